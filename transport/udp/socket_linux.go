@@ -1,0 +1,202 @@
+package udp
+
+import (
+	"encoding/binary"
+	"errors"
+	"net"
+	"net/netip"
+	"runtime"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/hindcast/hindcast/transport"
+)
+
+const (
+	serverBatch = 64
+	clientBatch = 4
+	// maxDrain bounds the datagrams read in one go, so that a flood cannot hold the caller.
+	maxDrain = 4096
+	// floodBytesPerMs is the use of kernel buffer that must not overflow it during a nap:
+	// 200,000 full datagrams a second, at the 2,304 bytes that the kernel charges for each.
+	floodBytesPerMs = 200 * 2304
+	maxNap          = 8 * time.Millisecond
+)
+
+// A linuxSocket stays out of Go's network poller, which would wake a thread for every datagram.
+// The kernel stamps arrivals, and Receive fetches them in batches when they are wanted. A client
+// has no goroutine. A server has one, which keeps a flood from overflowing the kernel's buffer,
+// where datagrams are dropped without regard to who sent them.
+type linuxSocket struct {
+	fd      int
+	e       *Endpoint
+	sources *sources // nil unless a server is bound to a wildcard
+	guard   sync.WaitGroup
+
+	collectedAt time.Time // the consumer's own
+
+	readMu      sync.Mutex
+	reads       *messages
+	lastArrival time.Time
+
+	sendMu sync.Mutex
+	sends  *messages
+}
+
+func newSocket(conn *net.UDPConn, e *Endpoint) (socket, error) {
+	fd, err := detach(conn)
+	if err != nil {
+		return nil, err
+	}
+	s := &linuxSocket{fd: fd, e: e, lastArrival: time.Now()}
+	// Without kernel stamps a datagram is stamped when it is read.
+	_ = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, 1)
+	if e.isClient() {
+		s.reads, s.sends = newMessages(clientBatch), newMessages(clientBatch)
+		s.filterStrangers()
+		return s, nil
+	}
+	s.reads, s.sends = newMessages(serverBatch), newMessages(serverBatch)
+	if ip := e.local.Addr(); ip.IsUnspecified() {
+		level, option := unix.IPPROTO_IP, unix.IP_PKTINFO
+		if ip.Is6() {
+			level, option = unix.IPPROTO_IPV6, unix.IPV6_RECVPKTINFO
+		}
+		if unix.SetsockoptInt(fd, level, option, 1) == nil {
+			s.sources = newSources()
+		}
+	}
+	s.guard.Go(s.guardBuffer)
+	return s, nil
+}
+
+// detach closes conn and returns a descriptor of its non-blocking socket.
+func detach(conn *net.UDPConn) (fd int, err error) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	controlErr := raw.Control(func(old uintptr) { fd, err = unix.FcntlInt(old, unix.F_DUPFD_CLOEXEC, 0) })
+	return fd, errors.Join(controlErr, err, conn.Close())
+}
+
+// filterStrangers has the kernel drop what lacks the server's port and the last four bytes of its
+// address, so that junk takes no room in a client's buffer. Endpoint.deliver makes the exact check.
+func (s *linuxSocket) filterStrangers() {
+	const ipHeader = 1<<32 - 0x100000 // SKF_NET_OFF
+	ip := s.e.server.Addr().As16()
+	sourceTail := uint32(ipHeader + 12)
+	if s.e.server.Addr().Is6() {
+		sourceTail = ipHeader + 20
+	}
+	program := []unix.SockFilter{
+		{Code: unix.BPF_LD | unix.BPF_H | unix.BPF_ABS}, // the UDP source port
+		{Code: unix.BPF_JMP | unix.BPF_JEQ, K: uint32(s.e.server.Port()), Jf: 3},
+		{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: sourceTail},
+		{Code: unix.BPF_JMP | unix.BPF_JEQ, K: binary.BigEndian.Uint32(ip[12:]), Jf: 1},
+		{Code: unix.BPF_RET, K: 1<<32 - 1},
+		{Code: unix.BPF_RET},
+	}
+	_ = unix.SetsockoptSockFprog(s.fd, unix.SOL_SOCKET, unix.SO_ATTACH_FILTER, &unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]})
+}
+
+// guardBuffer sleeps while the socket is idle, and otherwise empties it once a nap.
+func (s *linuxSocket) guardBuffer() {
+	bufferBytes, _ := unix.GetsockoptInt(s.fd, unix.SOL_SOCKET, unix.SO_RCVBUF)
+	nap := min(max(time.Duration(bufferBytes)*time.Millisecond/floodBytesPerMs, time.Millisecond/2), maxNap)
+	readable := []unix.PollFd{{Fd: int32(s.fd), Events: unix.POLLIN}}
+	for !s.e.in.Closed() {
+		_, _ = unix.Poll(readable, 1000)
+		if flooded := s.drain() > 50*int(nap/time.Microsecond)/1000; !flooded { // 50 a millisecond
+			time.Sleep(nap)
+		} else {
+			runtime.Gosched()
+		}
+	}
+}
+
+func (s *linuxSocket) collect(now time.Time) {
+	if !now.Before(s.collectedAt) {
+		s.collectedAt = time.Now()
+		s.drain()
+	}
+}
+
+func (s *linuxSocket) drain() (total int) {
+	for total < maxDrain {
+		n := s.readBatch()
+		total += n
+		if n < len(s.reads.headers) {
+			break
+		}
+	}
+	return total
+}
+
+func (s *linuxSocket) readBatch() int {
+	s.readMu.Lock()
+	defer s.readMu.Unlock()
+	if s.e.in.Closed() {
+		return 0
+	}
+	n := s.reads.receive(s.fd)
+	if n == 0 {
+		return 0
+	}
+	now := time.Now()
+	for i := range n {
+		from, data := s.reads.datagram(i)
+		stampNs, local := s.reads.ancillary(i)
+		// The stamp is wall time. Its age carries it over to the monotonic clock, and the
+		// bounds absorb a step of the wall clock.
+		at := now
+		if stampNs != 0 {
+			at = now.Add(-time.Duration(max(now.UnixNano()-stampNs, 0)))
+		}
+		if at.After(s.lastArrival) {
+			s.lastArrival = at
+		}
+		if s.sources != nil {
+			s.sources.remember(from, local)
+		}
+		s.e.deliver(from, data, s.lastArrival)
+	}
+	return n
+}
+
+func (s *linuxSocket) send(batch []transport.Datagram) {
+	s.sendMu.Lock()
+	defer s.sendMu.Unlock()
+	if s.e.in.Closed() {
+		return
+	}
+	ipv6, n := s.e.local.Addr().Is6(), 0
+	for i := range batch {
+		to, ok := s.e.destination(&batch[i])
+		if !ok || to.Addr().Is6() && !ipv6 {
+			continue
+		}
+		var source netip.Addr
+		if s.sources != nil {
+			source = s.sources.lookup(to)
+		}
+		s.sends.set(n, ipv6, source, to, batch[i].Data)
+		if n++; n == len(s.sends.headers) {
+			s.sends.send(s.fd, n)
+			n = 0
+		}
+	}
+	s.sends.send(s.fd, n)
+}
+
+func (s *linuxSocket) close() error {
+	_ = unix.Shutdown(s.fd, unix.SHUT_RD) // reports ENOTCONN, yet wakes the guard
+	s.guard.Wait()
+	s.readMu.Lock()
+	defer s.readMu.Unlock()
+	s.sendMu.Lock()
+	defer s.sendMu.Unlock()
+	return unix.Close(s.fd)
+}
