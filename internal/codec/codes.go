@@ -1,0 +1,156 @@
+package codec
+
+import (
+	mathbits "math/bits"
+	"slices"
+	"sync"
+)
+
+// A symbol is the bit length of a residual's magnitude, or escape.
+const (
+	symbols     = 32
+	escape      = symbols - 1 // the length follows in lengthBits; 0 there marks a raw row
+	lengthBits  = 6
+	maxCodeBits = 12
+	quickBits   = 7 // code words up to this long are decoded by one look-up
+
+	// rawMarkBits is the most that precedes a raw row: an exception's flag and gap, and an escape.
+	rawMarkBits = 1 + (gapOrder + 1) + maxCodeBits + lengthBits
+)
+
+// The family has a prefix code for every peak, spread and share of zeros.
+const (
+	codeIDBits    = 10
+	codeCount     = 1 << codeIDBits
+	codesPerPeak  = len(spreads) * len(zeroShares)
+	finePeaks     = 22 // peaks lie half a symbol apart up to this many halves, then a whole one
+	peaks         = finePeaks + escape - finePeaks/2
+	definedCodes  = peaks * codesPerPeak
+	plainSpread   = 3
+	widestSpread  = len(spreads) - 1
+	mostlyZero    = len(zeroShares) - 1
+	weightOfAPeak = 1 << 24
+)
+
+// spreads are how fast probability falls below and above the peak, in 16ths of a bit per symbol.
+var spreads = [...][2]int{{160, 160}, {28, 72}, {22, 40}, {20, 24}, {11, 44}, {9, 16}}
+
+// zeroShares are the odds, in 16ths, of a zero on top of what the spread gives it.
+var zeroShares = [...]int{0, 2, 5, 16}
+
+type codeID = uint16
+
+// A word is a code word above four bits that hold its length.
+type word uint16
+
+func (w word) bits() uint64 { return uint64(w >> 4) }
+func (w word) len() uint    { return uint(w & 15) }
+
+var (
+	words [codeCount][symbols]word
+	quick [codeCount][1 << quickBits]uint8 // symbol<<3 | length, or 0 for a longer word
+)
+
+// prepare fills the tables. It runs on first use so that importing the package costs nothing.
+var prepare = sync.OnceFunc(func() {
+	for id := range definedCodes {
+		assignWords(id, limitedLengths(weightsOf(id)))
+	}
+	buildDefaults()
+})
+
+// codeAt returns the code that peaks at halves/2, or the nearest to it.
+func codeAt(halves, spread, zeroShare int) codeID {
+	peak := max(halves, 1) - 1
+	if halves > finePeaks {
+		peak = min(finePeaks-1+(halves-finePeaks)/2, peaks-1)
+	}
+	return codeID(peak*codesPerPeak + spread*len(zeroShares) + zeroShare)
+}
+
+// weightsOf returns the distribution that a code is made for.
+func weightsOf(id int) (weights [symbols]int) {
+	halves := id/codesPerPeak + 1
+	halves += max(halves-finePeaks, 0)
+	spread, total := spreads[id%codesPerPeak/len(zeroShares)], 0
+	for s := range weights {
+		away, slope := 2*s-halves, spread[1]
+		if away < 0 {
+			away, slope = -away, spread[0]
+		}
+		cost := slope * away * away / (2*away + 4) // round at the peak, straight further out
+		weights[s] = weightOfAPeak / 32 * (32 - cost%16) >> (cost / 16)
+		total += weights[s]
+	}
+	weights[0] += total / 16 * zeroShares[id%len(zeroShares)]
+	return weights
+}
+
+// limitedLengths returns Huffman's lengths, with rare symbols made commoner until none is too long.
+func limitedLengths(weights [symbols]int) [symbols]uint8 {
+	total := 0
+	for _, w := range weights {
+		total += w
+	}
+	for floor := total >> maxCodeBits; ; floor += floor / 4 {
+		for s := range weights {
+			weights[s] = max(weights[s], floor)
+		}
+		if lengths := huffmanLengths(weights); slices.Max(lengths[:]) <= maxCodeBits {
+			return lengths
+		}
+	}
+}
+
+func huffmanLengths(weights [symbols]int) (lengths [symbols]uint8) {
+	var leaves [symbols]int64
+	for s, w := range weights {
+		leaves[s] = int64(w)*symbols + int64(s)
+	}
+	slices.Sort(leaves[:])
+
+	// Leaves come first and joints after them, each in rising order of weight.
+	var weight [2*symbols - 1]int64
+	var parent, depth [2*symbols - 1]uint8
+	for i, l := range leaves {
+		weight[i] = l / symbols
+	}
+	leaf, joint := 0, symbols
+	for n := symbols; n < len(weight); n++ {
+		for range 2 {
+			lightest := &joint
+			if leaf < symbols && (joint == n || weight[leaf] <= weight[joint]) {
+				lightest = &leaf
+			}
+			weight[n] += weight[*lightest]
+			parent[*lightest] = uint8(n)
+			*lightest++
+		}
+	}
+	for n := len(weight) - 2; n >= 0; n-- {
+		depth[n] = depth[parent[n]] + 1
+	}
+	for i, l := range leaves {
+		lengths[l%symbols] = depth[i]
+	}
+	return lengths
+}
+
+// assignWords gives out canonical code words, reversed because the stream starts at the low bit.
+func assignWords(id int, lengths [symbols]uint8) {
+	var next [maxCodeBits + 2]uint16
+	for _, n := range lengths {
+		next[n+1] += 2
+	}
+	for n := 1; n <= maxCodeBits; n++ {
+		next[n] += next[n-1] << 1
+	}
+	for s, n := range lengths {
+		reversed := mathbits.Reverse16(next[n]) >> (16 - n)
+		next[n]++
+		words[id][s] = word(reversed<<4 | uint16(n))
+		for i := int(reversed); n <= quickBits && i < 1<<quickBits; i += 1 << n {
+			quick[id][i] = uint8(s)<<3 | n
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package codec
+
+import "math"
+
+const (
+	samplesPerTick = 64      // of each shape
+	maxPoolRows    = 1 << 14 // so a busy shape is forgotten after 256 ticks
+	minPoolRows    = 1 << 8
+	maxPoolCells   = 1 << 18
+	maxCells       = 1 << 20 // of all pools together, unless minPoolRows needs more
+	holdOut        = 8       // one sample in this many is kept for judging plans, and never fitted
+)
+
+// A pool is a ring of recent samples of one shape.
+type pool struct {
+	credit int // the weight to pass over before the next sample
+	weight int // observed since the last tick
+	stride int // the mean weight between samples
+	frozen bool
+
+	served int64 // the rows that one client was sent over Trainer.span, in 256ths
+
+	columns []column
+	heads   []head
+	cells   []cell // len(columns) for each head
+	next    int
+	filled  int
+}
+
+type head struct {
+	reach reach
+	class uint8
+}
+
+// A cell is one column of a sample.
+type cell struct {
+	before int32 // Base less Prev
+	after  int32 // the row less Base
+}
+
+func newPool(columns []column, shapes int) pool {
+	if len(columns) == 0 {
+		return pool{frozen: true}
+	}
+	rows := min(max(min(maxPoolCells, maxCells/shapes)/len(columns), minPoolRows), maxPoolRows)
+	return pool{columns: columns, stride: 1, heads: make([]head, rows), cells: make([]cell, rows*len(columns))}
+}
+
+// Observe notes a row that was sent to weight clients. It keeps a few dozen rows of each shape per
+// tick and passes over the rest in a few instructions.
+func (t *Trainer) Observe(shape int, row []int64, ref Ref, weight int) {
+	p := &t.pools[shape]
+	p.weight += weight
+	if p.credit -= weight; p.credit < 0 {
+		t.sample(p, row, &ref)
+	}
+}
+
+func (t *Trainer) sample(p *pool, row []int64, ref *Ref) {
+	if p.frozen {
+		p.credit = math.MaxInt32
+		return
+	}
+	// A fixed stride could keep landing on the same entities.
+	t.random = t.random*6364136223846793005 + 1442695040888963407
+	stride := max(p.stride, p.weight/(4*samplesPerTick)) // grows at once in a sudden crowd
+	p.credit = max(p.credit, -stride) + 1 + int(t.random>>33)%(2*stride-1)
+
+	class, reach := ref.classify()
+	base, prev := ref.rows(t.book.zeros)
+	p.heads[p.next] = head{reach, uint8(class)}
+	cells := p.row(p.next)
+	for i := range cells {
+		c := &p.columns[i]
+		cells[i] = cell{narrow(c.wrap(base[c.index] - prev[c.index])), narrow(c.wrap(row[c.index] - base[c.index]))}
+	}
+	p.next++
+	p.filled = max(p.filled, p.next)
+	if p.next == len(p.heads) {
+		p.next = 0
+	}
+}
+
+func (p *pool) row(i int) []cell { return p.cells[i*len(p.columns):][:len(p.columns)] }
+
+// narrow fits a difference into a cell. A huge one stays huge, and equal ones stay equal.
+func narrow(d int64) int32 {
+	if int64(int32(d)) == d {
+		return int32(d)
+	}
+	return int32(d)&math.MaxInt32 | 1<<30
+}
+
+// endTick closes the tick's count, and reports whether anything was observed.
+func (p *pool) endTick(clients int) bool {
+	weight := p.weight
+	if weight <= 0 {
+		return false
+	}
+	p.served += int64(weight) << 8 / int64(max(clients, 1))
+	p.weight, p.stride = 0, max(weight/samplesPerTick, 1)
+	p.credit = min(p.credit, 2*p.stride)
+	return true
+}

@@ -1,0 +1,209 @@
+package codec
+
+import "github.com/hindcast/hindcast/internal/bits"
+
+// Time is counted in calls of Propose that follow an observation.
+const (
+	firstFitTicks   = 8   // the wait doubles after each fit,
+	maxFitTicks     = 512 // up to this
+	minHorizonTicks = 256 // a book is expected to last twice as long as the last one has, within these
+	maxHorizonTicks = 4096
+	workPerTick     = 8192 // in samples of one column; one step may go over it
+	minFitRows      = 56
+	maxJudgedRows   = 1024
+	envelopeBits    = 8 * 16 // allowed for the message around a book
+)
+
+// A Trainer watches the rows that are sent and proposes better books. It is not safe for
+// concurrent use.
+type Trainer struct {
+	book   *Book // the layouts and the built-in plans
+	pools  []pool
+	random uint64
+
+	wait, interval int   // until the next fit, and from the last
+	since          int   // the last book was proposed
+	span           int64 // that the pools' served counts cover
+
+	// A fit takes many ticks. It goes through the slots in order, and through each one's columns.
+	fitting  bool
+	slot     int
+	column   int // -1 before the slot's samples are gathered
+	lastSlot int // the last that is in the draft
+	saving   int64
+	draft    bits.Writer // the book so far
+	planBits bits.Writer // the slot's plan so far
+	fitter   fitter
+	judged   []int32 // the slot's held-out samples
+
+	trial       plan
+	trialModels shelf
+	scratch     bits.Writer
+	data        []byte
+	row, prev   []int64
+}
+
+// NewTrainer returns a trainer for books of the given shapes.
+func NewTrainer(shapes []Shape) *Trainer {
+	t := &Trainer{book: NewBook(shapes), wait: firstFitTicks, interval: firstFitTicks}
+	rows := 0
+	for _, l := range t.book.shapes {
+		p := newPool(l.columns, len(shapes))
+		t.pools, rows = append(t.pools, p), max(rows, len(p.heads))
+	}
+	t.fitter.members, t.fitter.points = make([]int32, 0, rows), make([]point, 0, rows)
+	t.judged = make([]int32, 0, rows/holdOut+1)
+	t.row, t.prev = make([]int64, len(t.book.zeros)), make([]int64, len(t.book.zeros))
+	t.data = make([]byte, 0, MaxBookBytes)
+	return t
+}
+
+// Propose is called once a tick, with the number of clients that the rows observed since the last
+// call went to. It fills next and returns true when a new book would save a client more than it
+// takes to send. Otherwise next is untouched. The work of a fit is spread over many calls.
+func (t *Trainer) Propose(current, next *Book, clients int) bool {
+	active := false
+	for i := range t.pools {
+		active = t.pools[i].endTick(clients) || active
+	}
+	if !active {
+		return false
+	}
+	t.span++
+	t.since = min(t.since+1, maxHorizonTicks)
+	if !t.fitting {
+		if t.wait--; t.wait > 0 {
+			return false
+		}
+		t.fitting, t.slot, t.column, t.lastSlot, t.saving = true, 0, -1, -1, 0
+		t.draft.Reset()
+	}
+	for work := 0; t.slot < len(t.book.plans); work += t.step(current) {
+		if work >= workPerTick {
+			return false
+		}
+	}
+	return t.finish(next)
+}
+
+// step does the next piece of a fit and returns roughly what it cost.
+func (t *Trainer) step(current *Book) int {
+	p := &t.pools[t.slot/classes]
+	switch {
+	case t.column < 0:
+		p.frozen = true
+		t.gather(p)
+		t.planBits.Reset()
+		if t.column = 0; len(t.fitter.members) < minFitRows {
+			t.column = len(p.columns)
+		}
+		return 1 + p.filled/32
+	case t.column < len(p.columns):
+		t.column++
+		return t.fitter.fit(&t.planBits, p, t.column-1)
+	}
+	t.choose(p, current)
+	p.frozen = len(p.columns) == 0
+	t.slot, t.column = t.slot+1, -1
+	return len(t.judged) * len(p.columns) / 2
+}
+
+// gather picks out the slot's samples.
+func (t *Trainer) gather(p *pool) {
+	members, judged := t.fitter.members[:0], t.judged[:0]
+	for i := range p.heads[:p.filled] {
+		switch {
+		case int(p.heads[i].class) != t.slot%classes:
+		case i%holdOut == 0:
+			judged = append(judged, int32(i))
+		default:
+			members = append(members, int32(i))
+		}
+	}
+	t.judged = judged
+	t.fitter.begin(members, t.future(p)*256/int64(max(p.filled, 1)))
+}
+
+// future is the number of rows of a shape that one client is expected to be sent with a new book.
+func (t *Trainer) future(p *pool) int64 {
+	return p.served / t.span * int64(min(max(2*t.since, minHorizonTicks), maxHorizonTicks)) >> 8
+}
+
+// choose puts into the draft whichever of the built-in, the current and the fitted plan will cost
+// a client least, its own bits included.
+func (t *Trainer) choose(p *pool, current *Book) {
+	held, builtIn := current.plans[t.slot], t.book.builtIn(t.slot)
+	room := 8*MaxBookBytes - t.draft.Len() - bits.UintLen(uint64(t.slot-t.lastSlot), 0) - 1
+	if held.size == 0 && t.planBits.Len() == 0 {
+		return
+	}
+	heldCost := t.cost(p, held)
+	cost, size := heldCost, 0
+	var winner bits.Reader
+	if held.size > 0 {
+		cost = t.cost(p, builtIn)
+		// Too few samples to fit a plan are also too few to condemn one, unless there are none.
+		unproven := t.planBits.Len() == 0 && len(t.fitter.members) > 0
+		if held.size <= room && (unproven || heldCost+int64(held.size) < cost) {
+			cost, size = heldCost, held.size
+			winner.Reset(current.data)
+			winner.Skip(uint(held.from))
+		}
+	}
+	if n := t.planBits.Len(); n > 0 && n <= room {
+		var r bits.Reader
+		t.data = t.planBits.AppendTo(t.data[:0])
+		r.Reset(t.data)
+		start := r
+		t.trialModels.used = 0
+		t.trial.read(&r, p.columns, &t.trialModels)
+		if c := t.cost(p, &t.trial); c+int64(n) < cost+int64(size) {
+			cost, size, winner = c, n, start
+		}
+	}
+	t.saving += heldCost - cost
+	if size > 0 {
+		t.draft.Uint(uint64(t.slot-t.lastSlot), 0)
+		t.lastSlot = t.slot
+	}
+	for ; size > 0; size -= 32 {
+		n := uint(min(size, 32))
+		t.draft.Write(winner.Read(n), n)
+	}
+}
+
+// cost encodes the held-out samples with a plan, and scales their bits to a client's future.
+func (t *Trainer) cost(p *pool, with *plan) int64 {
+	var total, rows int64
+	for j := 0; j < len(t.judged); j += 1 + (len(t.judged)-1)/maxJudgedRows {
+		i := int(t.judged[j])
+		for k, c := range p.row(i) {
+			at := p.columns[k].index
+			t.row[at], t.prev[at] = int64(c.after), -int64(c.before)
+		}
+		t.scratch.Reset()
+		with.encode(&t.scratch, &t.book.shapes[t.slot/classes], t.row, t.book.zeros, t.prev, p.heads[i].reach)
+		total, rows = total+int64(t.scratch.Len()), rows+1
+	}
+	if rows == 0 {
+		return 0
+	}
+	return t.future(p) * int64(len(t.judged)+len(t.fitter.members)) / int64(p.filled) * total / rows
+}
+
+// finish ends a fit, and fills next if the draft repays its own bits.
+func (t *Trainer) finish(next *Book) bool {
+	t.fitting, t.interval = false, min(2*t.interval, maxFitTicks)
+	t.wait = t.interval
+	t.span -= t.span / 2
+	for i := range t.pools {
+		t.pools[i].served /= 2
+	}
+	t.draft.Uint(0, 0)
+	if t.saving <= int64(t.draft.Len()+envelopeBits) {
+		return false
+	}
+	t.since = 0
+	t.data = t.draft.AppendTo(t.data[:0])
+	return next.Parse(t.data) == nil
+}
