@@ -1,0 +1,247 @@
+//go:build !js
+
+package netsim
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+var (
+	// A reply's time, in any language; a unit in an old code page is known by the TTL after it.
+	// Summaries have a space after their "=".
+	pingTime = regexp.MustCompile(`([=<])(\d+(?:[.,]\d+)?)(?:[ \x{a0}]?(?:ms|мс)|[^\x00-\x7f]+ TTL)`)
+	pingSeq  = regexp.MustCompile(`\b(?:icmp_[sr]eq[= ]|seq=)(\d{1,9})\b`)
+	// Linux's -D, and macOS's --apple-time.
+	pingStamp   = regexp.MustCompile(`^(?:\[(\d{1,10}(?:[.,]\d+)?)\]|(\d\d):(\d\d):(\d\d\.\d+) )`)
+	pingSummary = regexp.MustCompile(`^(\d{1,9}) packets transmitted, (\d{1,9}) `)
+)
+
+// pingFailures are parts of what Windows prints, in its commoner languages, for a probe without a
+// reply. They avoid accented letters, whose bytes depend on the code page.
+var pingFailures = []string{
+	"timed out", "unreachable", "general failure", "transmit failed", "expired in transit", "hardware error",
+	"no resources", "needs to be fragmented",
+	"berschreitung", "nicht erreichbar", "allgemeiner fehler",
+	"attente de la demande", "impossible de joindre",
+	"espera agotado", "inaccesible", "esgotado o tempo", "richiesta scaduta", "non raggiungibile",
+	"time-out bij", "превышен интервал", "请求超时", "タイムアウト",
+}
+
+func isPingLine(line string) bool {
+	return pingSeq.MatchString(line) || strings.EqualFold(line, "Request timed out.") ||
+		(strings.Contains(line, ":") && pingTime.MatchString(line))
+}
+
+// A probe is one echo request.
+type probe struct {
+	rtt     time.Duration
+	sent    time.Duration // on the clock of the file's timestamps
+	stamped bool
+}
+
+// A pingLog gathers the probes of one or more runs of ping.
+type pingLog struct {
+	probes []probe
+
+	// Of the current run, where ping numbers its probes:
+	first    int  // index of its first probe
+	firstSeq int  // that probe's number
+	replies  int  // probes answered
+	headed   bool // its opening line is in the file
+
+	stray error // about a line since the last unnumbered probe that might have been a failure
+	aside bool  // a summary or an opening line has come since that probe
+}
+
+func readPing(text string) (Link, error) {
+	var log pingLog
+	read := log.readUnnumbered
+	if pingSeq.MatchString(text) {
+		read = log.readNumbered
+	}
+	for number, line := range lines(text) {
+		if isBlank(line) {
+			continue
+		}
+		if err := read(number, line); err != nil {
+			return Link{}, err
+		}
+	}
+	return delayLink(probeSamples(log.probes))
+}
+
+// readNumbered reads a line from Linux, macOS or the BSDs. Probes are known by their numbers, so
+// a missing one is lost, a reply after its timeout counts, and warnings need no understanding.
+func (l *pingLog) readNumbered(number int, line string) error {
+	if strings.HasPrefix(line, "PING") {
+		l.first, l.replies, l.headed = len(l.probes), 0, true
+		return nil
+	}
+	if m := pingSummary.FindStringSubmatch(line); m != nil {
+		// Only the summary tells of probes lost at the end, and only if no replies were cut out.
+		var err error
+		if atoi(m[2]) == l.replies && l.replies > 0 {
+			err = l.extend(number, l.first+atoi(m[1]))
+		}
+		l.first, l.replies, l.headed = len(l.probes), 0, false
+		return err
+	}
+	m := pingSeq.FindStringSubmatch(line)
+	if m == nil || strings.Contains(line, "DUP!") {
+		return nil
+	}
+	index := l.indexOf(atoi(m[1]))
+	const farBack = 16 // further than an unmarked duplicate is likely to be
+	rtt, answered, err := replyTime(number, line)
+	if err != nil {
+		return err
+	}
+	if index < l.first || (answered && index < len(l.probes)-farBack && l.probes[index].rtt != lost) {
+		return lineErrorf(number, "sequence number %s goes back; keep the PING line that starts each run", m[1])
+	}
+	if err := l.extend(number, index+1); err != nil {
+		return err
+	}
+	if p := &l.probes[index]; answered && p.rtt == lost {
+		received, stamped := stampOf(line)
+		*p = probe{rtt: rtt, sent: received - rtt, stamped: stamped}
+		l.replies++
+	}
+	return nil
+}
+
+// indexOf places a sequence number, which wraps at 16 bits, next to the run's latest.
+func (l *pingLog) indexOf(seq int) int {
+	if len(l.probes) == l.first {
+		if l.firstSeq = seq; l.headed {
+			l.firstSeq = min(seq, 1) // Linux counts from 1 and is silent about losses
+		}
+		return l.first + seq - l.firstSeq
+	}
+	latest := len(l.probes) - 1
+	return latest + int(int16(seq-(l.firstSeq+latest-l.first)))
+}
+
+// extend adds lost probes until there are count.
+func (l *pingLog) extend(number, count int) error {
+	if count > maxSamples {
+		return errTooLong(number)
+	}
+	for len(l.probes) < count {
+		l.probes = append(l.probes, probe{rtt: lost})
+	}
+	return nil
+}
+
+// readUnnumbered reads a line from Windows, which prints one for each probe. An unknown line among
+// them could be a failure in another language, so it is an error.
+func (l *pingLog) readUnnumbered(number int, line string) error {
+	rtt, isProbe, err := replyTime(number, line)
+	if err != nil {
+		return err
+	}
+	lower := strings.ToLower(line)
+	for i := 0; i < len(pingFailures) && !isProbe; i++ {
+		rtt, isProbe = lost, strings.Contains(lower, pingFailures[i])
+	}
+	switch {
+	case isProbe && l.stray != nil && !l.aside:
+		return l.stray
+	case isProbe:
+		l.stray, l.aside = nil, false
+		if err := l.extend(number, len(l.probes)+1); err != nil {
+			return err
+		}
+		l.probes[len(l.probes)-1].rtt = rtt
+	case strings.Contains(lower, "warning"):
+	case strings.Contains(lower, "ping") || strings.Contains(lower, "%"):
+		l.aside = true
+	case l.stray == nil && len(l.probes) > 0:
+		l.stray = lineErrorf(number, "%.60q is neither a reply nor a known failure; "+
+			"delete it, or write \"Request timed out.\" if it is one", line)
+	}
+	return nil
+}
+
+// replyTime returns the round trip on a reply's line. Windows's "<1ms" counts as half of that.
+func replyTime(number int, line string) (rtt time.Duration, found bool, err error) {
+	m := pingTime.FindStringSubmatch(line)
+	if m == nil {
+		if strings.Contains(line, "time=") {
+			err = lineErrorf(number, "the reply's time in %.80q is not a number of milliseconds", line)
+		}
+		return 0, false, err
+	}
+	rtt, ok := parseMillis(strings.Replace(m[2], ",", ".", 1), '.')
+	if !ok || rtt > MaxDelay {
+		return 0, false, lineErrorf(number, "a round trip of %.40s ms is over the limit of %d", m[2], MaxDelay.Milliseconds())
+	}
+	if m[1] == "<" {
+		rtt /= 2
+	}
+	return rtt, true, nil
+}
+
+// stampOf returns when a line was printed.
+func stampOf(line string) (time.Duration, bool) {
+	m := pingStamp.FindStringSubmatch(line)
+	if m == nil {
+		return 0, false
+	}
+	text := strings.Replace(m[1], ",", ".", 1) + "s"
+	if m[1] == "" {
+		text = m[2] + "h" + m[3] + "m" + m[4] + "s"
+	}
+	stamp, err := time.ParseDuration(text)
+	return stamp, err == nil
+}
+
+// atoi reads digits that a pattern has already checked.
+func atoi(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+// probeSamples times the probes. Timestamps give the gaps between stamped probes, and the usual
+// gap serves for the rest. Gaps within 2% of it are ping's own timer wandering, and are evened out,
+// so that a log reads the same with and without timestamps.
+func probeSamples(probes []probe) []sample {
+	gapAfter := make([]time.Duration, len(probes))
+	var measured []time.Duration
+	previous := -1
+	for i, p := range probes {
+		if !p.stamped {
+			continue
+		}
+		if previous >= 0 {
+			// A step back or of over an hour is the clock being set, or a pause between runs.
+			if gap := (p.sent - probes[previous].sent) / time.Duration(i-previous); gap > 0 && gap <= time.Hour {
+				measured = append(measured, gap)
+				for j := previous; j < i; j++ {
+					gapAfter[j] = gap
+				}
+			}
+		}
+		previous = i
+	}
+	usual := medianGap(measured)
+	unit := time.Duration(1)
+	for unit*100 <= usual {
+		unit *= 10
+	}
+	usual = usual.Round(unit) // two significant digits
+
+	samples := make([]sample, len(probes))
+	var at time.Duration
+	for i, gap := range gapAfter {
+		samples[i] = sample{at: at, rtt: probes[i].rtt}
+		if gap == 0 || (gap-usual).Abs() <= usual/50 {
+			gap = usual
+		}
+		at = min(at+gap, maxTraceSpan)
+	}
+	return samples
+}
