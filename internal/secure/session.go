@@ -1,0 +1,152 @@
+package secure
+
+import (
+	"crypto/cipher"
+	"crypto/sha256"
+	"encoding/binary"
+
+	"golang.org/x/crypto/chacha20poly1305"
+)
+
+// A Lane is one of a session's two streams. Each has its own counter and replay window.
+type Lane uint8
+
+// The lane is the top bit of the 64-bit Noise nonce, so the two never share one.
+const (
+	Match Lane = iota
+	Control
+)
+
+const (
+	tagSize       = chacha20poly1305.Overhead
+	matchHeader   = 3 // the top bit, then the counter's low bits
+	counterBits   = 8*matchHeader - 1
+	controlHeader = 1 + 8 // the type, then the whole counter
+
+	// OverheadDown is what a server's match packet adds to its payload.
+	OverheadDown = matchHeader + tagSize
+	// OverheadUp is what a client's match packet adds to its payload.
+	OverheadUp = OverheadDown + idSize
+	// ControlOverheadDown is what a server's control packet adds to its message.
+	ControlOverheadDown = controlHeader + tagSize
+)
+
+// A Session seals and opens one connection's packets without allocating. It is not safe for
+// concurrent use.
+type Session struct {
+	seal, open cipher.AEAD
+	id         uint32
+	client     bool
+	sent       [2]uint64
+	seen       [2]window
+	nonce      [chacha20poly1305.NonceSize]byte // here, because a local one would escape
+	audit      *Audit
+	keyName    [sha256.Size]byte // for the audit
+}
+
+func newSession(sealKey, openKey [32]byte, id uint32, client bool, audit *Audit) (s *Session, err error) {
+	s = &Session{id: id, client: client, audit: audit}
+	if audit != nil {
+		s.keyName = sha256.Sum256(sealKey[:])
+	}
+	if s.seal, err = chacha20poly1305.New(sealKey[:]); err != nil {
+		return nil, err
+	}
+	s.open, err = chacha20poly1305.New(openKey[:])
+	return s, err
+}
+
+// Next returns the counter that the lane's next sealed packet will have. The first is 1.
+func (s *Session) Next(lane Lane) int64 { return int64(s.sent[lane] + 1) }
+
+func (s *Session) nonceFor(lane Lane, counter uint64) []byte {
+	binary.LittleEndian.PutUint64(s.nonce[4:], uint64(lane)<<63|counter)
+	return s.nonce[:]
+}
+
+// Seal appends to b a datagram that carries payload, which must not overlap b's spare capacity.
+func (s *Session) Seal(b []byte, lane Lane, payload []byte) []byte {
+	s.sent[lane]++
+	n, start := s.sent[lane], len(b)
+	if lane == Match {
+		b = append(b, matchBit|byte(n>>16), byte(n>>8), byte(n))
+	} else {
+		b = binary.BigEndian.AppendUint64(append(b, typeControl), n)
+	}
+	if s.client {
+		b = binary.BigEndian.AppendUint32(b, s.id)
+	}
+	nonce := s.nonceFor(lane, n)
+	if s.audit != nil {
+		s.audit.record(s.keyName, binary.LittleEndian.Uint64(nonce[4:]))
+	}
+	return s.seal.Seal(b, nonce, payload, b[start:])
+}
+
+// frame returns a sealed datagram's lane and the length of its header.
+func frame(b []byte, fromClient bool) (lane Lane, header int, ok bool) {
+	switch {
+	case len(b) == 0:
+		return 0, 0, false
+	case b[0]&matchBit != 0:
+		lane, header = Match, matchHeader
+	case b[0] == typeControl:
+		lane, header = Control, controlHeader
+	default:
+		return 0, 0, false
+	}
+	if fromClient {
+		header += idSize
+	}
+	return lane, header, len(b) >= header+tagSize
+}
+
+// ConnectionID returns the id that a client's sealed datagram claims.
+func ConnectionID(b []byte) (uint32, bool) {
+	_, header, ok := frame(b, true)
+	if !ok {
+		return 0, false
+	}
+	return binary.BigEndian.Uint32(b[header-idSize:]), true
+}
+
+// An Opened is an authentic packet, seen for the first time.
+type Opened struct {
+	Lane    Lane
+	Counter int64
+	Payload []byte
+	// Newest is true if no later packet of the lane has been opened.
+	Newest bool
+}
+
+// Open decrypts b in place. It fails, with the session unchanged, if b is malformed, forged,
+// repeated or older than the replay window.
+func (s *Session) Open(b []byte) (Opened, bool) {
+	lane, header, ok := frame(b, !s.client)
+	if !ok {
+		return Opened{}, false
+	}
+	seen := &s.seen[lane]
+	var n uint64
+	if lane == Match {
+		n = widen(uint64(b[0]&^matchBit)<<16|uint64(b[1])<<8|uint64(b[2]), seen.newest)
+	} else {
+		n = binary.BigEndian.Uint64(b[1:])
+	}
+	if n>>63 != 0 || !seen.fresh(n) {
+		return Opened{}, false
+	}
+	payload, err := s.open.Open(b[header:header], s.nonceFor(lane, n), b[header:], b[:header])
+	if err != nil {
+		return Opened{}, false
+	}
+	seen.mark(n)
+	return Opened{lane, int64(n), payload, n == seen.newest}, true
+}
+
+// widen returns the counter with the given low bits that lies in the span starting at the oldest
+// one that the window could accept. Anything older is refused however it is read.
+func widen(low, newest uint64) uint64 {
+	oldest := newest - min(newest, windowSize-1)
+	return oldest + (low-oldest)&(1<<counterBits-1)
+}

@@ -1,0 +1,171 @@
+package ticket
+
+import (
+	"cmp"
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/hindcast/hindcast/internal/admit"
+)
+
+// The errors of [Checker.Check], to be told apart with [errors.Is].
+var (
+	// ErrInvalid means that the ticket is malformed, lacks a claim or is not valid yet.
+	ErrInvalid = errors.New("invalid ticket")
+	// ErrSignature means that none of the checker's keys signed the ticket with EdDSA.
+	ErrSignature = errors.New("the ticket is not signed by a trusted key")
+	// ErrAudience means that the ticket is for another server, or for this one before a restart.
+	ErrAudience = errors.New("the ticket is for another server process")
+	// ErrExpired means that the ticket's time has passed.
+	ErrExpired = errors.New("the ticket has expired")
+	// ErrLifetime means that the ticket expires later than the checker allows.
+	ErrLifetime = errors.New("the ticket lasts too long")
+	// ErrUsed means that a ticket with this id has been accepted before.
+	ErrUsed = errors.New("the ticket was already used")
+	// ErrBusy means that the checker can remember no more used tickets until some expire.
+	ErrBusy = errors.New("too many unexpired tickets have been used")
+)
+
+const (
+	// clockSkew is how far ahead the issuer's clock may run.
+	clockSkew  = 30 * time.Second
+	sweepEvery = 10 * time.Second
+)
+
+// Config configures a [Checker].
+type Config struct {
+	// Keys are the issuers' public keys. Give more than one while changing keys.
+	Keys []ed25519.PublicKey
+	// MaxLifetime is how far ahead a ticket may expire, an hour if zero.
+	MaxLifetime time.Duration
+	// MaxUsed is how many used, unexpired tickets are remembered, 262,144 if zero.
+	MaxUsed int
+	// Rand is the source of the audience, crypto/rand if nil. Set it only in a simulation.
+	Rand io.Reader
+}
+
+// A Checker accepts each ticket once. It remembers used tickets in memory only, which is safe
+// because no other checker has its audience. It is safe for concurrent use.
+type Checker struct {
+	keys        jwt.VerificationKeySet
+	audience    string
+	maxLifetime time.Duration
+	maxUsed     int
+
+	mu        sync.Mutex
+	used      map[[16]byte]int64 // a hash of the id, to the expiry in Unix seconds
+	swept     time.Time
+	forgotten int64 // the latest expiry swept away, which stays expired if the clock is set back
+}
+
+// NewChecker makes a checker with a random audience.
+func NewChecker(config Config) (*Checker, error) {
+	if len(config.Keys) == 0 {
+		return nil, errors.New("a ticket checker needs a public key")
+	}
+	if config.MaxLifetime < 0 || config.MaxUsed < 0 {
+		return nil, errors.New("a ticket checker's limits must not be negative")
+	}
+	c := &Checker{
+		maxLifetime: cmp.Or(config.MaxLifetime, time.Hour),
+		maxUsed:     cmp.Or(config.MaxUsed, 1<<18),
+		used:        map[[16]byte]int64{},
+	}
+	for i, key := range config.Keys {
+		if len(key) != ed25519.PublicKeySize {
+			return nil, fmt.Errorf("ticket key %d is not an Ed25519 public key", i)
+		}
+		c.keys.Keys = append(c.keys.Keys, slices.Clone(key))
+	}
+	if config.Rand == nil {
+		config.Rand = rand.Reader
+	}
+	var audience [16]byte
+	if _, err := io.ReadFull(config.Rand, audience[:]); err != nil {
+		return nil, fmt.Errorf("make a ticket audience: %w", err)
+	}
+	c.audience = hex.EncodeToString(audience[:])
+	return c, nil
+}
+
+// Audience returns what a ticket for this checker must have as its aud. It is not a secret.
+func (c *Checker) Audience() string { return c.audience }
+
+// Check returns a good ticket's claims and marks it used. A refused ticket is not marked.
+func (c *Checker) Check(token string, now time.Time) (Claims, error) {
+	claims, err := c.verify(token, now)
+	if err == nil {
+		err = c.spend(claims, now)
+	}
+	if err != nil {
+		return Claims{}, err
+	}
+	return claims, nil
+}
+
+func (c *Checker) verify(token string, now time.Time) (Claims, error) {
+	if len(token) > admit.MaxTicket {
+		return Claims{}, fmt.Errorf("%w: longer than %d bytes", ErrInvalid, admit.MaxTicket)
+	}
+	var p payload
+	_, err := jwt.ParseWithClaims(token, &p, func(*jwt.Token) (any, error) { return c.keys, nil },
+		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}), jwt.WithStrictDecoding(), jwt.WithoutClaimsValidation())
+	if errors.Is(err, jwt.ErrTokenMalformed) {
+		return Claims{}, fmt.Errorf("%w: not a well-formed JWT", ErrInvalid)
+	} else if err != nil {
+		return Claims{}, ErrSignature
+	}
+	claims := Claims{Identity: p.Subject, Name: p.Name, Room: p.Room, Audience: c.audience, ID: p.ID}
+	if p.ExpiresAt != nil {
+		claims.Expires = p.ExpiresAt.Time
+	}
+	switch err := claims.check(); {
+	case err != nil:
+		return claims, fmt.Errorf("%w: %w", ErrInvalid, err)
+	case !slices.Contains(p.Audience, c.audience):
+		return claims, ErrAudience
+	case !now.Before(claims.Expires):
+		return claims, ErrExpired
+	case claims.Expires.Sub(now)-clockSkew > c.maxLifetime:
+		return claims, fmt.Errorf("%w: the limit is %v", ErrLifetime, c.maxLifetime)
+	case p.NotBefore != nil && p.NotBefore.Sub(now) > clockSkew:
+		return claims, fmt.Errorf("%w: not valid yet (nbf)", ErrInvalid)
+	}
+	return claims, nil
+}
+
+func (c *Checker) spend(claims Claims, now time.Time) error {
+	sum := sha256.Sum256([]byte(claims.ID))
+	id, expires := [16]byte(sum[:]), claims.Expires.Unix()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if now.Sub(c.swept).Abs() >= sweepEvery {
+		c.swept = now
+		for id, expires := range c.used {
+			if expires < now.Unix() {
+				c.forgotten = max(c.forgotten, expires)
+				delete(c.used, id)
+			}
+		}
+	}
+	switch _, used := c.used[id]; {
+	case used:
+		return ErrUsed
+	case expires <= c.forgotten:
+		return ErrExpired
+	case len(c.used) >= c.maxUsed:
+		return ErrBusy
+	}
+	c.used[id] = expires
+	return nil
+}
