@@ -1,0 +1,214 @@
+package browser
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"syscall/js"
+	"time"
+
+	"github.com/hindcast/hindcast/internal/inbox"
+	"github.com/hindcast/hindcast/transport"
+)
+
+const (
+	// redialAfter is the least time from a failure to the next attempt.
+	redialAfter = 250 * time.Millisecond
+	// silenceLimit is how long sends may go unanswered before the connection counts as lost.
+	// A browser takes half a minute or more to notice a server that vanished.
+	silenceLimit = 4 * time.Second
+	// maxHeld bounds the datagrams kept for a connection that is still opening.
+	maxHeld = 8
+)
+
+// A Carrier is a way for a page to reach the server.
+type Carrier string
+
+// The carriers.
+const (
+	WebTransport Carrier = "webtransport"
+	WebSocket    Carrier = "websocket"
+)
+
+// Options adjusts Dial. The zero value suits most pages.
+type Options struct {
+	// Carrier, if set, is the only one tried.
+	Carrier Carrier
+}
+
+// A link is an open connection over one carrier.
+type link interface {
+	backedUp() bool
+	send(bytes js.Value)
+	// read passes each Uint8Array that arrives to deliver, and returns when the link ends.
+	read(deliver func(bytes js.Value))
+	close()
+}
+
+// An Endpoint implements [transport.Endpoint] and [transport.Verifier].
+type Endpoint struct {
+	url  js.Value // a URL object; undefined if Dial's arguments were wrong
+	only Carrier
+	in   *inbox.Queue
+	buf  [transport.MaxDatagram + 1]byte
+
+	mu       sync.Mutex
+	link     link
+	carrier  Carrier
+	err      error
+	dialling bool
+	failedAt time.Time
+	held     []transport.Datagram // the newest batch sent while there was no link
+	sentAt   time.Time
+	silence  time.Duration
+	heard    bool // whether the link has delivered anything
+	mute     bool // whether WebTransport opened last time and then delivered nothing
+}
+
+// Dial starts to connect and returns at once. url is where the server's web.Endpoint is mounted,
+// as an http or https address or one relative to the page.
+//
+// It tries WebTransport and, if that has not opened in about a second, WebSocket. After the
+// connection is lost, or has not answered for four seconds, the next Send dials again.
+func Dial(url string, o Options) *Endpoint {
+	e := &Endpoint{only: o.Carrier, in: inbox.ForClient()}
+	if o.Carrier != "" && o.Carrier != WebTransport && o.Carrier != WebSocket {
+		e.err = errors.New("browser: the carrier " + string(o.Carrier) + " is neither webtransport nor websocket")
+	} else if e.url, e.err = resolve(url); e.err == nil {
+		e.dialling = true
+		go e.run(false)
+	}
+	return e
+}
+
+// Carrier returns the carrier in use, or "" while there is no connection.
+func (e *Endpoint) Carrier() Carrier {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.carrier
+}
+
+// Err returns why there is no connection. It is nil while there is one, and until the first failure.
+func (e *Endpoint) Err() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.err
+}
+
+// Verified reports whether the address is https. The browser has then checked the certificate of
+// the WebSocket, or of the answer that named WebTransport's.
+func (e *Endpoint) Verified() bool { return e.url.Truthy() && isHTTPS(e.url) }
+
+// Receive implements [transport.Endpoint]. now must come from the real clock.
+func (e *Endpoint) Receive(now time.Time) (transport.Datagram, bool) {
+	_, data, at, ok := e.in.Pop(now)
+	return transport.Datagram{Data: data, At: at}, ok
+}
+
+// Send implements [transport.Endpoint]. It drops the batch if the connection is backed up.
+func (e *Endpoint) Send(now time.Time, batch []transport.Datagram) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.in.Closed() || len(batch) == 0 || !e.url.Truthy() {
+		return
+	}
+	// A long gap between sends is the page's own pause, in which it could not have heard.
+	e.silence += min(max(now.Sub(e.sentAt), 0), time.Second)
+	e.sentAt = now
+	if e.link != nil && e.silence > silenceLimit {
+		e.drop(errors.New("browser: the server stopped answering"))
+	}
+	if e.link != nil {
+		e.write(batch)
+		return
+	}
+	e.held = e.held[:0]
+	for _, d := range batch[:min(len(batch), maxHeld)] {
+		e.held = append(e.held, transport.Datagram{Data: slices.Clone(d.Data)})
+	}
+	if !e.dialling && time.Since(e.failedAt) >= redialAfter {
+		e.dialling = true
+		go e.run(e.mute)
+	}
+}
+
+// Close implements [transport.Endpoint].
+func (e *Endpoint) Close() error {
+	e.in.Close()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.link != nil {
+		e.drop(errors.New("browser: the endpoint is closed"))
+	}
+	return nil
+}
+
+func (e *Endpoint) write(batch []transport.Datagram) {
+	if e.link.backedUp() {
+		return
+	}
+	for _, d := range batch {
+		if len(d.Data) <= transport.MaxDatagram {
+			bytes := uint8Array.New(len(d.Data))
+			js.CopyBytesToJS(bytes, d.Data)
+			e.link.send(bytes)
+		}
+	}
+}
+
+func (e *Endpoint) drop(why error) {
+	e.link.close()
+	e.mute = e.carrier == WebTransport && !e.heard
+	e.link, e.carrier, e.err, e.failedAt = nil, "", why, time.Now()
+}
+
+// run is the life of one connection.
+func (e *Endpoint) run(preferWebSocket bool) {
+	l, carrier, err := e.connect(preferWebSocket)
+	if !e.adopt(l, carrier, err) {
+		return
+	}
+	l.read(func(bytes js.Value) {
+		at := time.Now()
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		if n := js.CopyBytesToGo(e.buf[:], bytes); n <= transport.MaxDatagram && e.link == l {
+			e.in.Push(inbox.Addr{}, e.buf[:n], at)
+			e.silence, e.heard = 0, true
+		}
+	})
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.link == l {
+		e.drop(errors.New("browser: the " + string(carrier) + " connection was lost"))
+	}
+}
+
+func (e *Endpoint) connect(preferWebSocket bool) (link, Carrier, error) {
+	if e.only == WebTransport || e.only == "" && !preferWebSocket {
+		l, err := dialWebTransport(e.url, e.only == WebTransport)
+		if err == nil || e.only == WebTransport || e.in.Closed() {
+			return l, WebTransport, err
+		}
+	}
+	l, err := dialWebSocket(e.url)
+	return l, WebSocket, err
+}
+
+// adopt records how a dial ended, and reports whether it made a link that must be read to its end.
+func (e *Endpoint) adopt(l link, carrier Carrier, err error) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.dialling, e.mute = false, false
+	switch {
+	case err != nil:
+		e.err, e.failedAt = errors.New("browser: "+string(carrier)+": "+err.Error()), time.Now()
+	case e.in.Closed():
+		l.close()
+	default:
+		e.link, e.carrier, e.err, e.silence, e.heard = l, carrier, nil, 0, false
+		e.write(e.held)
+		e.held = nil
+	}
+	return err == nil
+}
