@@ -159,6 +159,7 @@ func (p Pose) Figure() Figure {
 		hip := stand.at(hipsBack, side*0.11, hipsUp-0.03)
 		ankle := stand.at(stance+geom.Mul(reach, forward), geom.Mul(side, 0.15)-geom.Mul(reach*leftward, 0.5), 0.09+lift)
 		knee := joint(hip, ankle, stand.dir(1, side*0.15, 0), 0.42)
+		knee.Z = max(knee.Z, p.Pos.Z+0.1) // kneel on the floor, not in it
 		f[first], f[first+1] = bone(hip, knee, 0.098, Limb), bone(knee, ankle, 0.076, Limb)
 		f[first+2] = bone(ankle.Add(stand.dir(-0.02, 0, -0.025)), ankle.Add(stand.dir(0.14, 0, -0.025-geom.Mul(lift, 0.3))), 0.065, Limb)
 	}

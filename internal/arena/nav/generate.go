@@ -78,6 +78,11 @@ func generate(m *level.Map) *Graph {
 	for _, side := range [2]float64{-2, 2} {
 		g.place(foot(m.Door.Closed).Add(geom.Vec3{Y: side}))
 	}
+	for _, side := range [2]float64{-2, 2} {
+		if p := foot(m.Teleporter.Trigger).Add(geom.Vec3{Y: side}); m.Bounds.Contains(p) {
+			g.place(p)
+		}
+	}
 	fixed := len(g.Nodes)
 	g.sample()
 	g.connect()
@@ -102,7 +107,7 @@ func (g *generator) sample() {
 			continue
 		}
 		size, center := b.Box.Max.Sub(b.Box.Min), b.Box.Center()
-		nx, ny := math.Floor(size.X/spacing+0.3), math.Floor(size.Y/spacing+0.3)
+		nx, ny := math.Ceil(size.X/spacing-0.3), math.Ceil(size.Y/spacing-0.3)
 		for i := 0.0; i < nx; i++ {
 			for j := 0.0; j < ny; j++ {
 				offset := geom.Vec2{X: i - geom.Mul(nx-1, 0.5), Y: j - geom.Mul(ny-1, 0.5)}
@@ -141,11 +146,21 @@ func (g *generator) connect() {
 			if j == g.Pad || j == g.Teleporter {
 				traps[j] = geom.Box{} // they are the first two nodes, as they are the first two traps
 			}
-			if trial(g.m, a.Pos, b.Pos, g.clear(a.Pos, b.Pos, traps[:])) {
+			if trial(g.m, a.Pos, b.Pos, g.clear(a.Pos, b.Pos, traps[:])) && g.wideEnough(a.Pos, b.Pos) {
 				a.Edges = append(a.Edges, Edge{j, Walk, a.Pos.Dist(b.Pos)})
 			}
 		}
 	}
+}
+
+// wideEnough reports whether a walk above the ground also works a little to
+// each side, and so does not balance on an edge.
+func (g *generator) wideEnough(a, b geom.Vec3) bool {
+	if max(a.Z, b.Z) < body.StepHeight {
+		return true
+	}
+	side := b.Sub(a).Cross(geom.Vec3{Z: 1}).Unit().Scale(margin)
+	return walkable(g.m, a.Add(side), b.Add(side)) && walkable(g.m, a.Sub(side), b.Sub(side))
 }
 
 // clear returns the test for a trial walk from a to b. Off a ledge the roomy

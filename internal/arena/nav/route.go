@@ -53,6 +53,8 @@ func (r *Route) Steer(s body.State, lift geom.Box, dt float64) (dir geom.Vec2, a
 	switch {
 	case r.edge.Way == Lift:
 		return r.ride(s, lift), false
+	case r.edge.Way == Teleport && s.Hull().Overlaps(g.m.Teleporter.Trigger):
+		return geom.Vec2{}, false
 	case !s.OnGround:
 		// Steer for where the flight will end, so as not to overshoot.
 		return approach(s.Pos.AddScaled(s.Vel, 0.3), to), false
