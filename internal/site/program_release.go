@@ -1,0 +1,23 @@
+//go:build release
+
+package site
+
+import (
+	"context"
+	"embed"
+	"errors"
+
+	"github.com/hindcast/hindcast/internal/site/wasm"
+)
+
+//go:embed all:embedded
+var embedded embed.FS
+
+func loadProgram(context.Context, string) (wasm.Program, error) {
+	module, moduleErr := embedded.ReadFile("embedded/hindcast.wasm.gz")
+	loader, loaderErr := embedded.ReadFile("embedded/wasm_exec.js")
+	if moduleErr != nil || loaderErr != nil {
+		return wasm.Program{}, errors.New("this release was built without it: run go generate ./internal/site first")
+	}
+	return wasm.Program{Gzip: module, Loader: loader}, nil
+}

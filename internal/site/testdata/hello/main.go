@@ -1,0 +1,4 @@
+// Command hello is a small program for the site to build.
+package main
+
+func main() { println("hello") }

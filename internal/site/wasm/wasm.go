@@ -1,0 +1,113 @@
+// Package wasm builds a main package of this module as WebAssembly, with the Go toolchain on PATH.
+package wasm
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// A Program is what a page needs to run Go code.
+type Program struct {
+	// Gzip is the WebAssembly module, stripped and compressed.
+	Gzip []byte
+	// Loader is the wasm_exec.js of the toolchain that built it.
+	Loader []byte
+}
+
+// Unpack returns the module uncompressed.
+func (p Program) Unpack() ([]byte, error) {
+	r, err := gzip.NewReader(bytes.NewReader(p.Gzip))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(r)
+}
+
+// Build returns the program of pkg, a path from the module's root such as "./cmd/x".
+// It reuses an earlier build if neither the source nor the toolchain has changed.
+func Build(ctx context.Context, pkg string) (Program, error) {
+	if _, err := exec.LookPath("go"); err != nil {
+		return Program{}, errors.New("the go command is not on PATH: install Go from https://go.dev/dl/ or use a release build")
+	}
+	dir, err := findSource(ctx)
+	if err != nil {
+		return Program{}, err
+	}
+	return buildIn(ctx, dir, pkg, openCache())
+}
+
+func buildIn(ctx context.Context, dir, pkg string, c cache) (p Program, err error) {
+	root, err := goCommand(ctx, dir, "env", "GOROOT")
+	if err != nil {
+		return p, err
+	}
+	if p.Loader, err = os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js")); err != nil {
+		return p, err
+	}
+	key, err := fingerprint(ctx, dir, pkg)
+	if err != nil {
+		return p, err
+	}
+	p.Gzip = c.get(key)
+	if _, err := p.Unpack(); err == nil { // gzip's checksum shows up a damaged file
+		return p, nil
+	}
+	if p.Gzip, err = link(ctx, dir, pkg); err != nil {
+		return p, err
+	}
+	if after, _ := fingerprint(ctx, dir, pkg); after == key { // nobody edited the source meanwhile
+		c.put(key, p.Gzip)
+	}
+	return p, nil
+}
+
+// fingerprint compiles pkg and all that it imports, and hashes their build IDs. Those cover
+// every source file, embedded file and compiler setting.
+func fingerprint(ctx context.Context, dir, pkg string) (string, error) {
+	ids, err := goCommand(ctx, dir, "list", "-deps", "-export", "-f", "{{.BuildID}}", pkg)
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(ids))), err
+}
+
+func link(ctx context.Context, dir, pkg string) ([]byte, error) {
+	scratch, err := os.MkdirTemp("", "hindcast-wasm-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	out := filepath.Join(scratch, "out.wasm")
+	if _, err := goCommand(ctx, dir, "build", "-ldflags=-s -w", "-o", out, pkg); err != nil {
+		return nil, err
+	}
+	module, err := os.ReadFile(out)
+	if err != nil {
+		return nil, err
+	}
+	var packed bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // fails only for an unknown level
+	_, err = w.Write(module)
+	err = errors.Join(err, w.Close())
+	return packed.Bytes(), err
+}
+
+// goCommand runs go for WebAssembly, whatever flags and workspace the user has set for other work.
+func goCommand(ctx context.Context, dir string, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK=off", "GOFLAGS=-trimpath -buildvcs=false")
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("go %s: %w: %s", args[0], err, strings.TrimSpace(stderr.String()))
+	}
+	return strings.TrimSpace(string(out)), err
+}
