@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -120,7 +121,7 @@ func csvRows(text string, header csvHeader) ([]csvRow, error) {
 			header.columns, header.time, header.rtt = again.columns, again.time, again.rtt
 			continue
 		}
-		if used == 0 || (header.time == 0 && strings.HasPrefix(cells[0], "#")) {
+		if used == 0 || header.isAside(cells) {
 			continue
 		}
 		if len(rows) == maxSamples {
@@ -141,6 +142,18 @@ func matchHeaderRow(cells []string) (csvHeader, bool) {
 	}
 	return matchHeader(cells)
 }
+
+// isAside knows a comment, a row of units and the end of a Markdown fence. A spreadsheet's error
+// value, such as #REF!, only looks like a comment.
+func (h csvHeader) isAside(cells []string) bool {
+	first := cells[0]
+	if strings.HasPrefix(first, "#") && (h.time == 0 || len(cells) <= max(h.time, h.rtt)) {
+		return len(cells) == 1 || !spreadsheetError.MatchString(first)
+	}
+	return first == "```" || (h.time < len(cells) && strings.Trim(cells[h.time], "()[]") == "ms")
+}
+
+var spreadsheetError = regexp.MustCompile(`^#(?:#+|N/A|[\pL/0]+[!?])$`)
 
 // row picks out the two cells. used counts the cells up to the last that is not empty.
 func (h csvHeader) row(line int, cells []string, used int) (csvRow, error) {

@@ -27,7 +27,8 @@ const (
 	// maxPreamble is how many lines may come before those that show a file's form.
 	maxPreamble = 1000
 
-	mahimahiRTT = 40 * time.Millisecond
+	mahimahiRTT   = 40 * time.Millisecond
+	maxSlotsPerMs = 1000 // 12 Gbit/s, at which a pipe's count of bytes lasts a century
 )
 
 func isFile(path string) bool {
@@ -176,6 +177,9 @@ func readMahimahi(text string) (Link, error) {
 	}
 	if last == 0 {
 		return Link{}, lineErrorf(lastNumber, "a Mahimahi trace must end later than 0 ms")
+	}
+	if int64(len(slots)) > maxSlotsPerMs*last.Milliseconds() {
+		return Link{}, lineErrorf(lastNumber, "a Mahimahi trace may average at most %d packets a millisecond", maxSlotsPerMs)
 	}
 	return Link{RTT: mahimahiRTT, capacity: &capacityTrace{slots: slots}}, nil
 }
