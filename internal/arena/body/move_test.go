@@ -167,6 +167,17 @@ func TestRampsStepsAndWallsKeepAPlayerMoving(t *testing.T) {
 	}
 }
 
+func TestStepsCostNoSpeedFromAnyStart(t *testing.T) {
+	eachRate(t, 0, func(s *sim) {
+		for i := range 100 {
+			s.put(15+float64(i)/1024, -7.5, 0)
+			if s.run(0.8, ahead(20)); s.Vel.Dist(geom.Angles{Yaw: 20}.Forward().Scale(WalkSpeed)) > 0.1 || s.Pos.Z < 1.5 {
+				t.Fatalf("%d Hz, start %d: %+v", s.rate, i, s.State)
+			}
+		}
+	})
+}
+
 func TestNoStandingUpUnderACeiling(t *testing.T) {
 	m := level.Get(0)
 	s := State{Pos: m.Monster.Pos, Crouch: 1}

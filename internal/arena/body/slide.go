@@ -110,7 +110,9 @@ func (w *walker) stride(pos, vel, delta geom.Vec3) motion {
 	// The step is measured from where the slide ended, which a ramp may have raised.
 	raised, _, _ := w.advance(pos, geom.Vec3{Z: max(low.pos.Z-pos.Z, 0) + StepHeight})
 	high := w.slide(raised, vel, delta.XY().WithZ(0))
-	if high.pos.XY().Dist(pos.XY()) <= low.pos.XY().Dist(pos.XY())+level.Skin/8 {
+	// Any gain counts, and so does kept speed: at 256 Hz a step gains only microns.
+	gain := high.pos.XY().Dist(pos.XY()) - low.pos.XY().Dist(pos.XY())
+	if high.blocked && gain < 1e-9 {
 		return low
 	}
 	if high.pos, high.landed = w.settle(high.pos, raised.Z-pos.Z+level.Skin); !high.landed {

@@ -18,7 +18,6 @@ type builder struct {
 }
 
 var (
-	east  = geom.Vec2{X: 1}
 	west  = geom.Vec2{X: -1}
 	north = geom.Vec2{Y: 1}
 	south = geom.Vec2{Y: -1}
