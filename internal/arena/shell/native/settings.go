@@ -1,0 +1,87 @@
+//go:build native
+
+package native
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// saveDelay keeps a dragged slider from writing the file every frame.
+const saveDelay = time.Second
+
+type settings struct {
+	path    string // empty if nothing is to be written
+	values  map[string]string
+	changed time.Time // zero if all is saved
+}
+
+// loadSettings leaves a file that it cannot read as it is, and keeps this run's settings in memory.
+func loadSettings(path string) *settings {
+	s := &settings{values: map[string]string{}}
+	if path == "" {
+		dir, err := os.UserConfigDir()
+		if err != nil {
+			slog.Warn("settings will not be kept", "cause", err)
+			return s
+		}
+		path = filepath.Join(dir, "hindcast", "arena.json")
+	}
+	var values map[string]string
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &values)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		slog.Warn("settings will not be kept until this file is mended or removed", "file", path, "cause", err)
+		return s
+	}
+	if values != nil {
+		s.values = values
+	}
+	s.path = path
+	return s
+}
+
+func (s *settings) Setting(key string) string { return s.values[key] }
+
+func (s *settings) SetSetting(key, value string) {
+	if s.values[key] != value {
+		s.values[key], s.changed = value, time.Now()
+	}
+}
+
+func (s *settings) saveIfDue() {
+	if time.Since(s.changed) > saveDelay {
+		s.save()
+	}
+}
+
+func (s *settings) save() {
+	if s.changed.IsZero() || s.path == "" {
+		return
+	}
+	s.changed = time.Time{}
+	if err := s.write(); err != nil {
+		slog.Warn("settings were not saved", "cause", err)
+	}
+}
+
+func (s *settings) write() error {
+	data, err := json.MarshalIndent(s.values, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(s.path+".new", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(s.path+".new", s.path)
+}

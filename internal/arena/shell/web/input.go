@@ -1,0 +1,153 @@
+//go:build js && wasm
+
+package web
+
+import (
+	"strings"
+	"syscall/js"
+	"time"
+	"unicode/utf8"
+
+	"github.com/hindcast/hindcast/internal/arena/shell"
+)
+
+var (
+	performance = window.Get("performance")
+	buttons     = [...]shell.Key{shell.MouseLeft, shell.MouseMiddle, shell.MouseRight}
+)
+
+func milliseconds(v js.Value) time.Duration {
+	return time.Duration(v.Float() * float64(time.Millisecond))
+}
+
+// syncClock ties the events' clock to Go's afresh, as they part when the computer sleeps.
+func (h *host) syncClock() { h.origin = time.Now().Add(-milliseconds(performance.Call("now"))) }
+
+func (h *host) timeOf(e js.Value) time.Time {
+	t := h.origin.Add(milliseconds(e.Get("timeStamp")))
+	if now := time.Now(); t.After(now) {
+		return now
+	}
+	return t
+}
+
+func (h *host) listenToInput() {
+	h.syncClock()
+	h.listen(window, "keydown", h.keyDown)
+	h.listen(window, "keyup", func(e js.Value) {
+		key := shell.Key(text(e.Get("code")))
+		h.input.Key(h.timeOf(e), key, false)
+		if strings.HasPrefix(string(key), "Meta") { // macOS drops the keyup of keys pressed with Command
+			h.input.Release(h.timeOf(e))
+		}
+	})
+	h.listen(window, "paste", func(e js.Value) {
+		h.input.Text(h.timeOf(e), text(e.Get("clipboardData").Call("getData", "text")))
+	})
+	h.listen(h.canvas, "mousedown", func(e js.Value) { h.button(e, true) })
+	h.listen(window, "mouseup", func(e js.Value) { h.button(e, false) })
+	h.listen(h.canvas, "contextmenu", func(e js.Value) { e.Call("preventDefault") })
+	h.listen(h.canvas, "wheel", func(e js.Value) {
+		e.Call("preventDefault")
+		perNotch := [...]float64{100, 3, 1}[min(e.Get("deltaMode").Int(), 2)] // pixels, lines, pages
+		h.input.Wheel(h.timeOf(e), e.Get("deltaY").Float()/perNotch)
+	})
+
+	raw := !window.Get("onpointerrawupdate").IsUndefined()
+	if raw {
+		h.listen(window, "pointerrawupdate", h.look)
+	}
+	h.listen(window, "pointermove", func(e js.Value) {
+		h.cursor(e)
+		if !raw {
+			h.look(e)
+		}
+	})
+
+	h.listen(window, "focus", func(js.Value) { h.input.Focus(time.Now(), true) })
+	h.listen(window, "blur", func(js.Value) { h.input.Focus(time.Now(), false) })
+	h.listen(document, "visibilitychange", func(js.Value) {
+		h.syncClock()
+		h.input.Focus(time.Now(), !document.Get("hidden").Bool() && document.Call("hasFocus").Bool())
+	})
+	h.listen(document, "pointerlockchange", func(js.Value) {
+		h.input.Grab(time.Now(), document.Get("pointerLockElement").Equal(h.canvas))
+	})
+	h.onLockRefused = callback(func(err js.Value) {
+		if !h.adjustedOnly && text(err.Get("name")) == "NotSupportedError" {
+			h.adjustedOnly = true
+			h.Grab(h.wantGrab)
+		}
+	})
+}
+
+func (h *host) keyDown(e js.Value) {
+	t, key := h.timeOf(e), shell.Key(text(e.Get("code")))
+	if key == shell.Escape && h.input.Grabbed() {
+		h.Grab(false)
+		return
+	}
+	// AltGr, which types, looks like Control and Alt together on Windows.
+	shortcut := e.Get("metaKey").Truthy() || e.Get("ctrlKey").Truthy() && !e.Get("altKey").Truthy()
+	browsers := key == "F5" || key == "F11" || key == "F12" || shortcut && (key == "KeyV" || !h.input.Grabbed())
+	if !browsers {
+		e.Call("preventDefault")
+	}
+	h.input.Key(t, key, true)
+	if typed := text(e.Get("key")); !shortcut && utf8.RuneCountInString(typed) == 1 {
+		h.input.Text(t, typed)
+	}
+}
+
+func (h *host) button(e js.Value, down bool) {
+	if b := e.Get("button").Int(); b >= 0 && b < len(buttons) {
+		h.cursor(e)
+		h.input.Key(h.timeOf(e), buttons[b], down)
+	}
+}
+
+func (h *host) cursor(e js.Value) {
+	if !h.input.Grabbed() {
+		box := h.canvas.Call("getBoundingClientRect")
+		h.input.Position(h.timeOf(e), e.Get("clientX").Float()-box.Get("left").Float(), e.Get("clientY").Float()-box.Get("top").Float())
+	}
+}
+
+// look reports each sample that the browser merged into e, at its own time. If
+// they do not add up to e, as in some browsers, it trusts e.
+func (h *host) look(e js.Value) {
+	if !h.input.Grabbed() {
+		return
+	}
+	dx, dy := e.Get("movementX").Float(), e.Get("movementY").Float()
+	if e.Get("getCoalescedEvents").Truthy() {
+		parts := e.Call("getCoalescedEvents")
+		for i := range parts.Length() - 1 {
+			part := parts.Index(i)
+			x, y := part.Get("movementX").Float(), part.Get("movementY").Float()
+			h.input.Motion(h.timeOf(part), x, y)
+			dx, dy = dx-x, dy-y
+		}
+	}
+	h.input.Motion(h.timeOf(e), dx, dy)
+}
+
+func (h *host) Grab(on bool) {
+	h.wantGrab = on
+	if !h.canvas.Get("requestPointerLock").Truthy() || on && h.input.Grabbed() {
+		return
+	}
+	if !on {
+		document.Call("exitPointerLock")
+		return
+	}
+	options := window.Get("Object").New()
+	options.Set("unadjustedMovement", !h.adjustedOnly)
+	if promise := h.canvas.Call("requestPointerLock", options); promise.Truthy() {
+		if h.onLockRefused.Truthy() {
+			promise.Call("catch", h.onLockRefused)
+		} else {
+			promise.Call("catch", ignore)
+		}
+	}
+}

@@ -1,0 +1,136 @@
+// Package ui is the arena's immediate-mode 2D layer: text, shapes, plots and
+// widgets, all in one draw call. Lengths are in points, from the top left.
+//
+// Pass every event to [UI.Event]. In each frame, after the 3D scene, call
+// [UI.Begin], draw, and call [UI.End]. What is drawn later lies on top, but
+// does not shield a widget beneath it from clicks.
+package ui
+
+import (
+	"unicode/utf8"
+
+	"github.com/hindcast/hindcast/internal/arena/gfx"
+	"github.com/hindcast/hindcast/internal/arena/shell"
+)
+
+// maxEdits bounds the keystrokes kept between two frames.
+const maxEdits = 1024
+
+// UI draws the 2D layer and holds the state of the mouse and the text cursor.
+type UI struct {
+	dev      gfx.Device
+	call     gfx.Call
+	buffer   gfx.Buffer
+	quads    []float32
+	uniforms [4]float32
+	atlas    atlas
+	size     shell.Size
+	scale    float32
+	clip     Rect
+
+	cursor, pressedAt, releasedAt Point
+	down, pressed, released       bool
+	wheel                         float32
+
+	focus     *string // the text field that has the keyboard
+	focusSeen bool
+	caret     int // byte offset in *focus
+	edits     []shell.Event
+}
+
+// New makes a UI on a device.
+func New(dev gfx.Device) (*UI, error) {
+	program, err := dev.NewProgram(vertexShader, fragmentShader)
+	if err != nil {
+		return nil, err
+	}
+	font, err := newTypeface()
+	if err != nil {
+		return nil, err
+	}
+	u := &UI{dev: dev, buffer: dev.NewBuffer(), atlas: newAtlas(font), cursor: nowhere, scale: 1}
+	corners := dev.NewBuffer()
+	dev.Upload(corners, []float32{0, 0, 0, 0, 1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 1, 0, 0})
+	u.call = gfx.Call{
+		Program: program, Mode: gfx.Blend, Uniforms: u.uniforms[:], Image: dev.NewImage(atlasSize), Vertices: 6,
+		Layout: dev.NewLayout(gfx.Stream{Buffer: corners, Vec4s: 1}, gfx.Stream{Buffer: u.buffer, Vec4s: quadFloats / 4, PerInstance: true}),
+	}
+	return u, nil
+}
+
+var nowhere = Point{-1e6, -1e6}
+
+// Event takes input, and reports whether a text field used it up. Key releases
+// never are, so a key held from before the field opened does not stick.
+func (u *UI) Event(e shell.Event) (used bool) {
+	switch {
+	case e.Kind == shell.Cursor:
+		u.cursor = Point{float32(e.X), float32(e.Y)}
+	case e.Kind == shell.GrabChanged && e.On:
+		u.cursor = nowhere
+	case e.Kind == shell.Wheel:
+		u.wheel += float32(e.DY)
+	case e.Kind == shell.KeyDown && e.Key == shell.MouseLeft:
+		u.down, u.pressed, u.pressedAt = true, true, u.cursor
+	case e.Kind == shell.KeyUp && e.Key == shell.MouseLeft:
+		u.down, u.released, u.releasedAt = false, true, u.cursor
+	case e.Kind == shell.KeyDown || e.Kind == shell.Text && utf8.ValidRune(e.Rune):
+		// After a click the next frame may give a field the keyboard.
+		if (u.focus != nil || u.pressed && u.cursor != nowhere) && len(u.edits) < maxEdits {
+			u.edits = append(u.edits, e)
+		}
+		return u.focus != nil
+	}
+	return false
+}
+
+// Begin starts a frame and returns the whole screen.
+func (u *UI) Begin(size shell.Size) Rect {
+	u.size, u.scale = size, max(float32(size.Scale), 0.25)
+	u.quads = u.quads[:0]
+	u.atlas.resetIfFull()
+	u.clip = Rect{0, 0, float32(size.Width) / u.scale, float32(size.Height) / u.scale}
+	return u.clip
+}
+
+// End draws the frame over the 3D scene, if there was one, and puts both on the screen.
+func (u *UI) End() {
+	u.dev.BeginScreen(u.size.Width, u.size.Height)
+	u.atlas.upload(u.dev, u.call.Image)
+	if u.call.Instances = len(u.quads) / quadFloats; u.call.Instances > 0 {
+		u.uniforms = [4]float32{2 / float32(u.size.Width), -2 / float32(u.size.Height), 1.0 / atlasSize}
+		u.dev.Upload(u.buffer, u.quads)
+		u.dev.Draw(u.call)
+	}
+	if !u.focusSeen {
+		u.focus, u.edits = nil, u.edits[:0]
+	}
+	u.pressed, u.released, u.wheel, u.focusSeen = false, false, 0, false
+}
+
+// Clip confines drawing and clicks to r, and returns the clip to restore afterwards.
+func (u *UI) Clip(r Rect) (previous Rect) {
+	previous, u.clip = u.clip, r
+	return previous
+}
+
+func (u *UI) within(r Rect, p Point) bool { return r.Contains(p) && u.clip.Contains(p) }
+
+// Hovered reports whether the cursor is over r.
+func (u *UI) Hovered(r Rect) bool { return u.within(r, u.cursor) }
+
+// Clicked reports whether a click that began and ended in r has just finished.
+func (u *UI) Clicked(r Rect) bool {
+	return u.released && u.within(r, u.pressedAt) && u.within(r, u.releasedAt)
+}
+
+// Dragged reports whether a press that began in r is going on, and where it has got to.
+func (u *UI) Dragged(r Rect) (to Point, ok bool) {
+	if !u.within(r, u.pressedAt) {
+		return Point{}, false
+	}
+	if u.down {
+		return u.cursor, true
+	}
+	return u.releasedAt, u.released
+}

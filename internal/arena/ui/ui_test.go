@@ -1,0 +1,119 @@
+package ui
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/hindcast/hindcast/internal/arena/gfx/gfxtest"
+	"github.com/hindcast/hindcast/internal/arena/shell"
+)
+
+var box = Rect{100, 100, 214, 36}
+
+func newUI(t *testing.T) *UI {
+	u, err := New(new(gfxtest.Device))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return u
+}
+
+func (u *UI) frame(draw func()) {
+	u.Begin(shell.Size{Width: 1600, Height: 1200, Scale: 2})
+	draw()
+	u.End()
+}
+
+func (u *UI) drag(from, to Point) {
+	u.Event(shell.Event{Kind: shell.Cursor, X: float64(from.X), Y: float64(from.Y)})
+	u.Event(shell.Event{Kind: shell.KeyDown, Key: shell.MouseLeft})
+	u.Event(shell.Event{Kind: shell.Cursor, X: float64(to.X), Y: float64(to.Y)})
+	u.Event(shell.Event{Kind: shell.KeyUp, Key: shell.MouseLeft})
+}
+
+func TestAClickBetweenTwoFramesCountsOnce(t *testing.T) {
+	u, clicks := newUI(t), 0
+	draw := func() {
+		if u.Button(box, "Play") {
+			clicks++
+		}
+	}
+	u.drag(box.Center(), box.Center())
+	u.frame(draw)
+	u.frame(draw)
+	u.drag(Point{}, box.Center())
+	u.frame(draw)
+	u.Event(shell.Event{Kind: shell.GrabChanged, On: true})
+	u.Event(shell.Event{Kind: shell.KeyDown, Key: shell.MouseLeft})
+	u.Event(shell.Event{Kind: shell.KeyUp, Key: shell.MouseLeft})
+	u.frame(draw)
+	if clicks != 1 {
+		t.Errorf("%d clicks, want 1", clicks)
+	}
+}
+
+func TestSliderSnapsAndClamps(t *testing.T) {
+	u, v := newUI(t), 0.0
+	for x, want := range map[float32]float64{209: 200, 900: 400, -50: 0} {
+		u.drag(Point{150, 130}, Point{x, 500})
+		u.frame(func() { u.Slider(box, "Latency", &v, Range{Max: 400, Step: 10}) })
+		if v != want {
+			t.Errorf("dragged to %v: %v, want %v", x, v, want)
+		}
+	}
+}
+
+func TestTextFieldEditsWholeRunes(t *testing.T) {
+	u, text, entered := newUI(t), "", false
+	u.drag(box.Center(), box.Center())
+	for _, r := range "añé界x界" {
+		u.Event(shell.Event{Kind: shell.Text, Rune: r})
+	}
+	for _, k := range []shell.Key{shell.ArrowLeft, shell.Backspace, shell.Home, shell.Delete, shell.Enter} {
+		u.Event(shell.Event{Kind: shell.KeyDown, Key: k})
+	}
+	u.frame(func() { entered = u.TextField(box, &text, "", 10) })
+	if text != "ñéx" || !entered || u.Typing() {
+		t.Errorf("text %q, entered %v, typing %v", text, entered, u.Typing())
+	}
+}
+
+func TestListDrawsOnlyRowsInView(t *testing.T) {
+	u, scroll, selected, rows := newUI(t), Scroll{Offset: 1e9}, -1, 0
+	u.drag(Point{110, 130}, Point{110, 130})
+	u.frame(func() { u.List(box, &scroll, 1000, 18, &selected, func(int, Rect) { rows++ }) })
+	if rows != 2 || selected != 999 {
+		t.Errorf("drew %d rows and selected %d", rows, selected)
+	}
+}
+
+func TestWrappingKeepsEveryWord(t *testing.T) {
+	u := newUI(t)
+	const text = "the quick brown\nfox \xff jumps overthelazydogagainandagain"
+	for _, width := range []float32{-1, 30, 100, 1000} {
+		got := ""
+		for rest, line := text, ""; rest != ""; got += line {
+			line, rest = u.breakLine(rest, Body, width)
+		}
+		if squeeze := strings.NewReplacer(" ", "", "\n", ""); squeeze.Replace(got) != squeeze.Replace(text) {
+			t.Errorf("width %v: %q", width, got)
+		}
+	}
+}
+
+func TestAFullAtlasRecovers(t *testing.T) {
+	u := newUI(t)
+	u.frame(func() {
+		for size := float32(60); size < 100; size++ {
+			u.Text(Point{}, "WMQO", Body.Sized(size))
+		}
+	})
+	if !u.atlas.full {
+		t.Fatal("the atlas did not fill")
+	}
+	u.frame(func() {
+		if u.glyph('a', Body).w == 0 {
+			t.Error("no glyph in the next frame")
+		}
+	})
+}
