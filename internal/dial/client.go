@@ -154,9 +154,12 @@ func (c *Client) joining() bool { return c.state == Connecting || c.state == Rec
 // Packets come in order of arrival and never twice. Those that arrived before an ending can
 // still be read after it.
 func (c *Client) Receive(now time.Time) (admit.Packet, bool) {
-	for n := 0; n < datagramsPerRead && c.inbox.Len() == 0 && c.state == Connected; n++ {
-		if !c.readOne(now) {
-			break
+	if c.inbox.Len() == 0 {
+		// Read all that waits, so that a backlog loses its oldest packets here too.
+		for range datagramsPerRead {
+			if c.state != Connected || !c.readOne(now) {
+				break
+			}
 		}
 	}
 	return c.inbox.Pop()

@@ -100,8 +100,7 @@ func (c *Conn) Release() {
 func (c *Conn) Receive() (admit.Packet, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	p, ok := c.inbox.Pop()
-	return p, ok
+	return c.inbox.Pop()
 }
 
 // NextSeq returns the number that the next match packet will have.

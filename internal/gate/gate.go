@@ -26,7 +26,7 @@ const (
 
 	// One Poll reads no more than this from each endpoint, so that it cannot hold up a tick.
 	datagramsPerPoll  = 4096
-	handshakesPerPoll = 16
+	handshakesPerPoll = 8
 )
 
 // Config configures a Gate. Only Endpoints is required. If both Password and Ticket are set, a
@@ -207,13 +207,11 @@ func (g *Gate) control(c *Conn, message []byte) {
 		g.tell(c, c.route, append(g.message[:0], admit.MsgPong))
 	case admit.MsgEnd:
 		// A client may say why it left, but it does not choose the server's reason.
-		left := admit.Ending{Reason: admit.Left}
-		if e, ok := admit.ParseEnd(message); ok && e.Reason != admit.Left {
-			left.Detail = e.String()
-		} else {
-			left.Detail = e.Detail
+		e, ok := admit.ParseEnd(message)
+		if ok && e.Reason != admit.Left {
+			e.Detail = e.String()
 		}
-		g.finish(c, left)
+		g.finish(c, admit.Ending{Reason: admit.Left, Detail: e.Detail})
 		g.forget(c)
 	}
 }
