@@ -47,6 +47,9 @@ func TestMatchPackets(t *testing.T) {
 	for i, seq := range p.got {
 		equal(t, "number", seq, int64(i+1))
 	}
+	equal(t, "next number", c.NextSeq(), int64(len(p.got)+3)) // two are on their way
+	_, up := p.Bytes()
+	equal(t, "the client's bytes", up > 500*(7+23)+3*admit.MaxPayload, true)
 	_, out := c.Bytes()
 	equal(t, "bytes sent, with the cookie and reply", int(out)+25+109, w.sentTo(p.addr))
 }

@@ -40,9 +40,8 @@ const (
 	cookieAt    = ephemeralAt + 32
 )
 
-var suite = noise.NewCipherSuite(noise.DH25519, noise.CipherChaChaPoly, noise.HashSHA256)
-
-func noiseConfig(random io.Reader) noise.Config {
+func noiseConfig(keys *keyring, random io.Reader) noise.Config {
+	suite := noise.NewCipherSuite(keys, noise.CipherChaChaPoly, noise.HashSHA256)
 	return noise.Config{CipherSuite: suite, Pattern: noise.HandshakeNX, Random: random, Prologue: append([]byte(magic), Version)}
 }
 
@@ -88,8 +87,8 @@ func (m *Init) ParseAnswer(b []byte) (typ byte, body []byte, ok bool) {
 // Respond does the server's key work for m, and returns its session and the reply datagram.
 // audit may be nil.
 func Respond(m Init, key Key, id uint32, random io.Reader, audit *Audit) (*Session, []byte, error) {
-	config := noiseConfig(random)
-	config.StaticKeypair = noise.DHKey{Private: key.private[:], Public: key.public[:]}
+	config := noiseConfig(&keyring{static: key.private}, random)
+	config.StaticKeypair = keyPair(key.private)
 	state, err := noise.NewHandshakeState(config)
 	if err != nil {
 		return nil, nil, err
@@ -125,7 +124,7 @@ func NewInitiator(random io.Reader) (*Initiator, error) {
 
 // rewind puts the Noise state just after the first message.
 func (i *Initiator) rewind() error {
-	config := noiseConfig(bytes.NewReader(i.seed[:]))
+	config := noiseConfig(&keyring{}, bytes.NewReader(i.seed[:]))
 	config.Initiator = true
 	state, err := noise.NewHandshakeState(config)
 	if err != nil {

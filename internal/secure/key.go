@@ -1,6 +1,7 @@
 package secure
 
 import (
+	"crypto/ecdh"
 	"crypto/rand"
 	"encoding/base64"
 	"errors"
@@ -21,7 +22,7 @@ const (
 
 // A Key is a server's long-lived X25519 key pair. The zero Key is no key.
 type Key struct {
-	private *[32]byte // behind a pointer, so that printing a struct that holds a Key shows no secret
+	private *ecdh.PrivateKey // behind a pointer, so that printing a struct that holds a Key shows no secret
 	public  [32]byte
 }
 
@@ -35,11 +36,11 @@ func Random(r io.Reader) io.Reader {
 
 // GenerateKey makes a key from the first 32 bytes of r, or of the system's generator if r is nil.
 func GenerateKey(r io.Reader) (Key, error) {
-	pair, err := suite.GenerateKeypair(Random(r))
+	private, err := newPrivateKey(Random(r))
 	if err != nil {
 		return Key{}, fmt.Errorf("generate a server key: %w", err)
 	}
-	return Key{(*[32]byte)(pair.Private), [32]byte(pair.Public)}, nil
+	return Key{private, [32]byte(private.PublicKey().Bytes())}, nil
 }
 
 // Public returns the half that goes in an invite.
@@ -50,7 +51,7 @@ func (k Key) IsZero() bool { return k.private == nil }
 
 // Marshal returns the contents of k's key file, which are secret. k must not be zero.
 func (k Key) Marshal() []byte {
-	return []byte(keyFileMagic + " " + keyFileVersion + " " + base64.RawURLEncoding.EncodeToString(k.private[:]) + "\n")
+	return []byte(keyFileMagic + " " + keyFileVersion + " " + base64.RawURLEncoding.EncodeToString(k.private.Bytes()) + "\n")
 }
 
 // ParseKey reads the contents of a key file.
