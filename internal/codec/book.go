@@ -13,119 +13,25 @@ const MaxBookBytes = 16000
 // A Book holds the predictors and codes that a sender and a receiver must share. Encode and Decode
 // only read it, so any number of them may run at once, but not while it is being replaced.
 type Book struct {
-	shapes []layout
-	plans  []*plan // by shape and class
-	zeros  []int64 // the base of a row that has none
-	data   []byte  // the learned plans as they are sent
+	shapes   []layout
+	defaults [][3]plan // by shape, for classNothing, classBase and classMotion
+	plans    []*plan   // by shape and class
+	zeros    []int64   // the base of a row that has none
+	data     []byte    // the learned plans as they are sent
 
 	learned []*plan // the memory of learned plans, by shape and class; nil until first needed
 	models  shelf
 }
 
-// A layout is a shape as Encode needs it.
-type layout struct {
-	columns []column
-	maxBits int
-	builtIn [3]plan // for classNothing, classBase and classMotion
-}
-
-type column struct {
-	model   *model
-	index   int32
-	partner int32 // the index of the next component if this is the first of several, else -1
-	spare   uint8 // 64 less its width
-}
-
-// wrap returns the shortest way round for a difference.
-func (c *column) wrap(d int64) int64 { return d << (c.spare & 63) >> (c.spare & 63) }
-
-// mask brings a value back into the column's range.
-func (c *column) mask(v int64) int64 { return v & int64(^uint64(0)>>(c.spare&63)) }
-
-// A plan divides a shape's columns by how they are sent, for one class of reference.
-type plan struct {
-	busy   []column // a symbol each, in every row
-	steady []column // sent only when the prediction misses
-	still  []column // the same, with no change predicted
-
-	from, size int // the plan's bits in Book.data; size is 0 for a built-in plan
-}
-
-// The roles of a column on the wire.
-const (
-	roleStill = iota // with the built-in model
-	roleBusy
-	roleQuiet // steady or still, by its model
-)
-
-func (p *plan) add(c column, m *model, busy bool) {
-	switch c.model = m; {
-	case busy:
-		p.busy = append(p.busy, c)
-	case m.still():
-		p.still = append(p.still, c)
-	default:
-		p.steady = append(p.steady, c)
-	}
-}
-
-// read fills the plan from the wire, with models from the shelf.
-func (p *plan) read(r *bits.Reader, columns []column, s *shelf) {
-	p.busy, p.steady, p.still = p.busy[:0], p.steady[:0], p.still[:0]
-	for _, c := range columns {
-		m, role := &stillModel, r.Count(0, roleQuiet)
-		if role != roleStill {
-			m = s.take()
-			m.read(r)
-		}
-		p.add(c, m, role == roleBusy)
-	}
-}
-
-// A shelf hands out models and takes them all back at once, keeping their memory.
-type shelf struct {
-	blocks []*[shelfBlock]model
-	used   int
-}
-
-const shelfBlock = 16
-
-func (s *shelf) take() *model {
-	block, i := s.used/shelfBlock, s.used%shelfBlock
-	if block == len(s.blocks) {
-		s.blocks = append(s.blocks, new([shelfBlock]model))
-	}
-	s.used++
-	return &s.blocks[block][i]
-}
-
 // NewBook returns a book of built-in codes for rows of the given shapes.
 func NewBook(shapes []Shape) *Book {
 	prepare()
-	b := &Book{shapes: make([]layout, len(shapes)), plans: make([]*plan, len(shapes)*classes)}
-	b.learned = make([]*plan, len(b.plans))
+	b := &Book{plans: make([]*plan, len(shapes)*classes), learned: make([]*plan, len(shapes)*classes)}
 	width := 0
-	for i, s := range shapes {
-		l := &b.shapes[i]
-		l.maxBits = MaxBits(s)
-		for j, c := range s {
-			col := column{index: int32(c.Index), partner: -1, spare: uint8(64 - c.width())}
-			if !c.Joined && j+1 < len(s) && s[j+1].Joined {
-				col.partner = int32(s[j+1].Index)
-			}
-			l.columns = append(l.columns, col)
-			width = max(width, c.Index+1)
-
-			alone, moving := &busyModel, &movingModel
-			if !c.Smooth {
-				alone, moving = &stillModel, &stillModel
-			} else if c.Angle {
-				moving = &turningModel
-			}
-			l.builtIn[0].add(col, &freshModel, true)
-			l.builtIn[1].add(col, alone, c.Smooth)
-			l.builtIn[2].add(col, moving, c.Smooth)
-		}
+	for _, s := range shapes {
+		l := newLayout(s)
+		b.shapes, b.defaults = append(b.shapes, l), append(b.defaults, defaultPlans(s, l))
+		width = max(width, l.width)
 	}
 	b.zeros = make([]int64, width)
 	b.forget()
@@ -134,7 +40,7 @@ func NewBook(shapes []Shape) *Book {
 
 // builtIn returns the plan that a slot, shape*classes+class, has until one is learned.
 func (b *Book) builtIn(slot int) *plan {
-	plans := &b.shapes[slot/classes].builtIn
+	plans := &b.defaults[slot/classes]
 	switch class := slot % classes; {
 	case class >= classMotion:
 		return &plans[2]
@@ -176,7 +82,7 @@ func (b *Book) Parse(data []byte) error {
 			b.learned[slot] = new(plan)
 		}
 		p, left := b.learned[slot], r.Left()
-		p.read(&r, b.shapes[slot/classes].columns, &b.models)
+		p.read(&r, b.shapes[slot/classes], &b.models)
 		p.from, p.size = 8*len(data)-left, left-r.Left()
 		b.plans[slot] = p
 	}

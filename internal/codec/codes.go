@@ -8,7 +8,8 @@ import (
 
 // A symbol is the bit length of a residual's magnitude, or escape.
 const (
-	symbols     = 32
+	symbolBits  = 5
+	symbols     = 1 << symbolBits
 	escape      = symbols - 1 // the length follows in lengthBits; 0 there marks a raw row
 	lengthBits  = 6
 	maxCodeBits = 12
@@ -40,11 +41,25 @@ var zeroShares = [...]int{0, 2, 5, 16}
 
 type codeID = uint16
 
-// A word is a code word above four bits that hold its length.
-type word uint16
+// A word is a symbol's code word, with all that writing it takes. From the low end it holds the
+// word's length in a byte, the length with the bits that follow in another, and the word itself
+// less the magnitude's leading one, which is not sent.
+type word int64
 
-func (w word) bits() uint64 { return uint64(w >> 4) }
-func (w word) len() uint    { return uint(w & 15) }
+func newWord(bits uint16, n uint8, symbol int) word {
+	total, w := word(n)+word(symbol), word(bits)
+	if symbol > 0 && symbol < escape {
+		w -= 1 << total
+	}
+	return w<<16 | total<<8 | word(n)
+}
+
+func (w word) len() uint    { return uint(uint8(w)) }
+func (w word) total() uint  { return uint(uint8(w >> 8)) }
+func (w word) bits() uint64 { return uint64(w>>16) & (1<<w.len() - 1) }
+
+// with returns the word and what follows it, given a residual's magnitude above its sign.
+func (w word) with(signed uint64) uint64 { return signed<<(w&63) + uint64(w>>16) }
 
 var (
 	words [codeCount][symbols]word
@@ -148,7 +163,7 @@ func assignWords(id int, lengths [symbols]uint8) {
 	for s, n := range lengths {
 		reversed := mathbits.Reverse16(next[n]) >> (16 - n)
 		next[n]++
-		words[id][s] = word(reversed<<4 | uint16(n))
+		words[id][s] = newWord(reversed, n, s)
 		for i := int(reversed); n <= quickBits && i < 1<<quickBits; i += 1 << n {
 			quick[id][i] = uint8(s)<<3 | n
 		}

@@ -5,71 +5,69 @@ import "github.com/hindcast/hindcast/internal/bits"
 // Decode reads what Encode wrote with an equal book and reference. The row must not share memory
 // with the reference. Bits that Encode did not write give arbitrary values or fail the reader.
 func (b *Book) Decode(r *bits.Reader, shape int, row []int64, ref Ref) {
-	class, reach := ref.classify()
-	base, prev := ref.rows(b.zeros)
-	p := b.plans[shape*classes+class]
-	if p.readBusy(r, row, base, prev, reach) && p.readQuiet(r, row, base, prev, reach) {
+	var j job
+	p := b.plans[shape*classes+j.set(row, &ref, b.zeros)]
+	if p.readBusy(r, &j) && p.readQuiet(r, &j) {
 		return
 	}
-	for _, c := range b.shapes[shape].columns {
-		row[c.index] = int64(r.Read(64 - uint(c.spare)))
+	for _, c := range p.columns {
+		row[c.index] = int64(r.Read(c.width()))
 	}
 }
 
 // readBusy fills the busy columns, and returns false at the mark of a raw row.
-func (p *plan) readBusy(r *bits.Reader, row, base, prev []int64, reach reach) bool {
-	var hint uint8
+func (p *plan) readBusy(r *bits.Reader, j *job) bool {
+	var hint uint
 	for i := range p.busy {
 		c := &p.busy[i]
-		if c.partner >= 0 {
-			hint = c.partnerSpeed(base, prev, reach)
-		}
-		step := c.wrap(base[c.index]-prev[c.index]) * reach.ratio
-		rule := &c.model[speedOf(step)]
-		code := rule.codes[hint%levels] % codeCount
+		from := j.base[c.index]
+		step := (from - j.prev[c.index]) * j.reach.ratio
+		speed := speedOf(step)
+		code := c.model.code(speed, hint)
+		from += c.model.predict(speed, step, j.reach.fall)
 
 		var miss int64
 		ahead := r.Peek()
 		entry := uint(quick[code][ahead%(1<<quickBits)])
 		length := entry >> 3
 		if entry != 0 && length != escape {
-			miss = unpack(ahead>>(entry&7)&(1<<length-1), length)
+			miss = unpack(ahead>>(entry&7), length)
 			r.Skip(entry&7 + length)
 		} else if miss, length = readMiss(r, code); length == rawMark {
 			return false
 		}
-		hint = levelOf[length%128]
-		row[c.index] = c.mask(base[c.index] + rule.predict(step, reach.fall) + miss)
+		hint = hintOf(length)
+		j.row[c.index] = (from + miss) & c.ones
 	}
 	return true
 }
 
 // readQuiet fills the steady and still columns, and returns false at the mark of a raw row.
-func (p *plan) readQuiet(r *bits.Reader, row, base, prev []int64, reach reach) bool {
+func (p *plan) readQuiet(r *bits.Reader, j *job) bool {
+	row, base := j.row, j.base
 	count := len(p.steady) + len(p.still)
 	if count == 0 {
 		return true
 	}
 	for i := range p.steady {
 		c := &p.steady[i]
-		want, _ := c.expect(base, prev, reach)
-		row[c.index] = c.mask(want)
+		want, _ := c.expect(j, 0)
+		row[c.index] = want & c.ones
 	}
-	for i := range p.still {
-		at := p.still[i].index
-		row[at] = base[at]
+	for _, run := range p.runs {
+		copy(row[run.from:run.to], base[run.from:run.to])
 	}
 	for next := 0; r.Bool(); next++ {
 		if next += r.Count(gapOrder, count-1-next); r.Failed() {
 			break
 		}
 		c := p.quiet(next)
-		want, rule := c.expect(base, prev, reach)
-		miss, length := readMiss(r, rule.codes[0])
+		want, code := c.expect(j, 0)
+		miss, length := readMiss(r, code)
 		if length == rawMark {
 			return false
 		}
-		row[c.index] = c.mask(want + miss)
+		row[c.index] = (want + miss) & c.ones
 	}
 	return true
 }
@@ -97,12 +95,9 @@ func readMiss(r *bits.Reader, code codeID) (miss int64, length uint) {
 	return unpack(r.Read(length), length), length
 }
 
-// unpack returns the residual of a bit length, given the bits that follow its symbol.
+// unpack returns the residual of a bit length from the bits that follow its symbol.
 func unpack(rest uint64, length uint) int64 {
-	var top uint64
-	if length > 0 {
-		top = 1 << ((length - 1) & 63)
-	}
-	sign := -int64(rest & 1)
-	return int64(top|rest>>1) ^ sign - sign
+	signed := rest&(1<<length-1) | 1<<length
+	size, sign := signed>>1|uint64(length)>>6<<63, -int64(rest&1)
+	return int64(size) ^ sign - sign
 }

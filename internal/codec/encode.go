@@ -1,7 +1,9 @@
 package codec
 
 import (
+	"bytes"
 	mathbits "math/bits"
+	"unsafe"
 
 	"github.com/hindcast/hindcast/internal/bits"
 )
@@ -11,92 +13,120 @@ const gapOrder = 1
 
 // Encode appends a row of the given shape. The bits depend on the arguments and the book alone.
 func (b *Book) Encode(w *bits.Writer, shape int, row []int64, ref Ref) {
-	class, reach := ref.classify()
-	base, prev := ref.rows(b.zeros)
-	b.plans[shape*classes+class].encode(w, &b.shapes[shape], row, base, prev, reach)
+	var j job
+	var class int
+	if ref.complete() { // as j.set does, without the call
+		j.row, j.base, j.prev = row, ref.Base, ref.Prev
+		j.reach, class = motion(uint32(ref.Age), uint32(ref.Gap))
+	} else {
+		class = j.set(row, &ref, b.zeros)
+	}
+	b.plans[shape*classes+class].encode(w, &j)
 }
 
-func (p *plan) encode(w *bits.Writer, l *layout, row, base, prev []int64, reach reach) {
+func (p *plan) encode(w *bits.Writer, j *job) {
 	start := w.Len()
-	var (
-		pending uint64 // bits gather here, so that most rows reach the writer in one piece
-		n       uint
-		hint    uint8
-	)
-	for i := range p.busy {
-		c := &p.busy[i]
-		if c.partner >= 0 {
-			hint = c.partnerSpeed(base, prev, reach)
-		}
-		from := base[c.index]
-		step := c.wrap(from-prev[c.index]) * reach.ratio
-		rule := &c.model[speedOf(step)]
-		code := rule.codes[hint%levels] % codeCount
-		miss := c.wrap(row[c.index] - from - rule.predict(step, reach.fall))
-		size := magnitude(miss)
-		length := uint(mathbits.Len64(size))
-		hint = levelOf[length]
-		if length >= escape || n > 64-maxCodeBits-escape && n+maxCodeBits+length > 63 {
-			w.Write(pending, n)
-			pending, n = 0, 0
-			writeMiss(w, code, miss)
-			continue
-		}
-		word := words[code][length]
-		rest := (size<<1 | uint64(miss)>>63) &^ (1 << length)
-		pending |= (word.bits() | rest<<word.len()) << (n & 63)
-		n += word.len() + length
+	packed, n, done, hint := pack(j, p.busy, 0)
+	w.Write(packed, n)
+	if done < len(p.busy) {
+		writeRest(w, j, p.busy[done:], hint)
 	}
-	w.Write(pending, n)
 	if len(p.steady)+len(p.still) > 0 {
-		p.writeExceptions(w, row, base, prev, reach)
+		p.writeExceptions(w, j)
 	}
-	if w.Len()-start > l.maxBits {
+	if w.Len()-start > p.maxBits {
 		w.Truncate(start)
-		p.writeRaw(w, l, row, base, prev, reach)
+		p.writeRaw(w, j)
 	}
 }
 
-// partnerSpeed is the hint for a vector's first component, which has no residual before it.
-func (c *column) partnerSpeed(base, prev []int64, reach reach) uint8 {
-	return speedOf(c.wrap(base[c.partner]-prev[c.partner]) * reach.ratio)
+// writeRest carries on from a column at which pack stopped.
+func writeRest(w *bits.Writer, j *job, busy []column, hint uint) {
+	for len(busy) > 0 {
+		packed, n, done, last := pack(j, busy, hint)
+		w.Write(packed, n)
+		if hint = last; done == 0 {
+			c := &busy[0]
+			want, code := c.expect(j, hint)
+			hint, done = hintOf(writeMiss(w, code, c.wrap(j.row[c.index]-want))), 1
+		}
+		busy = busy[done:]
+	}
 }
 
-// expect returns the column's predicted value, before masking, and the rule that gave it.
-func (c *column) expect(base, prev []int64, reach reach) (int64, *rule) {
-	step := c.wrap(base[c.index]-prev[c.index]) * reach.ratio
-	rule := &c.model[speedOf(step)]
-	return base[c.index] + rule.predict(step, reach.fall), rule
+// packColumns is the most columns that pack takes at once.
+const packColumns = 8
+
+// pack does as writeMiss for as many columns as fit in 64 bits and need neither wrapping nor an
+// escape, which is the whole of most rows. It returns the bits, their number, how many columns
+// they cover, and the hint for the next.
+//
+// A server spends much of its time here, so it makes no call and has no branch that the data
+// sways. Two short loops run faster than one, as the processor can overlap more of their turns.
+func pack(j *job, columns []column, hint uint) (packed uint64, n uint, done int, last uint) {
+	var found [packColumns]struct {
+		miss  int64
+		codes *[levels]codeID
+	}
+	if len(columns) > packColumns {
+		columns = columns[:packColumns]
+	}
+	for i := range columns {
+		at, m := columns[i].index, columns[i].model
+		from := j.base[at]
+		step := (from - j.prev[at]) * j.reach.ratio
+		speed := speedOf(step)
+		found[i].miss = j.row[at] - from - m.predict(speed, step, j.reach.fall)
+		found[i].codes = (*[levels]codeID)(m.codes[speed*levels:])
+	}
+	for i := range columns {
+		miss := found[i].miss
+		size := magnitude(miss)
+		if size >= columns[i].limit {
+			return packed, n, i, hint
+		}
+		length := uint(mathbits.Len64(size)) % symbols
+		word := words[found[i].codes[hint%levels]%codeCount][length]
+		end := n + word.total()
+		if end > 64 {
+			return packed, n, i, hint
+		}
+		packed |= word.with(2*size-uint64(miss>>63)) << (n & 63)
+		n, hint = end, hintOf(length)
+	}
+	return packed, n, len(columns), hint
 }
 
 // writeExceptions lists the steady and still columns that are not as predicted.
-func (p *plan) writeExceptions(w *bits.Writer, row, base, prev []int64, reach reach) {
+func (p *plan) writeExceptions(w *bits.Writer, j *job) {
 	next := 0
 	for i := range p.steady {
 		c := &p.steady[i]
-		want, rule := c.expect(base, prev, reach)
-		if miss := c.wrap(row[c.index] - want); miss != 0 {
-			writeException(w, i-next, rule.codes[0], miss)
+		want, code := c.expect(j, 0)
+		if miss := c.wrap(j.row[c.index] - want); miss != 0 {
+			writeException(w, i-next, code, miss)
 			next = i + 1
 		}
 	}
-	for i := firstChanged(p.still, 0, row, base); i < len(p.still); i = firstChanged(p.still, i+1, row, base) {
-		c := &p.still[i]
-		want, rule := c.expect(base, prev, reach)
-		writeException(w, len(p.steady)+i-next, rule.codes[0], c.wrap(row[c.index]-want))
-		next = len(p.steady) + i + 1
+	for _, r := range p.runs {
+		if bytes.Equal(asBytes(j.row[r.from:r.to]), asBytes(j.base[r.from:r.to])) {
+			continue
+		}
+		for at := r.from; at < r.to; at++ {
+			if j.row[at] != j.base[at] {
+				i := r.first + at - r.from
+				_, code := p.still[i].expect(j, 0)
+				writeException(w, len(p.steady)+i-next, code, p.still[i].wrap(j.row[at]-j.base[at]))
+				next = len(p.steady) + i + 1
+			}
+		}
 	}
 	w.Write(0, 1)
 }
 
-// firstChanged returns the position of the first column from i on that differs, or len(columns).
-func firstChanged(columns []column, i int, row, base []int64) int {
-	for ; i < len(columns); i++ {
-		if at := columns[i].index; row[at] != base[at] {
-			break
-		}
-	}
-	return i
+// asBytes lets the runtime's vector instructions compare rows.
+func asBytes(v []int64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(v))), 8*len(v))
 }
 
 func writeException(w *bits.Writer, gap int, code codeID, miss int64) {
@@ -105,36 +135,34 @@ func writeException(w *bits.Writer, gap int, code codeID, miss int64) {
 	writeMiss(w, code, miss)
 }
 
-// writeMiss appends a residual: its symbol, its sign, and its magnitude less the leading one.
-func writeMiss(w *bits.Writer, code codeID, miss int64) {
-	size := magnitude(miss)
-	length := uint(mathbits.Len64(size))
+// writeMiss appends a residual and returns its bit length. After the symbol come that many bits:
+// the sign, and the magnitude less its leading one.
+func writeMiss(w *bits.Writer, code codeID, miss int64) uint {
+	length := uint(mathbits.Len64(magnitude(miss)))
 	word := words[code][min(length, escape)]
 	w.Write(word.bits(), word.len())
 	if length >= escape {
 		w.Write(uint64(length-escape+1), lengthBits)
 	}
-	w.Low(size<<1|uint64(miss)>>63, length)
+	w.Low(magnitude(miss)<<1|uint64(miss)>>63, length)
+	return length
 }
 
 // writeRaw puts a mark where the first residual would be, and then every column as it is.
-func (p *plan) writeRaw(w *bits.Writer, l *layout, row, base, prev []int64, reach reach) {
+func (p *plan) writeRaw(w *bits.Writer, j *job) {
 	var first *column
-	var hint uint8
 	if len(p.busy) > 0 {
-		if first = &p.busy[0]; first.partner >= 0 {
-			hint = first.partnerSpeed(base, prev, reach)
-		}
+		first = &p.busy[0]
 	} else {
 		first = p.quiet(0)
 		w.Write(1, 1)
 		w.Uint(0, gapOrder)
 	}
-	_, rule := first.expect(base, prev, reach)
-	word := words[rule.codes[hint]][escape]
+	_, code := first.expect(j, 0)
+	word := words[code][escape]
 	w.Write(word.bits(), word.len()+lengthBits)
-	for _, c := range l.columns {
-		w.Low(uint64(row[c.index]), 64-uint(c.spare))
+	for _, c := range p.columns {
+		w.Low(uint64(j.row[c.index]), c.width())
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 const (
 	quietOneIn    = 8    // a column whose prediction misses less often than this is listed by exception
-	maxModePoints = 4096 // the samples that the choice of predictors looks at
+	maxModePoints = 2048 // the samples that the choice of predictors looks at
 	newCodeBits   = 15   // about what a book spends on a cell with a code of its own,
 	leftCodeBits  = 5    // on one that repeats the cell to its left,
 	newModeBits   = 4    // and on a change of mode
@@ -54,14 +54,14 @@ func (f *fitter) fit(w *bits.Writer, p *pool, k int) (work int) {
 	for j, i := range f.members {
 		pt, c, reach := &f.points[j], p.row(int(i))[k], p.heads[i].reach
 		pt.step, pt.fall, pt.change = int64(c.before)*reach.ratio, reach.fall, c.after
-		pt.speed = speedOf(pt.step)
+		pt.speed = uint8(speedOf(pt.step))
 	}
 	c := &p.columns[k]
 	f.fitModes(c)
 	misses := 0
 	for j := range f.points {
 		pt := &f.points[j]
-		pt.length = uint8(pt.missBits(c, &f.model[pt.speed]))
+		pt.length = uint8(pt.missBits(c, &f.model, uint(pt.speed)))
 		misses += min(int(pt.length), 1)
 	}
 
@@ -75,13 +75,10 @@ func (f *fitter) fit(w *bits.Writer, p *pool, k int) (work int) {
 		}
 	} else {
 		w.Uint(roleBusy, 0)
-		for j, i := range f.members {
+		for j := range f.points {
 			pt := &f.points[j]
-			if c.partner >= 0 {
-				pt.hint = speedOf(c.wrap(int64(p.row(int(i))[k+1].before)) * p.heads[i].reach.ratio)
-			}
 			f.counts[pt.speed][pt.hint][min(pt.length, escape)]++
-			pt.hint = levelOf[pt.length]
+			pt.hint = uint8(hintOf(uint(pt.length)))
 		}
 	}
 	searches := f.fitCodes()
@@ -89,43 +86,56 @@ func (f *fitter) fit(w *bits.Writer, p *pool, k int) (work int) {
 	return 256 + len(f.points) + 64*searches
 }
 
-func (pt *point) missBits(c *column, r *rule) int {
-	return mathbits.Len64(magnitude(c.wrap(int64(pt.change) - r.predict(pt.step, pt.fall))))
+func (pt *point) missBits(c *column, m *model, speed uint) int {
+	return mathbits.Len64(magnitude(c.wrap(int64(pt.change) - m.predict(speed, pt.step, pt.fall))))
 }
 
 // fitModes picks for each speed the predictor that leaves the shortest residuals.
 func (f *fitter) fitModes(c *column) {
 	accel := f.typicalAccel()
-	var rules [modes]rule
-	for mode := range rules {
-		rules[mode].setMode(mode, accel)
+	var trial model // with a mode in the place of each speed
+	for mode := range modes {
+		trial.setMode(mode, mode, accel)
 	}
 	var costs [levels][modes]int
 	for j, stride := 0, 1+len(f.points)/maxModePoints; j < len(f.points); j += stride {
 		pt := &f.points[j]
-		for mode := range rules {
-			n := pt.missBits(c, &rules[mode])
+		for mode := range modes {
+			n := pt.missBits(c, &trial, uint(mode))
 			costs[pt.speed][mode] += n + min(n, 1) // an exact hit also has the shortest symbol
 		}
 	}
-	mode := 0
+	var all [modes]int
+	for _, cost := range &costs {
+		for mode, n := range cost {
+			all[mode] += n
+		}
+	}
+	mode := bestMode(&all) // which also serves the speeds that were not seen
 	for speed := range costs {
 		cost := &costs[speed]
-		if least := slices.Min(cost[:]); (cost[mode]-least)*16 > newModeBits*f.price {
-			if mode = fullGain; cost[mode] > least { // on a tie, as slow counters give, prefer the exact rule
-				mode = slices.Index(cost[:], least)
-			}
+		if best := bestMode(cost); (cost[mode]-cost[best])*16 > newModeBits*f.price {
+			mode = best
 		}
-		f.model[speed].setMode(mode, accel)
+		f.model.setMode(speed, mode, accel)
 	}
 }
 
+// bestMode settles ties, which small steps give, for the rules that also hold for larger ones.
+func bestMode(cost *[modes]int) int {
+	least := slices.Min(cost[:])
+	if cost[0] > least && cost[fullGain] == least {
+		return fullGain
+	}
+	return slices.Index(cost[:], least)
+}
+
 // typicalAccel is the mean of the middle half of the accelerations of the points that moved.
-func (f *fitter) typicalAccel() int32 {
+func (f *fitter) typicalAccel() int64 {
 	accels := f.accels[:0]
 	for j := 0; j < len(f.points); j += 1 + len(f.points)/len(f.accels) {
 		if pt := &f.points[j]; pt.change != 0 {
-			accels = append(accels, (int64(pt.change)<<fractionBits-pt.step)/pt.fall)
+			accels = append(accels, (int64(pt.change)<<fractionBits-pt.step)*fullGain/pt.fall)
 		}
 	}
 	slices.Sort(accels)
@@ -134,7 +144,7 @@ func (f *fitter) typicalAccel() int32 {
 	for _, a := range accels {
 		sum += min(max(a, -maxAccel), maxAccel)
 	}
-	return int32(sum / int64(max(len(accels), 1)))
+	return sum / int64(max(len(accels), 1))
 }
 
 // fitCodes gives each cell the code that it inherits, unless another repays being listed. It
@@ -146,7 +156,7 @@ func (f *fitter) fitCodes() (searches int) {
 			all[s] += n
 		}
 	}
-	h := heir{left: stillModel[0].codes[0]}
+	h := heir{left: stillModel.codes[0]}
 	if all != (histogram{}) {
 		h.left, _ = all.bestCode()
 	}
@@ -165,7 +175,7 @@ func (f *fitter) fitCodes() (searches int) {
 				}
 			}
 		}
-		f.model[cell/levels].codes[hint] = code
+		f.model.codes[cell] = code
 		h.settle(hint, code, cell > 0 && code != h.inherited(hint))
 	}
 	return searches

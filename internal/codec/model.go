@@ -7,61 +7,62 @@ import (
 )
 
 const (
-	levels   = 16 // of a speed or a hint
-	gainBits = 3
-	fullGain = 1 << gainBits
-	falling  = fullGain + 1 // the mode that adds an acceleration to the full velocity
-	modes    = falling + 1
-	modeBits = 4
-	maxAccel = 1<<31 - 1
+	levelBits = 4
+	levels    = 1 << levelBits // of a speed or a hint
+	gainBits  = 3
+	fullGain  = 1 << gainBits
+	falling   = fullGain + 1 // the mode that adds an acceleration to the full velocity
+	modes     = falling + 1
+	modeBits  = 4
+	maxAccel  = 1<<31 - 1
 )
 
-// levelOf maps a bit length to a level: one each for short lengths, and fewer for long ones.
-var levelOf = func() (t [128]uint8) {
-	for n := range t {
-		t[n] = uint8(min(n, 6+n/2, 9+n/4, levels-1))
+// level maps a bit length to a level: one each for short lengths, and fewer for long ones.
+func level(length int) uint8 { return uint8(min(length, 6+length/2, 9+length/4, levels-1)) }
+
+// The level for each bit length of a residual, and of a step.
+var hints, speeds = func() (hints, speeds [65]uint8) {
+	for n := range hints {
+		hints[n], speeds[n] = level(n), level(max(n-fractionBits, min(n, 1)))
 	}
-	return t
+	return hints, speeds
 }()
 
 // A model says how to predict and code one column, at each level of its speed.
-type model [levels]rule
-
-type rule struct {
-	gain  int32          // the eighths of the velocity that are expected to last
-	accel int32          // per tick squared, with accelBits of fraction
-	codes [levels]codeID // by hint
+type model struct {
+	gain  [levels]int64           // the eighths of the velocity that are expected to last
+	accel [levels]int64           // per tick squared, with accelBits of fraction
+	codes [levels * levels]codeID // by speed, then hint
 }
 
-// setMode makes the rule predict with a gain up to fullGain, or as falling.
-func (r *rule) setMode(mode int, accel int32) {
-	r.gain, r.accel = int32(min(mode, fullGain)), 0
+// setMode makes a speed predict with a gain up to fullGain, or as falling.
+func (m *model) setMode(speed, mode int, accel int64) {
+	m.gain[speed], m.accel[speed] = int64(min(mode, fullGain)), 0
 	if mode == falling {
-		r.accel = accel
+		m.accel[speed] = accel
 	}
 }
 
 // predict returns the expected change, given the change at constant velocity.
-func (r *rule) predict(step, fall int64) int64 {
-	return (step*int64(r.gain)>>gainBits + fall*int64(r.accel) + half) >> fractionBits
+func (m *model) predict(speed uint, step, fall int64) int64 {
+	return (step*m.gain[speed] + fall*m.accel[speed] + 1<<(predictBits-1)) >> predictBits
 }
 
+func (m *model) code(speed, hint uint) codeID { return m.codes[uint8(speed*levels+hint)] % codeCount }
+
 // still reports whether the model always predicts no change.
-func (m *model) still() bool {
-	for i := range m {
-		if m[i].gain != 0 {
-			return false
-		}
-	}
-	return true
-}
+func (m *model) still() bool { return m.gain == [levels]int64{} }
 
 func magnitude(v int64) uint64 { return uint64(v ^ v>>63 - v>>63) }
 
-// speedOf returns the level of a fixed-point step. Only a column at rest has level 0.
-func speedOf(step int64) uint8 {
-	return levelOf[mathbits.Len64((magnitude(step)+2*half-1)>>fractionBits)] % levels
+// speedOf returns the level of a step. Only a column at rest has level 0. Flipping a negative
+// step's bits leaves it one short, which the excess in reach.ratio makes up.
+func speedOf(step int64) uint {
+	return uint(speeds[mathbits.Len64(uint64(step^step>>63))]) % levels
 }
+
+// hintOf returns the level of a residual's bit length.
+func hintOf(length uint) uint { return uint(hints[length]) }
 
 // The built-in models.
 var movingModel, turningModel, busyModel, stillModel, freshModel model
@@ -69,20 +70,21 @@ var movingModel, turningModel, busyModel, stillModel, freshModel model
 func buildDefaults() {
 	for speed := range levels {
 		// Movement strays from a line by a fraction of the step, and by more if the part before did.
-		movingModel[speed].gain, turningModel[speed].gain = fullGain, fullGain*3/4
+		movingModel.gain[speed], turningModel.gain[speed] = fullGain, fullGain*3/4
 		if speed >= levels-2 {
-			movingModel[speed].gain = 0 // more likely a teleport than a velocity
+			movingModel.gain[speed] = 0 // more likely a teleport than a velocity
 		}
 		for hint := range levels {
+			cell := speed*levels + hint
 			moving, turning := codeAt(speed+hint/2, plainSpread, 1), codeAt(speed*3/2+hint/2, plainSpread, 1)
 			if speed == 0 {
 				moving = codeAt(4+hint, widestSpread, mostlyZero)
 				turning = moving
 			}
-			movingModel[speed].codes[hint], turningModel[speed].codes[hint] = moving, turning
-			busyModel[speed].codes[hint] = codeAt(14, widestSpread, 2)
-			stillModel[speed].codes[hint] = codeAt(6, widestSpread, 0)
-			freshModel[speed].codes[hint] = codeAt(24, widestSpread, 2)
+			movingModel.codes[cell], turningModel.codes[cell] = moving, turning
+			busyModel.codes[cell] = codeAt(14, widestSpread, 2)
+			stillModel.codes[cell] = codeAt(6, widestSpread, 0)
+			freshModel.codes[cell] = codeAt(24, widestSpread, 2)
 		}
 	}
 }
@@ -110,17 +112,17 @@ func (h *heir) settle(hint int, code codeID, listed bool) {
 
 // write appends the model: its acceleration, its modes, and the cells that inherit no fit code.
 func (m *model) write(w *bits.Writer) {
-	var accel int32
-	for i := range m {
-		if m[i].accel != 0 {
-			accel = m[i].accel
+	var accel int64
+	for i := range levels {
+		if m.accel[i] != 0 {
+			accel = m.accel[i]
 		}
 	}
-	w.Int(int64(accel), 0)
+	w.Int(accel, 0)
 	last := 0
-	for i := range m {
-		mode := int(m[i].gain)
-		if m[i].accel != 0 {
+	for i := range levels {
+		mode := int(m.gain[i])
+		if m.accel[i] != 0 {
 			mode = falling
 		}
 		if w.Bool(mode != last) {
@@ -128,11 +130,11 @@ func (m *model) write(w *bits.Writer) {
 		}
 		last = mode
 	}
-	h, skipped := heir{left: m[0].codes[0]}, uint64(0)
+	h, skipped := heir{left: m.codes[0]}, uint64(0)
 	w.Write(uint64(h.left), codeIDBits)
 	for cell := range levels * levels {
 		hint := cell % levels
-		code := m[cell/levels].codes[hint]
+		code := m.codes[cell]
 		listed := code != h.inherited(hint)
 		if skipped++; listed {
 			w.Uint(skipped, 1)
@@ -152,11 +154,11 @@ func (m *model) read(r *bits.Reader) {
 	if magnitude(accel) > maxAccel {
 		r.Fail()
 	}
-	for i := range m {
+	for i := range levels {
 		if r.Bool() {
 			mode = readBelow(r, modeBits, modes)
 		}
-		m[i].setMode(mode, int32(accel))
+		m.setMode(i, mode, accel)
 	}
 	h := heir{left: codeID(readBelow(r, codeIDBits, definedCodes))}
 	toGo := r.Count(1, levels*levels)
@@ -171,7 +173,7 @@ func (m *model) read(r *bits.Reader) {
 			}
 			toGo = r.Count(1, levels*levels-1-cell)
 		}
-		m[cell/levels].codes[hint] = code
+		m.codes[cell] = code
 		h.settle(hint, code, listed)
 	}
 }

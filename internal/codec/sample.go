@@ -3,8 +3,8 @@ package codec
 import "math"
 
 const (
-	samplesPerTick = 64      // of each shape
-	maxPoolRows    = 1 << 14 // so a busy shape is forgotten after 256 ticks
+	samplesPerTick = 32      // of each shape
+	maxPoolRows    = 1 << 13 // so a busy shape is forgotten after 256 ticks
 	minPoolRows    = 1 << 8
 	maxPoolCells   = 1 << 18
 	maxCells       = 1 << 20 // of all pools together, unless minPoolRows needs more
@@ -66,13 +66,13 @@ func (t *Trainer) sample(p *pool, row []int64, ref *Ref) {
 	stride := max(p.stride, p.weight/(4*samplesPerTick)) // grows at once in a sudden crowd
 	p.credit = max(p.credit, -stride) + 1 + int(t.random>>33)%(2*stride-1)
 
-	class, reach := ref.classify()
-	base, prev := ref.rows(t.book.zeros)
-	p.heads[p.next] = head{reach, uint8(class)}
-	cells := p.row(p.next)
+	var j job
+	class := j.set(row, ref, t.book.zeros)
+	p.heads[p.next] = head{j.reach, uint8(class)}
+	cells, base, prev := p.row(p.next), j.base, j.prev
 	for i := range cells {
 		c := &p.columns[i]
-		cells[i] = cell{narrow(c.wrap(base[c.index] - prev[c.index])), narrow(c.wrap(row[c.index] - base[c.index]))}
+		cells[i] = cell{narrow(base[c.index] - prev[c.index]), narrow(c.wrap(row[c.index] - base[c.index]))}
 	}
 	p.next++
 	p.filled = max(p.filled, p.next)
@@ -80,6 +80,10 @@ func (t *Trainer) sample(p *pool, row []int64, ref *Ref) {
 		p.next = 0
 	}
 }
+
+// heldOut reports whether a place in a ring is kept for judging. The places are scattered by the
+// golden ratio, since evenly spaced ones would hold the same few entities in every tick.
+func heldOut(i int) bool { return uint32(i)*0x9e3779b9 < 1<<32/holdOut }
 
 func (p *pool) row(i int) []cell { return p.cells[i*len(p.columns):][:len(p.columns)] }
 

@@ -44,45 +44,57 @@ func MaxBits(s Shape) int {
 
 // References fall into classes, and each class of each shape has its own plan.
 const (
-	classNothing = 0                       // no Base
-	classBase    = 1                       // Base alone, aged 1-3, 4-15 or more
-	classMotion  = classBase + 3           // Base and Prev, aged 1, 2, 3-4, 5-8, 9-16, 17-32 or more
-	classes      = classMotion + 7         // how many there are
+	classNothing = 0               // no Base
+	classBase    = 1               // Base alone, aged 1-3, 4-15 or more
+	classMotion  = classBase + 3   // Base and Prev, aged 1, 2, 3-4, 5-8, 9-16, 17-32 or more
+	classes      = classMotion + 7 // how many there are
+)
+
+const (
 	maxSpanTicks = 1<<12 - 1               // a longer Age or Gap counts as this
-	fractionBits = 16                      // of the fixed-point numbers in a prediction
-	accelBits    = 8                       // the fraction bits of an acceleration
-	half         = 1 << (fractionBits - 1) // for rounding
+	fractionBits = 20                      // of a step
+	accelBits    = 8                       // of an acceleration
+	predictBits  = fractionBits + gainBits // of a prediction, before it is rounded
 )
 
 // A reach turns rates into distances over a reference's Age.
 type reach struct {
-	ratio int64 // times Base-Prev: the distance at constant velocity
+	ratio int64 // times Base-Prev: the distance at constant velocity, a hair over (see speedOf)
 	fall  int64 // times an acceleration (with no Prev, a velocity): the distance that it adds
 }
 
-// classify returns the reference's class and reach.
-func (r *Ref) classify() (int, reach) {
-	if r.Base == nil {
-		return classNothing, reach{fall: 1 << (fractionBits - accelBits)}
-	}
-	age := uint32(min(max(r.Age, 1), maxSpanTicks))
-	if r.Prev == nil || r.Gap < 1 {
-		return classBase + min((mathbits.Len32(age)-1)/2, 2), reach{fall: int64(age) << (fractionBits - accelBits)}
-	}
-	gap := uint32(min(r.Gap, maxSpanTicks))
-	return classMotion + min(mathbits.Len32(age-1), 6), reach{
-		ratio: int64((age<<fractionBits + gap/2) / gap),
-		fall:  int64(age*(age+gap)) << (fractionBits - accelBits - 1),
-	}
+// A job is one row with its reference resolved.
+type job struct {
+	row, base, prev []int64
+	reach           reach
 }
 
-// rows returns Base and Prev, with stand-ins that predict no movement for those that are missing.
-func (r *Ref) rows(zeros []int64) (base, prev []int64) {
+// set fills the job and returns the reference's class. What the reference lacks gets a stand-in
+// that predicts no movement.
+func (j *job) set(row []int64, ref *Ref, zeros []int64) (class int) {
+	j.row, j.base, j.prev = row, ref.Base, ref.Prev
+	age := uint32(min(max(ref.Age, 1), maxSpanTicks))
 	switch {
-	case r.Base == nil:
-		return zeros, zeros
-	case r.Prev == nil:
-		return r.Base, r.Base
+	case ref.Base == nil:
+		j.base, j.prev, j.reach = zeros, zeros, reach{fall: 1 << (predictBits - accelBits)}
+		return classNothing
+	case ref.Prev == nil || ref.Gap < 1:
+		j.prev, j.reach = ref.Base, reach{fall: int64(age) << (predictBits - accelBits)}
+		return classBase + min((mathbits.Len32(age)-1)/2, 2)
 	}
-	return r.Base, r.Prev
+	j.reach, class = motion(age, uint32(min(ref.Gap, maxSpanTicks)))
+	return class
+}
+
+// complete reports whether the reference has both rows, and an Age and Gap that need no clamping.
+func (r *Ref) complete() bool {
+	return r.Base != nil && r.Prev != nil && uint(r.Age-1) < maxSpanTicks && uint(r.Gap-1) < maxSpanTicks
+}
+
+// motion returns the reach and class of a reference that has both rows.
+func motion(age, gap uint32) (reach, int) {
+	return reach{
+		ratio: int64(age<<fractionBits/gap) + 1,
+		fall:  int64(age*(age+gap)) << (predictBits - accelBits - 1),
+	}, classMotion + min(mathbits.Len32(age-1), 6)
 }

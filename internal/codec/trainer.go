@@ -11,6 +11,7 @@ const (
 	workPerTick     = 8192 // in samples of one column; one step may go over it
 	minFitRows      = 56
 	maxJudgedRows   = 1024
+	doubt           = 64     // a new plan must win by one part in this, as recent samples flatter it
 	envelopeBits    = 8 * 16 // allowed for the message around a book
 )
 
@@ -52,7 +53,7 @@ func NewTrainer(shapes []Shape) *Trainer {
 		t.pools, rows = append(t.pools, p), max(rows, len(p.heads))
 	}
 	t.fitter.members, t.fitter.points = make([]int32, 0, rows), make([]point, 0, rows)
-	t.judged = make([]int32, 0, rows/holdOut+1)
+	t.judged = make([]int32, 0, 2*rows/holdOut)
 	t.row, t.prev = make([]int64, len(t.book.zeros)), make([]int64, len(t.book.zeros))
 	t.data = make([]byte, 0, MaxBookBytes)
 	return t
@@ -114,7 +115,7 @@ func (t *Trainer) gather(p *pool) {
 	for i := range p.heads[:p.filled] {
 		switch {
 		case int(p.heads[i].class) != t.slot%classes:
-		case i%holdOut == 0:
+		case heldOut(i):
 			judged = append(judged, int32(i))
 		default:
 			members = append(members, int32(i))
@@ -156,8 +157,8 @@ func (t *Trainer) choose(p *pool, current *Book) {
 		r.Reset(t.data)
 		start := r
 		t.trialModels.used = 0
-		t.trial.read(&r, p.columns, &t.trialModels)
-		if c := t.cost(p, &t.trial); c+int64(n) < cost+int64(size) {
+		t.trial.read(&r, t.book.shapes[t.slot/classes], &t.trialModels)
+		if c := t.cost(p, &t.trial); c+c/doubt+int64(n) < cost+int64(size) {
 			cost, size, winner = c, n, start
 		}
 	}
@@ -182,7 +183,7 @@ func (t *Trainer) cost(p *pool, with *plan) int64 {
 			t.row[at], t.prev[at] = int64(c.after), -int64(c.before)
 		}
 		t.scratch.Reset()
-		with.encode(&t.scratch, &t.book.shapes[t.slot/classes], t.row, t.book.zeros, t.prev, p.heads[i].reach)
+		with.encode(&t.scratch, &job{t.row, t.book.zeros, t.prev, p.heads[i].reach})
 		total, rows = total+int64(t.scratch.Len()), rows+1
 	}
 	if rows == 0 {

@@ -126,6 +126,9 @@ func newTable(r io.Reader) (*table, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
+	if bytes.ContainsRune(start, '\r') && !bytes.ContainsRune(start, '\n') {
+		return nil, errors.New("the lines end in CR alone; save the file with LF or CRLF")
+	}
 	closest := names[:]
 	for _, comma := range ",;\t|" {
 		t := &table{csv: newCSV(bytes.NewReader(start), comma)}

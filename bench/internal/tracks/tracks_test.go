@@ -54,17 +54,18 @@ func TestStepsLieOnTheGrids(t *testing.T) {
 func TestErrorsNameTheFileAndTheCause(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "bad.csv")
 	for text, want := range map[string]string{
-		"":                             "lacks tick, id",
-		"tick,id,x,y,z,yaw\n":          "lacks pitch;",
-		"x," + header:                  "names x twice",
-		header:                         "no rows",
-		header + "0,1,1,2,3,4\n":       "line 2: pitch is missing",
-		header + "0,1,1,5,2,3,4,5\n":   "line 2: 8 fields",
-		header + "\n0,1,NaN,2,3,4,5\n": `line 3: x is "NaN"`,
-		header + "0.5,1,1,2,3,4,5\n":   `tick is "0.5"`,
-		header + "0,-1,1,2,3,4,5\n":    `id is "-1"`,
-		plain + "0,1,1,2,3,4,5\n":      "id 1 has two rows at tick 0",
-		zipped(plain)[:len(plain)/2]:   "unexpected EOF",
+		"":                                    "lacks tick, id",
+		"tick,id,x,y,z,yaw\n":                 "lacks pitch;",
+		strings.ReplaceAll(plain, "\n", "\r"): "end in CR",
+		"x," + header:                         "names x twice",
+		header:                                "no rows",
+		header + "0,1,1,2,3,4\n":              "line 2: pitch is missing",
+		header + "0,1,1,5,2,3,4,5\n":          "line 2: 8 fields",
+		header + "\n0,1,NaN,2,3,4,5\n":        `line 3: x is "NaN"`,
+		header + "0.5,1,1,2,3,4,5\n":          `tick is "0.5"`,
+		header + "0,-1,1,2,3,4,5\n":           `id is "-1"`,
+		plain + "0,1,1,2,3,4,5\n":             "id 1 has two rows at tick 0",
+		zipped(plain)[:len(plain)/2]:          "unexpected EOF",
 	} {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
