@@ -85,11 +85,13 @@ func TestUnprovedAddressGetsNoStream(t *testing.T) {
 	third, received := address("203.0.113.1:1"), 0
 	w.playing, w.loss, w.up = true, 1, nil
 	w.run(100 * time.Millisecond)
-	late := w.up[0].Data
+	late := w.up
 	w.loss = 0
 	w.run(100 * time.Millisecond)
-	w.inject(third, late)
-	equal(t, "bytes for an old, unseen packet", w.sentTo(third), 0)
+	for _, d := range late {
+		w.inject(third, d.Data)
+	}
+	equal(t, "bytes for old, unseen packets", w.sentTo(third), 0)
 	w.drop = func(up bool, d transport.Datagram) bool {
 		if up {
 			received += len(d.Data)

@@ -121,7 +121,7 @@ func TestKeyFile(t *testing.T) {
 	if err := made.Save(path); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("overwriting: %v", err)
 	}
-	if strings.Contains(fmt.Sprint(made), fmt.Sprint(made.private.Bytes())) {
+	if strings.Contains(fmt.Sprint(made), fmt.Sprintf("%d", made.private.Bytes())) {
 		t.Error("printing shows the secret")
 	}
 	for text, want := range map[string]string{"": "not a Hindcast", keyFileMagic + " 2 x": `version "2"`, string(made.Marshal()[:50]): "cut short"} {
