@@ -68,10 +68,20 @@ func (r *Renderer) tube(f frame, x0, x1, y, z, radius float64, p paint) {
 	r.solids[tubeShape].solid(f, vec{Z: (x1 - x0) / 2}, radius, p)
 }
 
+// remoteness is the distance at which a point would be, at the default field of
+// view, to look the size it does. The lower tiers treat all as further off.
+func (r *Renderer) remoteness(p vec) float64 {
+	metres := p.Dist(r.view.origin) * r.view.tanY * 1.5
+	if !r.tier.rich {
+		return metres * 2.5
+	}
+	return metres
+}
+
 // capsule adds a capsule, with fewer sides when it is small on the screen.
 func (r *Renderer) capsule(a, b vec, radius float64, p paint) {
 	s := capsuleShape
-	if a.Dist(r.view.origin)*r.view.tanY > radius*60 {
+	if r.remoteness(a) > radius*100 {
 		s = farCapsuleShape
 	}
 	r.solids[s].solid(along(a, b), vec{Z: a.Dist(b) / 2}, radius, p)

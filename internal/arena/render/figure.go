@@ -10,7 +10,7 @@ const CorpseSeconds = 4.0
 
 const (
 	fallSeconds = 0.75
-	// detailMetres is the distance, at the default field of view, beyond which small parts are left out.
+	// detailMetres is the remoteness beyond which small parts are left out.
 	detailMetres = 24
 )
 
@@ -58,7 +58,7 @@ func (r *Renderer) addPlayer(p *Player) {
 	}
 	pose, color := p.Pose, colorOf(p.Color)
 	floor := r.ground(pose.Pos, 0.65*(1-progress(p.SinceDeath, 0, fallSeconds)))
-	detailed := pose.Pos.Dist(r.view.origin)*r.view.tanY < detailMetres*0.67
+	detailed := r.remoteness(pose.Pos) < detailMetres
 	if p.SinceDeath > 0 {
 		bones, stance := collapse(pose, floor, p.SinceDeath)
 		r.addFigure(&bones, stance, stance, color.Scale(1-0.35*progress(p.SinceDeath, 0, 1.5)), p, detailed)

@@ -127,7 +127,7 @@ func (b *baker) bakeTile(p *patch, x0, y0 int) {
 		}
 	}
 	// Light from below is the sun's, off the ground.
-	sky := linear(levelColor(b.m.Sky.Ambient)).Scale(1.25)
+	sky := linear(levelColor(b.m.Sky.Ambient)).Scale(1.05)
 	bounce := linear(levelColor(b.m.Sky.SunColor)).Scale(0.26*b.m.Sky.Sun.Z).AddScaled(sky, 0.45)
 	ambient := bounce.Lerp(sky, 0.5+0.5*p.Normal.Z)
 	for y := y0; y <= y1; y++ {
@@ -166,7 +166,7 @@ func (b *baker) glow(at, normal vec) (sum vec) {
 		if d >= glowMetres || toward < -0.02 {
 			continue
 		}
-		strength := (0.35 + 0.65*toward/d) * square(1-d/glowMetres) * (0.9 + 1.6/(1+6*d*d))
+		strength := (0.35 + 0.65*toward/d) * square(1-d/glowMetres) * (0.55 + 1.5/(1+6*d*d))
 		if d > 0.8 && strength > 0.02 && !b.m.Visible(at.AddScaled(normal, 0.1), at.AddScaled(to, 1-0.15/d), nil) {
 			continue
 		}

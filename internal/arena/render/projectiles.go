@@ -3,7 +3,7 @@ package render
 const (
 	maxTrails   = 128
 	maxPuffs    = 1024
-	puffMetres  = 0.35 // between the puffs of a trail
+	puffMetres  = 0.3 // between the puffs of a trail
 	puffSeconds = 0.9
 	leapMetres  = 8 // a projectile that moves further in a frame leaves no trail there
 )
@@ -81,7 +81,7 @@ func (r *Renderer) addPuff(p *puff, t float64, seed random) {
 	case Rocket:
 		at := p.at.AddScaled(seed.direction().Add(zenith), 0.25*t)
 		near := progress(at.Dist(r.view.origin), 1, 4) // the shooter must still see the target
-		r.spot(smokeSprite, at, 0.22+0.45*t, seed.next(), veil(flame.Lerp(smokeGrey, progress(t, 0, 0.14)), 0.6*square(1-t)*near))
+		r.spot(smokeSprite, at, 0.34+0.5*t, seed.next(), veil(flame.Lerp(smokeGrey, progress(t, 0, 0.14)), 0.6*square(1-t)*near))
 	case Grenade:
 		r.spot(glowSprite, p.at, 0.22*(1-t), 0, shine(grenadeGreen, square(1-t)))
 	default:

@@ -15,7 +15,7 @@ const (
 	Auto   Quality = iota // follows the frame rate
 	High                  // antialiasing, moving shadows and clouds
 	Medium                // no antialiasing
-	Low                   // still shadows, and at most 960 by 540 pixels
+	Low                   // plain surfaces, still shadows, and at most 960 by 540 pixels
 )
 
 type tier struct {
@@ -45,13 +45,14 @@ const (
 
 // governor picks a tier from the frame rate.
 type governor struct {
-	index    int
-	slow     time.Duration // a mean frame longer than this is too slow
-	last     time.Time
-	spent    time.Duration
-	frames   int
-	fastRuns int // judgements in a row that were fast
-	patience int // how many of those earn a better tier
+	index     int
+	slow      time.Duration // a mean frame longer than this is too slow
+	last      time.Time
+	lastFrame time.Duration
+	spent     time.Duration
+	frames    int
+	fastRuns  int // judgements in a row that were fast
+	patience  int // how many of those earn a better tier
 
 	// Where the present run of steps down began, if there is one.
 	fromIndex int
@@ -60,7 +61,7 @@ type governor struct {
 
 func newGovernor(software bool) governor {
 	if software {
-		return governor{index: fixedTiers[Low], slow: 2 * slowFrame, patience: 4}
+		return governor{index: fixedTiers[Low] + 1, slow: 2 * slowFrame, patience: 4}
 	}
 	return governor{slow: slowFrame, patience: 4}
 }
@@ -69,9 +70,13 @@ func (g *governor) choose(q Quality, now time.Time) tier {
 	if q != Auto {
 		return tiers[fixedTiers[min(q, Low)]]
 	}
-	// One long gap is a hidden tab or a map loading, and must not count for much.
-	g.spent += min(max(now.Sub(g.last), 0), judgeEvery/5)
-	g.last = now
+	// One long gap on its own is a hidden tab or a map loading, and does not count.
+	frame := min(max(now.Sub(g.last), 0), judgeEvery)
+	alone := frame > judgeEvery/5 && g.lastFrame <= judgeEvery/5
+	if g.last, g.lastFrame = now, frame; alone {
+		return tiers[g.index]
+	}
+	g.spent += frame
 	if g.frames++; g.spent >= judgeEvery {
 		g.judge(g.spent / time.Duration(g.frames))
 		g.spent, g.frames = 0, 0

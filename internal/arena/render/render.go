@@ -18,16 +18,17 @@ type Renderer struct {
 	// Quality is Auto unless set.
 	Quality Quality
 
-	dev      gfx.Device
-	programs programs
-	governor governor
-	tier     tier
-	view     view
-	uniforms [uniformCount * 4]float32
-	lights   []light
-	scene    *Scene // during Draw
-	seconds  float64
-	elapsed  float64 // since the last frame
+	dev        gfx.Device
+	lean, rich programs
+	programs   *programs // of this frame's tier
+	governor   governor
+	tier       tier
+	view       view
+	uniforms   [uniformCount * 4]float32
+	lights     []light
+	scene      *Scene // during Draw
+	seconds    float64
+	elapsed    float64 // since the last frame
 
 	world        world
 	shadowMap    gfx.Texture
@@ -44,12 +45,16 @@ type Renderer struct {
 
 // New makes a renderer on a device.
 func New(dev gfx.Device) (*Renderer, error) {
-	p, err := compile(dev)
+	lean, err := compile(dev, "")
+	if err != nil {
+		return nil, err
+	}
+	rich, err := compile(dev, "#define RICH\n")
 	if err != nil {
 		return nil, err
 	}
 	r := &Renderer{
-		dev: dev, programs: p, governor: newGovernor(dev.Software()), world: newWorld(dev),
+		dev: dev, lean: lean, rich: rich, governor: newGovernor(dev.Software()), world: newWorld(dev),
 		shadowMap: dev.NewShadowMap(shadowSize), lights: make([]light, 0, maxLights),
 	}
 	for s, mesh := range shapeMeshes() {
@@ -74,6 +79,9 @@ func (r *Renderer) Draw(now time.Time, size shell.Size, s *Scene) {
 	}
 	r.scene, r.seconds, r.elapsed = s, s.Seconds, min(max(s.Seconds-r.seconds, 0), 0.25)
 	r.tier = r.governor.choose(r.Quality, now)
+	if r.programs = &r.lean; r.tier.rich {
+		r.programs = &r.rich
+	}
 	r.view = newView(s.Camera, size)
 	r.lights = r.lights[:0]
 

@@ -23,7 +23,7 @@ var (
 
 type programs struct{ world, worldShadow, solid, solidShadow, ghost, sky, sprite gfx.Program }
 
-func compile(dev gfx.Device) (p programs, err error) {
+func compile(dev gfx.Device, defines string) (p programs, err error) {
 	for _, s := range []struct {
 		program      *gfx.Program
 		pass, source string
@@ -32,7 +32,7 @@ func compile(dev gfx.Device) (p programs, err error) {
 		{&p.solid, "LIT", solidGLSL}, {&p.solidShadow, "SHADOW", solidGLSL}, {&p.ghost, "GHOST", solidGLSL},
 		{&p.sky, "SKY", skyGLSL}, {&p.sprite, "SPRITE", spriteGLSL},
 	} {
-		source := "#define " + s.pass + "\n" + preludeGLSL + s.source
+		source := defines + "#define " + s.pass + "\n" + preludeGLSL + s.source
 		if *s.program, err = dev.NewProgram(source, "#define FRAGMENT\n"+source); err != nil {
 			return p, fmt.Errorf("%s pass: %w", s.pass, err)
 		}

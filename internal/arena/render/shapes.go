@@ -21,7 +21,7 @@ type shapeVertex struct{ corner, out, normal vec }
 type mesh []float32
 
 func shapeMeshes() [shapeCount]mesh {
-	return [...]mesh{boxMesh(), tubeMesh(14), capsuleMesh(14, 4), capsuleMesh(6, 2)}
+	return [...]mesh{boxMesh(), tubeMesh(14), capsuleMesh(12, 3), capsuleMesh(6, 2)}
 }
 
 // polygon adds a convex polygon, wound to face the way of its first normal.

@@ -12,8 +12,8 @@ const (
 	uClip    = 0 // four rows, from the world to the screen
 	uShadow  = 4 // three rows, from the world to the shadow map
 	uEye     = 7 // w is seconds
-	uSun     = 8 // w is 1 on a rich tier
-	uSunRGB  = 9 // w is the number of lights
+	uSun     = 8
+	uSunRGB  = 9
 	uAmbient = 10
 	uZenith  = 11
 	uHorizon = 12
@@ -40,15 +40,14 @@ type light struct {
 	radius, weight float64
 }
 
-// addLight keeps the few lights that matter most to the picture.
+// addLight keeps the few lights that matter most to the picture, the chief one first.
 func (r *Renderer) addLight(at, color vec, strength, radius float64) {
 	if strength <= 0 || !r.view.sees(at, radius) {
 		return
 	}
 	l := light{at, linear(color).Scale(strength), radius, strength * radius / (3 + at.Dist(r.view.origin))}
 	if len(r.lights) < maxLights {
-		r.lights = append(r.lights, l)
-		return
+		r.lights = append(r.lights, light{})
 	}
 	for i := range r.lights {
 		if r.lights[i].weight < l.weight {
@@ -66,19 +65,16 @@ func (r *Renderer) setUniforms(height int) {
 	row(2, v.x.Scale((farMetres+nearMetres)/(farMetres-nearMetres)), -2*farMetres*nearMetres/(farMetres-nearMetres))
 	row(3, v.x, 0)
 	copy(r.uniforms[4*uShadow:], r.world.toShadow[:])
-	rich := 0.0
-	if r.tier.rich {
-		rich = 1
-	}
 	set(uEye, v.origin, math.Mod(r.seconds, 3600))
-	set(uSun, sky.Sun, rich)
-	set(uSunRGB, linear(levelColor(sky.SunColor)).Scale(1.25), float64(len(r.lights)))
+	set(uSun, sky.Sun, 0)
+	set(uSunRGB, linear(levelColor(sky.SunColor)).Scale(1.4), 0)
 	set(uAmbient, linear(levelColor(sky.Ambient)), 0)
 	set(uZenith, linear(levelColor(sky.Zenith)), 0)
 	set(uHorizon, linear(levelColor(sky.Horizon)), 0)
 	set(uForward, v.x, 2*v.tanY/float64(height))
 	set(uRight, v.y.Scale(-1), v.tanX)
 	set(uUp, v.z, v.tanY)
+	clear(r.uniforms[4*uLights:])
 	for i, l := range r.lights {
 		set(uLights+2*i, l.at, 1/(l.radius*l.radius))
 		set(uLights+2*i+1, l.color, 0)

@@ -101,12 +101,12 @@ func (r *Renderer) addMuzzleFlash(f frame, w Weapon, sinceShot float64) {
 	at := f.at(muzzleX+0.06, 0, 0.01)
 	r.spot(starSprite, at, size, seed.next(), shine(flame, 0.6+0.6*k))
 	r.sprites.sprite(beamSprite, at.AddScaled(f.x, 2.2*size), at, size*0.3, 0, shine(flame, k))
-	r.addLight(at.AddScaled(f.x, 0.3), flame, 1.8*k, 6)
+	r.addLight(at.AddScaled(f.x, 0.3), flame, 1.3*k, 5)
 }
 
 // handsScale shrinks the first-person model toward the eye, where it looks the
 // same but stays inside the player's hull and so out of walls.
-const handsScale = 0.27
+const handsScale = 0.25
 
 // handsState is what the first-person weapon remembers between frames.
 type handsState struct {
@@ -127,7 +127,7 @@ func (s *handsState) advance(h Hands, aim geom.Angles, seconds float64) {
 	s.lag = geom.Angles{Yaw: geom.Clamp(s.lag.Yaw*keep-turned.Yaw*0.1, -3, 3), Pitch: geom.Clamp(s.lag.Pitch*keep-turned.Pitch*0.1, -3, 3)}
 }
 
-const handsX, handsY, handsZ = 0.26, -0.21, -0.2
+const handsX, handsY, handsZ = 0.38, -0.31, -0.28
 
 // Muzzle returns where the first-person weapon's muzzle appears from a camera:
 // the place for the player's own tracers to start.
@@ -161,5 +161,5 @@ func (r *Renderer) addHands(h Hands) {
 		r.box(cuff, 0.036, 0, 0.02, 0.012, 0.024, 0.07, plate)
 	}
 	arm(f.at(0.16, -0.005, -0.085), f.at(-0.2, -0.1, -0.2))
-	arm(f.at(0.52, 0.012, -0.06), f.at(0.2, 0.17, -0.27))
+	arm(f.at(0.52, 0.012, -0.06), f.at(0.22, 0.26, -0.25))
 }

@@ -42,7 +42,7 @@ type Host interface {
 	SetVSync(on bool)
 	// Copy puts text on the clipboard, where that is allowed.
 	Copy(text string)
-	// Quit makes the shell's Run return.
+	// Quit stops the app. Natively, Run then returns.
 	Quit()
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/hindcast/hindcast/internal/arena/shell"
 )
 
-// maxEdits bounds the keystrokes kept between two frames.
+// maxEdits bounds the events kept between two frames.
 const maxEdits = 1024
 
 // UI draws the 2D layer and holds the state of the mouse and the text cursor.
@@ -31,6 +31,7 @@ type UI struct {
 	cursor, pressedAt, releasedAt Point
 	down, pressed, released       bool
 	wheel                         float32
+	waiting                       []shell.Event
 
 	focus     *string // the text field that has the keyboard
 	focusSeen bool
@@ -63,6 +64,14 @@ var nowhere = Point{-1e6, -1e6}
 // Event takes input, and reports whether a text field used it up. Key releases
 // never are, so a key held from before the field opened does not stick.
 func (u *UI) Event(e shell.Event) (used bool) {
+	// A frame handles one click. If frames are slow, the next and all after it wait their turn.
+	press := e.Kind == shell.KeyDown && e.Key == shell.MouseLeft
+	if len(u.waiting) > 0 || press && u.pressed && u.cursor != nowhere {
+		if e.Kind != shell.Look && len(u.waiting) < maxEdits {
+			u.waiting = append(u.waiting, e)
+		}
+		return u.focus != nil && (e.Kind == shell.KeyDown || e.Kind == shell.Text)
+	}
 	switch {
 	case e.Kind == shell.Cursor:
 		u.cursor = Point{float32(e.X), float32(e.Y)}
@@ -70,7 +79,7 @@ func (u *UI) Event(e shell.Event) (used bool) {
 		u.cursor = nowhere
 	case e.Kind == shell.Wheel:
 		u.wheel += float32(e.DY)
-	case e.Kind == shell.KeyDown && e.Key == shell.MouseLeft:
+	case press:
 		u.down, u.pressed, u.pressedAt = true, true, u.cursor
 	case e.Kind == shell.KeyUp && e.Key == shell.MouseLeft:
 		u.down, u.released, u.releasedAt = false, true, u.cursor
@@ -106,6 +115,11 @@ func (u *UI) End() {
 		u.focus, u.edits = nil, u.edits[:0]
 	}
 	u.pressed, u.released, u.wheel, u.focusSeen = false, false, 0, false
+	waiting := u.waiting
+	u.waiting = nil
+	for _, e := range waiting {
+		u.Event(e)
+	}
 }
 
 // Clip confines drawing and clicks to r, and returns the clip to restore afterwards.

@@ -52,6 +52,23 @@ func TestAClickBetweenTwoFramesCountsOnce(t *testing.T) {
 	}
 }
 
+func TestClicksWithinOneSlowFrameAllCount(t *testing.T) {
+	u, on, changes := newUI(t), false, 0
+	for range 3 {
+		u.drag(box.Center(), box.Center())
+	}
+	for range 5 {
+		u.frame(func() {
+			if u.Toggle(box, "Rewind", &on) {
+				changes++
+			}
+		})
+	}
+	if changes != 3 || !on {
+		t.Errorf("%d changes, on %v", changes, on)
+	}
+}
+
 func TestSliderSnapsAndClamps(t *testing.T) {
 	u, v := newUI(t), 0.0
 	for x, want := range map[float32]float64{209: 200, 900: 400, -50: 0} {

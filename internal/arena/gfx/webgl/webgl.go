@@ -232,7 +232,11 @@ func (d *device) BeginScreen(width, height int) {
 		d.blit(from, d.resolved.frame, d.width, d.height, glNearest)
 		from = d.resolved.frame
 	}
-	d.blit(from, js.Null(), width, height, glLinear)
+	filter := glLinear
+	if d.software { // where filtering costs more than drawing the map
+		filter = glNearest
+	}
+	d.blit(from, js.Null(), width, height, filter)
 	d.gl.Call("viewport", 0, 0, width, height)
 }
 

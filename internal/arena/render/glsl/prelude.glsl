@@ -1,11 +1,12 @@
+// RICH is undefined on the lower tiers. It is no uniform, because a software
+// rasteriser pays for both sides of a branch.
+
 // The layout of U is that of uniforms.go.
 uniform vec4 U[24];
 #define Eye U[7].xyz
 #define Seconds U[7].w
 #define Sun U[8].xyz
-#define Rich (U[8].w > 0.)
 #define SunRGB U[9].rgb
-#define LightCount int(U[9].w)
 #define Ambient U[10].rgb
 #define Zenith U[11].rgb
 #define Horizon U[12].rgb
@@ -63,21 +64,28 @@ uniform sampler2DShadow Shadow;
 
 float sunlight(vec3 p, vec3 n) {
 	vec3 s = toShadow(p + n * .07 + Sun * .04);
-	if (!Rich) return textureLod(Shadow, s, 0.);
+#ifndef RICH
+	return textureLod(Shadow, s, 0.);
+#else
 	const vec3 d = vec3(.9, .35, 0) / 2048., e = vec3(-.35, .9, 0) / 2048.;
 	return .25 * (textureLod(Shadow, s + d, 0.) + textureLod(Shadow, s - d, 0.) + textureLod(Shadow, s + e, 0.) + textureLod(Shadow, s - e, 0.));
+#endif
+}
+
+vec3 lamp(vec4 place, vec4 color, vec3 p, vec3 n) {
+	vec3 to = place.xyz - p;
+	float d2 = dot(to, to) + 1e-4, fall = max(1. - d2 * place.w, 0.);
+	return color.rgb * (fall * fall * fall * max(dot(n, to) * inversesqrt(d2) * .8 + .2, 0.));
 }
 
 vec3 lamplight(vec3 p, vec3 n) {
-	vec3 sum = vec3(0);
-	for (int i = 0; i < LightCount; i++) {
-		vec3 to = U[16 + 2 * i].xyz - p;
-		float d2 = dot(to, to) + 1e-4, fall = max(1. - d2 * U[16 + 2 * i].w, 0.);
-		sum += U[17 + 2 * i].rgb * fall * fall * fall * max(dot(n, to) * inversesqrt(d2) * .8 + .2, 0.);
-	}
+	vec3 sum = lamp(U[16], U[17], p, n);
+#ifdef RICH
+	sum += lamp(U[18], U[19], p, n) + lamp(U[20], U[21], p, n) + lamp(U[22], U[23], p, n);
+#endif
 	return sum;
 }
 
-vec3 fog(vec3 c, vec3 dir, float metres) { return mix(c, haze(dir) * .8, metres * metres / (metres * metres + 16000.)); }
+vec3 fog(vec3 c, vec3 dir, float metres) { return mix(c, haze(dir) * .8, metres * metres / (metres * metres + 26000.)); }
 #endif
 #endif

@@ -8,6 +8,14 @@ void main() {
 	gl_Position = vec4(Corner.xy, 1, 1);
 }
 
+#elif !defined(RICH)
+void main() {
+	vec3 dir = normalize(ray);
+	float low = 1. - max(dir.z, 0.);
+	low *= low;
+	Out = develop(mix(Zenith, haze(dir), low * low) + SunRGB * clamp((dot(dir, Sun) - .9993) * 3e4, 0., 9.));
+}
+
 #else
 void main() {
 	vec3 dir = normalize(ray), mist = haze(dir);
@@ -15,10 +23,10 @@ void main() {
 	vec3 c = mix(Zenith, mist, low * low);
 	c += SunRGB * (.1 * pow(toSun, 12.) + .5 * pow(toSun, 220.) + 9. * smoothstep(.9993, .9996, toSun));
 
-	vec2 p = dir.xy / (up + .22) * vec2(1.5, 2.6) + vec2(Seconds * .012, 0);
+	vec2 p = dir.xy / (up + .22) * vec2(2.2, 2.8) + vec2(Seconds * .012, 0);
 	float cloud = .55 * smoothNoise(p) + .27 * smoothNoise(p * 2.3 + 9.);
-	cloud += Rich ? .12 * smoothNoise(p * 5.1) + .06 * noise(p.yx * 9.) : .09;
-	vec3 vapour = mix(mist * .7 + SunRGB * .35, Ambient * .9 + mist * .3, smoothstep(.58, .85, cloud));
+	cloud += .12 * smoothNoise(p * 5.1) + .06 * noise(p.yx * 9.);
+	vec3 vapour = mix(mist * .7 + SunRGB * .55, Ambient * .9 + mist * .3, smoothstep(.58, .85, cloud));
 	c = mix(c, vapour, smoothstep(.5, .72, cloud) * smoothstep(0., .2, up) * .85);
 
 	// Two ranges of hills, which rise from the mist, show from high places.

@@ -46,11 +46,14 @@ void main() {
 	dir /= metres;
 	float facing = max(dot(n, Sun), 0.), lit = sunlight(pos, n) * min(facing * 6., 1.);
 	float head = max(-dot(n, dir), 0.), rim = (1. - head) * (1. - head) * (1. - head);
-	vec3 ambient = mix(Ambient * .45 + SunRGB * .08, Ambient * 1.4, n.z * .5 + .5) + .16 * head;
+	vec3 ambient = mix(Ambient * .45 + SunRGB * .08, Ambient * 1.4, n.z * .5 + .5) + .12 * head;
 	vec3 c = albedo * (ambient + SunRGB * facing * lit + lamplight(pos, n));
+#ifdef RICH
 	c += finish.x * (SunRGB * lit * .6 * pow(max(dot(n, normalize(Sun - dir)), 0.), 48.)
 		+ mix(Horizon, Ambient, .6) * (.035 + .25 * rim) * smoothstep(-.3, .5, reflect(dir, n).z));
+	c = fog(c, dir, metres);
+#endif
 	c += finish.y * (albedo * .18 + (albedo + .15) * rim);
-	Out = develop(mix(fog(c, dir, metres), albedo * 2.2 + .08, paint.a));
+	Out = develop(mix(c, albedo * 2.2 + .08, paint.a));
 }
 #endif

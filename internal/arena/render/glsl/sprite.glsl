@@ -15,7 +15,7 @@ void main() {
 		// Drawn nearer and smaller, so that walls do not cut it.
 		float metres = distance(p, Eye), angle = fract(kind) * 6.283;
 		vec2 q = mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * uv * A.w;
-		p = mix(p + Right * q.x + Up * q.y, Eye, kind >= 2. && kind < 3. ? 0. : min(A.w * .6 / metres, .5));
+		p = mix(p + Right * q.x + Up * q.y, Eye, kind >= 2. && kind < 3. ? 0. : min(A.w / metres, .6));
 		if (kind < 2.) tint *= smoothstep(.4, 1.6, metres / A.w);
 	} else if (kind < 6.) {
 		vec3 u = normalize(cross(B.xyz, abs(B.z) > .9 ? vec3(1, 0, 0) : vec3(0, 0, 1)));
@@ -34,12 +34,16 @@ void main() {
 	float r = length(uv), soft = max(1. - r, 0.), a = soft * soft, hot = 0.;
 	if (k == 1) {
 		vec2 p = uv * 2.2 + fract(kind) * 200.;
+#ifdef RICH
 		float lumps = .65 * smoothNoise(p) + .35 * noise(p * 2.6 - 260.);
+#else
+		float lumps = .5;
+#endif
 		a = smoothstep(0., .55, soft * (.3 + 1.2 * lumps) - .08);
 		Out = vec4(tint.rgb * (.7 + .6 * lumps), tint.a) * a;
 		return;
 	} else if (k == 2) {
-		float spikes = abs(sin(atan(uv.y, uv.x + 1e-6) * 2.5));
+		float spikes = abs(uv.x * uv.y * (uv.x * uv.x - 3. * uv.y * uv.y)) / (r * r * r * r + 1e-6) * 1.4;
 		a = smoothstep(0., .45, 1. - r * (1. + 1.5 * spikes)) + a * .6;
 		hot = soft * soft * soft * 2.5;
 	} else if (k == 3 || k == 5) {

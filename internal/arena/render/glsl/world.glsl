@@ -2,7 +2,7 @@ VARYING vec3 pos;
 VARYING vec4 uv; // on the face in metres, and in the lightmap
 flat VARYING vec3 normal;
 flat VARYING vec4 material; // colour, and level.Pattern or -1 for a glow
-flat VARYING vec2 size;
+flat VARYING vec4 sizes; // of the face, and cells to a metre
 
 #ifndef FRAGMENT
 layout(location=0) in vec4 Pos;
@@ -12,12 +12,27 @@ layout(location=3) in vec4 Face;
 
 void main() {
 	pos = Pos.xyz; normal = Normal.xyz; material = Material;
-	uv = vec4(Face.xy, Pos.w, Normal.w); size = Face.zw;
+	uv = vec4(Face.xy, Pos.w, Normal.w);
+	// Cells are stretched to fit the face a whole number of times.
+	vec2 cell = Material.w == 1. ? vec2(2) : Material.w == 2. ? vec2(1.2, .5) : Material.w == 3. ? vec2(1.5, 2) : vec2(1e3);
+	sizes = vec4(Face.zw, max(floor(Face.zw / cell + .5), 1.) / Face.zw);
 	gl_Position = project(pos);
 }
 
 #elif defined(SHADOW)
 void main() { Out = vec4(1); }
+
+#elif !defined(RICH)
+void main() {
+	vec2 at = uv.xy * sizes.zw, pixel = fwidth(at) + 1e-5;
+	at.x += float(material.w == 2.) * fract(floor(at.y) * .5);
+	vec2 seam = clamp((abs(fract(at) - .5) - .5) / pixel + 1., 0., 1.) * min(.02 * sizes.zw / pixel, 1.);
+	float shade = .88 + .2 * fract(dot(floor(at), vec2(.618, .414))) - .6 * max(seam.x, seam.y);
+	vec3 baked = textureLod(Image, uv.zw, 0.).rgb;
+	vec3 light = baked * baked * 3. + SunRGB * (max(dot(normal, Sun), 0.) * sunlight(pos, normal)) + lamplight(pos, normal);
+	vec3 c = material.rgb * mix(light * shade, vec3(1.8), float(material.w < 0.));
+	Out = develop(mix(c, Horizon * .8, min(.0015 / gl_FragCoord.w, 1.)));
+}
 
 #else
 // band is how much of a pixel lies within a width of a line that is d away.
@@ -27,7 +42,7 @@ float band(vec2 d, float width, vec2 pixel) {
 }
 
 void main() {
-	vec2 pixel = fwidth(uv.xy) + 1e-5, edge = min(uv.xy, size - uv.xy);
+	vec2 size = sizes.xy, pixel = fwidth(uv.xy) + 1e-5, edge = min(uv.xy, size - uv.xy);
 	vec3 dir = pos - Eye;
 	float metres = length(dir);
 	dir /= metres;
@@ -42,11 +57,8 @@ void main() {
 		return;
 	}
 
-	// Cells are stretched to fit the face a whole number of times.
 	int pattern = int(material.w + .5);
-	vec2 cell = pattern == 1 ? vec2(2) : pattern == 2 ? vec2(1.2, .5) : pattern == 3 ? vec2(1.5, 2) : vec2(1e3);
-	cell = size / max(floor(size / cell + .5), 1.);
-	vec2 at = uv.xy / cell;
+	vec2 cell = 1. / sizes.zw, at = uv.xy * sizes.zw;
 	if (pattern == 2) at.x += .5 * mod(floor(at.y), 2.);
 	vec2 within = fract(at), seam = min(within, 1. - within) * cell;
 	float lot = noise(floor(at) + floor(size * 3.) + .5);
@@ -54,7 +66,7 @@ void main() {
 
 	float shade = .86 + .24 * lot;
 	shade *= .86 + .28 * noise(spread * .6);
-	if (Rich) shade *= 1. + (noise(spread * 5.) - .5) * .1 * max(1. - 5. * pixel.y, 0.) + (noise(mod(spread, 16.) * 30.) - .5) * .12 * max(1. - 30. * pixel.y, 0.);
+	shade *= 1. + (noise(spread * 5.) - .5) * .1 * max(1. - 5. * pixel.y, 0.) + (noise(mod(spread, 16.) * 30.) - .5) * .12 * max(1. - 30. * pixel.y, 0.);
 	float inner = smoothstep(.03, .06, min(edge.x, edge.y));
 	shade *= 1. - .5 * band(seam, .014, pixel) * inner;
 	shade *= 1. + .16 * band(vec2(within.x, 1. - within.y) * cell, .05, pixel);

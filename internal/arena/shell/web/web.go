@@ -36,16 +36,15 @@ type host struct {
 	onLockRefused js.Func
 }
 
-// Run runs app until it quits. It draws on the element with the id "arena",
-// which must be a canvas sized by CSS, or else adds one that fills the page.
-// An error is shown on the page as well as returned.
-func Run(app shell.App) error {
+// Run runs app. It draws on the element with the id "arena", which must be a
+// canvas sized by CSS, or else adds one that fills the page. An error is shown
+// on the page. Run never returns, for the page's callbacks would outlive the program.
+func Run(app shell.App) {
 	h := &host{app: app, canvas: findCanvas(), done: make(chan error, 1)}
-	err := h.run()
-	if err != nil {
+	if err := h.run(); err != nil {
 		showMessage("The arena cannot run: " + err.Error() + ".")
 	}
-	return err
+	select {}
 }
 
 func (h *host) run() (err error) {
