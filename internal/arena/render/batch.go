@@ -81,7 +81,7 @@ func (r *Renderer) remoteness(p vec) float64 {
 // capsule adds a capsule, with fewer sides when it is small on the screen.
 func (r *Renderer) capsule(a, b vec, radius float64, p paint) {
 	s := capsuleShape
-	if r.remoteness(a) > radius*100 {
+	if r.remoteness(a) > radius*100 && radius < 0.25 {
 		s = farCapsuleShape
 	}
 	r.solids[s].solid(along(a, b), vec{Z: a.Dist(b) / 2}, radius, p)

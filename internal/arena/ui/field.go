@@ -24,6 +24,7 @@ func (u *UI) Typing() bool { return u.focus != nil }
 // elsewhere take the keyboard from it.
 func (u *UI) TextField(r Rect, text *string, hint string, maxBytes int) (entered bool) {
 	inner := r.Inset(10, 0)
+	u.fields = append(u.fields, r.Intersect(u.clip))
 	if u.pressed && u.within(r, u.pressedAt) {
 		u.Focus(text)
 		if u.Width(*text, Body) < inner.W {

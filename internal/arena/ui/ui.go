@@ -7,6 +7,7 @@
 package ui
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/hindcast/hindcast/internal/arena/gfx"
@@ -37,6 +38,9 @@ type UI struct {
 	focusSeen bool
 	caret     int // byte offset in *focus
 	edits     []shell.Event
+
+	fields       []Rect // the text fields of the last frame
+	fieldClicked bool   // so the next frame gives one the keyboard
 }
 
 // New makes a UI on a device.
@@ -66,11 +70,15 @@ var nowhere = Point{-1e6, -1e6}
 func (u *UI) Event(e shell.Event) (used bool) {
 	// A frame handles one click. If frames are slow, the next and all after it wait their turn.
 	press := e.Kind == shell.KeyDown && e.Key == shell.MouseLeft
+	if press && slices.ContainsFunc(u.fields, func(r Rect) bool { return r.Contains(u.cursor) }) {
+		u.fieldClicked = true
+	}
+	typed := !press && (u.focus != nil || u.fieldClicked) && (e.Kind == shell.KeyDown || e.Kind == shell.Text && utf8.ValidRune(e.Rune))
 	if len(u.waiting) > 0 || press && u.pressed && u.cursor != nowhere {
 		if e.Kind != shell.Look && len(u.waiting) < maxEdits {
 			u.waiting = append(u.waiting, e)
 		}
-		return u.focus != nil && (e.Kind == shell.KeyDown || e.Kind == shell.Text)
+		return typed
 	}
 	switch {
 	case e.Kind == shell.Cursor:
@@ -83,20 +91,16 @@ func (u *UI) Event(e shell.Event) (used bool) {
 		u.down, u.pressed, u.pressedAt = true, true, u.cursor
 	case e.Kind == shell.KeyUp && e.Key == shell.MouseLeft:
 		u.down, u.released, u.releasedAt = false, true, u.cursor
-	case e.Kind == shell.KeyDown || e.Kind == shell.Text && utf8.ValidRune(e.Rune):
-		// After a click the next frame may give a field the keyboard.
-		if (u.focus != nil || u.pressed && u.cursor != nowhere) && len(u.edits) < maxEdits {
-			u.edits = append(u.edits, e)
-		}
-		return u.focus != nil
+	case typed && len(u.edits) < maxEdits:
+		u.edits = append(u.edits, e)
 	}
-	return false
+	return typed
 }
 
 // Begin starts a frame and returns the whole screen.
 func (u *UI) Begin(size shell.Size) Rect {
 	u.size, u.scale = size, max(float32(size.Scale), 0.25)
-	u.quads = u.quads[:0]
+	u.quads, u.fields = u.quads[:0], u.fields[:0]
 	u.atlas.resetIfFull()
 	u.clip = Rect{0, 0, float32(size.Width) / u.scale, float32(size.Height) / u.scale}
 	return u.clip
@@ -116,7 +120,7 @@ func (u *UI) End() {
 	}
 	u.pressed, u.released, u.wheel, u.focusSeen = false, false, 0, false
 	waiting := u.waiting
-	u.waiting = nil
+	u.waiting, u.fieldClicked = nil, false
 	for _, e := range waiting {
 		u.Event(e)
 	}

@@ -82,9 +82,12 @@ func TestSliderSnapsAndClamps(t *testing.T) {
 
 func TestTextFieldEditsWholeRunes(t *testing.T) {
 	u, text, entered := newUI(t), "", false
+	u.frame(func() { u.TextField(box, &text, "", 10) })
 	u.drag(box.Center(), box.Center())
 	for _, r := range "añé界x界" {
-		u.Event(shell.Event{Kind: shell.Text, Rune: r})
+		if !u.Event(shell.Event{Kind: shell.Text, Rune: r}) {
+			t.Errorf("%c went to the game as well", r)
+		}
 	}
 	for _, k := range []shell.Key{shell.ArrowLeft, shell.Backspace, shell.Home, shell.Delete, shell.Enter} {
 		u.Event(shell.Event{Kind: shell.KeyDown, Key: k})
