@@ -15,6 +15,8 @@ import (
 	"github.com/hindcast/hindcast/internal/proxy"
 )
 
+func init() { commands = append(commands, proxyCommand) }
+
 func proxyCommand() *cobra.Command {
 	var (
 		config proxy.Config

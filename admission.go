@@ -1,0 +1,106 @@
+package hindcast
+
+import (
+	"errors"
+	"net/netip"
+	"time"
+
+	"github.com/hindcast/hindcast/internal/admit"
+	"github.com/hindcast/hindcast/internal/gate"
+	"github.com/hindcast/hindcast/internal/secure"
+	"github.com/hindcast/hindcast/transport"
+)
+
+// A ServerKey is a server's secret identity. The zero ServerKey has a server make a new one.
+type ServerKey struct{ key secure.Key }
+
+// LoadServerKey reads a key file, or makes one that only its owner can read if there is none. With
+// the same key, invites survive a restart.
+func LoadServerKey(path string) (ServerKey, error) {
+	key, err := secure.LoadOrCreateKey(path)
+	return ServerKey{key}, err
+}
+
+// Public returns the half of the key that invites pin.
+func (k ServerKey) Public() PublicKey { return PublicKey(admit.FormatKey(k.key.Public())) }
+
+// A PublicKey identifies a server, as 43 characters of base64url.
+type PublicKey string
+
+// An Invite says where a match is and, if it has a key, which server must answer there.
+type Invite struct {
+	// Addr is host:port.
+	Addr string
+	Room string
+	Key  PublicKey
+}
+
+// ParseInvite reads what [Invite.String] wrote, or a bare host:port, which pins no key.
+func ParseInvite(s string) (Invite, error) {
+	parsed, err := admit.ParseInvite(s)
+	if err != nil {
+		return Invite{}, err
+	}
+	invite := Invite{Addr: parsed.Addr, Room: parsed.Room}
+	if parsed.Key != nil {
+		invite.Key = PublicKey(admit.FormatKey(*parsed.Key))
+	}
+	return invite, nil
+}
+
+// String returns hindcast://host:port/room#key, less the parts that are empty.
+func (i Invite) String() string {
+	s := admit.Invite{Addr: i.Addr, Room: i.Room}.String()
+	if i.Key != "" {
+		s += "#" + string(i.Key)
+	}
+	return s
+}
+
+// An Applicant is a client that asks to play.
+type Applicant struct {
+	// Identity is the subject of the client's ticket, or empty without one.
+	Identity string
+	// Name and Room are the client's own choice, unless its ticket gives them.
+	Name, Room string
+	// Addr is zero for a client in the same process.
+	Addr netip.AddrPort
+}
+
+// A TicketChecker checks join tickets. Package ticket has one for signed JWTs.
+type TicketChecker interface {
+	// Redeem spends a ticket and returns the identity, and any name and room, that it gives. The
+	// client is told the error, which may be a [Disconnect] to choose the reason.
+	Redeem(token string, now time.Time) (Applicant, error)
+}
+
+// refusal turns a callback's error into what the client is told.
+func refusal(err error, fallback Reason) admit.Ending {
+	if err == nil {
+		return admit.Ending{}
+	}
+	if d, ok := errors.AsType[Disconnect](err); ok && d.Reason != 0 {
+		return d.ending()
+	}
+	if r, ok := errors.AsType[Reason](err); ok && r != 0 {
+		return Disconnect{Reason: r}.ending()
+	}
+	return Disconnect{fallback, err.Error()}.ending()
+}
+
+// newGate opens the way in that a config describes.
+func newGate(g *Game, c *ServerConfig, endpoints []transport.Endpoint) (*gate.Gate, error) {
+	config := gate.Config{Endpoints: endpoints, Key: c.Key.key, Rand: c.Rand, Game: g.def.Identity(), Password: c.Password, Timeout: c.Timeout}
+	if tickets := c.Tickets; tickets != nil {
+		config.Ticket = func(token string, now time.Time) (gate.Claims, admit.Ending) {
+			a, err := tickets.Redeem(token, now)
+			return gate.Claims{Identity: a.Identity, Name: a.Name, Room: a.Room}, refusal(err, ReasonBadTicket)
+		}
+	}
+	if allow := c.Admit; allow != nil {
+		config.Admit = func(a gate.Applicant) admit.Ending {
+			return refusal(allow(Applicant{a.Identity, a.Name, a.Room, a.Addr.IP}), ReasonBanned)
+		}
+	}
+	return gate.New(config)
+}

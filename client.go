@@ -1,0 +1,243 @@
+package hindcast
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/hindcast/hindcast/internal/admit"
+	"github.com/hindcast/hindcast/internal/client"
+	"github.com/hindcast/hindcast/internal/control"
+	"github.com/hindcast/hindcast/internal/dial"
+	"github.com/hindcast/hindcast/internal/predict"
+	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/transport"
+)
+
+// ClientConfig is a client's settings. Only Endpoint is required.
+type ClientConfig struct {
+	// Endpoint leads to the server. The client closes it when it is closed.
+	Endpoint transport.Endpoint
+	// Key, from an [Invite], is the only server that the client will talk to. Without it any will do.
+	Key PublicKey
+	// Name and Room are at most 64 bytes each.
+	Name, Room string
+	Password   string
+	// Ticket is asked for a ticket before joining, and again if the server has restarted. It must
+	// not block: while a ticket is being fetched it returns "" and nil, and is asked again soon.
+	Ticket func() (string, error)
+
+	// Timeout is how long the server may be silent, 10 s by default.
+	Timeout time.Duration
+	// Reconnect is how long to keep trying after a timeout or a restart: 60 s by default, and not at
+	// all if negative.
+	Reconnect time.Duration
+
+	Tuning Tuning
+
+	// OnMisprediction, if set, is told of each entity that a snapshot shows to have been predicted
+	// wrongly. It must not call the client.
+	OnMisprediction func(Misprediction)
+	// Trace is the client's [ServerConfig.Trace]. Replays add no lines.
+	Trace func(line string)
+	// Rand is the source of keys, crypto/rand by default. Set it only in a simulation.
+	Rand io.Reader
+}
+
+// Tuning is what a player may change during a match. The zero Tuning is right for most.
+type Tuning struct {
+	// CommandRate and SnapshotRate are packets a second each way. The server holds them within its
+	// bounds, and zero asks for the most.
+	CommandRate, SnapshotRate int
+	// Delay fixes how long snapshots wait before other entities are drawn at them. Zero keeps it
+	// as short as the link allows.
+	Delay time.Duration
+	// Smoothing is the time in which what is left of a correction halves, 50 ms by default.
+	Smoothing time.Duration
+
+	// These switch a technique off, to show what it does.
+	NoPrediction, NoReconciliation, NoSmoothing, NoInterpolation bool
+}
+
+func (t Tuning) internal() client.Tuning {
+	halfLife := orNone(t.Smoothing, 50*time.Millisecond)
+	if t.NoSmoothing {
+		halfLife = 0
+	}
+	return client.Tuning{Settings: control.Settings{SnapshotRate: t.SnapshotRate, CommandRate: t.CommandRate, Delay: t.Delay},
+		HalfLife: halfLife, NoPrediction: t.NoPrediction, NoReconciliation: t.NoReconciliation, NoInterpolation: t.NoInterpolation}
+}
+
+// State is how far a client is connected.
+type State uint8
+
+// The states.
+const (
+	Connecting   State = iota // joining for the first time
+	Playing                   // connected, with a snapshot
+	Reconnecting              // the connection was lost; frames show the last picture
+	Closed                    // for good; [Client.Err] says why
+)
+
+// String names the state in lower case.
+func (s State) String() string {
+	return [...]string{"connecting", "playing", "reconnecting", "closed"}[s&3]
+}
+
+// A Client is one player's end of a match. Its methods are safe for concurrent use, so one goroutine
+// may Run it while another draws and a third reports input.
+type Client struct {
+	mu       sync.Mutex
+	game     *Game
+	core     *client.Client
+	endpoint transport.Endpoint
+	host     *Server
+	tick     *Tick // of the newest connection
+	requests *pools
+
+	frame, newest *View
+
+	reporting sync.Mutex
+	reports   *pools
+}
+
+// NewClient returns a client that starts to join at its first Update or Frame.
+func NewClient(g *Game, config ClientConfig) (*Client, error) {
+	if err := g.finish(); err != nil {
+		return nil, err
+	}
+	if config.Endpoint == nil {
+		return nil, errors.New("hindcast: ClientConfig.Endpoint is not set; use udp.Dial, or Server.Connect in one process")
+	}
+	d := dial.Config{Endpoint: config.Endpoint, Rand: config.Rand, Game: g.def.Identity(), Name: config.Name, Room: config.Room,
+		Password: config.Password, Ticket: config.Ticket, Timeout: config.Timeout, Reconnect: orNone(config.Reconnect, time.Minute)}
+	if config.Key != "" {
+		pin, err := admit.ParseKey(string(config.Key))
+		if err != nil {
+			return nil, fmt.Errorf("hindcast: ClientConfig.Key: %w", err)
+		}
+		d.Pin = &pin
+	}
+	c := &Client{game: g, endpoint: config.Endpoint, requests: newPools(g), reports: newPools(g), frame: newView(g), newest: newView(g)}
+	core := client.Config{Game: &g.def, Trace: config.Trace, Bind: func(w *world.World) { c.tick = g.bind(w) }}
+	if report := config.OnMisprediction; report != nil {
+		core.Report = func(m predict.Misprediction) { report(misprediction(m)) }
+	}
+	c.core = client.New(dial.New(d), core, config.Tuning.internal())
+	return c, nil
+}
+
+// Update reads the endpoint, reconciles, predicts the ticks that are due and sends. It returns when
+// it should next be called, or the zero time once the client is closed.
+//
+// Frame calls it, which is enough. Calling it on time between frames too, as Run does, sends each
+// command the moment it closes, and so saves up to a frame of delay.
+func (c *Client) Update(now time.Time) (next time.Time) { return c.update(now, nil) }
+
+func (c *Client) update(now time.Time, v *View) (next time.Time) {
+	var hostNext time.Time
+	if c.host != nil {
+		hostNext = c.host.Update(now)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	next = c.core.Update(now)
+	if v != nil {
+		c.core.Draw(&v.frame)
+		c.dress(v)
+	}
+	if next.IsZero() {
+		return next
+	}
+	if w, ok := c.endpoint.(transport.Waker); ok {
+		next = admit.Sooner(next, w.Wake())
+	}
+	return admit.Sooner(next, hostNext)
+}
+
+// Frame updates the client and returns what to draw, which is valid until the next Frame. Before the
+// first snapshot the view is empty. The view is what the player is taken to see until the next one.
+func (c *Client) Frame(now time.Time) *View {
+	c.update(now, c.frame)
+	return c.frame
+}
+
+// Newest returns every entity as the server last sent it, the player's own included, for drawing
+// ghosts. It is valid until the next call.
+func (c *Client) Newest() *View {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.core.DrawNewest(c.newest.picture)
+	c.dress(c.newest)
+	return c.newest
+}
+
+// dress gives a view the tick rate and the built setups of the world that it shows.
+func (c *Client) dress(v *View) {
+	w := c.core.World()
+	if w != nil {
+		v.rate = w.Rate
+	}
+	for i, build := range c.game.setups {
+		if t := c.tick; t != nil && t.world == w {
+			t.resources[i] = build(w, t.resources[i])
+			v.resources[i] = t.resources[i]
+		} else {
+			v.resources[i] = build(w, v.resources[i])
+		}
+	}
+}
+
+// Run calls Update on time until the context ends or the client is closed. It then closes the client,
+// and returns [Client.Err] unless the player left.
+func (c *Client) Run(ctx context.Context) error {
+	run(ctx, c.Update)
+	closeErr := c.Close()
+	if err := c.Err(); !errors.Is(err, ReasonLeft) {
+		return err
+	}
+	return closeErr
+}
+
+// Close tells the server that the player has left, and closes the endpoint.
+func (c *Client) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.core.Close()
+	return c.endpoint.Close()
+}
+
+// State says how far the client is connected.
+func (c *Client) State() State {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.core.Dial.State() == dial.Closed:
+		return Closed
+	case c.core.Playing():
+		return Playing
+	case c.core.World() != nil:
+		return Reconnecting
+	}
+	return Connecting
+}
+
+// Err returns why the client is closed or trying to reconnect, as a [Disconnect], and otherwise nil.
+func (c *Client) Err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.core.Dial.Ending(); e.Reason != admit.None {
+		return disconnect(e)
+	}
+	return nil
+}
+
+// Tune changes the client's tuning at once.
+func (c *Client) Tune(t Tuning) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.core.Tune(t.internal())
+}

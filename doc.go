@@ -1,0 +1,47 @@
+// Package hindcast makes a fast multiplayer game feel local at any ping. A game's rules are written
+// once, as structs and steps. The library predicts them on each client, reconciles with the
+// authoritative server, interpolates everyone else, judges each shot against what the shooter saw,
+// and compresses what it sends.
+//
+// # Defining a game
+//
+// [NewGame] makes a definition, which holds no match state. Add to it the players' [Input], each
+// [Kind] of entity with its steps, and any [Event], [Effect], [Singleton], [Setup], [Request] and
+// [Message]. Server and clients must make the same definitions in the same order.
+//
+// Rules are given a [Tick]. They must keep all their state in entities, and take time and chance
+// from the Tick, because a client runs each tick many times.
+//
+// # Fields
+//
+// A struct may hold bools, integers, floats, strings, an [ID] or a [PlayerID], the vectors, angles
+// and quaternions of package geom, and arrays and structs of these. Every field is exported. After
+// each step a value is rounded to its precision and clamped to its range, on both sides alike, and
+// a NaN leaves the field as it was. A `net` tag has a list of these, and a struct or array passes
+// its own on to what it holds:
+//
+//	step=1/64     a float's precision; 1/1024 by default. Angles have 1/65536 of a turn.
+//	min=0, max=9  a number's range; for a string, max is its length in bytes, and is required
+//	snap, blend   floats are interpolated and integers are not, unless tagged otherwise
+//	owner         sent to the entity's owner only; others read zero
+//	group         sent to the owner and to the entity's group
+//	server        never sent
+//	aim           the geom.Angles that the owner's [Look] turns
+//	position      the vector that says where the entity is; by default the first
+//	keep          in an input, keeps its value when the player's commands stop
+//
+// # Running a match
+//
+// A [Server] runs one match, and a [Client] joins it over a transport. [Server.Connect] gives a
+// client in the same process, for a host who also plays or for playing offline. Neither has a clock
+// or a goroutine: call Update, or let Run do it.
+//
+// # Drawing
+//
+// Give each device report to [Input.Report], and call [Client.Frame] for each frame. It returns a
+// [View], which is read with the same calls as a Tick.
+//
+// # Testing
+//
+// Package lab runs a game's server and clients on simulated links, in virtual time.
+package hindcast

@@ -1,0 +1,110 @@
+package hindcast
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/snapshot"
+	"github.com/hindcast/hindcast/internal/world"
+)
+
+// An Event is something that happens once and changes no state, such as a sound or a spark.
+type Event[T any] struct {
+	part  *part
+	index int
+}
+
+// NewEvent adds a type of event to a game.
+func NewEvent[T any](g *Game, options ...EventOption) *Event[T] {
+	var t world.EventType
+	for _, o := range options {
+		t.Reliable, t.ConfirmedOnly = t.Reliable || o.reliable, t.ConfirmedOnly || o.confirmedOnly
+	}
+	p := newPart[T](g, "event", schema.Value, fmt.Sprint(t.ConfirmedOnly))
+	p.limit("event", p.layout.MaxBits(), snapshot.MaxValueBits)
+	t.Layout = p.layout
+	return &Event[T]{p, add(g, &g.def.Events, t)}
+}
+
+// Emit emits the event to everyone, and returns its key.
+func (e *Event[T]) Emit(t *Tick, v T) Key { return e.EmitTo(t, Everyone, v) }
+
+// EmitTo emits the event to an audience, and returns its key.
+func (e *Event[T]) EmitTo(t *Tick, to Audience, v T) Key {
+	emitted := t.world.Emit(e.index, to.audience)
+	if emitted == nil {
+		return 0
+	}
+	copy(emitted.Row, poolOf[T](t.pools, e.part).write(&v))
+	return Key(emitted.Key)
+}
+
+// All ranges over the events that are new in a frame. Each comes once: the player's own at once, as
+// [Predicted] unless the server has already spoken, and others' when render time reaches them.
+func (e *Event[T]) All(v *View) iter.Seq[Occurrence[T]] { return e.deliveries(v, false) }
+
+// Verdicts ranges over the predicted events of earlier frames that the server has now [Confirmed]
+// or [Retracted]. Each has one verdict, unless the connection is lost first.
+func (e *Event[T]) Verdicts(v *View) iter.Seq[Occurrence[T]] { return e.deliveries(v, true) }
+
+func (e *Event[T]) deliveries(v *View, verdicts bool) iter.Seq[Occurrence[T]] {
+	return func(yield func(Occurrence[T]) bool) {
+		for i := range v.frame.Events {
+			if d := &v.frame.Events[i]; d.Type == e.index && d.Verdict == verdicts &&
+				!yield(Occurrence[T]{*poolOf[T](v.pools, e.part).read(d.Row), Key(d.Key), Status(d.Status), d.Tick}) {
+				return
+			}
+		}
+	}
+}
+
+// An Occurrence is one event as a frame delivers it.
+type Occurrence[T any] struct {
+	Value  T
+	Key    Key
+	Status Status
+	// Tick is when it happened.
+	Tick int64
+}
+
+// A Key tells one event from all others on a client, and pairs it with its verdict. For an event
+// that the client predicted it is what Emit returned, and for one caused by a press that is the
+// same on the server.
+type Key uint64
+
+// Status is what is known of an event.
+type Status uint8
+
+// The statuses.
+const (
+	Predicted Status = iota // the server has yet to run it
+	Confirmed               // the server emitted it
+	Retracted               // it was predicted, and the server did not emit it
+)
+
+// An Audience says who is sent an event or a message. The zero Audience is everyone.
+type Audience struct{ audience world.Audience }
+
+// The audiences that take no value.
+var (
+	// Everyone is all players.
+	Everyone = Audience{}
+	// Others is all players but [Tick.Who].
+	Others = Audience{world.Audience{Reach: world.ToOthers}}
+)
+
+// Only is one player.
+func Only(who PlayerID) Audience {
+	return Audience{world.Audience{Reach: world.ToPlayer, Player: world.Player(who)}}
+}
+
+// Members is the players in a group. Such an event is never predicted.
+func Members(g Group) Audience {
+	return Audience{world.Audience{Reach: world.ToGroup, Group: world.Group(g)}}
+}
+
+// Witnesses is [Tick.Who] and the players who have an entity in their interest.
+func Witnesses(of ID) Audience {
+	return Audience{world.Audience{Reach: world.ToWitnesses, Source: world.ID(of)}}
+}

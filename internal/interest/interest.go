@@ -1,0 +1,125 @@
+// Package interest decides which entities each player is sent. It sorts the entities once a tick,
+// by owner, group and cell, so that a player's cost depends on what is near them and not on the
+// size of the world.
+package interest
+
+import (
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/world"
+)
+
+// A Receiver collects one player's entities.
+type Receiver interface {
+	// Has reports whether the player is already being sent the entity with that Index.
+	Has(index int32) bool
+	// Want sends an entity. It may be called more than once for the same one.
+	Want(e *world.Entity)
+}
+
+// An Index holds one tick's entities, sorted.
+type Index struct {
+	world   *world.World
+	grids   []grid // by kind
+	owned   lists[world.Player]
+	grouped lists[world.Group]
+}
+
+// New returns the index of a world.
+func New(w *world.World) *Index {
+	return &Index{world: w, grids: make([]grid, len(w.Game.Kinds)), owned: lists[world.Player]{}, grouped: lists[world.Group]{}}
+}
+
+// lists keeps its slices from tick to tick, and drops those that stay empty.
+type lists[K comparable] map[K][]*world.Entity
+
+func (l lists[K]) reset() {
+	for key, list := range l {
+		if len(list) == 0 {
+			delete(l, key)
+		} else {
+			l[key] = list[:0]
+		}
+	}
+}
+
+// Sort reads the world after a tick.
+func (x *Index) Sort() {
+	x.owned.reset()
+	x.grouped.reset()
+	for _, k := range x.world.Game.Kinds {
+		entities := x.world.Of(k)
+		for _, e := range entities {
+			if e.Owner != 0 {
+				x.owned[e.Owner] = append(x.owned[e.Owner], e)
+			}
+			if e.Group != 0 && k.Audience == schema.Group && k.Radius == 0 {
+				x.grouped[e.Group] = append(x.grouped[e.Group], e)
+			}
+		}
+		if k.Radius > 0 && k.Audience < schema.Owner {
+			x.grids[k.Index].fill(k, entities)
+		}
+	}
+}
+
+// Select gives to a receiver the entities that a player is sent: always their own, and others that
+// are in their audience, within reach and through the filter.
+func (x *Index) Select(s *world.Seat, to Receiver) {
+	focus := x.focus(s)
+	for _, e := range x.owned[s.ID] {
+		if e.Kind.Audience != schema.Server {
+			to.Want(e)
+		}
+	}
+	for _, g := range s.Groups {
+		for _, e := range x.grouped[g] {
+			x.offer(e, s, to)
+		}
+	}
+	for _, k := range x.world.Game.Kinds {
+		switch {
+		case k.Radius > 0 && k.Audience < schema.Owner && focus != nil:
+			x.grids[k.Index].near(focus.Kind.Layout.Place(focus.Row), x, s, to)
+		case k.Radius == 0 && k.Audience == schema.Everyone:
+			for _, e := range x.world.Of(k) {
+				x.offer(e, s, to)
+			}
+		}
+	}
+}
+
+// focus is the entity that a player watches, or else the first of their own that has a position.
+func (x *Index) focus(s *world.Seat) *world.Entity {
+	if e := x.world.Get(s.Watch); e != nil {
+		return e
+	}
+	for _, e := range x.owned[s.ID] {
+		if e.Kind.Layout.Dims > 0 && !e.Kind.Projectile {
+			return e
+		}
+	}
+	return nil
+}
+
+func (x *Index) allowed(e *world.Entity, s *world.Seat) bool {
+	k := e.Kind
+	return (k.Audience == schema.Everyone || e.AudienceOf(s) >= k.Audience) &&
+		(!k.Filtered || e.Owner == s.ID || x.world.Rules.Visible(e, s))
+}
+
+func (x *Index) offer(e *world.Entity, s *world.Seat, to Receiver) {
+	if x.allowed(e, s) {
+		to.Want(e)
+	}
+}
+
+// Sees reports whether one entity, which may just have been removed, is in a player's interest.
+func (x *Index) Sees(s *world.Seat, e *world.Entity) bool {
+	if k := e.Kind; k.Radius > 0 && e.Owner != s.ID {
+		focus := x.focus(s)
+		if focus == nil || squared(k.Layout.Place(e.Row), focus.Kind.Layout.Place(focus.Row)) > float64(k.Radius*k.Radius) {
+			return false
+		}
+	}
+	return x.allowed(e, s)
+}

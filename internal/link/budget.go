@@ -1,0 +1,118 @@
+package link
+
+import "time"
+
+// Rates are in bytes a second.
+const (
+	// MinRate is as far as a queue can push the budget down.
+	MinRate = 3000
+	// lossFloor is as far as loss alone can. Radio links lose packets at any rate, and sending
+	// less would only starve the player.
+	lossFloor = 24000
+
+	reviewEvery  = 100 * time.Millisecond
+	queueAllowed = 25 * time.Millisecond
+	lossAllowed  = 0.1
+	baseSpan     = 10 * time.Second
+	stuckAfter   = time.Second
+	silentAfter  = time.Second
+	burstBytes   = 2400
+	rateReviews  = 4 // delivery is measured over this many reviews
+)
+
+type delivery struct {
+	at    time.Time
+	bytes int64
+}
+
+// A Budget is a token bucket whose rate falls when the path queues or drops, and climbs back when
+// it does not.
+type Budget struct {
+	ceiling, rate int64
+	tokens        int64 // in millionths of a byte
+	filled        time.Time
+
+	reviewed, cut time.Time
+	deliveries    [rateReviews]delivery
+	reviews       int
+	base          [2]time.Duration // the shortest round trip of this span and the one before
+	baseSince     time.Time
+	queued        time.Duration // the queue when it was last seen to move
+	queuedAt      time.Time
+}
+
+// Start gives the budget its highest rate.
+func (b *Budget) Start(now time.Time, ceiling int) {
+	*b = Budget{ceiling: int64(ceiling), rate: int64(ceiling), tokens: burstBytes * 1e6, filled: now, reviewed: now, baseSince: now}
+	for i := range b.deliveries {
+		b.deliveries[i].at = now
+	}
+}
+
+// Rate is the current allowance in bytes a second.
+func (b *Budget) Rate() int { return int(b.rate) }
+
+// Spend takes bytes from the bucket, which may go into debt.
+func (b *Budget) Spend(bytes int) { b.tokens = max(b.tokens-int64(bytes)*1e6, -burstBytes*1e6) }
+
+// Available returns how many bytes may be sent now.
+func (b *Budget) Available(now time.Time, p *Path) int {
+	if now.Sub(b.reviewed) >= reviewEvery && p.least > 0 {
+		b.review(now, p)
+	}
+	rate := b.rate
+	if p.Samples > 0 && now.Sub(p.lastAck) > silentAfter {
+		rate = MinRate // whatever is sent now is lost, or waits in front of fresher packets
+	}
+	b.tokens = min(b.tokens+rate*min(now.Sub(b.filled), time.Second).Microseconds(), burstBytes*1e6)
+	b.filled = now
+	return int(b.tokens / 1e6)
+}
+
+func (b *Budget) review(now time.Time, p *Path) {
+	old := &b.deliveries[b.reviews%rateReviews]
+	delivered := (p.ackedBytes - old.bytes) * 1e6 / max(now.Sub(old.at).Microseconds(), 1)
+	*old = delivery{now, p.ackedBytes}
+	b.reviews, b.reviewed = b.reviews+1, now
+
+	queue := b.queue(now, p)
+	settled := now.Sub(b.cut) > p.RoundTrip+reviewEvery
+	switch {
+	case b.reviews <= rateReviews: // too early to know the delivery rate or the jitter
+	case queue > 0 && settled:
+		// Send less than gets through, and the less the longer the queue, so that it drains.
+		percent := 90 - min(int64(queue/(8*time.Millisecond)), 40)
+		b.rate, b.cut = max(min(b.rate, delivered*percent/100), min(MinRate, b.ceiling)), now
+	case queue > 0:
+	case p.LossOut > lossAllowed && b.rate > lossFloor:
+		if settled {
+			b.rate, b.cut = max(min(b.rate, delivered)*90/100, lossFloor), now
+		}
+	case now.Sub(b.cut) > 3*time.Second:
+		b.rate = min(b.rate+b.rate/12, b.ceiling)
+	default:
+		b.rate = min(b.rate+100+b.rate/100, b.ceiling)
+	}
+}
+
+// queue returns how much longer than jitter explains the round trip has become.
+func (b *Budget) queue(now time.Time, p *Path) time.Duration {
+	least := p.least
+	p.least = 0
+	if b.base[0] == 0 {
+		b.base = [2]time.Duration{least, least}
+	}
+	if now.Sub(b.baseSince) > baseSpan {
+		b.base, b.baseSince = [2]time.Duration{least, b.base[0]}, now
+	}
+	b.base[0] = min(b.base[0], least)
+	queue := least - min(b.base[0], b.base[1]) - queueAllowed - 3*p.Jitter
+	if queue <= 0 || (queue-b.queued).Abs() > queueAllowed+p.Jitter {
+		b.queued, b.queuedAt = queue, now
+	} else if now.Sub(b.queuedAt) > stuckAfter+p.RoundTrip {
+		// Sending less has not moved it, so it is no queue of ours: the route has grown longer.
+		b.base, b.cut = [2]time.Duration{least, least}, time.Time{}
+		return 0
+	}
+	return queue
+}

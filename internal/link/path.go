@@ -1,0 +1,67 @@
+package link
+
+import "time"
+
+const lossPeriod = 500 * time.Millisecond
+
+// Path is what a link has measured.
+type Path struct {
+	RoundTrip time.Duration // smoothed, without the time that the peer held the acknowledgement
+	Jitter    time.Duration // smoothed change from one round trip to the next
+	LossIn    float64       // share of the peer's packets that never came
+	LossOut   float64       // the same for ours, as the peer reports it
+
+	Samples int64         // round trips measured
+	Total   time.Duration // their sum
+
+	last       time.Duration
+	lastAck    time.Time
+	least      time.Duration // the shortest round trip since the budget last looked
+	ackedBytes int64         // bytes of all packets up to the newest acknowledged
+
+	lossSince     time.Time
+	expected, got int64
+}
+
+func (p *Path) arrived(advance int64, at time.Time) {
+	if p.lossSince.IsZero() {
+		p.lossSince = at
+	}
+	p.expected, p.got = p.expected+advance, p.got+1
+	if at.Sub(p.lossSince) >= lossPeriod && p.expected > 0 {
+		lost := float64(max(p.expected-p.got, 0)) / float64(p.expected)
+		p.LossIn += float64((lost - p.LossIn) / 4)
+		p.lossSince, p.expected, p.got = at, 0, max(p.got-p.expected, 0)
+	}
+}
+
+func (p *Path) acked(at time.Time, rtt time.Duration, bytes int) {
+	if p.Samples == 0 {
+		p.RoundTrip, p.last = rtt, rtt
+	}
+	p.Samples, p.Total = p.Samples+1, p.Total+rtt
+	p.RoundTrip += (rtt - p.RoundTrip) / time.Duration(min(p.Samples, 16))
+	p.Jitter += ((rtt - p.last).Abs() - p.Jitter) / time.Duration(min(p.Samples, 16))
+	if p.least == 0 || rtt < p.least {
+		p.least = max(rtt, 1)
+	}
+	p.last, p.lastAck, p.ackedBytes = rtt, at, p.ackedBytes+int64(bytes)
+}
+
+// A Meter turns a running count into a rate over the last second or so.
+type Meter struct {
+	since     time.Time
+	count     int64
+	PerSecond float64
+}
+
+// Update notes the count at now.
+func (m *Meter) Update(now time.Time, count int64) {
+	if m.since.IsZero() {
+		m.since, m.count = now, count
+	}
+	if span := now.Sub(m.since); span >= 500*time.Millisecond {
+		m.PerSecond = float64(count-m.count) / span.Seconds()
+		m.since, m.count = now, count
+	}
+}

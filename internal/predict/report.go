@@ -1,0 +1,49 @@
+package predict
+
+import (
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/world"
+)
+
+// Cause is the likeliest reason for a misprediction.
+type Cause uint8
+
+// The causes.
+const (
+	LateCommand Cause = iota
+	Outside
+	Nondeterminism
+)
+
+// A Misprediction is one entity that a snapshot showed to be wrong.
+type Misprediction struct {
+	Tick int64
+	ID   world.ID
+	Kind *world.Kind
+	// Column is the first that differed, or -1 if Predicted or Actual is nil: it did not exist.
+	Column            int
+	Predicted, Actual []int64
+	Cause             Cause
+}
+
+func (p *Predictor) mispredicted(id world.ID, k *world.Kind, predicted, actual []int64, a schema.Audience) {
+	r := &p.receipt
+	if p.wrong = true; k.Shared || k.Projectile {
+		p.disturbed = r.Tick // other players act on these, unseen
+	}
+	if p.Report == nil {
+		return
+	}
+	m := Misprediction{Tick: r.Tick, ID: id, Kind: k, Column: -1, Predicted: predicted, Actual: actual, Cause: Nondeterminism}
+	if predicted != nil && actual != nil {
+		m.Column = k.Layout.Differs(predicted, actual, a)
+	}
+	// The tick in question was predicted about as long ago as the client now runs ahead.
+	switch ahead := p.Log.Last - r.Tick + 1; {
+	case r.Late || r.Missed:
+		m.Cause = LateCommand
+	case r.Touched || p.disturbed >= p.confirmed-ahead:
+		m.Cause = Outside
+	}
+	p.Report(m)
+}

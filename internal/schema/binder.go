@@ -1,0 +1,170 @@
+package schema
+
+import (
+	"math"
+	"reflect"
+
+	"github.com/hindcast/hindcast/geom"
+)
+
+// A Binder holds typed pointers into one scratch struct, so that moving it to or from a row needs
+// neither reflection nor package unsafe.
+type Binder struct {
+	layout *Layout
+	root   reflect.Value
+	floats []float[float64]
+	angles []float[float64]
+	ints   []integer[int]
+	bools  []integer[bool]
+	others []field // the rarer types, behind an interface
+	texts  []text
+	quats  []*geom.Quat
+}
+
+type field interface {
+	load(row []int64) (changed bool)
+	store(row []int64, shift uint)
+}
+
+// Bind binds the struct that pointer points to.
+func (l *Layout) Bind(pointer reflect.Value) *Binder {
+	b := &Binder{layout: l, root: pointer.Elem()}
+	for _, f := range l.leaves {
+		v, c := b.at(f.path), &l.Columns[f.column]
+		switch f.kind {
+		case reflect.Float64:
+			if c.Wrap != 0 {
+				b.angles = append(b.angles, newFloat[float64](v, c, f.column))
+			} else {
+				b.floats = append(b.floats, newFloat[float64](v, c, f.column))
+			}
+		case reflect.Float32:
+			narrow := newFloat[float32](v, c, f.column)
+			b.others = append(b.others, &narrow)
+		case reflect.Int:
+			b.ints = append(b.ints, newInteger[int](v, c, f.column))
+		case reflect.Bool:
+			b.bools = append(b.bools, newInteger[bool](v, c, f.column))
+		case reflect.String:
+			b.texts = append(b.texts, text{p: pointerTo[string](v), column: f.column, words: c.Text, max: int(c.Max)})
+		default:
+			b.others = append(b.others, sized[f.kind](v, c, f.column))
+		}
+		for _, q := range l.Quats {
+			if q == f.column {
+				b.quats = append(b.quats, pointerTo[geom.Quat](b.at(f.path[:len(f.path)-1])))
+			}
+		}
+	}
+	return b
+}
+
+func (b *Binder) at(path []int) reflect.Value {
+	v := b.root
+	for _, i := range path {
+		if v.Kind() == reflect.Array {
+			v = v.Index(i)
+		} else {
+			v = v.Field(i)
+		}
+	}
+	return v
+}
+
+func pointerTo[T any](v reflect.Value) *T {
+	p, _ := reflect.TypeAssert[*T](v.Addr().Convert(reflect.TypeFor[*T]()))
+	return p
+}
+
+// Controls returns pointers to the bound struct's buttons, and to its look if it has one.
+func Controls[Button, Look any](b *Binder) (buttons []*Button, look *Look) {
+	for _, path := range b.layout.buttons {
+		buttons = append(buttons, pointerTo[Button](b.at(path)))
+	}
+	if b.layout.HasLook {
+		look = pointerTo[Look](b.at(b.layout.look))
+	}
+	return buttons, look
+}
+
+// Load rounds the struct into row and reports whether the row changed. Values out of range are
+// clamped, long strings are cut, and a NaN leaves its column as it was.
+func (b *Binder) Load(row []int64) (changed bool) {
+	for i := range b.floats {
+		changed = b.floats[i].load(row) || changed
+	}
+	for i := range b.angles {
+		f := &b.angles[i]
+		if steps := float64(*f.p * f.perUnit); math.Abs(steps) < 1<<52 {
+			changed = set(row, f.column, int64(math.RoundToEven(steps))&(1<<AngleBits-1)) || changed
+		}
+	}
+	for i := range b.ints {
+		f := &b.ints[i]
+		changed = set(row, f.column, min(max(int64(*f.p), f.min), f.max)) || changed
+	}
+	for i := range b.bools {
+		var v int64
+		if *b.bools[i].p {
+			v = 1
+		}
+		changed = set(row, b.bools[i].column, v) || changed
+	}
+	for _, f := range b.others {
+		changed = f.load(row) || changed
+	}
+	for i := range b.texts {
+		changed = b.texts[i].load(row) || changed
+	}
+	return changed
+}
+
+// Store sets the struct from a row.
+func (b *Binder) Store(row []int64) { b.store(row, 0) }
+
+// StoreFine sets the struct from a fine row.
+func (b *Binder) StoreFine(row []int64) {
+	b.store(row, FineBits)
+	for _, q := range b.quats {
+		if *q != (geom.Quat{}) {
+			*q = q.Unit()
+		}
+	}
+}
+
+func (b *Binder) store(row []int64, shift uint) {
+	for i := range b.floats {
+		b.floats[i].store(row, shift)
+	}
+	for i := range b.angles {
+		f := &b.angles[i]
+		fine := row[f.column] << (FineBits - shift&f.fine) << (64 - AngleBits - FineBits)
+		if f.signed {
+			fine >>= 64 - AngleBits - FineBits
+		} else {
+			fine = int64(uint64(fine) >> (64 - AngleBits - FineBits))
+		}
+		*f.p = float64(float64(fine) * (360.0 / (1 << (AngleBits + FineBits))))
+	}
+	for i := range b.ints {
+		f := &b.ints[i]
+		*f.p = int(coarse(row[f.column], shift&f.fine))
+	}
+	for i := range b.bools {
+		*b.bools[i].p = row[b.bools[i].column] != 0
+	}
+	for _, f := range b.others {
+		f.store(row, shift)
+	}
+	for i := range b.texts {
+		b.texts[i].store(row)
+	}
+}
+
+func set(row []int64, column int, v int64) (changed bool) {
+	changed, row[column] = row[column] != v, v
+	return changed
+}
+
+// coarse rounds away a value's binary places.
+func coarse(v int64, places uint) int64 { return (v + 1<<places>>1) >> places }

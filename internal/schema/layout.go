@@ -1,0 +1,156 @@
+// Package schema reads a game's structs once, by reflection, and from then on turns their values
+// into rows of integers and back. A row is the only form in which state is kept, compared or sent.
+package schema
+
+import (
+	"reflect"
+	"slices"
+)
+
+// Use is what a struct is for, which decides the fields and tags that it may have.
+type Use uint8
+
+// The uses of a struct.
+const (
+	State Use = iota // an entity or a singleton
+	Input            // what a player holds and presses
+	Value            // an event, effect, request or message
+)
+
+// Audience says who is sent a column. A viewer of audience a is sent every column up to a.
+type Audience uint8
+
+// The audiences, widest first.
+const (
+	Everyone Audience = iota
+	Group
+	Owner
+	Server
+)
+
+// Limits on a struct.
+const (
+	MaxColumns     = 1 << 14
+	MaxStringBytes = 1 << 16
+	MaxButtons     = 32
+	// maxSteps bounds a blended column, so that interpolation cannot overflow.
+	maxSteps = 1 << 36
+)
+
+// FineBits is the number of binary places that a blended column gains in a fine row, the form in
+// which a view holds values that lie between two samples.
+const FineBits = 8
+
+// AngleBits is the width of an angle: a full turn is 2^AngleBits steps.
+const AngleBits = 16
+
+// A Column is one integer of a row.
+type Column struct {
+	Name     string  // the field's path, such as "Pos.X"
+	PerUnit  float64 // steps in one unit of a float; 0 for anything else
+	Min, Max int64
+	Wrap     uint8 // if not 0, the value wraps at 2^Wrap
+	Signed   bool  // a wrapping value that reads as -180 to 180 degrees
+	Blend    bool  // interpolated and smoothed, where others snap
+	Joined   bool  // a further part of the same vector or string as the column before
+	Keep     bool  // an input that keeps its value when commands stop
+	Text     int   // for the column that holds a string's length: how many columns of bytes follow
+	Audience Audience
+}
+
+// A Layout describes the rows of one struct type.
+type Layout struct {
+	Name    string
+	Columns []Column
+	// Hash covers every name, type and tag that both sides must agree on.
+	Hash uint64
+
+	Position, Dims int   // first column and size of the position; Dims is 0 without one
+	Aim            int   // column of the aim's yaw, followed by its pitch, or -1
+	Teleport       int   // column that counts teleports, or -1
+	Quats          []int // first column of each quaternion
+	Buttons        []int // column that says whether each button is held
+	HasLook        bool
+
+	leaves  []leaf
+	buttons [][]int
+	look    []int
+}
+
+// A leaf is one Go value inside the struct, reached by field and array indexes.
+type leaf struct {
+	path   []int
+	kind   reflect.Kind
+	column int
+}
+
+// Special names the types that the layout treats as more than their fields.
+type Special struct{ Button, Look reflect.Type }
+
+// Width is the length of a row.
+func (l *Layout) Width() int { return len(l.Columns) }
+
+// Diff is b less a, the short way round if the column wraps.
+func (c *Column) Diff(a, b int64) int64 {
+	if c.Wrap == 0 {
+		return b - a
+	}
+	return (b - a) << (64 - c.Wrap) >> (64 - c.Wrap)
+}
+
+// Clamp brings the columns that an audience is sent into range, and reports whether they were.
+func (l *Layout) Clamp(row []int64, a Audience) (valid bool) {
+	valid = true
+	for i := range l.Columns {
+		if c := &l.Columns[i]; (row[i] < c.Min || row[i] > c.Max) && c.Audience <= a {
+			row[i], valid = min(max(row[i], c.Min), c.Max), false
+		}
+	}
+	return valid
+}
+
+// Differs returns the first column, of those an audience is sent, in which two rows differ, or -1.
+func (l *Layout) Differs(a, b []int64, to Audience) int {
+	for i, v := range a {
+		if v != b[i] && l.Columns[i].Audience <= to {
+			return i
+		}
+	}
+	return -1
+}
+
+// Place returns a row's position in the game's units, with zero for the axes that it lacks.
+func (l *Layout) Place(row []int64) (p [3]float64) {
+	for i := range l.Dims {
+		p[i] = float64(row[l.Position+i]) / l.Columns[l.Position+i].PerUnit
+	}
+	return p
+}
+
+// Neutral zeroes an input row, but for the fields that keep their value.
+func (l *Layout) Neutral(row []int64) {
+	for i := range l.Columns {
+		if c := &l.Columns[i]; !c.Keep {
+			row[i] = c.zero()
+		}
+	}
+}
+
+// Zero returns the row nearest to the struct's zero value.
+func (l *Layout) Zero() []int64 {
+	row := make([]int64, len(l.Columns))
+	l.Clamp(row, Server)
+	return row
+}
+
+func (c *Column) zero() int64 { return min(max(0, c.Min), c.Max) }
+
+// CopyPosition gives a row the position of a fine row.
+func (l *Layout) CopyPosition(row, fine []int64) {
+	for i := l.Position; i < l.Position+l.Dims; i++ {
+		row[i] = coarse(fine[i], FineBits&fineMask(&l.Columns[i]))
+	}
+}
+
+// SameValue reports whether two rows of an entity hold the same struct, whatever their teleports.
+func (l *Layout) SameValue(a, b []int64) bool { return slices.Equal(a[:l.Teleport], b[:l.Teleport]) }

@@ -1,0 +1,252 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/hindcast/hindcast/geom"
+)
+
+// The precision of a float, and of a quaternion's parts, when no tag gives one.
+const (
+	defaultPerUnit = 1024
+	quatPerUnit    = 1 << 14
+)
+
+type parser struct {
+	*Layout
+	use     Use
+	special Special
+	tagged  bool // the position was chosen by a tag
+}
+
+// Parse reads a struct type. Its error names the field at fault.
+func Parse(t reflect.Type, use Use, special Special) (*Layout, error) {
+	if t.Kind() != reflect.Struct {
+		return nil, fmt.Errorf("%v must be a struct", t)
+	}
+	p := parser{Layout: &Layout{Name: t.Name(), Aim: -1, Teleport: -1}, use: use, special: special}
+	if err := p.fields(t, "", nil, noTags()); err != nil {
+		return nil, fmt.Errorf("%s.%w", t.Name(), err)
+	}
+	if use == State {
+		p.Teleport = len(p.Columns)
+		p.Columns = append(p.Columns, Column{Name: "(teleports)", Wrap: 8, Max: 255})
+	}
+	h := fnv.New64a()
+	fmt.Fprint(h, p.Name, p.Columns, p.Position, p.Dims, p.Aim, p.Buttons, p.HasLook)
+	p.Hash = h.Sum64()
+	return p.Layout, nil
+}
+
+func (p *parser) fields(t reflect.Type, prefix string, path []int, outer tags) error {
+	for i := range t.NumField() {
+		f := t.Field(i)
+		name := prefix + f.Name
+		if !f.IsExported() {
+			return fmt.Errorf("%s: an unexported field can be neither sent nor replayed; export it", name)
+		}
+		text, ok := f.Tag.Lookup("net")
+		if !ok && len(f.Tag) > 3 && f.Tag[:4] == "net:" {
+			return fmt.Errorf("%s: its tag is malformed; write it as `net:\"step=1/64\"`", name)
+		}
+		tag, err := parseTags(text, outer, p.use)
+		if err == nil {
+			err = p.landmarks(f.Type, tag)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		if err := p.value(f.Type, name, append(slices.Clip(path), i), tag); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// landmarks notes the position, which is the first vector unless a tag names another, and the aim.
+func (p *parser) landmarks(t reflect.Type, tag tags) error {
+	vector := t == reflect.TypeFor[geom.Vec2]() || t == reflect.TypeFor[geom.Vec3]()
+	switch {
+	case tag.position && !vector:
+		return errors.New("tag position belongs on a geom.Vec2 or geom.Vec3")
+	case tag.position && p.tagged, tag.aim && p.Aim >= 0:
+		return errors.New("only one field can be the position, and one the aim")
+	case tag.aim && (t != reflect.TypeFor[geom.Angles]() || tag.snap || tag.audience == Server):
+		return errors.New("tag aim belongs on a geom.Angles that blends and is sent")
+	case tag.aim:
+		p.Aim = len(p.Columns)
+	case vector && (tag.position || p.Dims == 0):
+		p.Position, p.Dims, p.tagged = len(p.Columns), t.NumField(), tag.position
+	}
+	return nil
+}
+
+func (p *parser) value(t reflect.Type, name string, path []int, tag tags) error {
+	first := len(p.Columns)
+	var err error
+	switch {
+	case first > MaxColumns:
+		err = fmt.Errorf("the struct has more than %d values", MaxColumns)
+	case t == p.special.Button || t == p.special.Look:
+		err = p.control(t, name, path)
+	case t == reflect.TypeFor[geom.Angle]():
+		err = p.angle(name, path, tag, false)
+	case t == reflect.TypeFor[geom.Angles]():
+		if err = p.angle(name+".Yaw", append(slices.Clip(path), 0), tag, false); err == nil {
+			err = p.angle(name+".Pitch", append(slices.Clip(path), 1), tag, true)
+			p.Columns[first+1].Joined = true
+		}
+	case t.Kind() == reflect.Struct:
+		return p.composite(t, name, path, tag)
+	case t.Kind() == reflect.Array:
+		for i := range t.Len() {
+			if err := p.value(t.Elem(), name+"["+strconv.Itoa(i)+"]", append(slices.Clip(path), i), tag); err != nil {
+				return err
+			}
+		}
+	default:
+		err = p.scalar(t, name, path, tag)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return nil
+}
+
+func (p *parser) composite(t reflect.Type, name string, path []int, tag tags) error {
+	first := len(p.Columns)
+	quat := t == reflect.TypeFor[geom.Quat]()
+	if quat {
+		tag.min, tag.max = -1, 1
+		if math.IsNaN(tag.step) {
+			tag.step = 1.0 / quatPerUnit
+		}
+		if !tag.snap {
+			p.Quats = append(p.Quats, first)
+		}
+	}
+	if err := p.fields(t, name+".", path, tag); err != nil {
+		return err
+	}
+	if quat || t == reflect.TypeFor[geom.Vec2]() || t == reflect.TypeFor[geom.Vec3]() {
+		for i := first + 1; i < len(p.Columns); i++ {
+			p.Columns[i].Joined = true
+		}
+	}
+	return nil
+}
+
+func (p *parser) control(t reflect.Type, name string, path []int) error {
+	switch {
+	case p.use != Input:
+		return fmt.Errorf("a %v belongs in the input struct only", t)
+	case t == p.special.Look && p.HasLook:
+		return errors.New("an input has at most one Look")
+	case t == p.special.Look:
+		p.HasLook, p.look = true, path
+	case len(p.Buttons) == MaxButtons:
+		return fmt.Errorf("an input has at most %d Buttons", MaxButtons)
+	default:
+		p.Buttons, p.buttons = append(p.Buttons, len(p.Columns)), append(p.buttons, path)
+		p.Columns = append(p.Columns, Column{Name: name, Max: 1})
+	}
+	return nil
+}
+
+func (p *parser) angle(name string, path []int, tag tags, signed bool) error {
+	if !math.IsNaN(tag.step) || !math.IsNaN(tag.min) || !math.IsNaN(tag.max) {
+		return errors.New("an angle has a fixed step of 360/65536 degrees, and takes no step, min or max")
+	}
+	p.add(Column{Name: name, PerUnit: (1 << AngleBits) / 360.0, Wrap: AngleBits, Max: 1<<AngleBits - 1,
+		Signed: signed, Blend: !tag.snap}, reflect.Float64, path, tag)
+	return nil
+}
+
+func (p *parser) add(c Column, kind reflect.Kind, path []int, tag tags) {
+	c.Audience, c.Keep = tag.audience, tag.keep
+	p.leaves = append(p.leaves, leaf{path, kind, len(p.Columns)})
+	p.Columns = append(p.Columns, c)
+}
+
+func (p *parser) scalar(t reflect.Type, name string, path []int, tag tags) error {
+	c := Column{Name: name, Blend: tag.blend}
+	scale := 1.0
+	switch k := t.Kind(); {
+	case k == reflect.String:
+		return p.text(name, path, tag)
+	case k == reflect.Float32 || k == reflect.Float64:
+		c.PerUnit, c.Min, c.Max, c.Blend = defaultPerUnit, -maxSteps, maxSteps, !tag.snap
+		if !math.IsNaN(tag.step) {
+			c.PerUnit = 1 / tag.step
+		}
+		scale = c.PerUnit
+	case k == reflect.Bool:
+		c.Max, c.Blend = 1, false
+	case k >= reflect.Int && k <= reflect.Int64:
+		c.Min, c.Max = math.MinInt64>>(64-width(t)), math.MaxInt64>>(64-width(t))
+	case k >= reflect.Uint && k <= reflect.Uint64 && width(t) == 64:
+		c.Min, c.Max = math.MinInt64, math.MaxInt64 // all 64 bits are kept
+		if !math.IsNaN(tag.min) || !math.IsNaN(tag.max) {
+			c.Min = 0
+		}
+	case k >= reflect.Uint && k <= reflect.Uint64:
+		c.Max = 1<<width(t) - 1
+	default:
+		return fmt.Errorf("a %v cannot be sent; use bools, numbers, strings, arrays and structs, and an ID to refer to an entity", k)
+	}
+	if c.PerUnit == 0 && !math.IsNaN(tag.step) {
+		return fmt.Errorf("tag step is for floats, and this is a %v", t)
+	}
+	if c.Blend {
+		c.Min, c.Max = max(c.Min, -maxSteps), min(c.Max, maxSteps)
+	}
+	if err := c.narrow(tag, scale); err != nil {
+		return err
+	}
+	p.add(c, t.Kind(), path, tag)
+	return nil
+}
+
+// width treats int and uint as 64 bits everywhere, so that layouts agree between machines.
+func width(t reflect.Type) int {
+	if t.Kind() == reflect.Int || t.Kind() == reflect.Uint {
+		return 64
+	}
+	return t.Bits()
+}
+
+func (c *Column) narrow(tag tags, scale float64) error {
+	lo, hi := max(float64(c.Min), -(1<<62)), min(float64(c.Max), 1<<62)
+	for i, bound := range [2]float64{tag.min, tag.max} {
+		steps := math.Round(float64(bound * scale))
+		switch {
+		case math.IsNaN(bound):
+		case steps < lo || steps > hi:
+			return fmt.Errorf("%v is outside what the field can hold (%v to %v)", bound, lo/scale, hi/scale)
+		case i == 0:
+			c.Min = int64(steps)
+		default:
+			c.Max = int64(steps)
+		}
+	}
+	return nil
+}
+
+func (p *parser) text(name string, path []int, tag tags) error {
+	if !(tag.max >= 1 && tag.max <= MaxStringBytes) {
+		return fmt.Errorf("a string needs its greatest length in bytes, from 1 to %d, as in `net:\"max=32\"`", MaxStringBytes)
+	}
+	words := (int(tag.max) + 7) / 8
+	p.add(Column{Name: name, Max: int64(tag.max), Text: words}, reflect.String, path, tag)
+	for range words {
+		p.Columns = append(p.Columns, Column{Name: name, Min: math.MinInt64, Max: math.MaxInt64,
+			Joined: true, Audience: tag.audience, Keep: tag.keep})
+	}
+	return nil
+}

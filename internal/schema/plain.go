@@ -1,0 +1,121 @@
+package schema
+
+import (
+	mathbits "math/bits"
+
+	"github.com/hindcast/hindcast/internal/bits"
+)
+
+// Columns whose range needs at most this many bits are written in that many; wider ones by size.
+const maxFixedBits = 20
+
+func (c *Column) fixedBits() uint { return uint(mathbits.Len64(uint64(c.Max - c.Min))) }
+
+// order is the Golomb order for a wide column: floats are many steps from zero, integers few.
+func (c *Column) order() uint {
+	if c.PerUnit != 0 {
+		return 12
+	}
+	return 3
+}
+
+// Write codes a row on its own, with no baseline: a bit for a zero, and otherwise the value.
+func (l *Layout) Write(w *bits.Writer, row []int64) {
+	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
+		c := &l.Columns[i]
+		if c.fixedBits() <= 2 || w.Bool(row[i] != c.zero()) {
+			c.write(w, row[i:])
+		}
+	}
+}
+
+// Read undoes Write. It reports whether every value was in range, and clamps those that were not.
+func (l *Layout) Read(r *bits.Reader, row []int64) (valid bool) {
+	valid = true
+	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
+		c := &l.Columns[i]
+		if c.fixedBits() <= 2 || r.Bool() {
+			valid = c.read(r, row[i:]) && valid
+		} else {
+			clear(row[i : i+1+c.Text])
+			row[i] = c.zero()
+		}
+	}
+	return valid
+}
+
+// WriteChanges codes the fields in which row differs from old.
+func (l *Layout) WriteChanges(w *bits.Writer, row, old []int64) {
+	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
+		c := &l.Columns[i]
+		changed := false
+		for j := i; j <= i+c.Text; j++ {
+			changed = changed || row[j] != old[j]
+		}
+		if w.Bool(changed) && !c.toggles() {
+			c.write(w, row[i:])
+		}
+	}
+}
+
+// ReadChanges applies what WriteChanges wrote to row, and checks ranges as Read does.
+func (l *Layout) ReadChanges(r *bits.Reader, row []int64) (valid bool) {
+	valid = true
+	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
+		switch c := &l.Columns[i]; {
+		case !r.Bool():
+		case c.toggles():
+			row[i] = c.Min + c.Max - row[i]
+		default:
+			valid = c.read(r, row[i:]) && valid
+		}
+	}
+	return valid
+}
+
+// toggles reports whether the column has two values, so that a change needs no more said.
+func (c *Column) toggles() bool { return c.fixedBits() == 1 && c.Text == 0 }
+
+func (c *Column) write(w *bits.Writer, row []int64) {
+	if n := c.fixedBits(); n <= maxFixedBits {
+		w.Write(uint64(row[0]-c.Min), n)
+	} else {
+		w.Int(row[0], c.order())
+	}
+	for i := range c.Text {
+		w.Low(uint64(row[1+i]), textBits(row[0], i))
+	}
+}
+
+func (c *Column) read(r *bits.Reader, row []int64) (valid bool) {
+	var v int64
+	if n := c.fixedBits(); n <= maxFixedBits {
+		v = c.Min + int64(r.Read(n))
+	} else {
+		v = r.Int(c.order())
+	}
+	row[0] = min(max(v, c.Min), c.Max)
+	for i := range c.Text {
+		row[1+i] = int64(r.Read(textBits(row[0], i)))
+	}
+	return row[0] == v
+}
+
+// textBits is how much of a string's given word is in use.
+func textBits(length int64, word int) uint { return uint(min(max(length-int64(word)*8, 0), 8)) * 8 }
+
+// MaxBits is the most that Write or WriteChanges takes.
+func (l *Layout) MaxBits() (n int) {
+	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
+		c := &l.Columns[i]
+		switch {
+		case c.Text > 0:
+			n += 1 + int(c.fixedBits()) + 8*int(c.Max)
+		case c.fixedBits() <= maxFixedBits:
+			n += 1 + int(c.fixedBits())
+		default:
+			n += 1 + bits.UintLen(max(bits.Zigzag(c.Min), bits.Zigzag(c.Max)), c.order())
+		}
+	}
+	return n
+}

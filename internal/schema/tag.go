@@ -1,0 +1,104 @@
+package schema
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// tags holds a field's `net` tag, merged with those of the fields that enclose it.
+type tags struct {
+	step, min, max float64 // NaN if not given
+	audience       Audience
+	snap, blend    bool
+	keep           bool
+	aim, position  bool // these two are not inherited
+}
+
+func noTags() tags { return tags{step: math.NaN(), min: math.NaN(), max: math.NaN()} }
+
+var tagsByUse = [...][]string{
+	State: {"step", "min", "max", "owner", "group", "server", "snap", "blend", "aim", "position"},
+	Input: {"step", "min", "max", "keep"},
+	Value: {"step", "min", "max"},
+}
+
+func parseTags(text string, outer tags, use Use) (tags, error) {
+	t := outer
+	t.aim, t.position = false, false
+	if text == "" {
+		return t, nil
+	}
+	for item := range strings.SplitSeq(text, ",") {
+		name, value, valued := strings.Cut(strings.TrimSpace(item), "=")
+		if !slices.Contains(tagsByUse[use], name) {
+			return t, fmt.Errorf("unknown tag %q; here it may be one of %s", name, strings.Join(tagsByUse[use], ", "))
+		}
+		if number := t.number(name); number != nil {
+			var ok bool
+			if *number, ok = parseNumber(value); !ok {
+				return t, fmt.Errorf("tag %s needs a number or a fraction, as in %s=1/64, not %q", name, name, value)
+			}
+			continue
+		}
+		if valued {
+			return t, fmt.Errorf("tag %s takes no value", name)
+		}
+		t.set(name)
+	}
+	switch {
+	case t.step < 1e-12 || t.step > 1e12:
+		return t, fmt.Errorf("step must be between 1e-12 and 1e12, not %v", t.step)
+	case t.min > t.max:
+		return t, fmt.Errorf("min %v is above max %v", t.min, t.max)
+	case t.snap && t.blend:
+		return t, fmt.Errorf("it cannot both snap and blend")
+	}
+	return t, nil
+}
+
+func (t *tags) number(name string) *float64 {
+	switch name {
+	case "step":
+		return &t.step
+	case "min":
+		return &t.min
+	case "max":
+		return &t.max
+	}
+	return nil
+}
+
+func (t *tags) set(name string) {
+	switch name {
+	case "group":
+		t.audience = max(t.audience, Group)
+	case "owner":
+		t.audience = max(t.audience, Owner)
+	case "server":
+		t.audience = Server
+	case "snap":
+		t.snap = true
+	case "blend":
+		t.blend = true
+	case "keep":
+		t.keep = true
+	case "aim":
+		t.aim = true
+	case "position":
+		t.position = true
+	}
+}
+
+func parseNumber(text string) (float64, bool) {
+	top, bottom, fraction := strings.Cut(text, "/")
+	v, err := strconv.ParseFloat(top, 64)
+	if err == nil && fraction {
+		var d float64
+		d, err = strconv.ParseFloat(bottom, 64)
+		v /= d
+	}
+	return v, err == nil && !math.IsNaN(v) && !math.IsInf(v, 0)
+}

@@ -1,0 +1,156 @@
+// Package view turns samples and a time into a picture. A client's frame and the server's rewind
+// both go through Interpolate and Predicted, in integer arithmetic, which is why a shot is judged
+// against what was drawn bit for bit.
+package view
+
+import (
+	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/command"
+	"github.com/hindcast/hindcast/internal/history"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/snapshot"
+	"github.com/hindcast/hindcast/internal/world"
+)
+
+// A Span is an entity's nearest samples to a render time: the last at or before it, the one before
+// that, and the first after it. Any may be missing, but not both At and After.
+type Span struct{ Before, At, After history.Sample }
+
+// Around returns the span of a track at render, using only samples up to newest.
+func Around(t *history.Track, render clock.Time, newest int64) Span {
+	i := t.Index(min(render.Tick(), newest))
+	s := Span{At: t.Sample(i)}
+	if after := t.Sample(i + 1); after.Row != nil && after.Tick <= newest {
+		s.After = after
+	} else {
+		s.Before = t.Sample(i - 1)
+	}
+	return s
+}
+
+// Dense returns the span at render of a track that has every change up to and including newest.
+func Dense(t *history.Track, render clock.Time, newest int64) Span {
+	tick := min(render.Tick(), newest)
+	s := Span{At: history.Sample{Tick: tick, Row: t.Nearest(tick)}}
+	if tick < newest {
+		s.After = history.Sample{Tick: tick + 1, Row: t.Nearest(tick + 1)}
+	}
+	return s
+}
+
+// Interpolate fills a fine row with an entity's state at render. Between two samples it blends;
+// past the last it carries on for a bounded time; and it never crosses a teleport or a long gap.
+func Interpolate(out []int64, w *world.World, l *schema.Layout, s Span, render clock.Time) {
+	maxGap := w.Rate.Ticks(world.MaxGap)
+	switch a, b := s.At, s.After; {
+	case b.Row != nil && (a.Row == nil || b.Tick-a.Tick > maxGap):
+		Refine(out, l, b.Row)
+	case b.Row != nil:
+		blend(out, l, a.Row, b.Row, a.Row, render-clock.At(a.Tick), clock.At(b.Tick-a.Tick))
+	case s.Before.Row != nil && a.Tick-s.Before.Tick <= maxGap:
+		gap := clock.At(a.Tick - s.Before.Tick)
+		blend(out, l, s.Before.Row, a.Row, a.Row, gap+min(render-clock.At(a.Tick), w.Extrapolation), gap)
+	default:
+		Refine(out, l, a.Row)
+	}
+}
+
+// Refine copies a row into a fine row.
+func Refine(out []int64, l *schema.Layout, row []int64) {
+	for i, v := range row {
+		if l.Columns[i].Blend {
+			v <<= schema.FineBits
+		}
+		out[i] = v
+	}
+}
+
+// blend goes part of the way from a to b. What snaps, and everything across a teleport, is as in
+// snapped.
+func blend(out []int64, l *schema.Layout, a, b, snapped []int64, part, whole clock.Time) {
+	if a[l.Teleport] != b[l.Teleport] {
+		Refine(out, l, snapped)
+		return
+	}
+	between := func(from, diff int64) int64 {
+		if diff == 0 {
+			return from << schema.FineBits
+		}
+		return from<<schema.FineBits + diff<<schema.FineBits*int64(part)/int64(whole)
+	}
+	for i := range l.Columns {
+		switch c := &l.Columns[i]; {
+		case !c.Blend:
+			out[i] = snapped[i]
+		case c.Wrap != 0:
+			out[i] = between(a[i], c.Diff(a[i], b[i])) & (1<<(c.Wrap+schema.FineBits) - 1)
+		default:
+			out[i] = min(max(between(a[i], b[i]-a[i]), min(c.Min<<schema.FineBits, a[i]<<schema.FineBits)), max(c.Max<<schema.FineBits, a[i]<<schema.FineBits))
+		}
+	}
+	for _, q := range l.Quats { // q and -q are one rotation: go the short way
+		if a[q]*b[q]+a[q+1]*b[q+1]+a[q+2]*b[q+2]+a[q+3]*b[q+3] < 0 {
+			for i := q; i < q+4; i++ {
+				out[i] = between(a[i], -b[i]-a[i])
+			}
+		}
+	}
+}
+
+// launch draws someone else's projectile leaving its muzzle. The server gave it a head start, which
+// it makes up over a few ticks.
+func launch(out []int64, a *snapshot.Arrival, render clock.Time) {
+	part, whole := render-clock.At(a.Start), clock.At(a.Warp)
+	if a.Role != snapshot.Launched || part >= whole || whole == 0 {
+		return
+	}
+	l := a.Kind.Layout
+	for i := range l.Dims {
+		from, at := a.Muzzle[i], &out[l.Position+i]
+		if l.Columns[l.Position+i].Blend {
+			from <<= schema.FineBits
+		}
+		*at = from + (*at-from)*int64(max(part, 0))/int64(whole)
+	}
+}
+
+// Predicted fills a fine row with an entity's state on the viewer's own timeline, which lies
+// between the last two ticks that they had predicted. The aim is not blended: it is the newer
+// tick's, turned by all the mouse motion since.
+func Predicted(out []int64, e *world.Entity, viewer *world.Seat, sight *command.Sight) {
+	l, tick := e.Kind.Layout, OwnTick(sight.Own)
+	newer := e.Track.Nearest(tick)
+	blend(out, l, e.Track.Nearest(tick-1), newer, newer, sight.Own-clock.At(tick-1), clock.One)
+	if e.Owner == viewer.ID {
+		aim(out, l, newer, viewer.AppliedAt(tick).Look, sight.Look)
+	}
+}
+
+// OwnTick is the newer of the two ticks that an own time lies between.
+func OwnTick(own clock.Time) int64 { return own.Tick() + 1 }
+
+func aim(out []int64, l *schema.Layout, row []int64, from, to command.Look) {
+	if l.Aim >= 0 {
+		angles := [2]int64{row[l.Aim], row[l.Aim+1]}
+		command.Turn(angles[:], from, to)
+		out[l.Aim], out[l.Aim+1] = angles[0]<<schema.FineBits, angles[1]<<schema.FineBits
+	}
+}
+
+// shown reports whether a visit is on screen: the client has heard of it, and render time has
+// reached its start and has not reached an end that the client has heard of.
+func shown(a *snapshot.Arrival, first, end, told int64, sight *command.Sight) bool {
+	if first > sight.Newest || a.Kind.Latest {
+		return first <= sight.Newest && told > sight.Newest
+	}
+	return sight.Render >= clock.At(a.Start) && (told > sight.Newest || sight.Render < clock.At(end))
+}
+
+// flightSpan is the span of a projectile that its shooter flew: at the muzzle until it is born.
+func flightSpan(e *world.Entity, render clock.Time, newest int64) Span {
+	s := Around(&e.Track, render, newest)
+	if s.Before = (history.Sample{}); s.At.Row == nil && s.After.Row == nil {
+		s.At = e.Track.Sample(0)
+	}
+	return s
+}

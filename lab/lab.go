@@ -1,0 +1,161 @@
+// Package lab runs a game's real server and clients, encryption included, on simulated links and in
+// virtual time. A minute of play takes a moment, and the same seed gives the same match.
+//
+//	match, err := lab.New(game, lab.Config{Link: "rtt=150ms,jitter=20ms,loss=5%"})
+//	player, err := match.Join(lab.PlayerConfig{Frame: func(p *lab.Player, v *hindcast.View) {
+//		input.Report(p.Client, p.Now(), func(in *Input) { in.Move.X = 1 })
+//	}})
+//	match.Run(time.Minute)
+//	report := match.Report()
+//
+// A link is a list such as "rtt=150ms,jitter=20ms,loss=5%,dup=1%,reorder=2%,rate=256kbit", the name
+// of a profile, or the path of a recording. Nothing here is safe for concurrent use.
+package lab
+
+import (
+	"cmp"
+	"container/heap"
+	"encoding/binary"
+	"io"
+	"math/rand/v2"
+	"time"
+
+	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/netsim"
+	"github.com/hindcast/hindcast/transport"
+)
+
+// Config describes a match.
+type Config struct {
+	// Link is each player's own link, unless they are given another. Empty is a perfect one.
+	Link string
+	// Seed decides every chance, of the links and of the game.
+	Seed uint64
+	// Server is the server's config. The lab sets its Endpoints and Rand.
+	Server hindcast.ServerConfig
+}
+
+// A Match is a server and its players.
+type Match struct {
+	// Server is the match's server. Restart replaces it.
+	Server *hindcast.Server
+
+	game    *hindcast.Game
+	config  Config
+	link    netsim.Link
+	network *netsim.Network
+	rand    *rand.Rand
+	now     time.Time
+	server  task
+	tasks   tasks
+	players []*Player
+}
+
+// start is when every match begins.
+var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// New makes a match with no players.
+func New(game *hindcast.Game, config Config) (*Match, error) {
+	link, err := netsim.Parse(config.Link)
+	if err != nil {
+		return nil, err
+	}
+	m := &Match{game: game, config: config, link: link, network: netsim.NewNetwork(config.Seed),
+		rand: rand.New(rand.NewPCG(config.Seed, 1)), now: start}
+	m.server.run = func() time.Time { return m.Server.Update(m.now) }
+	m.schedule(&m.server, m.now)
+	return m, m.serve(m.network.Server())
+}
+
+func (m *Match) serve(endpoint transport.Endpoint) error {
+	config := m.config.Server
+	config.Endpoints, config.Rand = []transport.Endpoint{endpoint}, m.entropy()
+	server, err := hindcast.NewServer(m.game, config)
+	if err == nil {
+		m.Server = server
+	}
+	return err
+}
+
+// entropy returns a stream of bytes that no other part of the match has.
+func (m *Match) entropy() io.Reader {
+	var seed [32]byte
+	binary.LittleEndian.PutUint64(seed[:], m.rand.Uint64())
+	return rand.NewChaCha8(seed)
+}
+
+// Now is the virtual time.
+func (m *Match) Now() time.Time { return m.now }
+
+// Run plays for a span of virtual time.
+func (m *Match) Run(d time.Duration) { m.RunUntil(d, nil) }
+
+// RunUntil plays until done returns true or the limit has passed, and reports which. It asks after
+// every update, frame and mouse report.
+func (m *Match) RunUntil(limit time.Duration, done func() bool) bool {
+	end := m.now.Add(limit)
+	for m.tasks[0].at.Before(end) {
+		t := m.tasks[0]
+		m.now = t.at
+		next := t.run()
+		if !next.IsZero() && !next.After(m.now) {
+			next = m.now.Add(time.Microsecond)
+		}
+		if m.schedule(t, next); done != nil && done() {
+			return true
+		}
+	}
+	m.now = end
+	return false
+}
+
+// Stall stops the server for a while, from now, as an overloaded machine would.
+func (m *Match) Stall(d time.Duration) { m.schedule(&m.server, m.now.Add(d)) }
+
+// Restart kills the server without a word to its players, and starts a new one after a while.
+func (m *Match) Restart(after time.Duration) error {
+	m.Stall(after)
+	return m.serve(m.network.Restart())
+}
+
+// A task is something that runs at a virtual time, and returns the next, or zero for never.
+type task struct {
+	run          func() time.Time
+	at           time.Time
+	order, index int // order is from 1, and 0 until it is first scheduled
+}
+
+var never = start.AddDate(200, 0, 0)
+
+func (m *Match) schedule(t *task, at time.Time) {
+	if t.at = at; at.IsZero() {
+		t.at = never
+	}
+	if t.order == 0 {
+		t.order = len(m.tasks) + 1
+		heap.Push(&m.tasks, t)
+	} else {
+		heap.Fix(&m.tasks, t.index)
+	}
+}
+
+// tasks is a heap by time and then by order of creation. Nothing leaves it.
+type tasks []*task
+
+func (h tasks) Len() int { return len(h) }
+
+func (h tasks) Less(i, j int) bool {
+	return cmp.Or(h[i].at.Compare(h[j].at), cmp.Compare(h[i].order, h[j].order)) < 0
+}
+
+func (h tasks) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].index, h[j].index = i, j
+}
+
+func (h *tasks) Push(x any) {
+	t, _ := x.(*task)
+	t.index, *h = len(*h), append(*h, t)
+}
+
+func (h *tasks) Pop() any { return nil }

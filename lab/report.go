@@ -1,0 +1,121 @@
+package lab
+
+import (
+	"time"
+
+	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/netsim"
+)
+
+// warmUp is how long each player plays before they are counted.
+const warmUp = 2 * time.Second
+
+// A Report sums up a match over all its players, leaving out the first two seconds that each played.
+// Rates are per player.
+type Report struct {
+	// Players is how many are playing now, and Disconnects how many connections were ever lost.
+	Players     int   `json:"players"`
+	Disconnects int64 `json:"disconnects"`
+	// RoundTripMs is the mean delay of delivered packets, up plus down, queueing included.
+	RoundTripMs float64 `json:"rtt_ms"`
+	// Corrections counts snapshots that differed from the prediction, and PredictionDeltaMax is the
+	// largest [hindcast.Stats.PredictionDelta].
+	Corrections        int64   `json:"corrections"`
+	PredictionDeltaMax float64 `json:"prediction_delta_max_m"`
+	// ReplayedCommandsMean is the unacknowledged commands per snapshot.
+	ReplayedCommandsMean float64 `json:"replayed_commands_mean"`
+	// CommandsPerPacketMean is the new commands per packet sent.
+	CommandsPerPacketMean float64 `json:"commands_per_packet_mean"`
+	// LateCommandsPct is the ticks that the server ran without a player's command.
+	LateCommandsPct float64 `json:"late_commands_pct"`
+	// StarvedFramesPct is the frames in which a moving entity had no newer sample to move toward.
+	StarvedFramesPct float64 `json:"starved_frames_pct"`
+	// DownBytesPerS, UpBytesPerS and PacketBytesMax are of UDP payload, encryption included.
+	DownBytesPerS  float64 `json:"down_bytes_per_s"`
+	UpBytesPerS    float64 `json:"up_bytes_per_s"`
+	PacketBytesMax int     `json:"packet_bytes_max"`
+}
+
+// A tally is one player's figures at the end of their warm-up, and the peaks since.
+type tally struct {
+	playing, counted time.Time
+	closed           bool
+	client           hindcast.Stats
+	server           hindcast.PlayerStats
+	traffic          netsim.Traffic
+	deltaMax         float64
+}
+
+// Counted reports whether the player's first two seconds of play are over, so that what they do now
+// is in the Report.
+func (p *Player) Counted() bool { return !p.tally.counted.IsZero() }
+
+func (p *Player) observe() {
+	t, now, state := &p.tally, p.match.now, p.Client.State()
+	switch t.closed = state == hindcast.Closed; {
+	case p.Counted():
+		t.deltaMax = max(t.deltaMax, p.Client.Stats().PredictionDelta)
+	case t.playing.IsZero():
+		if state == hindcast.Playing {
+			t.playing = now
+		}
+	case now.Sub(t.playing) >= warmUp:
+		t.counted, t.client, t.server, t.traffic = now, p.Client.Stats(), p.onServer(), p.conn.Stats()
+	}
+}
+
+func (p *Player) onServer() hindcast.PlayerStats {
+	me := p.Client.Newest().Me()
+	for _, s := range p.match.Server.Stats().Players {
+		if s.Who == me {
+			return s
+		}
+	}
+	return hindcast.PlayerStats{}
+}
+
+// A mean is a sum over a count.
+type mean struct{ sum, count int64 }
+
+func (m *mean) add(sum, count int64) { m.sum, m.count = m.sum+sum, m.count+count }
+
+func (m mean) times(scale float64) float64 {
+	if m.count == 0 {
+		return 0
+	}
+	return float64(float64(m.sum)*scale) / float64(m.count)
+}
+
+// Report sums up the match so far.
+func (m *Match) Report() Report {
+	var r Report
+	var up, down, replayed, bundled, late, starved, upRate, downRate mean
+	for _, p := range m.players {
+		now, traffic, t := p.Client.Stats(), p.conn.Stats(), &p.tally
+		if r.Disconnects += now.Disconnects; p.Client.State() == hindcast.Playing {
+			r.Players++
+		}
+		if r.PacketBytesMax = max(r.PacketBytesMax, traffic.Up.Largest, traffic.Down.Largest); !p.Counted() {
+			continue
+		}
+		r.Corrections += now.Corrections - t.client.Corrections
+		r.PredictionDeltaMax = max(r.PredictionDeltaMax, t.deltaMax)
+		up.add(int64(traffic.Up.Delay-t.traffic.Up.Delay), traffic.Up.Delivered-t.traffic.Up.Delivered)
+		down.add(int64(traffic.Down.Delay-t.traffic.Down.Delay), traffic.Down.Delivered-t.traffic.Down.Delivered)
+		replayed.add(now.AheadTotal-t.client.AheadTotal, now.Snapshots-t.client.Snapshots)
+		bundled.add(now.Commands-t.client.Commands, now.Packets-t.client.Packets)
+		starved.add(now.StarvedFrames-t.client.StarvedFrames, now.Frames-t.client.Frames)
+		upRate.add(traffic.Up.Bytes-t.traffic.Up.Bytes, int64(m.now.Sub(t.counted)))
+		downRate.add(traffic.Down.Bytes-t.traffic.Down.Bytes, int64(m.now.Sub(t.counted)))
+		if server := p.onServer(); server.Who == t.server.Who && server.Commands >= t.server.Commands {
+			late.add(server.LateCommands-t.server.LateCommands, server.Commands-t.server.Commands)
+		} else {
+			late.add(server.LateCommands, server.Commands) // in a new seat, or none
+		}
+	}
+	r.RoundTripMs = up.times(1e-6) + down.times(1e-6)
+	r.ReplayedCommandsMean, r.CommandsPerPacketMean = replayed.times(1), bundled.times(1)
+	r.LateCommandsPct, r.StarvedFramesPct = late.times(100), starved.times(100)
+	r.DownBytesPerS, r.UpBytesPerS = downRate.times(1e9), upRate.times(1e9)
+	return r
+}

@@ -1,0 +1,113 @@
+package hindcast
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/hindcast/hindcast/internal/channel"
+	"github.com/hindcast/hindcast/internal/client"
+	"github.com/hindcast/hindcast/internal/schema"
+)
+
+// The errors of sending a request or a message. Nothing has been sent.
+var (
+	// ErrTooLong says that a string is longer than its max tag.
+	ErrTooLong = errors.New("too long")
+	// ErrQueueFull says that 4,096 small messages, or 512 KB, are already waiting.
+	ErrQueueFull = channel.ErrFull
+	// ErrNotConnected says that the client has no connection at present.
+	ErrNotConnected = client.ErrNotConnected
+)
+
+// maxMessageBits leaves room for a message's own header.
+const maxMessageBits = (channel.MaxMessageBytes - 16) * 8
+
+// A Request goes from a client to the rules, such as a line of chat or a purchase. On one connection
+// requests arrive once and in order. The server runs up to 60 a second from each player, after a
+// burst of 16, and the rest wait. One may be 68 KB long.
+type Request[T any] struct {
+	part  *part
+	index int
+}
+
+// NewRequest adds a type of request to a game. The server runs handle at the start of a tick.
+func NewRequest[T any](g *Game, handle func(t *Tick, from PlayerID, v T)) *Request[T] {
+	p := newPart[T](g, "request", schema.Value, "")
+	p.limit("request", p.layout.MaxBits(), maxMessageBits)
+	add(g, &g.requests, func(t *Tick, from PlayerID, row []int64) { handle(t, from, *poolOf[T](t.pools, p).read(row)) })
+	return &Request[T]{p, add(g, &g.def.Requests, p.layout)}
+}
+
+// Send queues a request to the server.
+func (r *Request[T]) Send(c *Client, v T) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	row, err := wholeRow(c.requests, r.part, &v)
+	if err != nil {
+		return err
+	}
+	return c.core.Request(r.index, row)
+}
+
+// Post gives the rules a request from the server's own process, such as an operator's command. It
+// runs at the next tick, from player zero.
+func (r *Request[T]) Post(s *Server, v T) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	row, err := wholeRow(s.tick.pools, r.part, &v)
+	if err == nil {
+		s.match.Post(r.index, row)
+	}
+	return err
+}
+
+// wholeRow returns a value's row, or an error if a string would be cut.
+func wholeRow[T any](s *pools, of *part, v *T) ([]int64, error) {
+	p := poolOf[T](s, of)
+	row := p.write(v)
+	if field, limit, cut := p.reader.binder.TooLong(); cut {
+		return nil, fmt.Errorf("hindcast: %s.%s is %w: its limit is %d bytes", of.layout.Name, field, ErrTooLong, limit)
+	}
+	return row, nil
+}
+
+// A Message goes from the rules to clients. On one connection messages arrive once and in order, as
+// soon as they can and not at render time. One may be 68 KB long. A player who has no connection at
+// the time misses it, so keep what must last in state.
+type Message[T any] struct {
+	part  *part
+	index int
+}
+
+// NewMessage adds a type of message to a game.
+func NewMessage[T any](g *Game) *Message[T] {
+	p := newPart[T](g, "message", schema.Value, "")
+	p.limit("message", p.layout.MaxBits(), maxMessageBits)
+	return &Message[T]{p, add(g, &g.def.Messages, p.layout)}
+}
+
+// Send sends a message from the server. On a client it sends nothing.
+func (m *Message[T]) Send(t *Tick, to Audience, v T) error {
+	row, err := wholeRow(t.pools, m.part, &v)
+	if err != nil {
+		return err
+	}
+	sent := t.world.Tell(m.index, to.audience)
+	if sent == nil {
+		return ErrQueueFull
+	}
+	copy(sent.Row, row)
+	return nil
+}
+
+// All ranges over the messages that are new in a frame.
+func (m *Message[T]) All(v *View) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for _, got := range v.frame.Messages {
+			if got.Type == m.index && !yield(*poolOf[T](v.pools, m.part).read(got.Row)) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package hindcast
+
+import (
+	"fmt"
+
+	"github.com/hindcast/hindcast/internal/predict"
+)
+
+// Cause is the likeliest reason for a misprediction.
+type Cause uint8
+
+// The causes.
+const (
+	// CauseLateCommand: the server ran a tick without the player's command.
+	CauseLateCommand = Cause(predict.LateCommand)
+	// CauseOutside: another player or the server changed the entity, or something that it reads.
+	CauseOutside = Cause(predict.Outside)
+	// CauseRules: neither happened, so the rules gave two results for one state and input.
+	CauseRules = Cause(predict.Nondeterminism)
+)
+
+// String describes the cause.
+func (c Cause) String() string {
+	switch c {
+	case CauseLateCommand:
+		return "a late command"
+	case CauseOutside:
+		return "another player or the server"
+	}
+	return "rules that are not deterministic"
+}
+
+// A Misprediction is one entity that the server had otherwise than the client predicted.
+type Misprediction struct {
+	Tick   int64
+	Entity ID
+	// Kind is the name of its struct. Field is the first that differed, such as "Pos.X", and is
+	// empty if one side had no such entity.
+	Kind, Field string
+	// Predicted and Actual are the field's two values, or else "present" and "absent".
+	Predicted, Actual string
+	Cause             Cause
+}
+
+// String gives the whole report on one line.
+func (m Misprediction) String() string {
+	name := m.Kind
+	if m.Field != "" {
+		name += "." + m.Field
+	}
+	return fmt.Sprintf("tick %d: %s of entity %d was predicted %s and is %s; likely cause: %v", m.Tick, name, m.Entity, m.Predicted, m.Actual, m.Cause)
+}
+
+func misprediction(m predict.Misprediction) Misprediction {
+	l := m.Kind.Layout
+	out := Misprediction{Tick: m.Tick, Entity: ID(m.ID), Kind: l.Name, Predicted: "present", Actual: "absent", Cause: Cause(m.Cause)}
+	if m.Column >= 0 {
+		out.Field, out.Predicted, out.Actual = l.Columns[m.Column].Name, l.Format(m.Predicted, m.Column), l.Format(m.Actual, m.Column)
+	} else if m.Predicted == nil {
+		out.Predicted, out.Actual = out.Actual, out.Predicted
+	}
+	return out
+}

@@ -1,0 +1,120 @@
+package hindcast
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/world"
+)
+
+// A PlayerID names one player for the whole of a match, across reconnections. Zero is nobody.
+type PlayerID uint32
+
+// A Group is a set of players, such as a team or those in one room, under a number that the rules
+// choose. Zero is no group. Only the server knows who is in one.
+type Group uint32
+
+// Join describes a player who has joined or resumed.
+type Join struct {
+	Who PlayerID
+	// Name is the player's own choice unless a ticket gave it: valid UTF-8, of at most 64 bytes.
+	Name string
+	// Identity is the subject of the player's ticket, or empty without one.
+	Identity string
+}
+
+// Leave describes a player who has gone.
+type Leave struct {
+	Who PlayerID
+	Why Disconnect
+}
+
+// A Violation is input that the server has bounded. It has had no effect beyond the bounds. A stall
+// on an honest player's machine can cause a FalseView, so act on patterns and not on single ones.
+// A stream of violations is gathered into ten reports a second.
+type Violation struct {
+	Who PlayerID
+	// OutOfRange: a field was outside its tags, and was clamped.
+	OutOfRange bool
+	// TooEarly: commands were more than 3 s ahead, and were ignored.
+	TooEarly bool
+	// TooManyPresses: presses and releases beyond 300 a second were ignored.
+	TooManyPresses bool
+	// FalseView: a claimed view did not fit what the server sent and measured, and was replaced.
+	FalseView bool
+	// TooManyRequests: over 1,024 requests were waiting, and the player was disconnected.
+	TooManyRequests bool
+	// Malformed: a packet could not be read, and the player was disconnected.
+	Malformed bool
+}
+
+// Players ranges over the players in order of joining. A client knows only its own.
+func (t *Tick) Players() iter.Seq[PlayerID] {
+	return func(yield func(PlayerID) bool) {
+		for _, s := range t.world.Seats {
+			if !yield(PlayerID(s.ID)) {
+				return
+			}
+		}
+	}
+}
+
+// serverSeat returns a player's seat on the server, or nil.
+func (t *Tick) serverSeat(who PlayerID) *world.Seat {
+	if t.world.Role == world.Client {
+		return nil
+	}
+	return t.world.Seat(world.Player(who))
+}
+
+// Kick disconnects a player after this tick and tells them why. Like the other methods that manage
+// players, it does nothing on a client.
+func (t *Tick) Kick(who PlayerID, reason string) {
+	if s := t.serverSeat(who); s != nil {
+		s.Kicked, s.Reason = true, reason
+	}
+}
+
+// Resync sends a player every entity afresh, and has them take their own with no smoothing.
+func (t *Tick) Resync(who PlayerID) {
+	if s := t.serverSeat(who); s != nil {
+		t.world.Resync(s)
+	}
+}
+
+// SetGroups replaces the groups that a player is in. It keeps the first 16.
+func (t *Tick) SetGroups(who PlayerID, groups ...Group) {
+	if s := t.serverSeat(who); s != nil {
+		s.Groups = s.Groups[:0]
+		for _, g := range groups[:min(len(groups), world.MaxGroups)] {
+			s.Groups = append(s.Groups, world.Group(g))
+		}
+	}
+}
+
+// InGroup reports whether a player is in a group. On a client it is false.
+func (t *Tick) InGroup(who PlayerID, g Group) bool {
+	s := t.serverSeat(who)
+	return s != nil && slices.Contains(s.Groups, world.Group(g))
+}
+
+// Watch centres a player's interest on an entity, as for a spectator. Zero goes back to their own.
+func (t *Tick) Watch(who PlayerID, id ID) {
+	if s := t.serverSeat(who); s != nil {
+		s.Watch = world.ID(id)
+	}
+}
+
+// Give changes an entity's owner; zero is nobody.
+func (t *Tick) Give(id ID, to PlayerID) {
+	if e := t.world.Get(world.ID(id)); e != nil && t.world.Role != world.Client {
+		e.Owner, e.Unsent, e.Foreseen = world.Player(to), false, false
+	}
+}
+
+// Regroup moves an entity to another group.
+func (t *Tick) Regroup(id ID, g Group) {
+	if e := t.world.Get(world.ID(id)); e != nil && t.world.Role != world.Client {
+		e.Group = world.Group(g)
+	}
+}

@@ -1,0 +1,129 @@
+package hindcast
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/control"
+	"github.com/hindcast/hindcast/internal/link"
+	"github.com/hindcast/hindcast/internal/server"
+	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/transport"
+)
+
+const (
+	defaultTickRate = 60
+	maxPlayers      = 4096
+)
+
+// ServerConfig is a server's settings. Every field may be left zero. Where zero means a default,
+// and the thing can also be done without, a negative value means none.
+type ServerConfig struct {
+	// Endpoints are where clients come in. The server closes them when it is closed.
+	Endpoints []transport.Endpoint
+
+	// TickRate is in ticks a second, from 10 to 256. The default is 60.
+	TickRate int
+	// MaxPlayers is at most 4,096, and 64 by default.
+	MaxPlayers int
+	// StartTick is the tick before the first, for tests of a server that has run for long.
+	StartTick int64
+
+	// MaxRewind is how far back a shot may be judged: 500 ms by default, and at most 2 s.
+	MaxRewind time.Duration
+	// NoClamp judges a shot from beyond MaxRewind against the present, and not at the limit.
+	NoClamp bool
+	// NoRewind starts with rewind switched off. See [Server.SetRewind].
+	NoRewind bool
+	// MaxExtrapolation is how long clients move an entity on after its last snapshot: 100 ms by
+	// default, and at most 500 ms.
+	MaxExtrapolation time.Duration
+	// HoldInput is how long held input is repeated when commands stop, 250 ms by default.
+	HoldInput time.Duration
+
+	// MinRate, MaxSnapshotRate and MaxCommandRate bound the rates that clients ask for, in packets
+	// a second. The defaults are 10 and the tick rate.
+	MinRate, MaxSnapshotRate, MaxCommandRate int
+	// MaxDelay bounds a client's fixed [Tuning.Delay]: 500 ms by default, and at most 1 s.
+	MaxDelay time.Duration
+	// MaxBytesPerSecond is the most that one client is sent, IP headers included: 128,000 by default,
+	// and at least 3,000. The server sends less when the link queues or drops.
+	MaxBytesPerSecond int
+
+	// Timeout is how long a client may be silent, 10 s by default.
+	Timeout time.Duration
+	// Grace is how long after a timeout a player may still resume, 60 s by default.
+	Grace time.Duration
+
+	// Key is the server's identity.
+	Key ServerKey
+	// Password, if set, is needed to join.
+	Password string
+	// Tickets, if set, admits only clients with a ticket that it accepts.
+	Tickets TicketChecker
+	// Admit, if set, has the last word on each applicant, as for a list of bans. The client is told
+	// its error, which may be a [Disconnect] to choose the reason. It must be quick, and must not
+	// call the server.
+	Admit func(Applicant) error
+
+	// Trace, if set, is given a line for each spawn and random draw. Those that say predicted=true
+	// are the same in [ClientConfig.Trace] for that player, so the two can be sorted and compared.
+	Trace func(line string)
+	// Rand is the source of keys and seeds, crypto/rand by default. Set it only in a simulation.
+	Rand io.Reader
+}
+
+// orNone gives a setting its default, and turns a negative one into zero.
+func orNone(d, byDefault time.Duration) time.Duration { return max(cmp.Or(d, byDefault), 0) }
+
+func within[T int | int64 | time.Duration](name string, v, least, most T) error {
+	if v < least || v > most {
+		return fmt.Errorf("hindcast: %s is %v, and must be from %v to %v", name, v, least, most)
+	}
+	return nil
+}
+
+// resolve checks the config and fills in its defaults. The world's seeds are left to seed.
+func (c *ServerConfig) resolve() (world.Config, server.Config, error) {
+	rate := cmp.Or(c.TickRate, defaultTickRate)
+	if err := within("TickRate", rate, int(clock.MinRate), int(clock.MaxRate)); err != nil {
+		return world.Config{}, server.Config{}, err
+	}
+	rewind, extrapolation := orNone(c.MaxRewind, 500*time.Millisecond), orNone(c.MaxExtrapolation, 100*time.Millisecond)
+	s := server.Config{MaxPlayers: cmp.Or(c.MaxPlayers, 64), Grace: orNone(c.Grace, time.Minute),
+		HoldInput: orNone(c.HoldInput, 250*time.Millisecond), MaxBytesPerSecond: cmp.Or(c.MaxBytesPerSecond, 128_000),
+		Bounds: control.Bounds{MinRate: cmp.Or(c.MinRate, 10), MaxSnapshotRate: cmp.Or(c.MaxSnapshotRate, rate),
+			MaxCommandRate: cmp.Or(c.MaxCommandRate, rate), MaxDelay: orNone(c.MaxDelay, 500*time.Millisecond)}}
+	w := world.Config{Rate: clock.Rate(rate), First: c.StartTick, Role: world.Dedicated, Unclamped: c.NoClamp,
+		MaxRewind: clock.Rate(rate).Ticks(rewind), Extrapolation: clock.Rate(rate).Time(extrapolation)}
+	return w, s, errors.Join(
+		within("MaxPlayers", s.MaxPlayers, 1, maxPlayers),
+		within("StartTick", c.StartTick, 0, control.MaxTick),
+		within("MaxRewind", rewind, 0, control.MaxRewind),
+		within("MaxExtrapolation", extrapolation, 0, control.MaxExtrapolation),
+		within("MinRate", s.Bounds.MinRate, 5, rate),
+		within("MaxSnapshotRate", s.Bounds.MaxSnapshotRate, s.Bounds.MinRate, rate),
+		within("MaxCommandRate", s.Bounds.MaxCommandRate, s.Bounds.MinRate, rate),
+		within("MaxDelay", s.Bounds.MaxDelay, 0, control.MaxDelay),
+		within("MaxBytesPerSecond", s.MaxBytesPerSecond, link.MinRate, 1<<30),
+		within("Timeout", c.Timeout, 0, 2*time.Minute))
+}
+
+// seed draws a match's two seeds.
+func seed(w *world.Config, from io.Reader) error {
+	if from == nil {
+		from = rand.Reader
+	}
+	var b [8 + len(w.Secret)]byte
+	if _, err := io.ReadFull(from, b[:]); err != nil {
+		return fmt.Errorf("hindcast: drawing a seed: %w", err)
+	}
+	w.Seed, w.Secret = binary.LittleEndian.Uint64(b[:]), [32]byte(b[8:])
+	return nil
+}

@@ -1,0 +1,114 @@
+package hindcast
+
+import (
+	"net/netip"
+	"time"
+)
+
+// Stats is a client's measurements. The live figures are zero while it is not playing; the totals
+// run over all its connections.
+type Stats struct {
+	// RoundTrip is smoothed, and leaves out the time that either end held a packet. Jitter is the
+	// smoothed change from one round trip to the next.
+	RoundTrip, Jitter time.Duration
+	// LossDown and LossUp are the shares of packets lost in the last few seconds, from 0 to 1.
+	LossDown, LossUp float64
+	// DownRate and UpRate are bytes a second, encryption included.
+	DownRate, UpRate float64
+	// CommandMargin is how early the typical command reaches the server, and Delay how long the
+	// typical snapshot waits to be drawn.
+	CommandMargin, Delay time.Duration
+	// Ahead is how many commands the newest snapshot does not include, which a correction replays.
+	Ahead int
+	// PredictionDelta is how far the latest snapshot moved the player's own predicted entities, by
+	// [Kind.Distance].
+	PredictionDelta float64
+	// TickRate, CommandRate and SnapshotRate are what the server has granted, and Rewind whether it
+	// compensates for lag.
+	TickRate, CommandRate, SnapshotRate int
+	Rewind                              bool
+
+	// Disconnects counts connections lost, regained or not.
+	Disconnects int64
+	// BytesDown and BytesUp count datagrams' bytes, encryption included.
+	BytesDown, BytesUp int64
+	// Snapshots counts those taken, Corrections those that differed from the prediction, and
+	// AheadTotal is the sum of Ahead at each.
+	Snapshots, Corrections, AheadTotal int64
+	// Steps counts the ticks predicted, replays included.
+	Steps int64
+	// Packets counts those sent, Commands the new commands in them, and Bundled all, repeats included.
+	Packets, Commands, Bundled int64
+	// Frames counts those drawn, and StarvedFrames those in which a moving entity had no newer
+	// sample to move toward.
+	Frames, StarvedFrames int64
+	// RoundTrips counts those measured, and RoundTripTotal is their sum.
+	RoundTrips     int64
+	RoundTripTotal time.Duration
+}
+
+// Stats returns the client's measurements.
+func (c *Client) Stats() Stats {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	live, n := c.core.Live(), &c.core.Counters
+	down, up := c.core.Dial.Bytes()
+	return Stats{
+		RoundTrip: live.Path.RoundTrip, Jitter: live.Path.Jitter, LossDown: live.Path.LossIn, LossUp: live.Path.LossOut,
+		DownRate: c.core.In.PerSecond, UpRate: c.core.Out.PerSecond, CommandMargin: live.Margin, Delay: live.Delay,
+		Ahead: int(live.Ahead), PredictionDelta: n.Delta, TickRate: int(live.Rate), CommandRate: live.Granted.CommandRate,
+		SnapshotRate: live.Granted.SnapshotRate, Rewind: live.Rate != 0 && !live.RewindOff,
+		Disconnects: n.Losses, BytesDown: down, BytesUp: up, Snapshots: n.Snapshots, Corrections: n.Corrections,
+		AheadTotal: n.Unacknowledged, Steps: n.Steps, Packets: n.Packets, Commands: n.Commands, Bundled: n.Bundled,
+		Frames: n.Frames, StarvedFrames: n.Starved, RoundTrips: n.RoundTrips, RoundTripTotal: n.RoundTripTotal,
+	}
+}
+
+// ServerStats is a match's measurements.
+type ServerStats struct {
+	// Ticks counts those run, and SlippedTicks those that were due and given up after a stall.
+	Ticks, SlippedTicks int64
+	// Commands counts those that were due from connected players, and LateCommands the ticks that
+	// ran without one.
+	Commands, LateCommands int64
+	// Rewinds counts calls of [Tick.Seen], and RewindTotal is the sum of their depths.
+	Rewinds     int64
+	RewindTotal time.Duration
+	// Violations counts reports to [Game.OnViolation].
+	Violations int64
+	// Players are in order of joining.
+	Players []PlayerStats
+}
+
+// PlayerStats is what a server has measured of one player. Its fields are as in [Stats] and
+// [ServerStats].
+type PlayerStats struct {
+	Who  PlayerID
+	Name string
+	Addr netip.AddrPort
+	// Connected is false while the player's seat waits for them to resume.
+	Connected              bool
+	RoundTrip, Jitter      time.Duration
+	LossDown, LossUp       float64
+	BytesDown, BytesUp     int64
+	Commands, LateCommands int64
+	// Budget is the bytes a second that the player may be sent at present.
+	Budget int
+}
+
+// Stats returns the match's measurements.
+func (s *Server) Stats() ServerStats {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	n := &s.match.Counters
+	stats := ServerStats{Ticks: n.Ticks, SlippedTicks: n.Slipped, Commands: n.Commands, LateCommands: n.Late,
+		Rewinds: n.Rewinds, RewindTotal: n.RewoundFor, Violations: n.Violations}
+	for _, p := range s.match.Players {
+		path, conn := p.Path(), p.Conn()
+		up, down := conn.Bytes()
+		stats.Players = append(stats.Players, PlayerStats{Who: PlayerID(p.ID), Name: conn.Applicant().Name, Addr: conn.Addr().IP,
+			Connected: p.Online(), RoundTrip: path.RoundTrip, Jitter: path.Jitter, LossDown: path.LossOut, LossUp: path.LossIn,
+			BytesDown: down, BytesUp: up, Commands: p.Commands, LateCommands: p.Late, Budget: p.Budget()})
+	}
+	return stats
+}

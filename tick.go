@@ -1,0 +1,133 @@
+package hindcast
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/hindcast/hindcast/internal/world"
+)
+
+// A Tick is a rule's access to the match. It is valid only until the rule returns.
+//
+// As a [Source] it reads the present: entities whose steps came earlier in the tick have moved, and
+// the others have not. On a client, the entities that it does not predict are as the newest snapshot
+// has them, which is about a round trip before the tick being predicted.
+type Tick struct {
+	world        *world.World
+	game         *Game
+	pools        *pools
+	views        []*View
+	resources    []resource
+	rand, secret *rand.Rand
+}
+
+type randomFunc func() uint64
+
+func (f randomFunc) Uint64() uint64 { return f() }
+
+func newTick(g *Game, w *world.World) *Tick {
+	return &Tick{world: w, game: g, pools: newPools(g), resources: make([]resource, len(g.setups)),
+		rand: rand.New(randomFunc(w.Random)), secret: rand.New(randomFunc(w.SecretRandom))}
+}
+
+func (t *Tick) source() source {
+	return source{pools: t.pools, world: t.world, picture: t.world.Behind(), tick: t}
+}
+
+// Now is the tick's number. In a projectile's step it is the tick at which the shooter sees that
+// point of the flight, so a door or lift that is a function of Now stops it where the shooter saw.
+func (t *Tick) Now() int64 { return t.world.Tick() }
+
+// Dt is the length of a tick in seconds.
+func (t *Tick) Dt() float64 { return 1 / float64(t.world.Rate) }
+
+// Ticks is the fewest ticks that last d.
+func (t *Tick) Ticks(d time.Duration) int64 { return t.world.Rate.Ticks(d) }
+
+// Self is the entity whose step is running, also inside an edit that it makes, or zero.
+func (t *Tick) Self() ID {
+	if e := t.world.Self(); e != nil {
+		return ID(e.ID)
+	}
+	return 0
+}
+
+// Who is the player whose input is running: the owner of [Tick.Self], or the one who pressed.
+func (t *Tick) Who() PlayerID {
+	if s := t.world.Causer(); s != nil {
+		return PlayerID(s.ID)
+	}
+	return 0
+}
+
+// Rand draws numbers that are the same on the server, on the client and in every replay. Each
+// entity has a stream of its own for each press, or else each tick, so draws made on one side only
+// disturb no others. A client can foresee them.
+func (t *Tick) Rand() *rand.Rand { return t.rand }
+
+// Secret draws numbers that no client can foresee. Use it where only the server runs: on a client
+// it gives other numbers.
+func (t *Tick) Secret() *rand.Rand { return t.secret }
+
+// Server runs f on the server only. What it spawns, emits and draws leaves the keys of the code
+// around it as they are.
+func (t *Tick) Server(f func()) {
+	if outer, run := t.world.EnterServer(); run {
+		f()
+		t.world.Leave(outer)
+	}
+}
+
+// Remove removes an entity, if this side simulates it, and reports whether it did. Of two rules that
+// remove one entity, only the first is told true, so a pickup is taken once.
+func (t *Tick) Remove(id ID) bool { return t.world.Remove(world.ID(id)) }
+
+// Teleport says that an entity jumps in this tick. It is never drawn, smoothed or rewound in between.
+func (t *Tick) Teleport(id ID) { t.world.Teleport(world.ID(id)) }
+
+// Impact says that the running projectile has hit something and stays, as an arrow does. That ends
+// its catching up, unless it was spawned with [PastImpact]. Removing it ends it too.
+func (t *Tick) Impact() { t.world.Impact() }
+
+// Seen returns a player's screen at a moment: [Rewound] kinds exactly as they were drawn, and the
+// player's own entities where they were drawn, aimed as at the click. It is the same on the server
+// and on that player's client, and is valid until the step returns.
+func (t *Tick) Seen(m Moment) *View { return t.view(t.world.Seen(m.moment)) }
+
+// Moment is the press being ranged over, or else the closing of [Tick.Who]'s command for this tick:
+// the moment of a burst's later shots, or of a beam. It is exact if the player's client asks for it
+// in the same tick, and otherwise the server's estimate, which [View.Clamped] reports.
+func (t *Tick) Moment() Moment { return Moment{t.world.Moment()} }
+
+// Past returns the world as it was some time ago, within the rewind limit. On the server it has
+// everything, whoever was sent it, so an enemy hidden by smoke can still be hit. It is valid until
+// the step returns.
+func (t *Tick) Past(ago time.Duration) *View { return t.view(t.world.Past(t.world.Rate.Time(ago))) }
+
+func (t *Tick) view(p *world.Picture, n int) *View {
+	for len(t.views) <= n {
+		t.views = append(t.views, &View{pools: t.pools, tick: t, rate: t.world.Rate})
+	}
+	t.views[n].picture = p
+	return t.views[n]
+}
+
+// Role is the part that a process plays in a match.
+type Role uint8
+
+// The roles.
+const (
+	RoleClient    Role = iota // predicting
+	RoleDedicated             // a server with no player of its own
+	RoleHost                  // a server with a player of its own, which others may join
+	RoleOffline               // a server with no endpoints
+)
+
+// Role says what is running this tick. Few rules need it.
+func (t *Tick) Role() Role { return Role(t.world.Role) }
+
+// End ends the match after this tick, and tells the players why. A client ignores it.
+func (t *Tick) End(reason string) { t.world.Ended, t.world.Reason = true, reason }
+
+// A Moment is an instant on one player's screen, for [Tick.Seen].
+type Moment struct{ moment world.Moment }

@@ -1,0 +1,77 @@
+package hindcast
+
+import (
+	"time"
+
+	"github.com/hindcast/hindcast/internal/client"
+	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/world"
+)
+
+// A Source is something that entities are read from: a [Tick] or a [View].
+type Source interface{ source() source }
+
+// source reads a picture if it has one, and else the live world.
+type source struct {
+	pools     *pools
+	picture   *world.Picture
+	world     *world.World
+	tick      *Tick
+	resources []resource // if there is no tick
+}
+
+func (s source) get(k *world.Kind, id ID) *world.Entity {
+	e := s.world.Get(world.ID(id))
+	if e == nil || !e.Simulated {
+		s.world.Read(k)
+	}
+	if e == nil || e.Kind != k {
+		return nil
+	}
+	return e
+}
+
+// A View is a read-only picture of the world: a frame to draw, or a frame that a player once saw.
+// Read it through the handles of the game's definition, from one goroutine at a time.
+type View struct {
+	picture   *world.Picture
+	frame     client.Frame
+	pools     *pools
+	rate      clock.Rate
+	tick      *Tick // for a view inside a step
+	resources []resource
+}
+
+func newView(g *Game) *View {
+	v := &View{pools: newPools(g), resources: make([]resource, len(g.setups)), rate: defaultTickRate}
+	v.picture = &v.frame.Picture
+	return v
+}
+
+func (v *View) source() source {
+	return source{pools: v.pools, picture: v.picture, tick: v.tick, resources: v.resources}
+}
+
+// Me is the player whose screen this is, or zero before they have joined.
+func (v *View) Me() PlayerID { return PlayerID(v.picture.Viewer) }
+
+// Now is the time, in ticks, at which predicted entities are shown. Draw by it whatever is a
+// function of [Tick.Now].
+func (v *View) Now() float64 { return v.picture.Own.Float() }
+
+// RenderTime is the time, in ticks, at which all other entities are shown.
+func (v *View) RenderTime() float64 { return v.picture.Render.Float() }
+
+// Dt is the length of a tick in seconds.
+func (v *View) Dt() float64 { return 1 / float64(v.rate) }
+
+// Age is how long before the running tick the view was asked to be. It is zero for a frame.
+func (v *View) Age() time.Duration { return v.rate.Span(v.picture.Age) }
+
+// Depth is how far back the view really is: less than its age if it was clamped, and zero if rewind
+// is off.
+func (v *View) Depth() time.Duration { return v.rate.Span(v.picture.Depth) }
+
+// Clamped reports whether a rewound view may differ from what the player saw, because it was past
+// the rewind limit or the server could not believe the claim.
+func (v *View) Clamped() bool { return v.picture.Clamped }
