@@ -32,7 +32,7 @@ type Body struct {
 // A duel is the small game that most tests start from: each player has a Body that goes where Move
 // says, at speed a tick. Tests add their own rules, and then start it.
 type duel struct {
-	*testing.T
+	testing.TB
 	*lab.Match
 	game   *hindcast.Game
 	input  *hindcast.Input[Controls]
@@ -42,8 +42,8 @@ type duel struct {
 	wrong  []hindcast.Misprediction
 }
 
-func newDuel(t *testing.T, options ...hindcast.KindOption) *duel {
-	d := &duel{T: t, game: hindcast.NewGame("duel"), speed: 0.125}
+func newDuel(t testing.TB, options ...hindcast.KindOption) *duel {
+	d := &duel{TB: t, game: hindcast.NewGame("duel"), speed: 0.125}
 	d.input = hindcast.NewInput[Controls](d.game)
 	d.bodies = hindcast.NewKind[Body](d.game, append(options, hindcast.Rewound)...)
 	d.game.OnJoin(func(t *hindcast.Tick, j hindcast.Join) { d.bodies.Spawn(t, Body{Height: 2}, hindcast.OwnedBy(j.Who)) })
