@@ -6,15 +6,15 @@
 // always against the frame before, so it needs ordered delivery and there is no choice of age.
 //
 // encode_ns covers encode() and discardChanges(). Colyseus finds what changed as fields are
-// assigned; that time is left out of encode_ns and printed as assign_ns. Each time is the mean per
-// snapshot in the fastest pass, after passes that warm up the compiler.
+// assigned; that time is left out of encode_ns and printed as assign_ns. Each time is the mean over
+// frames of that frame's median over passes, after passes that warm up the compiler.
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { Decoder, Encoder, schema, t } from "@colyseus/schema";
 
 const SKIPPED_FRAMES = 12;
 const WARM_UP_PASSES = 2;
-const TIMED_PASSES = 5;
+const TIMED_PASSES = 7;
 const COLUMNS = ["tick", "id", "x", "y", "z", "yaw", "pitch"];
 const FIELDS = COLUMNS.slice(2);
 
@@ -83,7 +83,7 @@ function check(entities, frame, index) {
 function pass(frames) {
   const [server, client] = [new State(), new State()];
   const [encoder, decoder] = [new Encoder(server), new Decoder(client)];
-  const sum = { bytes: 0, entities: 0, assign: 0, encode: 0, decode: 0 };
+  const cost = { bytes: 0, entities: 0, assign: [], encode: [], decode: [] };
   frames.forEach((frame, index) => {
     const pairs = pair(server.entities, frame);
     const start = performance.now();
@@ -96,20 +96,22 @@ function pass(frames) {
     const decoded = performance.now();
     check(client.entities, frame, index);
     if (index < SKIPPED_FRAMES) return;
-    sum.bytes += patch.length;
-    sum.entities += frame.size;
-    sum.assign += assigned - start;
-    sum.encode += encoded - assigned;
-    sum.decode += decoded - encoded;
+    cost.bytes += patch.length;
+    cost.entities += frame.size;
+    cost.assign.push(assigned - start);
+    cost.encode.push(encoded - assigned);
+    cost.decode.push(decoded - encoded);
   });
-  return sum;
+  return cost;
 }
 
 function measure(frames) {
   const most = frames.reduce((n, frame) => Math.max(n, frame.size), 0);
   Encoder.BUFFER_SIZE = Math.max(Encoder.BUFFER_SIZE, 64 * most);
   const passes = Array.from({ length: WARM_UP_PASSES + TIMED_PASSES }, () => pass(frames)).slice(WARM_UP_PASSES);
-  const ns = (part) => Math.round((Math.min(...passes.map((p) => p[part])) * 1e6) / (frames.length - SKIPPED_FRAMES));
+  const median = (part, frame) => passes.map((p) => p[part][frame]).sort((a, b) => a - b)[TIMED_PASSES >> 1];
+  const counted = frames.slice(SKIPPED_FRAMES);
+  const ns = (part) => Math.round((counted.reduce((ms, _, frame) => ms + median(part, frame), 0) * 1e6) / counted.length);
   return {
     bytes_per_entity: Number((passes[0].bytes / passes[0].entities).toFixed(3)),
     encode_ns: ns("encode"),

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/hindcast/hindcast/bench/internal/tracks"
+	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/link"
+	"github.com/hindcast/hindcast/internal/snapshot"
+	"github.com/hindcast/hindcast/internal/world"
+)
+
+// noLimit lets a snapshot outgrow a datagram, where a live server would leave entities for the next.
+const noLimit = math.MaxInt32
+
+// A cost is what one frame took.
+type cost struct {
+	assign, encode, decode   time.Duration
+	snapshotBytes, bookBytes int
+}
+
+// pass plays a recording from a new server to a new client.
+func pass(frames []tracks.Frame, age int) ([]cost, error) {
+	stage, err := newStage()
+	if err != nil {
+		return nil, err
+	}
+	server, client := newSender(stage.world, age), newReceiver(stage.world)
+	costs, epoch := make([]cost, len(frames)), time.Now()
+	for i, frame := range frames {
+		if len(frame.Samples) > snapshot.MaxSlots {
+			return nil, fmt.Errorf("tick %d has %d entities, and a client is sent at most %d", frame.Tick, len(frame.Samples), snapshot.MaxSlots)
+		}
+		stage.cast(frame.Samples)
+		start := time.Since(epoch)
+		stage.world.Run(nil)
+		assigned := time.Since(epoch)
+		book, payload := server.write(stage.kind)
+		encoded := time.Since(epoch)
+		err := client.read(book, payload)
+		decoded := time.Since(epoch)
+		if err == nil {
+			err = stage.check(client.mirror)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("tick %d: %w", frame.Tick, err)
+		}
+		costs[i] = cost{assigned - start, encoded - assigned, decoded - encoded, len(payload), 0}
+		if book != nil {
+			costs[i].bookBytes = 1 + len(book) // with its tag
+		}
+	}
+	return costs, nil
+}
+
+// A sender makes the calls of internal/server for one client, whose acknowledgements are age ticks late.
+type sender struct {
+	world   *world.World
+	encoder *snapshot.Encoder
+	table   *snapshot.Table
+	age     int64
+	seq     int64
+	bookSeq int64 // the packet that carried a book still to be acknowledged, or 0
+	writer  bits.Writer
+	bytes   []byte
+}
+
+func newSender(w *world.World, age int) *sender {
+	encoder := snapshot.NewEncoder(w)
+	return &sender{world: w, encoder: encoder, table: encoder.NewTable(&world.Seat{ID: 1}), age: int64(age)}
+}
+
+// write returns this tick's snapshot, and a new book if there is one.
+func (s *sender) write(kind *world.Kind) (book, payload []byte) {
+	s.seq++
+	if acked := s.seq - s.age; acked > 0 {
+		s.table.Settle(acked, link.Taken)
+		if acked == s.bookSeq {
+			s.table.UseBook()
+			s.bookSeq = 0
+		}
+	}
+	s.encoder.BeginTick()
+	if book = s.table.NewBook(); book != nil {
+		s.bookSeq = s.seq
+	}
+	// The header of a client whose commands arrive in good time.
+	now := s.world.Now
+	receipt := snapshot.Receipt{Tick: now, Newest: now + 1, Worst: now + 1, Early: 20 * time.Millisecond}
+	s.writer.Reset()
+	receipt.Write(&s.writer)
+	s.table.Begin()
+	for _, e := range s.world.Of(kind) {
+		s.table.Want(e)
+	}
+	s.table.Write(&s.writer, s.seq, noLimit, noLimit)
+	s.bytes = s.writer.AppendTo(s.bytes[:0])
+	return book, s.bytes
+}
+
+// A receiver makes the calls of internal/client. It shares nothing with the sender but the game.
+type receiver struct {
+	mirror  *snapshot.Mirror
+	receipt snapshot.Receipt
+	reader  bits.Reader
+}
+
+func newReceiver(w *world.World) *receiver {
+	return &receiver{mirror: snapshot.NewMirror(w.Game, w.Longest())}
+}
+
+func (c *receiver) read(book, payload []byte) error {
+	if book != nil {
+		if err := c.mirror.AddBook(book); err != nil {
+			return fmt.Errorf("the client refused a book: %w", err)
+		}
+	}
+	c.reader.Reset(payload)
+	c.receipt.Read(&c.reader)
+	if c.mirror.Read(&c.reader, c.receipt.Tick); c.reader.Failed() {
+		return errors.New("the client could not read the snapshot")
+	}
+	return nil
+}

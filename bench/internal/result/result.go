@@ -1,0 +1,65 @@
+// Package result holds what each benchmark prints as JSON, and the driver reads back.
+package result
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+)
+
+// Codec is one coder's figures on one recording. Times are per snapshot.
+type Codec struct {
+	BytesPerEntity float64 `json:"bytes_per_entity"`
+	EncodeNs       int64   `json:"encode_ns"`
+	DecodeNs       int64   `json:"decode_ns"`
+	AssignNs       int64   `json:"assign_ns"`
+
+	// The Colyseus script leaves out the rest.
+	Age      int     `json:"age"`
+	Frames   int     `json:"frames"`
+	Entities float64 `json:"entities_mean"`
+	// BookBytes is the part of all counted bytes that was code books.
+	BookBytes int `json:"book_bytes"`
+	// Oversize counts the snapshots that one datagram could not have carried.
+	Oversize int `json:"oversize_snapshots"`
+}
+
+// Scale is the cost of one large match to its server.
+type Scale struct {
+	Clients       int     `json:"clients"`
+	Entities      int     `json:"entities"`
+	InInterest    float64 `json:"in_interest_mean"`
+	RoundTripMs   float64 `json:"rtt_ms"`
+	Ticks         int     `json:"ticks"`
+	Wall          Spread  `json:"tick_wall_ms"`
+	CPU           Spread  `json:"tick_cpu_ms"`
+	MemoryMB      float64 `json:"memory_mb"`
+	AllocsPerTick float64 `json:"allocs_per_tick"`
+	// These are per client.
+	SnapshotsPerS float64 `json:"snapshots_per_s"`
+	DownBytesPerS float64 `json:"down_bytes_per_s"`
+	UpBytesPerS   float64 `json:"up_bytes_per_s"`
+}
+
+// A Spread sums up a set of times, in milliseconds.
+type Spread struct {
+	Mean   float64 `json:"mean"`
+	Median float64 `json:"p50"`
+	P99    float64 `json:"p99"`
+}
+
+// Round keeps three decimal places.
+func Round(v float64) float64 { return math.Round(v*1000) / 1000 }
+
+// Main runs a benchmark. It prints the result as one line of JSON, or else the error, and exits 1.
+func Main[T any](name string, run func() (T, error)) {
+	v, err := run()
+	if err == nil {
+		err = json.NewEncoder(os.Stdout).Encode(v)
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+		os.Exit(1)
+	}
+}
