@@ -1,0 +1,121 @@
+// Package rules is the arena's game, written once for the server and every client, on Hindcast's
+// public API alone. docs/arena.md tells the rules in words.
+//
+// A field named for a time, such as ReadyAt, holds a tick. Nothing counts down, so a field changes,
+// and costs bytes, only when something happens.
+package rules
+
+import (
+	"time"
+
+	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/arena/level"
+)
+
+// version changes whenever a step does, so that a client with other rules is refused.
+const version = "1"
+
+// Options are a host's choices. A client needs none of them to match its server's.
+type Options struct {
+	// Map is the index of the first round's map.
+	Map int
+	// RoundTime is 3 minutes by default. If it is negative the first round never ends.
+	RoundTime time.Duration
+	// CoverLimit, if above zero, spares a victim who reached cover longer ago than this.
+	CoverLimit time.Duration
+	// SwitchRewind, if set, is called for each [Arena.SetRewind] request, which is otherwise
+	// ignored. It runs inside a tick, so it must not wait for the server.
+	SwitchRewind func(on bool)
+	// Observe, if set, is told of every hitscan shot, on whichever side runs it. A client runs a
+	// shot again in each replay. It may read the tick, and must not change it.
+	Observe func(*hindcast.Tick, Judgement)
+}
+
+// Arena is the game's definition, with the handles through which it is played and drawn.
+type Arena struct {
+	Game  *hindcast.Game
+	Input *hindcast.Input[Input]
+	Level *hindcast.Setup[Stage, *level.Map]
+	Round *hindcast.Singleton[Round]
+
+	Players  *hindcast.Kind[Player]
+	Profiles *hindcast.Kind[Profile]
+	Monsters *hindcast.Kind[Monster]
+	Rockets  *hindcast.Kind[Missile]
+	Grenades *hindcast.Kind[Missile]
+	Pickups  *hindcast.Kind[Pickup]
+	Doors    *hindcast.Kind[Door]
+
+	Shots      *hindcast.Event[Shot]
+	Explosions *hindcast.Event[Explosion]
+	Hits       *hindcast.Event[Hit]
+	Kills      *hindcast.Event[Kill]
+	// Cues has an event for each CueKind.
+	Cues [CueKinds]*hindcast.Event[Cue]
+
+	Say         *hindcast.Request[Say]
+	Restyle     *hindcast.Request[Style]
+	Spectate    *hindcast.Request[Switch]
+	ShowRewinds *hindcast.Request[Switch]
+	SetRewind   *hindcast.Request[Switch]
+
+	Chat    *hindcast.Message[Line]
+	Rewinds *hindcast.Message[Rewind]
+
+	wounds  *hindcast.Effect[wound]
+	blasts  *hindcast.Effect[blast]
+	options Options
+}
+
+// New defines the game.
+func New(options Options) *Arena {
+	g := hindcast.NewGame("arena", hindcast.Version(version))
+	a := &Arena{
+		Game:  g,
+		Input: hindcast.NewInput[Input](g),
+		Level: hindcast.NewSetup(g, Stage{level.Wrap(options.Map)}, func(s Stage) *level.Map { return level.Get(s.Map) }),
+		Round: hindcast.NewSingleton(g, Round{}),
+
+		Players:  hindcast.NewKind[Player](g, hindcast.Rewound),
+		Profiles: hindcast.NewKind[Profile](g, hindcast.Latest),
+		Monsters: hindcast.NewKind[Monster](g, hindcast.Rewound),
+		Rockets:  hindcast.NewKind[Missile](g, hindcast.Projectile),
+		Grenades: hindcast.NewKind[Missile](g, hindcast.Projectile, hindcast.Rewound),
+		Pickups:  hindcast.NewKind[Pickup](g, hindcast.Shared),
+		Doors:    hindcast.NewKind[Door](g, hindcast.Shared),
+
+		Shots:      hindcast.NewEvent[Shot](g),
+		Hits:       hindcast.NewEvent[Hit](g),
+		Explosions: hindcast.NewEvent[Explosion](g),
+		Kills:      hindcast.NewEvent[Kill](g, hindcast.Reliable, hindcast.ConfirmedOnly),
+
+		Chat:    hindcast.NewMessage[Line](g),
+		Rewinds: hindcast.NewMessage[Rewind](g),
+		options: options,
+	}
+	for kind := range a.Cues {
+		a.Cues[kind] = hindcast.NewEvent[Cue](g)
+	}
+	a.wounds = hindcast.NewEffect(a.Players, a.suffer)
+	a.blasts = hindcast.NewEffect(a.Players, a.rideBlast)
+
+	a.Say = hindcast.NewRequest(g, a.say)
+	a.Restyle = hindcast.NewRequest(g, a.restyle)
+	a.Spectate = hindcast.NewRequest(g, a.spectate)
+	a.ShowRewinds = hindcast.NewRequest(g, a.showRewinds)
+	a.SetRewind = hindcast.NewRequest(g, a.setRewind)
+
+	g.OnStart(a.beginRound)
+	g.OnJoin(a.join)
+	g.OnDrop(func(t *hindcast.Tick, l hindcast.Leave) { a.editProfile(t, l.Who, func(p *Profile) { p.Away = true }) })
+	g.OnResume(func(t *hindcast.Tick, j hindcast.Join) { a.editProfile(t, j.Who, func(p *Profile) { p.Away = false }) })
+
+	// Steps run in this order, so missiles come after all that they can hit.
+	g.ServerStep(a.stepRound)
+	a.Profiles.ServerStep(a.stepProfile)
+	a.Players.Step(a.stepPlayer)
+	a.Monsters.ServerStep(a.stepMonster)
+	a.Rockets.Step(a.stepRocket)
+	a.Grenades.Step(a.stepGrenade)
+	return a
+}

@@ -1,0 +1,119 @@
+package rules
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/hindcast/hindcast"
+)
+
+// The most bytes in a name and in a line of chat, and the number of colours.
+const (
+	MaxName = 24
+	MaxLine = 160
+	Colors  = 12
+)
+
+const (
+	chatInterval = time.Second
+	chatBurst    = 5
+)
+
+// Profile is a line of the scoreboard. Every player has one, spectators too.
+type Profile struct {
+	Who   hindcast.PlayerID
+	Name  string `net:"max=24"`
+	Color int    `net:"min=0,max=11"`
+	// Score is kills, of players or the monster, less suicides.
+	Score      int `net:"min=-9999,max=9999"`
+	Deaths     int `net:"min=0,max=9999"`
+	Spectating bool
+	// Away says that the player's connection is lost, and their place is being kept.
+	Away bool
+
+	ShowRewinds bool `net:"server"`
+	// QuietAt is when the player's chat allowance is whole again, and ReturnAt the earliest that
+	// they may stop spectating. Returning says that they have asked to.
+	QuietAt, ReturnAt int64 `net:"server"`
+	Returning         bool  `net:"server"`
+}
+
+// Switch is a request to turn something on or off.
+type Switch struct{ On bool }
+
+// Style is a request for a name and a colour. An empty name keeps the old one.
+type Style struct {
+	Name  string `net:"max=24"`
+	Color int    `net:"min=0,max=11"`
+}
+
+// Say is a request to send a line of chat.
+type Say struct {
+	Text string `net:"max=160"`
+}
+
+// Line is a line of chat. From is zero, and Name empty, for the server's operator.
+type Line struct {
+	From hindcast.PlayerID
+	Name string `net:"max=24"`
+	Text string `net:"max=160"`
+}
+
+func (a *Arena) join(t *hindcast.Tick, j hindcast.Join) {
+	name := cmp.Or(printable(j.Name, MaxName), "Player "+strconv.Itoa(int(j.Who)))
+	a.Profiles.Spawn(t, Profile{Who: j.Who, Name: name, Color: int((j.Who - 1) % Colors)}, hindcast.OwnedBy(j.Who), hindcast.Unpredicted)
+	a.Players.Spawn(t, a.newborn(t, j.Who), hindcast.OwnedBy(j.Who))
+}
+
+func (a *Arena) editProfile(t *hindcast.Tick, who hindcast.PlayerID, edit func(*Profile)) {
+	id, _ := a.Profiles.Of(t, who)
+	a.Profiles.Edit(t, id, edit)
+}
+
+func (a *Arena) restyle(t *hindcast.Tick, from hindcast.PlayerID, s Style) {
+	a.editProfile(t, from, func(p *Profile) { p.Name, p.Color = cmp.Or(printable(s.Name, MaxName), p.Name), s.Color })
+}
+
+// spectate takes a player's body away, or asks for a new one. That takes as long as a respawn, so
+// that spectating is no quick way to full health.
+func (a *Arena) spectate(t *hindcast.Tick, from hindcast.PlayerID, s Switch) {
+	a.editProfile(t, from, func(p *Profile) {
+		if id, _ := a.Players.Of(t, from); s.On && t.Remove(id) {
+			p.Spectating, p.ReturnAt = true, t.Now()+t.Ticks(RespawnTime)
+		}
+		p.Returning = p.Spectating && !s.On
+	})
+}
+
+func (a *Arena) stepProfile(t *hindcast.Tick, p *Profile) {
+	if p.Returning && t.Now() >= p.ReturnAt {
+		p.Spectating, p.Returning = false, false
+		a.Players.Spawn(t, a.newborn(t, p.Who), hindcast.OwnedBy(p.Who))
+	}
+}
+
+func (a *Arena) say(t *hindcast.Tick, from hindcast.PlayerID, s Say) {
+	line, allowed := Line{From: from, Text: printable(s.Text, MaxLine)}, from == 0
+	a.editProfile(t, from, func(p *Profile) {
+		if allowed = p.QuietAt < t.Now()+t.Ticks((chatBurst-1)*chatInterval)+1; allowed {
+			line.Name, p.QuietAt = p.Name, max(p.QuietAt, t.Now())+t.Ticks(chatInterval)
+		}
+	})
+	if allowed && line.Text != "" {
+		_ = a.Chat.Send(t, hindcast.Everyone, line) // a full queue loses only the line
+	}
+}
+
+// printable returns text without control characters or outer spaces, cut to a length in bytes.
+func printable(text string, most int) string {
+	text = strings.TrimSpace(strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return -1
+	}, text))
+	return strings.ToValidUTF8(text[:min(len(text), most)], "")
+}

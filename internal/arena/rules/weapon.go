@@ -1,0 +1,125 @@
+package rules
+
+import (
+	"time"
+
+	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/geom"
+)
+
+// Weapon is a weapon, in the order of the renderer's, or what else caused a wound.
+type Weapon uint8
+
+// The weapons.
+const (
+	Rifle Weapon = iota
+	Shotgun
+	RocketLauncher
+	GrenadeLauncher
+	// Claws are the monster's.
+	Claws
+)
+
+// Weapons is how many a player carries.
+const Weapons = 4
+
+const switchTime = 250 * time.Millisecond
+
+type spec struct {
+	name                         string
+	cooldown                     time.Duration
+	startAmmo, boxAmmo, mostAmmo int
+	pellets                      int
+	spread, recoil               float64 // degrees
+	damage                       [3]int  // of one pellet, by body.Part
+}
+
+var specs = [...]spec{
+	Rifle:           {"rifle", 100 * time.Millisecond, 120, 60, 240, 1, 0, 0.5, [3]int{36, 14, 9}},
+	Shotgun:         {"shotgun", 800 * time.Millisecond, 12, 6, 24, 8, 4, 2, [3]int{15, 10, 7}},
+	RocketLauncher:  {name: "rocket", cooldown: 800 * time.Millisecond, startAmmo: 8, boxAmmo: 5, mostAmmo: 20},
+	GrenadeLauncher: {name: "grenade", cooldown: 700 * time.Millisecond, startAmmo: 6, boxAmmo: 4, mostAmmo: 16},
+	Claws:           {name: "claws"},
+}
+
+// String names the weapon in lower case.
+func (w Weapon) String() string { return specs[min(w, Claws)].name }
+
+// Cooldown is the time from one shot to the next.
+func (w Weapon) Cooldown() time.Duration { return specs[min(w, Claws)].cooldown }
+
+// Hitscan reports whether the weapon's shots arrive at once.
+func (w Weapon) Hitscan() bool { return w <= Shotgun }
+
+// useWeapon fires each press at its own moment, and goes on firing while the button is held.
+func (a *Arena) useWeapon(t *hindcast.Tick, p *Player, in *Input) {
+	if in.Weapon != p.Weapon {
+		p.Weapon, p.ReadyAt = in.Weapon, max(p.ReadyAt, t.Now()+t.Ticks(switchTime))
+	}
+	down := 0
+	if p.Firing {
+		down = 1
+	}
+	for click := range in.Fire.Presses() {
+		down++
+		if seen := t.Seen(click); p.canFire(t) {
+			a.fire(t, p, seen, false)
+		} else {
+			a.refuse(t, p, seen)
+		}
+	}
+	for range in.Fire.Releases() {
+		down--
+	}
+	if p.Firing = down > 0; !p.Firing || !in.Fire.Held() {
+		return
+	}
+	if p.canFire(t) {
+		a.fire(t, p, t.Seen(t.Moment()), true)
+	} else {
+		a.refuse(t, p, nil)
+	}
+}
+
+func (p *Player) canFire(t *hindcast.Tick) bool {
+	return p.Alive() && t.Now() >= p.ReadyAt && p.Ammo[p.Weapon] > 0
+}
+
+// refuse declines a press, or with no view a tick of holding.
+func (a *Arena) refuse(t *hindcast.Tick, p *Player, seen *hindcast.View) {
+	if seen != nil && p.Alive() && p.Ammo[p.Weapon] == 0 {
+		a.Cues[DryFired].EmitTo(t, hindcast.Only(p.Who), Cue{p.Who, p.Pos})
+	}
+	if observe := a.options.Observe; observe != nil {
+		observe(t, Judgement{Shooter: p.Who, Weapon: p.Weapon, Seen: seen, Held: seen == nil, Refused: true})
+	}
+}
+
+// fire shoots from the eye and along the aim that the player's screen showed.
+func (a *Arena) fire(t *hindcast.Tick, p *Player, seen *hindcast.View, held bool) {
+	drawn, ok := a.Players.Get(seen, t.Self())
+	if !ok {
+		drawn = *p
+	}
+	s := &specs[p.Weapon]
+	p.Ammo[p.Weapon]--
+	p.ReadyAt = t.Now() + t.Ticks(s.cooldown)
+	p.Aim = p.Aim.Turn(geom.Angles{Yaw: geom.Mul(s.recoil, signed(t)/2), Pitch: s.recoil})
+
+	if !p.Weapon.Hitscan() {
+		a.launch(t, p, drawn, stampOf(seen))
+		return
+	}
+	for pellet := range s.pellets {
+		j := Judgement{Shooter: p.Who, Weapon: p.Weapon, Seen: seen, Held: held, Pellet: pellet, Aim: drawn.Aim}
+		if s.spread > 0 {
+			off := geom.Vec2{X: geom.Mul(s.spread, t.Rand().Float64())}.Rotate(geom.Mul(180, signed(t)))
+			j.Spread = geom.Angles{Yaw: off.X, Pitch: off.Y}
+		}
+		j.Ray = geom.Ray{From: drawn.Eye(), Dir: drawn.Aim.Turn(j.Spread).Forward()}
+		a.shoot(t, j)
+	}
+}
+
+// signed draws a number from -1 to 1.
+func signed(t *hindcast.Tick) float64 { return geom.Mul(2, float64(t.Rand().Float64())) - 1 }
