@@ -1,0 +1,55 @@
+package record
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+)
+
+// Version is the version of the format that is written.
+const Version = 1
+
+// The line ending in the signature shows up a transfer in text mode.
+const (
+	signature   = "\x89HINDCAST\r\n\x1a"
+	prefixBytes = len(signature) + 2
+	headBytes   = 27
+	// A block is cut once it has fullBlockBytes, so maxBlockBytes leaves room for a frame more.
+	fullBlockBytes = 1 << 20
+	maxBlockBytes  = 2 * maxCost
+)
+
+type blockType uint8
+
+const (
+	headerBlock blockType = iota + 1
+	keyBlock
+	deltaBlock
+	endBlock
+)
+
+// A head is what comes before a block's payload.
+type head struct {
+	typ            blockType
+	ticks          uint16
+	first          int64
+	size, raw, sum uint32
+}
+
+func checksum(p []byte) uint32 { return crc32.Checksum(p, crc32.MakeTable(crc32.Castagnoli)) }
+
+func (h *head) put(p []byte) {
+	le := binary.LittleEndian
+	p[0] = byte(h.typ)
+	le.PutUint16(p[1:], h.ticks)
+	le.PutUint64(p[3:], uint64(h.first))
+	le.PutUint32(p[11:], h.size)
+	le.PutUint32(p[15:], h.raw)
+	le.PutUint32(p[19:], h.sum)
+	le.PutUint32(p[23:], checksum(p[:23]))
+}
+
+func parseHead(p []byte) (h head, ok bool) {
+	le := binary.LittleEndian
+	h = head{blockType(p[0]), le.Uint16(p[1:]), int64(le.Uint64(p[3:])), le.Uint32(p[11:]), le.Uint32(p[15:]), le.Uint32(p[19:])}
+	return h, le.Uint32(p[23:]) == checksum(p[:23]) && h.size <= maxBlockBytes && h.raw <= maxBlockBytes
+}

@@ -1,0 +1,181 @@
+package record
+
+import (
+	"github.com/hindcast/hindcast/internal/command"
+	"github.com/hindcast/hindcast/internal/reuse"
+	"github.com/hindcast/hindcast/internal/view"
+	"github.com/hindcast/hindcast/internal/world"
+)
+
+// A Frame is one tick of a match. The first of a recording is the world as the rules started it.
+type Frame struct {
+	Tick int64
+
+	// What went in.
+	Role       world.Role
+	RewindOff  bool
+	Happenings []world.Happening
+	Turns      []Turn // in order of player
+	Rewinds    []Rewind
+
+	// What came out.
+	Seats            []Seat
+	Kinds            [][]Entity // each in order of id
+	Trails           []Trail
+	Events, Messages []world.Event
+	// Hash covers the entities, the events and the state that a frame does not hold.
+	Hash uint32
+
+	cost int // bytes of memory, once read
+}
+
+// A Turn is one player's input.
+type Turn struct {
+	Who     world.Player
+	Command command.Command
+	Presses []command.Press
+	Lead    int64
+}
+
+// A Rewind is what the server found on a player's screen.
+type Rewind struct {
+	Picks []view.Pick
+	Exact bool
+}
+
+// A Seat is a player in the match.
+type Seat struct {
+	ID     world.Player
+	Name   string
+	Groups []world.Group
+}
+
+// An Entity is one living thing.
+type Entity struct {
+	ID     world.ID
+	Owner  world.Player
+	Group  world.Group
+	Row    []int64
+	before []int64 // its row in the last frame, if it was coded against that
+}
+
+// A Trail is the catching up of a projectile that was fired in this tick: the part of its flight that
+// is in no earlier frame, and that only its shooter saw.
+type Trail struct {
+	Kind  *world.Kind
+	ID    world.ID
+	Owner world.Player
+	Born  int64
+	Rows  [][]int64 // one for each tick from Born
+}
+
+// captureInput copies what a tick depends on, but for its rewinds.
+func (f *Frame) captureInput(w *world.World, happenings []world.Happening) {
+	f.Role, f.RewindOff = w.Role, w.RewindOff
+	f.Happenings, f.Turns, f.Rewinds = f.Happenings[:0], f.Turns[:0], f.Rewinds[:0]
+	for _, h := range happenings {
+		slot := reuse.Next(&f.Happenings)
+		h.Row = append(slot.Row[:0], h.Row...)
+		*slot = h
+	}
+	for _, s := range w.Seats {
+		t, c := reuse.Next(&f.Turns), *s.Turn.Command
+		c.Row = append(t.Command.Row[:0], c.Row...)
+		*t = Turn{s.ID, c, append(t.Presses[:0], s.Turn.Presses...), s.Turn.Lead}
+	}
+}
+
+// captureOutput copies the world as a tick has left it.
+func (f *Frame) captureOutput(w *world.World) {
+	f.Tick, f.Seats, f.Trails = w.Now, f.Seats[:0], f.Trails[:0]
+	for _, s := range w.Seats {
+		slot := reuse.Next(&f.Seats)
+		*slot = Seat{s.ID, s.Name, append(slot.Groups[:0], s.Groups...)}
+	}
+	if f.Kinds == nil {
+		f.Kinds = make([][]Entity, len(w.Game.Kinds))
+	}
+	for i, k := range w.Game.Kinds {
+		f.Kinds[i] = f.Kinds[i][:0]
+		for _, e := range w.Of(k) {
+			slot := reuse.Next(&f.Kinds[i])
+			*slot = Entity{ID: e.ID, Owner: e.Owner, Group: e.Group, Row: append(slot.Row[:0], e.Row...)}
+			f.captureTrail(e)
+		}
+	}
+	for _, e := range w.Dead() {
+		f.captureTrail(e)
+	}
+	copyEvents(&f.Events, w.Events)
+	copyEvents(&f.Messages, w.Messages)
+	f.Hash = hashWorld(w)
+}
+
+func (f *Frame) captureTrail(e *world.Entity) {
+	if !e.Flying || e.Spawned != f.Tick || e.Track.Len() == 0 {
+		return
+	}
+	t := reuse.Next(&f.Trails)
+	*t = Trail{e.Kind, e.ID, e.Owner, e.Born, t.Rows[:0]}
+	for tick := e.Born; tick <= min(f.Tick, e.Died); tick++ {
+		row := reuse.Next(&t.Rows)
+		*row = append((*row)[:0], e.Track.Nearest(tick)...)
+	}
+}
+
+func copyEvents(to *[]world.Event, from []world.Event) {
+	*to = (*to)[:0]
+	for _, e := range from {
+		slot := reuse.Next(to)
+		e.Row = append(slot.Row[:0], e.Row...)
+		*slot = e
+	}
+}
+
+// A hash is FNV-1a over words, with a shift so that their high bits reach the low ones.
+type hash uint64
+
+func (h *hash) add(words ...int64) {
+	for _, v := range words {
+		*h = (*h ^ hash(v)) * 0x100000001b3
+		*h ^= *h >> 29
+	}
+}
+
+func (h *hash) addIf(b bool) {
+	if h.add(0); b {
+		h.add(1)
+	}
+}
+
+func hashWorld(w *world.World) uint32 {
+	h := hash(0xcbf29ce484222325)
+	for _, k := range w.Game.Kinds {
+		for _, e := range w.Of(k) {
+			h.add(int64(e.ID), int64(e.Owner), int64(e.Group))
+			h.add(e.Row...)
+		}
+	}
+	for _, events := range [2][]world.Event{w.Events, w.Messages} {
+		for i := range events {
+			e := &events[i]
+			h.add(int64(e.Type), int64(e.To.Reach), int64(e.To.Player), int64(e.To.Group), int64(e.To.Source))
+			h.add(e.Row...)
+		}
+	}
+	for i := range w.Pending {
+		p := &w.Pending[i]
+		h.add(int64(p.Type), int64(p.Target), p.Due)
+		h.add(p.Row...)
+	}
+	for _, s := range w.Seats {
+		h.add(int64(s.ID), int64(s.Watch))
+		h.addIf(s.Kicked)
+		for _, g := range s.Groups {
+			h.add(int64(g))
+		}
+	}
+	h.add(w.Barrier)
+	h.addIf(w.Ended)
+	return uint32(h ^ h>>32)
+}
