@@ -3,33 +3,36 @@ package hindcast
 import (
 	"context"
 	"errors"
-	"slices"
+	"log/slog"
 	"sync"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/admit"
 	"github.com/hindcast/hindcast/internal/clock"
-	"github.com/hindcast/hindcast/internal/gate"
 	"github.com/hindcast/hindcast/internal/server"
 	"github.com/hindcast/hindcast/internal/view"
 	"github.com/hindcast/hindcast/internal/world"
-	"github.com/hindcast/hindcast/transport"
 )
 
 // A Server runs one authoritative match. Its methods are safe for concurrent use, but not from
 // inside the game's rules, which have the [Tick] instead.
 type Server struct {
-	mu        sync.Mutex
-	game      *Game
-	tick      *Tick
-	match     *server.Match
-	gate      *gate.Gate
-	local     *transport.Memory
-	endpoints []transport.Endpoint
-	present   *View
-	now       time.Time
-	closed    bool
-	onClose   []func() error // run once the match has ended
+	game  *Game
+	door  *entrance
+	room  *room // nil unless a Rooms owns the server and its entrance
+	log   *slog.Logger
+	tally tally
+
+	mu      sync.Mutex
+	tick    *Tick
+	match   *server.Match
+	seats   seats
+	drain   drain
+	ending  admit.Ending // why the match is over
+	present *View
+	now     time.Time
+	closed  bool
+	onClose []func() error // run once the match has ended
 }
 
 // NewServer starts a match. Its error names any mistake in the game's definition or the config.
@@ -38,15 +41,13 @@ func NewServer(g *Game, config ServerConfig) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.local = transport.NewMemory()
-	s.endpoints = append(slices.Clone(config.Endpoints), s.local)
-	if s.gate, err = newGate(g, &config, s.endpoints); err != nil {
+	if s.door, err = newEntrance(g, &config); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// newMatch returns a server that has no gate.
+// newMatch returns a server that has no entrance yet.
 func newMatch(g *Game, config *ServerConfig) (*Server, error) {
 	worldConfig, matchConfig, err := config.resolve()
 	if err = errors.Join(g.finish(), err, seed(&worldConfig, config.Rand)); err != nil {
@@ -57,32 +58,74 @@ func newMatch(g *Game, config *ServerConfig) (*Server, error) {
 	}
 	w := world.New(&g.def, worldConfig)
 	w.Trace, w.RewindOff = config.Trace, config.NoRewind
-	s := &Server{game: g, tick: g.bind(w)}
+	s := &Server{game: g, tick: g.bind(w), log: config.logger(), seats: seats{limit: matchConfig.MaxPlayers}}
+	s.tally.start(w.Rate.Duration(1))
 	s.match = server.New(w, matchConfig)
 	return s, nil
 }
 
 // Update reads the endpoints, runs the ticks that are due, sends, and returns when it should next be
-// called: the zero time once the match is over. After a stall it makes up at most 250 ms.
+// called: the zero time once the match is over. After a stall it makes up at most 250 ms. The server
+// of a [Room] is updated by its [Rooms], and here only says whether it is over.
 func (s *Server) Update(now time.Time) (next time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.closed {
+	switch {
+	case s.closed:
 		return time.Time{}
+	case s.room != nil:
+		return now.Add(s.tally.interval)
 	}
+	s.advance(now)
+	s.door.Poll(s.now, s.admit)
+	if next = s.step(); next.IsZero() {
+		return next
+	}
+	return admit.Sooner(next, s.door.Wake())
+}
+
+func (s *Server) advance(now time.Time) {
 	if now.After(s.now) {
 		s.now = now
 	}
-	s.gate.Poll(s.now, func(c *gate.Conn) { s.match.Admit(s.now, c) })
-	if next = s.match.Update(s.now); next.IsZero() {
-		return next
-	}
-	return admit.Sooner(next, s.gate.Wake())
 }
 
-// Run calls Update on time until the context ends or the rules end the match, and closes the server.
+// step runs the ticks that are due and returns when the next is, or zero if the match is over.
+func (s *Server) step() (next time.Time) {
+	before := s.match.Counters.Ticks
+	if next = s.match.Update(s.now); s.match.Counters.Ticks != before {
+		s.followSeats()
+	}
+	if next.IsZero() {
+		s.end(admit.Ending{Reason: admit.MatchEnded, Detail: s.match.World.Reason})
+	} else if why, over := s.drain.over(s.now, s.seats.playing); over {
+		s.end(why)
+		next = time.Time{}
+	}
+	s.publish(next)
+	return next
+}
+
+// end disconnects everyone, if that has not been done. The first reason stands.
+func (s *Server) end(why admit.Ending) {
+	if s.ending.Reason == admit.None {
+		s.ending = why
+		s.match.End(s.now, why)
+		s.followSeats()
+		s.publish(time.Time{})
+	}
+}
+
+// Run calls Update on time until the context ends, the rules end the match or it has drained, and
+// closes the server.
 func (s *Server) Run(ctx context.Context) error {
-	run(ctx, s.Update)
+	run(ctx, func(now time.Time) time.Time {
+		next := s.Update(now)
+		if s.room == nil {
+			s.tally.timed(now, time.Now())
+		}
+		return next
+	})
 	return s.Close()
 }
 
@@ -104,34 +147,47 @@ func run(ctx context.Context, update func(time.Time) time.Time) {
 	}
 }
 
-// Close tells every client that the server has stopped, and closes the endpoints.
+// Close tells every client that the server has stopped, and closes the endpoints. On the server of a
+// [Room] it ends that match alone, with [ReasonMatchEnded].
 func (s *Server) Close() error {
+	if s.room != nil {
+		return s.close(admit.Ending{Reason: admit.MatchEnded, Detail: "the room was closed"})
+	}
+	return s.close(admit.Ending{Reason: admit.Shutdown})
+}
+
+func (s *Server) close(why admit.Ending) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return nil
 	}
 	s.closed = true
-	s.match.End(s.now, admit.Ending{Reason: admit.Shutdown})
-	s.gate.Close(s.now)
-	var errs []error
+	s.end(why)
 	for _, f := range s.onClose {
-		errs = append(errs, f())
+		err = errors.Join(err, f())
 	}
-	for _, e := range s.endpoints {
-		errs = append(errs, e.Close())
+	if s.room == nil && s.door != nil {
+		err = errors.Join(err, s.door.close(s.now))
 	}
-	return errors.Join(errs...)
+	return err
 }
 
-// Connect returns a client in the server's own process, for a host who also plays or, if the server
-// has no endpoints, for playing offline. It is admitted like any other. Updating the client updates
-// the server too, so one frame loop can drive both.
+// Connect returns a client in the server's own process, for a bot, a host who also plays or, if the
+// server has no endpoints, for playing offline. It is admitted like any other, but does not hold up a
+// drain or keep a room open. Updating the client updates the server too, so one frame loop can drive
+// both; the server of a [Room] is left to its [Rooms].
 func (s *Server) Connect(config ClientConfig) (*Client, error) {
-	config.Endpoint = s.local.Dial()
+	if s.room != nil {
+		config.Room = s.room.name
+	}
+	config.Endpoint = s.door.local.Dial()
 	c, err := NewClient(s.game, config)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, config.Endpoint.Close())
+	}
+	if s.room != nil {
+		return c, nil
 	}
 	c.host = s
 	s.mu.Lock()
@@ -143,7 +199,7 @@ func (s *Server) Connect(config ClientConfig) (*Client, error) {
 }
 
 // PublicKey returns the key that an [Invite] to this server pins.
-func (s *Server) PublicKey() PublicKey { return PublicKey(admit.FormatKey(s.gate.PublicKey())) }
+func (s *Server) PublicKey() PublicKey { return s.door.publicKey() }
 
 // Kick disconnects a player and tells them why.
 func (s *Server) Kick(who PlayerID, reason string) {

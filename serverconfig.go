@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/clock"
@@ -58,7 +59,8 @@ type ServerConfig struct {
 
 	// Timeout is how long a client may be silent, 10 s by default.
 	Timeout time.Duration
-	// Grace is how long after a timeout a player may still resume, 60 s by default.
+	// Grace is how long after a timeout a player may still resume, 60 s by default. A full match gives
+	// the seat that has waited longest to a newcomer.
 	Grace time.Duration
 
 	// Key is the server's identity.
@@ -72,11 +74,22 @@ type ServerConfig struct {
 	// call the server.
 	Admit func(Applicant) error
 
+	// Logger, if set, is told of joins, leaves, rooms and up to ten refusals every ten seconds. It is
+	// called from the tick, so its handler should not block.
+	Logger *slog.Logger
+
 	// Trace, if set, is given a line for each spawn and random draw. Those that say predicted=true
 	// are the same in [ClientConfig.Trace] for that player, so the two can be sorted and compared.
 	Trace func(line string)
 	// Rand is the source of keys and seeds, crypto/rand by default. Set it only in a simulation.
 	Rand io.Reader
+}
+
+func (c *ServerConfig) logger() *slog.Logger {
+	if c.Logger == nil {
+		return slog.New(slog.DiscardHandler)
+	}
+	return c.Logger
 }
 
 // orNone gives a setting its default, and turns a negative one into zero.

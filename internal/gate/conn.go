@@ -40,6 +40,9 @@ type Conn struct {
 // Applicant returns who was admitted.
 func (c *Conn) Applicant() Applicant { return c.applicant }
 
+// Endpoint returns the endpoint at which the client made its handshake.
+func (c *Conn) Endpoint() transport.Endpoint { return c.gate.config.Endpoints[c.opening.from.endpoint] }
+
 // Addr returns the client's present, proved address.
 func (c *Conn) Addr() transport.Addr {
 	c.mu.Lock()

@@ -82,9 +82,14 @@ func (g *Gate) finish(c *Conn, e admit.Ending) {
 	c.mu.Lock()
 	c.ending = e
 	c.mu.Unlock()
-	if e.Reason != admit.Timeout && e.Reason != admit.Replaced && e.Reason != admit.TooSlow {
+	if !Resumable(e.Reason) {
 		g.release(c)
 	}
+}
+
+// Resumable reports whether a connection that ends for a reason leaves its seat to be resumed.
+func Resumable(r admit.Reason) bool {
+	return r == admit.Timeout || r == admit.Replaced || r == admit.TooSlow
 }
 
 // end ends c, if it has not ended, and tells its peer.
@@ -95,6 +100,9 @@ func (g *Gate) end(c *Conn, e admit.Ending) {
 	g.finish(c, e)
 	if c.welcome == nil && e.Reason < admit.Reasons {
 		g.count.refusals[e.Reason].Add(1)
+		if g.config.Refused != nil {
+			g.config.Refused(g.now, c.route.addr, c.ending)
+		}
 	}
 	c.farewells = farewells
 	g.sayFarewell(c)

@@ -46,6 +46,8 @@ type Config struct {
 	// Admit has the last word on every applicant, resuming ones included. It returns the zero
 	// Ending to let one in.
 	Admit func(Applicant) admit.Ending
+	// Refused, if set, is told of each refusal in Stats but WrongProtocol, under the same terms as Admit.
+	Refused func(now time.Time, from transport.Addr, why admit.Ending)
 	// Timeout is how long a peer may be silent, 10 s if zero.
 	Timeout time.Duration
 	// MaxSeats bounds the seats that have not been released, 65,536 if zero.
