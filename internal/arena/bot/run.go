@@ -1,0 +1,136 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/arena/rules"
+)
+
+const (
+	defaultFrameRate = 30
+	// shortestNap makes one wake-up serve many bots, and longestNap bounds the wait for the context.
+	shortestNap, longestNap = 2 * time.Millisecond, 50 * time.Millisecond
+	botsPerGoroutine        = 256
+)
+
+// Config says how bots play in real time. The zero Config is for playing against.
+type Config struct {
+	Style Style
+	Seed  uint64
+	// FrameRate is 30 a second by default. The mouse reports at every update of the client.
+	FrameRate int
+	// Frame and Mouse, if set, are told what the bot with an index did. Calls for one bot come from
+	// one goroutine.
+	Frame func(index int, now time.Time, v *hindcast.View, firing bool)
+	Mouse func(index int, turn geom.Angles)
+}
+
+var names = [...]string{"Anvil", "Bolt", "Cinder", "Dynamo", "Ember", "Flint", "Gasket", "Hex", "Ingot", "Jolt", "Kiln",
+	"Lathe", "Magnet", "Nickel", "Oxide", "Piston", "Quartz", "Rivet", "Sprocket", "Torque", "Umber", "Valve", "Widget", "Zinc"}
+
+// Name is the name of the bot with an index.
+func Name(index int) string {
+	if index < len(names) {
+		return names[index]
+	}
+	return names[index%len(names)] + " " + strconv.Itoa(index/len(names)+1)
+}
+
+// Fill plays n bots until the context ends or all are disconnected for good, and then closes their
+// clients. Connect makes a client from a config that has only a name: [hindcast.Server.Connect]
+// will do, or a function that adds any endpoint and calls [hindcast.NewClient].
+func Fill(ctx context.Context, a *rules.Arena, n int, connect func(hindcast.ClientConfig) (*hindcast.Client, error), config Config) error {
+	var clients []*hindcast.Client
+	defer func() {
+		for _, c := range clients {
+			_ = c.Close() // the bot is gone either way
+		}
+	}()
+	for i := range n {
+		c, err := connect(hindcast.ClientConfig{Name: Name(i)})
+		if err != nil {
+			return fmt.Errorf("bot %d: %w", i+1, err)
+		}
+		clients = append(clients, c)
+	}
+	Run(ctx, a, clients, config)
+	return nil
+}
+
+// Run plays a bot on each client until the context ends or all are closed. It leaves them open.
+func Run(ctx context.Context, a *rules.Arena, clients []*hindcast.Client, config Config) {
+	period, now := time.Second/time.Duration(cmp.Or(config.FrameRate, defaultFrameRate)), time.Now()
+	seats := make([]seat, len(clients))
+	for i, c := range clients {
+		seats[i] = seat{Bot: New(a, c, config.Style, config.Seed<<20+uint64(i)), index: i, updateAt: now,
+			frameAt: now.Add(period * time.Duration(i) / time.Duration(len(clients)))}
+	}
+	var group sync.WaitGroup
+	for len(seats) > 0 {
+		some := seats[:min(len(seats), botsPerGoroutine)]
+		seats = seats[len(some):]
+		group.Add(1)
+		go func() {
+			defer group.Done()
+			drive(ctx, some, period, &config)
+		}()
+	}
+	group.Wait()
+}
+
+// A seat is a bot and its deadlines. UpdateAt is zero once its client is closed.
+type seat struct {
+	*Bot
+	index             int
+	updateAt, frameAt time.Time
+}
+
+func drive(ctx context.Context, seats []seat, period time.Duration, config *Config) {
+	for open := true; open && ctx.Err() == nil; {
+		began := time.Now()
+		now, next := began, began.Add(longestNap)
+		open = false
+		for i := range seats {
+			s := &seats[i]
+			if !s.updateAt.IsZero() && !(now.Before(s.updateAt) && now.Before(s.frameAt)) {
+				now = time.Now()
+				s.step(now, period, config)
+			}
+			if !s.updateAt.IsZero() {
+				open, next = true, sooner(next, sooner(s.updateAt, s.frameAt))
+			}
+		}
+		time.Sleep(max(time.Until(next), time.Until(began.Add(shortestNap))))
+	}
+}
+
+func (s *seat) step(now time.Time, period time.Duration, config *Config) {
+	if turn := s.Mouse(now); config.Mouse != nil {
+		config.Mouse(s.index, turn)
+	}
+	if !now.Before(s.updateAt) {
+		s.updateAt = s.client.Update(now)
+	}
+	if now.Before(s.frameAt) {
+		return
+	}
+	s.frameAt = s.frameAt.Add((now.Sub(s.frameAt)/period + 1) * period)
+	v := s.client.Frame(now)
+	if firing := s.Frame(now, v); config.Frame != nil {
+		config.Frame(s.index, now, v, firing)
+	}
+}
+
+func sooner(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
