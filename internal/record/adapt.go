@@ -1,0 +1,84 @@
+package record
+
+import (
+	"math"
+
+	"github.com/hindcast/hindcast/internal/schema"
+)
+
+// An adapter turns recorded rows of one type into rows of the game that is watching, which may have
+// gained, lost, moved or rescaled fields since.
+type adapter struct {
+	index    int // of the type in the watching game, or -1 if it has gone
+	from, to *schema.Layout
+	columns  []int // for each of to's columns, the recorded one, or -1
+}
+
+// adapt returns an adapter for each recorded type.
+func adapt(recorded, current []*schema.Layout) []adapter {
+	adapters := make([]adapter, len(recorded))
+	for i, index := range pair(recorded, current, func(l *schema.Layout) string { return l.Name }) {
+		a := &adapters[i]
+		if a.index = index; index >= 0 {
+			a.from, a.to = recorded[i], current[index]
+			a.columns = pair(a.to.Columns, a.from.Columns, func(c schema.Column) string { return c.Name })
+		}
+	}
+	return adapters
+}
+
+// pair returns, for each of these, the place of its namesake among those, or -1. Things that share a
+// name, like the columns of one string, pair in order.
+func pair[T any](these, those []T, name func(T) string) []int {
+	places := map[string][]int{}
+	for i, v := range those {
+		places[name(v)] = append(places[name(v)], i)
+	}
+	paired := make([]int, len(these))
+	for i, v := range these {
+		paired[i] = -1
+		if left := places[name(v)]; len(left) > 0 {
+			paired[i], places[name(v)] = left[0], left[1:]
+		}
+	}
+	return paired
+}
+
+// row converts a row into the memory of out. The result is in range, whatever the file held.
+func (a *adapter) row(out, recorded []int64) []int64 {
+	out = out[:0]
+	for i, source := range a.columns {
+		var v int64
+		if source >= 0 {
+			v = rescale(recorded[source], &a.from.Columns[source], &a.to.Columns[i])
+		}
+		out = append(out, v)
+	}
+	a.to.Clamp(out, schema.Server)
+	return out
+}
+
+func rescale(v int64, from, to *schema.Column) int64 {
+	switch {
+	case (from.Text > 0) != (to.Text > 0):
+		return 0
+	case from.PerUnit == to.PerUnit:
+		return v
+	case from.Signed:
+		v = from.Diff(0, v)
+	}
+	units := float64(v)
+	if from.PerUnit != 0 {
+		units /= from.PerUnit
+	}
+	if to.PerUnit != 0 {
+		units *= to.PerUnit
+	}
+	if !(math.Abs(units) < 1<<62) {
+		return 0
+	}
+	if v = int64(math.Round(units)); to.Wrap != 0 {
+		v &= 1<<to.Wrap - 1
+	}
+	return v
+}

@@ -1,0 +1,88 @@
+package record
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+)
+
+// A cursor keeps its latest frames within both of these bounds, and always the last two.
+const (
+	keptFrames = 1024
+	keptBytes  = 32 << 20
+)
+
+// A Cursor reads frames. It is quickest going forward, or a little way back.
+type Cursor struct {
+	file   *File
+	block  blockReader
+	coder  coder
+	offset int64 // of the block being read
+	next   int64 // the offset of the block after it
+	left   int   // frames in the block
+	last   *Frame
+	kept   []*Frame // consecutive, up to last
+	cost   int
+}
+
+// Cursor returns a new cursor.
+func (f *File) Cursor() *Cursor { return &Cursor{file: f} }
+
+// Frame returns the frame of a tick, or the nearest that there is. Frames never change.
+func (c *Cursor) Frame(tick int64) (*Frame, error) {
+	f := c.file
+	tick = min(max(tick, f.Config.First), f.Last)
+	if len(c.kept) > 0 && tick >= c.kept[0].Tick && tick <= c.last.Tick {
+		return c.kept[tick-c.kept[0].Tick], nil
+	}
+	i, exact := slices.BinarySearchFunc(f.keys, tick, func(k key, tick int64) int { return cmp.Compare(k.tick, tick) })
+	if !exact {
+		i--
+	}
+	// Reading on across one keyframe keeps the frames before it, which are likely to be wanted too.
+	if len(c.kept) == 0 || tick < c.last.Tick || c.last.Tick < f.keys[max(i-1, 0)].tick {
+		c.kept, c.cost, c.left, c.next, c.last = nil, 0, 0, f.keys[i].offset, &Frame{Tick: f.keys[i].tick - 1}
+	}
+	for c.last.Tick < tick {
+		if err := c.advance(); err != nil {
+			c.kept = nil
+			return nil, err
+		}
+	}
+	return c.last, nil
+}
+
+func (c *Cursor) advance() error {
+	last, f := c.last, &Frame{Tick: c.last.Tick + 1}
+	if c.left == 0 {
+		if err := c.load(f.Tick); err != nil {
+			return err
+		}
+		if c.block.typ == keyBlock {
+			last = &nothing
+		}
+	}
+	f.code(&c.coder, c.file.Game, last)
+	if c.left--; c.coder.failed || c.left == 0 && len(c.coder.data) > 0 {
+		return damaged(c.offset, "cannot be read")
+	}
+	c.last, c.kept, c.cost = f, append(c.kept, f), c.cost+f.cost
+	for len(c.kept) > 2 && (len(c.kept) > keptFrames || c.cost > keptBytes) {
+		c.cost -= c.kept[0].cost
+		c.kept[0], c.kept = nil, c.kept[1:]
+	}
+	return nil
+}
+
+func (c *Cursor) load(tick int64) error {
+	c.offset = c.next
+	err := c.block.read(c.file, c.offset)
+	if errors.Is(err, errCut) || err == nil && (c.block.first != tick || c.block.ticks == 0) {
+		return damaged(c.offset, "has changed since the file was opened")
+	} else if err != nil {
+		return err
+	}
+	c.next, c.left = c.offset+headBytes+int64(c.block.size), int(c.block.ticks)
+	c.coder, err = c.block.inflate(c.offset)
+	return err
+}

@@ -1,0 +1,108 @@
+package hindcast
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/record"
+	"github.com/hindcast/hindcast/internal/world"
+)
+
+// The errors of a [Replay]. They come wrapped, with the details.
+var (
+	// ErrDamaged says that a recording is not as it was written.
+	ErrDamaged = record.ErrDamaged
+	// ErrOtherRules says that the game's [Version], types or list of steps are not the recorded ones.
+	// Such a recording can still be watched.
+	ErrOtherRules = record.ErrOtherRules
+)
+
+// A Replay is an open recording, to watch or to re-run. It is not safe for concurrent use.
+type Replay struct {
+	game   *Game
+	file   *record.File
+	screen *record.Screen
+	view   *View
+}
+
+// OpenReplay opens what [Server.Record] wrote for a game of the same name, and checks its checksums. A
+// recording that was cut short, or is still being written, opens as far as it goes. The replay reads
+// from as it needs to, so a long recording takes no more memory than a short one.
+func OpenReplay(g *Game, from io.ReaderAt) (*Replay, error) {
+	if err := g.finish(); err != nil {
+		return nil, err
+	}
+	file, err := record.Open(from)
+	if err != nil {
+		return nil, err
+	}
+	if name := file.Game.Name; name != g.def.Name {
+		return nil, fmt.Errorf("the recording is of the game %.64q, not %q", name, g.def.Name)
+	}
+	r := &Replay{game: g, file: file, screen: record.NewScreen(file, &g.def), view: newView(g)}
+	r.view.rate = file.Config.Rate
+	return r, nil
+}
+
+// ReplayInfo describes a recording.
+type ReplayInfo struct {
+	// Version is the [Version] of the rules that made it.
+	Version string
+	// TickRate is in ticks a second.
+	TickRate int
+	// Start is the tick before the first that was run, and End the last.
+	Start, End int64
+	// Complete is false if the recording was cut short, as by a crash or a full disk.
+	Complete bool
+}
+
+// Info describes the recording.
+func (r *Replay) Info() ReplayInfo {
+	f := r.file
+	return ReplayInfo{f.Game.Version, int(f.Config.Rate), f.Config.First, f.Last, f.Complete}
+}
+
+// A ReplayPlayer is someone in a recorded match.
+type ReplayPlayer struct {
+	Who  PlayerID
+	Name string
+}
+
+// Players returns who was in the match at a tick, in order of joining.
+func (r *Replay) Players(tick int64) ([]ReplayPlayer, error) {
+	seats, err := r.screen.Seats(tick)
+	players := make([]ReplayPlayer, len(seats))
+	for i, s := range seats {
+		players[i] = ReplayPlayer{PlayerID(s.ID), s.Name}
+	}
+	return players, err
+}
+
+// View returns the match at a time in ticks, which may lie between two and is held within the
+// recording. The view is valid until the next call. No rules are run: types and fields are found by
+// name, and those that the recording lacks are zero.
+//
+// If who is zero, or not then in the match, the view has the whole world. Otherwise it is that
+// player's screen: what they predicted at that time, and all else as far behind as they drew it. It is
+// made from the server's states, so it has none of their mispredictions, and it has the entities
+// that were outside their interest.
+//
+// Events, messages and departures are those since the last call, if that was for the same player and
+// at most a second earlier. After any other jump there are none.
+func (r *Replay) View(tick float64, who PlayerID) (*View, error) {
+	at := clock.At(r.file.Config.First)
+	if tick >= float64(r.file.Last) {
+		at = clock.At(r.file.Last)
+	} else if tick > at.Float() {
+		at = clock.Time(tick * float64(clock.One))
+	}
+	v := r.view
+	if err := r.screen.Draw(&v.frame, at, world.Player(who)); err != nil {
+		return nil, err
+	}
+	for i, build := range r.game.setups {
+		v.resources[i] = build(r.screen.World, v.resources[i])
+	}
+	return v, nil
+}
