@@ -98,7 +98,7 @@ type Client struct {
 	tick     *Tick // of the newest connection
 	requests *pools
 
-	frame, newest *View
+	frame, newest, predicted *View
 
 	reporting sync.Mutex
 	reports   *pools
@@ -121,7 +121,8 @@ func NewClient(g *Game, config ClientConfig) (*Client, error) {
 		}
 		d.Pin = &pin
 	}
-	c := &Client{game: g, endpoint: config.Endpoint, requests: newPools(g), reports: newPools(g), frame: newView(g), newest: newView(g)}
+	c := &Client{game: g, endpoint: config.Endpoint, requests: newPools(g), reports: newPools(g),
+		frame: newView(g), newest: newView(g), predicted: newView(g)}
 	core := client.Config{Game: &g.def, Trace: config.Trace, Bind: func(w *world.World) { c.tick = g.bind(w) }}
 	if report := config.OnMisprediction; report != nil {
 		core.Report = func(m predict.Misprediction) { report(misprediction(m)) }
@@ -144,7 +145,7 @@ func (c *Client) update(now time.Time, v *View) (next time.Time) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	next = c.core.Update(now)
+	next = c.core.Update(now, v != nil)
 	if v != nil {
 		c.core.Draw(&v.frame)
 		c.dress(v)
@@ -167,12 +168,18 @@ func (c *Client) Frame(now time.Time) *View {
 
 // Newest returns every entity as the server last sent it, the player's own included, for drawing
 // ghosts. It is valid until the next call.
-func (c *Client) Newest() *View {
+func (c *Client) Newest() *View { return c.ghosts(c.newest, false) }
+
+// Predicted is Newest with the entities that the client predicts as its newest tick has them: not
+// smoothed, and not blended between ticks. It is valid until the next call.
+func (c *Client) Predicted() *View { return c.ghosts(c.predicted, true) }
+
+func (c *Client) ghosts(v *View, predicted bool) *View {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.core.DrawNewest(c.newest.picture)
-	c.dress(c.newest)
-	return c.newest
+	c.core.DrawNewest(v.picture, predicted)
+	c.dress(v)
+	return v
 }
 
 // dress gives a view the tick rate and the built setups of the world that it shows.

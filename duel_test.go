@@ -40,6 +40,7 @@ type duel struct {
 	speed  float64
 	orders []func(*hindcast.Tick)
 	wrong  []hindcast.Misprediction
+	quiet  bool // keep no reports in wrong
 }
 
 func newDuel(t testing.TB, options ...hindcast.KindOption) *duel {
@@ -82,7 +83,9 @@ func (d *duel) join(config lab.PlayerConfig) *lab.Player {
 }
 
 func (d *duel) arrive(config lab.PlayerConfig) *lab.Player {
-	config.Client.OnMisprediction = func(m hindcast.Misprediction) { d.wrong = append(d.wrong, m) }
+	if !d.quiet {
+		config.Client.OnMisprediction = func(m hindcast.Misprediction) { d.wrong = append(d.wrong, m) }
+	}
 	return must(d.Join(config))
 }
 
@@ -109,6 +112,12 @@ func (d *duel) turn(p *lab.Player, yaw, pitch float64) {
 
 func (d *duel) tap(p *lab.Player) {
 	d.report(p, func(in *Controls) { in.Fire.Set(true); in.Fire.Set(false) })
+}
+
+// nextFrame plays until a player has drawn another frame.
+func (d *duel) nextFrame(p *lab.Player) {
+	frames := p.Client.Stats().Frames
+	d.RunUntil(second, func() bool { return p.Client.Stats().Frames > frames })
 }
 
 // onFire adds a step that runs f for each press of Fire.

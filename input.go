@@ -31,6 +31,10 @@ func NewInput[T any](g *Game) *Input[T] {
 // Of returns this tick's input of the player who owns the entity being stepped, or zeros.
 func (in *Input[T]) Of(t *Tick) T { return in.For(t, t.Who()) }
 
+// Known reports whether this side has the input that Of returns. It is false in the step of a [Shared]
+// entity that another player owns, where a client should carry on with what the state last held.
+func (in *Input[T]) Known(t *Tick) bool { return t.world.Presser(world.Player(t.Who())) != nil }
+
 // For returns a player's input for this tick. A client knows only its own player's, and has zeros
 // for the others.
 func (in *Input[T]) For(t *Tick, who PlayerID) T {
@@ -92,6 +96,12 @@ func (b *Button) Set(down bool) {
 	if down != b.held {
 		b.held, b.flips = down, b.flips+1
 	}
+}
+
+// Tap reports a press and its release.
+func (b *Button) Tap() {
+	b.Set(false)
+	b.flips += 2
 }
 
 // Held reports whether the button was down at any time in this tick.

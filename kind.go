@@ -193,6 +193,14 @@ func (k *Kind[T]) All(s Source) iter.Seq2[ID, T] {
 	}
 }
 
+// Len is the number of entities of the kind.
+func (k *Kind[T]) Len(s Source) (n int) {
+	for c := k.cursor(s); c.next(); {
+		n++
+	}
+	return n
+}
+
 // Of returns the first entity of the kind that a player owns. Its ID is zero if there is none.
 func (k *Kind[T]) Of(s Source, who PlayerID) (ID, T) {
 	for c := k.cursor(s); c.next(); {

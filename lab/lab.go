@@ -22,6 +22,7 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/netsim"
+	"github.com/hindcast/hindcast/internal/secure"
 	"github.com/hindcast/hindcast/transport"
 )
 
@@ -81,8 +82,16 @@ func (m *Match) serve(endpoint transport.Endpoint) error {
 func (m *Match) entropy() io.Reader {
 	var seed [32]byte
 	binary.LittleEndian.PutUint64(seed[:], m.rand.Uint64())
-	return rand.NewChaCha8(seed)
+	return audited{rand.NewChaCha8(seed), secure.AuditOf(m.config.Server.Rand)}
 }
+
+// audited carries the soak test's check of keys and nonces to every session.
+type audited struct {
+	io.Reader
+	audit *secure.Audit
+}
+
+func (a audited) Audit() *secure.Audit { return a.audit }
 
 // Now is the virtual time.
 func (m *Match) Now() time.Time { return m.now }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/netsim"
+	"github.com/hindcast/hindcast/transport"
 )
 
 // PlayerConfig describes one player's machine and what they do.
@@ -65,7 +66,7 @@ func (m *Match) Join(config PlayerConfig) (*Player, error) {
 		return nil, fmt.Errorf("lab: Drift is %v, and must be between -0.5 and 0.5", config.Drift)
 	}
 	p := &Player{match: m, config: config, conn: m.network.Dial(m.now, link), joined: m.now}
-	config.Client.Endpoint, config.Client.Rand = p.conn, m.entropy()
+	config.Client.Endpoint, config.Client.Rand = socket{p}, m.entropy()
 	var err error
 	if p.Client, err = hindcast.NewClient(cmp.Or(config.Game, m.game), config.Client); err != nil {
 		return nil, err
@@ -121,9 +122,26 @@ func (p *Player) runFrame() {
 }
 
 // Now is the time by the player's own clock.
-func (p *Player) Now() time.Time {
-	return p.match.now.Add(time.Duration(float64(p.match.now.Sub(p.joined)) * p.config.Drift))
+func (p *Player) Now() time.Time { return p.clock(p.match.now) }
+
+func (p *Player) clock(t time.Time) time.Time {
+	return t.Add(time.Duration(float64(t.Sub(p.joined)) * p.config.Drift))
 }
+
+// A socket is a player's end of the network, which keeps true time whatever their clock says.
+type socket struct{ *Player }
+
+func (s socket) Receive(now time.Time) (transport.Datagram, bool) {
+	d, ok := s.conn.Receive(s.match.now.Add(min(now.Sub(s.Now()), 0)))
+	if ok {
+		d.At = s.clock(d.At)
+	}
+	return d, ok
+}
+
+func (s socket) Send(_ time.Time, batch []transport.Datagram) { s.conn.Send(s.match.now, batch) }
+
+func (s socket) Close() error { return s.conn.Close() }
 
 // View is the player's latest frame, or nil before the first.
 func (p *Player) View() *hindcast.View { return p.view }

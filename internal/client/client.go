@@ -61,6 +61,7 @@ type Client struct {
 	tuning  Tuning
 	epoch   time.Time
 	now     time.Time // the latest time given, as the client's own never runs backward
+	woken   time.Time // of the last Update that was not for a frame
 	session *session
 	// shown is the last session that had a snapshot. It is drawn, frozen, while reconnecting.
 	shown    *session
@@ -95,7 +96,8 @@ type session struct {
 	drawn    bool // sight is that of a frame
 	sent     int64
 	sentAt   time.Time
-	advanced time.Time
+	advanced time.Time // when commands last had the chance to close
+	flushed  time.Time // and to be sent
 }
 
 // Settle implements link.Sender.
@@ -120,7 +122,10 @@ func (c *Client) World() *world.World {
 func (c *Client) clock(t time.Time) time.Duration { return t.Sub(c.epoch) }
 
 // Update does all that is due, and returns when it should next be called: zero once closed.
-func (c *Client) Update(now time.Time) (next time.Time) {
+func (c *Client) Update(now time.Time, forFrame bool) (next time.Time) {
+	if !forFrame {
+		c.woken = now
+	}
 	next = c.catchUp(now)
 	now = c.now
 	s := c.session

@@ -79,8 +79,9 @@ func (f *Frame) depart(m *snapshot.Mirror, render clock.Time) {
 	}
 }
 
-// DrawNewest fills a picture with every entity as the server last sent it.
-func (c *Client) DrawNewest(p *world.Picture) {
+// DrawNewest fills a picture with every entity as the server last sent it, or if asked, and it is
+// predicted, as the newest tick has it.
+func (c *Client) DrawNewest(p *world.Picture, predicted bool) {
 	s := c.shown
 	if s == nil {
 		p.Reset(c.config.Game, 0, 0)
@@ -89,6 +90,10 @@ func (c *Client) DrawNewest(p *world.Picture) {
 	at := clock.At(s.receipt.Tick)
 	p.Reset(c.config.Game, at, at)
 	p.Viewer = s.welcome.Player
-	s.screen.Newest(p)
+	if s.screen.Newest(p, !predicted); predicted {
+		last := s.predictor.Log.Last
+		p.Own = clock.At(last)
+		s.screen.Simulated(p, last)
+	}
 	p.Finish()
 }

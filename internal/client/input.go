@@ -13,6 +13,9 @@ import (
 // keepAlive is the longest that a client goes without a packet, as acknowledgements ride on them.
 const keepAlive = 100 * time.Millisecond
 
+// punctual is how late a call may be and still count as having kept its deadline.
+const punctual = 5 * time.Millisecond
+
 // ErrNotConnected is the answer to a request made without a connection.
 var ErrNotConnected = errors.New("not connected")
 
@@ -58,6 +61,11 @@ func (c *Client) advance(s *session) {
 	for due := s.lead.Due(log.Last + 1); due <= now && log.Last < limit; due = s.lead.Due(log.Last + 1) {
 		if stalled || now-due > clock.MaxMargin {
 			due = now
+		} else if c.now.Sub(c.woken) > clock.MaxMargin || now-due > punctual {
+			// The caller comes when it draws and not when asked, so a command due just after its
+			// last call would have left no sooner. Allowing for that keeps the clock from creeping
+			// up to a frame's edge, and over it.
+			due = min(due, c.clock(s.flushed))
 		}
 		seen := c.seen(s)
 		seen.Own = min(seen.Own, clock.At(log.Last)-1)
@@ -87,6 +95,7 @@ func (c *Client) tell() error {
 }
 
 func (c *Client) send(s *session, now time.Time) {
+	s.flushed = now
 	if now.Sub(s.sentAt) >= keepAlive || s.welcome.World.Rate.Due(s.granted.CommandRate, s.sent, s.predictor.Log.Last) {
 		c.write(s, now)
 	}
@@ -97,7 +106,7 @@ func (c *Client) write(s *session, now time.Time) {
 	w, seq, log := &c.writer, c.Dial.NextSeq(), s.predictor.Log
 	w.Reset()
 	s.link.WriteHeader(w, seq, now)
-	s.out.Write(w, seq, roomBits/3)
+	s.out.Write(w, seq, roomBits/5)
 	bundled := log.WriteBundle(w, max(s.receipt.Newest, s.receipt.Tick), s.sent, roomBits)
 	c.bytes = w.AppendTo(c.bytes[:0])
 	wire := c.Dial.Send(now, c.bytes)

@@ -36,6 +36,7 @@ type Buffer struct {
 	turn      Command
 	presses   []Press
 	running   []Press
+	last      Press // the newest to arrive
 	allowance int64 // presses, times the tick rate
 }
 
@@ -54,6 +55,7 @@ func (b *Buffer) Restart() {
 		b.commands[i].Tick = -1
 	}
 	b.Newest, b.Received, b.presses, b.held.Look = 0, b.Applied, b.presses[:0], b.turn.Look
+	b.last = Press{}
 	b.layout.Neutral(b.held.Row)
 }
 
@@ -71,7 +73,7 @@ func (b *Buffer) Add(in *Bundle, ran int64, judge *Judge) (first int64, fault Fa
 		return 0, fault | TooEarly
 	}
 	judge.Measure(newest, ran)
-	fault |= b.addPresses(in.Presses, judge)
+	fault |= b.addPresses(in, judge)
 	for i := len(in.Commands) - 1; i >= 0; i-- {
 		c := &in.Commands[i]
 		if c.Tick <= b.Newest {
@@ -90,14 +92,12 @@ func (b *Buffer) Add(in *Bundle, ran int64, judge *Judge) (first int64, fault Fa
 		}
 	}
 	b.Newest = max(b.Newest, newest)
-	if in.Promised {
-		judge.Promise(in.Promise, newest)
-	}
+	judge.Promise(in.Promise, newest)
 	return first, fault
 }
 
-func (b *Buffer) addPresses(presses []Press, judge *Judge) (fault Fault) {
-	for _, p := range presses {
+func (b *Buffer) addPresses(in *Bundle, judge *Judge) (fault Fault) {
+	for _, p := range in.Presses {
 		if p.Number <= b.Received {
 			continue
 		}
@@ -110,9 +110,15 @@ func (b *Buffer) addPresses(presses []Press, judge *Judge) (fault Fault) {
 		} else {
 			b.allowance -= int64(b.rate)
 		}
-		if !judge.Check(&p.Sight, p.Tick) {
-			fault |= FalseView
+		// Had it been made earlier than the newest command, or than the press before it, it would
+		// have come before them.
+		claimed := p
+		p.Tick = max(p.Tick, b.Newest, b.last.Tick)
+		p.Sight.Render = max(min(p.Sight.Render, in.Promise+clock.One-1), b.last.Sight.Render)
+		if judge.Check(&p.Sight, p.Tick); p != claimed {
+			p.Sight.Doubted, fault = true, fault|FalseView
 		}
+		b.last = p
 		b.presses = append(b.presses, p)
 	}
 	return fault

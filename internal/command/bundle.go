@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/bits"
@@ -15,28 +16,35 @@ const (
 	maxViewAge = 1 << 12 // ticks
 	// MaxRowBits bounds an input struct, so that a bundle always has room for some commands.
 	MaxRowBits = 128 * 8
-	// maxEntryBits is room enough for one more press, or for a command less its row.
+	// maxBundlePresses take about 400 bytes, and after the longest stall about 700.
+	maxBundlePresses = 40
+	// maxEntryBits is room enough for a command less its row.
 	maxEntryBits = 400
 )
 
-// WriteBundle writes the closed commands after acked, newest first, and the waiting presses, as far
-// as they fit before the writer reaches endBits. Commands older than any margin could cover are left
+// WriteBundle writes the closed commands after acked, newest first, as far as they fit before the
+// writer reaches endBits, and the waiting presses.
+// Commands older than any margin could cover are left
 // out, counting back from the oldest one not sent before, which is the one after sent.
 func (l *Log) WriteBundle(w *bits.Writer, acked, sent int64, endBits int) (commands int) {
 	newest := l.Find(l.Last)
 	if !w.Bool(newest != nil) {
 		return 0
 	}
-	w.Low(uint64(l.Last), tickBits)
-	w.Write(uint64(newest.Look.Yaw)|uint64(newest.Look.Pitch)<<16, 32)
-	all := l.writePresses(w, newest, (w.Len()+2*endBits)/3-MaxRowBits)
-	// The newest view is a promise that no later press will claim an older one.
-	age := l.Last - newest.Sight.Render.Tick()
-	if w.Bool(all && age >= 0 && age <= maxViewAge) {
-		w.Uint(uint64(age), 3)
+	// A bundle vouches that it has every press from before its newest command. So if they do not
+	// all fit, it stops at the command of the first that is left out.
+	presses, promise := l.closedPresses(), newest.Sight.Render
+	if len(presses) > maxBundlePresses {
+		promise = presses[maxBundlePresses].Sight.Render
+		newest = cmp.Or(l.Find(presses[maxBundlePresses].Tick), newest)
+		presses = presses[:maxBundlePresses]
 	}
+	w.Low(uint64(newest.Tick), tickBits)
+	w.Write(uint64(newest.Look.Yaw)|uint64(newest.Look.Pitch)<<16, 32)
+	writePresses(w, presses, newest)
+	w.Uint(uint64(min(max(newest.Tick-promise.Tick(), 0), maxViewAge)), 3)
 
-	oldest := max(acked+1, sent+1-l.rate.Ticks(clock.MaxMargin), l.Last-maxBundle+1)
+	oldest := max(acked+1, sent+1-l.rate.Ticks(clock.MaxMargin), newest.Tick-maxBundle+1)
 	later, turn := (*Command)(nil), turnCoder{}
 	for c := newest; ; {
 		if later == nil {
@@ -58,27 +66,26 @@ func (l *Log) WriteBundle(w *bits.Writer, acked, sent int64, endBits int) (comma
 	}
 }
 
-func (l *Log) writePresses(w *bits.Writer, newest *Command, endBits int) (all bool) {
-	all = true
-	for i, p := range l.presses {
-		if p.Tick > l.Last {
-			break
-		}
-		if i > 0 && w.Len()+maxEntryBits > endBits {
-			all = false
-			break
-		}
+func (l *Log) closedPresses() []Press {
+	n := len(l.presses)
+	for n > 0 && l.presses[n-1].Tick > l.Last {
+		n--
+	}
+	return l.presses[:n]
+}
+
+func writePresses(w *bits.Writer, presses []Press, newest *Command) {
+	for i, p := range presses {
 		w.Bool(true)
 		if i == 0 {
 			w.Low(uint64(p.Number), pressBits)
 		}
-		w.Uint(uint64(l.Last-p.Tick), 2)
+		w.Uint(uint64(newest.Tick-p.Tick), 2)
 		w.Uint(uint64(p.Button), 1)
 		w.Bool(p.Release)
 		writeSight(w, p.Sight, p.Tick, newest.Look)
 	}
 	w.Bool(false)
-	return all
 }
 
 // A turnCoder codes each command's turn against the one before, since a hand moves smoothly, in a
@@ -131,9 +138,9 @@ func readSight(r *bits.Reader, tick int64, near Look) (s Sight) {
 type Bundle struct {
 	Commands []Command // newest first, without gaps
 	Presses  []Press
-	// Promise is a render time that no later press may precede, if Promised.
-	Promise  clock.Time
-	Promised bool
+	// Promise is the tick on screen at the newest command. No later press may claim an earlier
+	// one, and none of these a later one.
+	Promise clock.Time
 	// Invalid says that a field was out of range, and has been clamped.
 	Invalid bool
 
@@ -153,14 +160,12 @@ func (b *Bundle) Read(r *bits.Reader, layout *schema.Layout, tick, lastPress int
 		}
 		p := Press{Number: number, Tick: c.Tick - int64(r.Count(2, 1<<30)), Button: r.Count(1, len(layout.Buttons)-1), Release: r.Bool()}
 		p.Sight = readSight(r, p.Tick, c.Look)
-		if b.Presses = append(b.Presses, p); r.Failed() || len(b.Presses) > MaxWaiting {
+		if b.Presses = append(b.Presses, p); r.Failed() || len(b.Presses) > maxBundlePresses {
 			r.Fail()
 			return
 		}
 	}
-	if b.Promised = r.Bool(); b.Promised {
-		b.Promise = clock.At(c.Tick - int64(r.Count(3, maxViewAge)))
-	}
+	b.Promise = clock.At(c.Tick - int64(r.Count(3, maxViewAge)))
 	b.readCommands(r, layout, c)
 }
 

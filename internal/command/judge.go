@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// frameAllowance is how old the frame on a player's screen may be when they act on it.
-	frameAllowance = 200 * time.Millisecond
+	// FrameAllowance is how old the frame on a player's screen may be when they act on it.
+	FrameAllowance = 200 * time.Millisecond
 	loopSpan       = 6 * time.Second
 )
 
@@ -56,14 +56,14 @@ func (j *Judge) Promise(render clock.Time, tick int64) {
 func (j *Judge) Loop() int64 { return max(j.loop[0], j.loop[1]) }
 
 func (j *Judge) earliest(tick int64) clock.Time {
-	return max(j.floor, clock.At(tick-j.Loop()-j.Slack)-j.Rate.Time(frameAllowance))
+	return max(j.floor, clock.At(tick-j.Loop()-j.Slack)-j.Rate.Time(FrameAllowance))
 }
 
 // Check reports whether a sight claimed for tick is believed. If not, it becomes the nearest that
 // would have been, marked as doubted.
 func (j *Judge) Check(s *Sight, tick int64) bool {
 	claimed := *s
-	s.Own = min(max(s.Own, clock.At(tick-2)-j.Rate.Time(frameAllowance)), clock.At(tick-1)-1)
+	s.Own = min(max(s.Own, clock.At(tick-2)-j.Rate.Time(FrameAllowance)), clock.At(tick-1)-1)
 	if !j.Snapshots.Held(s.Newest) {
 		s.Newest = j.Snapshots.Acknowledged()
 	}

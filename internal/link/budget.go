@@ -12,6 +12,7 @@ const (
 
 	reviewEvery  = 100 * time.Millisecond
 	queueAllowed = 25 * time.Millisecond
+	maxCrossing  = 75 * time.Millisecond
 	lossAllowed  = 0.1
 	baseSpan     = 10 * time.Second
 	stuckAfter   = time.Second
@@ -61,7 +62,10 @@ func (b *Budget) Available(now time.Time, p *Path) int {
 		b.review(now, p)
 	}
 	rate := b.rate
-	if p.Samples > 0 && now.Sub(p.lastAck) > silentAfter {
+	if p.lastAck.IsZero() {
+		p.lastAck = now
+	}
+	if now.Sub(p.lastAck) > silentAfter {
 		rate = MinRate // whatever is sent now is lost, or waits in front of fresher packets
 	}
 	b.tokens = min(b.tokens+rate*min(now.Sub(b.filled), time.Second).Microseconds(), burstBytes*1e6)
@@ -106,7 +110,9 @@ func (b *Budget) queue(now time.Time, p *Path) time.Duration {
 		b.base, b.baseSince = [2]time.Duration{least, b.base[0]}, now
 	}
 	b.base[0] = min(b.base[0], least)
-	queue := least - min(b.base[0], b.base[1]) - queueAllowed - 3*p.Jitter
+	// On a narrow link a large packet takes longer than a small one, with no queue at all.
+	crossing := min(time.Duration(p.lastBytes)*time.Second/time.Duration(b.rate), maxCrossing)
+	queue := least - min(b.base[0], b.base[1]) - queueAllowed - crossing - 3*p.Jitter
 	if queue <= 0 || (queue-b.queued).Abs() > queueAllowed+p.Jitter {
 		b.queued, b.queuedAt = queue, now
 	} else if now.Sub(b.queuedAt) > stuckAfter+p.RoundTrip {

@@ -83,6 +83,9 @@ func (l *Link) WriteHeader(w *bits.Writer, seq int64, now time.Time) {
 	}
 }
 
+// Unacknowledged is how many packets have been sent since the newest that the peer took.
+func (l *Link) Unacknowledged() int64 { return l.lastSent - l.acked }
+
 // Sent notes the size on the wire of the packet last begun.
 func (l *Link) Sent(bytes int) { l.sent[l.lastSent%sentWindow].bytes = bytes }
 
@@ -139,6 +142,7 @@ func (l *Link) readAck(r *bits.Reader, at time.Time, s Sender) {
 	l.acked = ack
 	if p := &l.sent[ack%sentWindow]; p.seq == ack {
 		l.Path.acked(at, max(at.Sub(p.at)-hold, 0), bytes)
+		l.Path.lastBytes = p.bytes
 		l.confirm(p.ack)
 	}
 }

@@ -16,6 +16,7 @@ type Path struct {
 
 	last       time.Duration
 	lastAck    time.Time
+	lastBytes  int           // of the newest packet acknowledged
 	least      time.Duration // the shortest round trip since the budget last looked
 	ackedBytes int64         // bytes of all packets up to the newest acknowledged
 

@@ -71,7 +71,12 @@ func (p *Predictor) fly(through func(*world.Flight) int64) {
 	w.Trace = p.Trace
 	for i := 0; i < len(w.Flights); i++ { // flying may add more
 		if f := &w.Flights[i].Flight; !f.Doubtful && f.HandedOver == 0 {
-			w.Fly(w.Flights[i], through(f))
+			// One that has fallen further behind than prediction ever runs ahead is given up.
+			if to := through(f); to-f.Flown <= w.Longest()+w.MaxRewind {
+				w.Fly(w.Flights[i], to)
+			} else if w.Flights[i].Alive() {
+				f.Doubtful = true
+			}
 		}
 	}
 	w.Trace = trace
@@ -104,7 +109,7 @@ func (p *Predictor) unspeculate() {
 // Pitch returns the pitch of the player's aim, in steps, with all their turns so far.
 func (p *Predictor) Pitch() (steps int64, aimed bool) {
 	me, e := p.World.Seats[0], p.World.Get(p.aimed)
-	if e == nil {
+	if e == nil || e.Kind.Layout.Aim < 0 {
 		return 0, false
 	}
 	_, turned := p.Log.Look().Since(me.Applied().Look)

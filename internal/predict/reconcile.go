@@ -191,7 +191,7 @@ func (p *Predictor) install() {
 // skip jumps to the present without replaying, keeping only the turns of the mouse.
 func (p *Predictor) skip(from, to world.Applied) {
 	w := p.World
-	if e := w.Get(p.aimed); e != nil {
+	if e := w.Get(p.aimed); e != nil && e.Kind.Layout.Aim >= 0 {
 		command.Turn(e.Row[e.Kind.Layout.Aim:], from.Look, to.Look)
 		e.Track.Put(w.Now, e.Row)
 	}

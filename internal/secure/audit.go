@@ -3,6 +3,7 @@ package secure
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"sync"
 )
 
@@ -48,4 +49,12 @@ func (a *Audit) Seals() int64 {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.seals
+}
+
+// AuditOf returns the audit that a simulation's source of randomness carries, or nil.
+func AuditOf(random io.Reader) *Audit {
+	if r, ok := random.(interface{ Audit() *Audit }); ok {
+		return r.Audit()
+	}
+	return nil
 }

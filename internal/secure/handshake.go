@@ -4,6 +4,7 @@ package secure
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -100,7 +101,7 @@ func Respond(m Init, key Key, id uint32, random io.Reader, audit *Audit) (*Sessi
 	if err != nil {
 		return nil, nil, err
 	}
-	session, err := newSession(down.UnsafeKey(), up.UnsafeKey(), id, false, audit)
+	session, err := newSession(down.UnsafeKey(), up.UnsafeKey(), id, false, cmp.Or(audit, AuditOf(random)))
 	return session, m.AppendAnswer(nil, TypeReply, body), err
 }
 
@@ -111,11 +112,12 @@ type Initiator struct {
 	seed  [32]byte
 	state *noise.HandshakeState
 	done  bool
+	audit *Audit
 }
 
 // NewInitiator starts a handshake with a fresh ephemeral key.
 func NewInitiator(random io.Reader) (*Initiator, error) {
-	i := &Initiator{Init: Init{Version: Version}}
+	i := &Initiator{Init: Init{Version: Version}, audit: AuditOf(random)}
 	if _, err := io.ReadFull(random, i.seed[:]); err != nil {
 		return nil, fmt.Errorf("make an ephemeral key: %w", err)
 	}
@@ -153,6 +155,6 @@ func (i *Initiator) Finish(body []byte, audit *Audit) (s *Session, server [32]by
 	}
 	server = [32]byte(i.state.PeerStatic())
 	i.done, i.state, i.seed = true, nil, [32]byte{}
-	s, err = newSession(up.UnsafeKey(), down.UnsafeKey(), binary.BigEndian.Uint32(id), true, audit)
+	s, err = newSession(up.UnsafeKey(), down.UnsafeKey(), binary.BigEndian.Uint32(id), true, cmp.Or(audit, i.audit))
 	return s, server, err == nil
 }

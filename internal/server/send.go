@@ -17,6 +17,9 @@ const (
 	thinFrom     = 50 * time.Millisecond
 	leastBytes   = 120
 	longestQuiet = 250 * time.Millisecond
+
+	// maxUnacknowledged bounds what a client that talks and never listens can make the server keep.
+	maxUnacknowledged = 2048
 )
 
 // follow acts on what a tick did to one player, and queues its events and messages for them.
@@ -73,6 +76,10 @@ func (m *Match) tell(p *Player, message []byte, now time.Time) int64 {
 func (m *Match) send(p *Player, now time.Time) {
 	w := m.World
 	if !p.online || !p.started || !w.Rate.Due(p.settings.SnapshotRate, p.offered, w.Now) {
+		return
+	}
+	if p.link.Unacknowledged() >= maxUnacknowledged {
+		m.Disconnect(p, admit.Ending{Reason: admit.TooSlow, Detail: "nothing was acknowledged"}, now)
 		return
 	}
 	available, quiet := p.budget.Available(now, &p.link.Path)-overheadBytes, now.Sub(p.sentAt)

@@ -10,8 +10,12 @@ import (
 	"github.com/hindcast/hindcast/internal/world"
 )
 
-// maxVisits bounds the visits that a client remembers, ended ones included.
-const maxVisits = 4 * MaxSlots
+// Bounds on the visits that a client remembers, ended ones included, and on the values in their
+// samples, at eight bytes each.
+const (
+	maxVisits = 4 * MaxSlots
+	maxValues = 1 << 26
+)
 
 // A Visit is a client's record of one stay of an entity in its interest.
 type Visit struct {
@@ -47,6 +51,7 @@ type Mirror struct {
 	slots  []*Visit
 	free   [][]*Visit // by kind
 	row    []int64
+	values int64
 }
 
 // NewMirror returns an empty mirror that keeps samples for so many ticks.
@@ -115,6 +120,9 @@ func (m *Mirror) arrive(r *bits.Reader, slot int, book *codec.Book) {
 		free := &m.free[a.Kind.Index]
 		if n := len(*free); n > 0 {
 			v, *free = (*free)[n-1], (*free)[:n-1]
+		} else if m.values += int64(len(m.row)+1) * (m.keep + 2); m.values > maxValues {
+			r.Fail()
+			return
 		} else {
 			v = new(Visit)
 		}

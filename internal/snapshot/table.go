@@ -29,6 +29,7 @@ type Replica struct {
 	// First is the first snapshot that the client took with a sample of it, and Told the first
 	// that said it was gone. Each is world.Never until then.
 	First, Told int64
+	since       int64 // the tick from which the slot has been this visit's
 	removed     bool
 }
 
@@ -99,11 +100,17 @@ func (t *Table) Has(index int32) bool { return t.enc.marks[index].stamp == t.enc
 // Want keeps an entity in the client's interest, or brings it in.
 func (t *Table) Want(e *world.Entity) {
 	now, audience := t.enc.world.Now, e.AudienceOf(t.seat)
+	start, fresh := now, e.Spawned > t.evaluated
+	if fresh {
+		start = e.Spawned
+	}
 	if t.Has(e.Index) {
 		// A change of owner or audience changes what is sent and predicted, so it is a new visit.
 		if r := &t.Replicas[t.enc.marks[e.Index].slot]; r.ID == e.ID && r.Owner == e.Owner && r.Audience == audience {
 			r.wanted = now
 			return
+		} else if r.ID == e.ID && r.Role == Predicted {
+			start = r.Start // it is on screen already, and must not wait for render time
 		}
 	}
 	if e.Unsent && e.Owner == t.seat.ID {
@@ -121,11 +128,7 @@ func (t *Table) Want(e *world.Entity) {
 	r := &t.Replicas[t.free]
 	*r = Replica{Entity: e, acked: refs{none, none}, sent: none, End: world.Never, wanted: now, index: e.Index,
 		shape: int32(t.enc.shapes.Of(e.Kind, audience)), Slot: t.free, First: world.Never, Told: world.Never,
-		Arrival: Arrival{ID: e.ID, Kind: e.Kind, Owner: e.Owner, Audience: audience, Start: now}}
-	fresh := e.Spawned > t.evaluated
-	if fresh {
-		r.Start = e.Spawned
-	}
+		Arrival: Arrival{ID: e.ID, Kind: e.Kind, Owner: e.Owner, Audience: audience, Start: start}, since: now}
 	switch {
 	case e.PredictedBy(t.seat.ID):
 		r.Role = Predicted
@@ -163,7 +166,7 @@ func (t *Table) Settle(seq int64, fate link.Fate) {
 	rec.held, t.acked, t.lastSeq = true, rec.tick, seq
 	for slot := range t.Replicas {
 		switch r := &t.Replicas[slot]; {
-		case !rec.has(slot) || r.Entity == nil || rec.tick < r.Start || r.sent == none:
+		case !rec.has(slot) || r.Entity == nil || rec.tick < r.since || r.sent == none:
 		case rec.tick < r.End:
 			r.acked, r.First = refs{rec.tick, r.acked.base}, min(r.First, rec.tick)
 		default:

@@ -105,7 +105,7 @@ func (t *Table) score(r *Replica) float64 {
 	if r.End != world.Never {
 		return essential
 	}
-	waited := float64(t.enc.world.Now - max(r.sent, r.Start-1))
+	waited := float64(t.enc.world.Now - max(r.sent, r.since-1))
 	if r.Role == Predicted || r.Role == OwnFlight || r.Kind.Singleton {
 		if r.Role == Predicted && r.Owner == t.seat.ID || r.Kind.Singleton {
 			return 4*essential + waited

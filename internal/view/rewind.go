@@ -54,7 +54,11 @@ func (r *Rewinder) Seen(p *world.Picture, s *world.Seat, sight command.Sight, f 
 			continue
 		}
 		l := e.Kind.Layout
-		out := p.Table(e.Kind).Add(e.ID, pick.Owner, pick.Start)
+		rank := pick.Start
+		if pick.Source == FromOwn {
+			rank = world.Never
+		}
+		out := p.Table(e.Kind).Add(e.ID, pick.Owner, rank)
 		switch {
 		case pick.Source == FromPresent || e.Track.Len() == 0:
 			Refine(out, l, e.Row)

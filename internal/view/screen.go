@@ -92,11 +92,22 @@ func (s *Screen) Unpredicted(p *world.Picture, look command.Look) {
 	}
 }
 
-// Newest adds every entity as the server last sent it.
-func (s *Screen) Newest(p *world.Picture) {
+// Newest adds the entities as the server last sent them, with or without those that are predicted.
+func (s *Screen) Newest(p *world.Picture, predicted bool) {
 	for _, v := range s.Mirror.Visits {
-		if v.Told == world.Never {
+		if v.Told == world.Never && (predicted || v.Role != snapshot.Predicted) {
 			newest(p, v)
+		}
+	}
+}
+
+// Simulated adds the predicted entities as they were after a tick.
+func (s *Screen) Simulated(p *world.Picture, tick int64) {
+	for _, k := range s.World.Game.Kinds {
+		for _, e := range s.World.Of(k) {
+			if e.Simulated && e.ExistsAt(tick) {
+				Refine(p.Table(k).Add(e.ID, e.Owner, world.Never), k.Layout, e.Track.Nearest(tick))
+			}
 		}
 	}
 }

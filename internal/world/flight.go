@@ -121,7 +121,7 @@ func (w *World) WithdrawDoubtful() {
 		if i < 0 {
 			return
 		}
-		w.withdraw(w.Flights[i].ID)
+		w.withdraw(w.Flights[i].Flight.Root)
 	}
 }
 

@@ -72,12 +72,14 @@ func (w *World) Seen(m Moment) (*Picture, int) {
 	if m.Sight.Doubted {
 		fidelity = max(fidelity, AsItWas)
 	}
-	m.Sight.Render = render
+	own := max(m.Sight.Own, clock.At(w.Now-w.MaxRewind-2)-w.Rate.Time(command.FrameAllowance))
+	moved := own != m.Sight.Own
+	m.Sight.Own, m.Sight.Render = own, render
 	p.Reset(w.Game, m.Sight.Own, render)
 	exact := w.Seer.Seen(p, s, m.Sight, fidelity)
 	p.Finish()
 	p.Viewer, p.Age, p.Depth = s.ID, clock.At(w.Now)-claimed, clock.At(w.Now)-render
-	p.Clamped = !w.RewindOff && (fidelity != AsDrawn || !exact)
+	p.Clamped = !w.RewindOff && (fidelity != AsDrawn || !exact || moved)
 	return p, n
 }
 
