@@ -1,0 +1,177 @@
+package agones
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hindcast/hindcast"
+)
+
+const (
+	// lastAllocated is a time that Agones rewrites at each allocation.
+	lastAllocated = "agones.dev/last-allocated"
+	// shutdownTries bounds how long a sidecar that has gone can keep the process.
+	shutdownTries = 3
+)
+
+// A life is one GameServer's, from start to shutdown.
+type life struct {
+	Config
+	server  Server
+	sidecar *sidecar
+	states  chan gameServer
+
+	// The rest belongs to follow.
+	latest         gameServer
+	ready, claimed bool // whether /ready and /allocate have been accepted
+	allocated      bool
+	allocation     string    // its lastAllocated
+	stopAt         time.Time // if nobody is seated by then; zero until allocated
+	joins          int64
+	counted        map[string]int
+}
+
+// pause waits for one interval, and reports false if the context ended first.
+func (l *life) pause(ctx context.Context) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(l.Interval):
+		return true
+	}
+}
+
+func (l *life) reportHealth(ctx context.Context) {
+	for ok := true; ok; ok = l.pause(ctx) {
+		if l.server.Vitals().Ticking(time.Now()) {
+			l.sidecar.call(ctx, http.MethodPost, "/health", body{})
+		}
+	}
+}
+
+func (l *life) watch(ctx context.Context) {
+	for ok := true; ok; ok = l.pause(ctx) {
+		l.sidecar.watch(ctx, func(g gameServer) {
+			select {
+			case l.states <- g:
+			case <-ctx.Done():
+			}
+		})
+	}
+}
+
+// follow moves the GameServer toward what the server is doing. What fails is tried again next time.
+func (l *life) follow(ctx context.Context) {
+	ticker := time.NewTicker(l.Interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case g := <-l.states:
+			l.see(g)
+			l.becomeReady(ctx)
+		case <-ticker.C:
+			if l.latest.Status.State != "" {
+				l.publish(ctx)
+				l.becomeReady(ctx)
+				l.account(ctx, l.server.Vitals())
+			}
+		}
+	}
+}
+
+func (l *life) see(g gameServer) {
+	state, stamp := g.Status.State, g.Meta.Annotations[lastAllocated]
+	if state != l.latest.Status.State {
+		l.Logger.Info("agones state", "state", state, "gameserver", g.Meta.Name)
+	}
+	l.latest = g
+	if state == stateShutdown {
+		l.server.Drain(l.Drain)
+	}
+	if state != stateAllocated || l.allocated && stamp == l.allocation {
+		return
+	}
+	l.allocated, l.allocation = true, stamp
+	if !l.claimed {
+		l.stopAt = time.Now().Add(l.JoinWait)
+	}
+	l.claimed = false
+	if l.OnAllocated != nil {
+		a := Allocation{Name: g.Meta.Name, Labels: g.Meta.Labels, Annotations: maps.Clone(g.Meta.Annotations),
+			Address: g.Status.Address, Ports: map[string]int{}}
+		for _, p := range g.Status.Ports {
+			a.Ports[p.Name] = p.Port
+		}
+		l.OnAllocated(a)
+	}
+}
+
+// unpublished returns the annotations that the GameServer does not show yet.
+func (l *life) unpublished() (missing []body) {
+	for _, a := range []body{{Key: KeyAnnotation, Value: string(l.server.PublicKey())}, {Key: AudienceAnnotation, Value: l.Audience}} {
+		if a.Value != "" && l.latest.Meta.Annotations[a.Key] != a.Value {
+			missing = append(missing, body{Key: strings.TrimPrefix(a.Key, sdkPrefix), Value: a.Value})
+		}
+	}
+	return missing
+}
+
+func (l *life) publish(ctx context.Context) {
+	for _, annotation := range l.unpublished() {
+		l.sidecar.call(ctx, http.MethodPut, "/metadata/annotation", annotation)
+	}
+}
+
+// becomeReady leaves an allocated GameServer alone, since Ready would offer it to be scaled away.
+func (l *life) becomeReady(ctx context.Context) {
+	if l.ready || l.allocated || len(l.unpublished()) > 0 {
+		return
+	}
+	if v := l.server.Vitals(); v.Ticking(time.Now()) && !v.Draining {
+		l.ready = l.sidecar.call(ctx, http.MethodPost, "/ready", body{})
+	}
+}
+
+// account reports who is playing, and drains the server when that has been nobody for long enough.
+func (l *life) account(ctx context.Context, v hindcast.Vitals) {
+	seated := v.Players + v.Waiting
+	l.count(ctx, "players", seated)
+	l.count(ctx, "rooms", v.Rooms)
+	if v.Draining && l.latest.Meta.Labels[DrainingLabel] == "" {
+		l.sidecar.call(ctx, http.MethodPut, "/metadata/label", body{Key: strings.TrimPrefix(DrainingLabel, sdkPrefix), Value: "true"})
+	}
+	if seated > 0 && !l.claimed && !l.allocated && !v.Draining && l.latest.Status.State == stateReady {
+		l.claimed = l.sidecar.call(ctx, http.MethodPost, "/allocate", body{})
+	}
+	now, used := time.Now(), seated > 0 || v.Joins != l.joins
+	l.joins = v.Joins
+	switch {
+	case v.Draining || !l.allocated && !l.claimed:
+	case used:
+		l.stopAt = now.Add(l.Linger)
+	case !now.Before(l.stopAt):
+		l.Logger.Info("agones allocation is over")
+		l.server.Drain(l.Drain)
+	}
+}
+
+func (l *life) count(ctx context.Context, counter string, n int) {
+	if last, sent := l.counted[counter]; sent && last == n {
+		return
+	}
+	if l.sidecar.call(ctx, http.MethodPatch, "/v1beta1/counters/"+counter, body{Count: strconv.Itoa(n)}) {
+		l.counted[counter] = n
+	}
+}
+
+func (l *life) reportShutdown(ctx context.Context) {
+	for try := 1; !l.sidecar.call(ctx, http.MethodPost, "/shutdown", body{}) && try < shutdownTries; try++ {
+		time.Sleep(l.Interval / 4)
+	}
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/arena/bot"
+	"github.com/hindcast/hindcast/ticket"
+)
+
+// startBots plays a room's bots until stop is called.
+func (a *arenaRooms) startBots(room hindcast.Room) (stop func()) {
+	if a.bots == 0 {
+		return func() {}
+	}
+	connect := func(config hindcast.ClientConfig) (*hindcast.Client, error) {
+		config.Password = a.password
+		if a.tickets != nil {
+			config.Ticket = func() (string, error) {
+				return ticket.Issue(a.botKey, ticket.Claims{Identity: "bot", Audience: a.audience, Expires: time.Now().Add(time.Minute)})
+			}
+		}
+		return room.Server.Connect(config)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	var playing sync.WaitGroup
+	playing.Go(func() {
+		if err := bot.Fill(ctx, a.arena, a.bots, connect, bot.Config{Seed: rand.Uint64()}); err != nil {
+			a.log.Error("bots failed", "room", room.Name, "error", err.Error())
+		}
+	})
+	return func() {
+		cancel()
+		playing.Wait()
+	}
+}
