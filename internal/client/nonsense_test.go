@@ -1,0 +1,163 @@
+package client_test
+
+import (
+	"flag"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/codec"
+	"github.com/hindcast/hindcast/internal/control"
+	"github.com/hindcast/hindcast/internal/link"
+	"github.com/hindcast/hindcast/internal/rogue"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/snapshot"
+	"github.com/hindcast/hindcast/internal/soak/yard"
+	"github.com/hindcast/hindcast/internal/world"
+)
+
+var nonsenseSeeds = flag.Uint64("seeds", 60, "how many matches of nonsense to play")
+
+type chance interface {
+	IntN(int) int
+	Int64() int64
+	Int64N(int64) int64
+	Uint64N(uint64) uint64
+}
+
+// nonsense writes snapshots that parse and mean nothing: any entity as any kind, in any role, under
+// the ids that the client has predicted. Changing bytes at random seldom gets this far.
+type nonsense struct {
+	chance
+	bits.Writer
+	world  *world.World
+	shapes *snapshot.Shapes
+	book   *codec.Book
+	link   link.Link
+	events snapshot.Outbox
+	ids    []world.ID
+	press  int64
+}
+
+func (n *nonsense) id() world.ID { return n.ids[len(n.ids)-1-n.IntN(min(len(n.ids), 6))] }
+
+func (n *nonsense) small() int64 { return n.Int64N(1 << n.IntN(8)) }
+
+func (n *nonsense) row(l *schema.Layout) []int64 {
+	row := l.Zero()
+	for i := range row {
+		row[i] = [...]int64{0, n.small(), -n.small(), n.Int64(), int64(n.id())}[n.IntN(5)]
+	}
+	l.Clamp(row, schema.Server)
+	return row
+}
+
+func (n *nonsense) packet(seq int64) []byte {
+	w, game := n.world, n.world.Game
+	if w.Now++; n.IntN(100) == 0 {
+		w.Now += n.Int64N(1 << n.IntN(16))
+	}
+	n.Reset()
+	n.link.WriteHeader(&n.Writer, seq, rogue.Epoch)
+	n.Bool(false) // no chunks
+	n.press += n.Int64N(4) - 1
+	receipt := snapshot.Receipt{Tick: w.Now, Newest: w.Now + n.small(), HasPress: true, Press: n.press, Missed: n.IntN(4) == 0}
+	if n.IntN(8) == 0 {
+		receipt.Worst, receipt.Early = receipt.Newest-n.small(), -rogue.Tick*8
+	}
+	if n.IntN(30) == 0 {
+		receipt.Barrier = w.Now - n.small()
+	}
+	receipt.Write(&n.Writer)
+
+	w.Pending = w.Pending[:0]
+	for range n.IntN(3) {
+		w.AddPending(&world.Pending{Key: n.Uint64N(4), Target: n.id(), Owner: 1, Due: w.Now + n.small(), Row: n.row(game.Effects[0].Layout)})
+	}
+	snapshot.WriteEffects(&n.Writer, w, 1, 2000)
+	kind := n.IntN(len(game.Events))
+	n.events = snapshot.Outbox{}
+	n.events.Add(w, &world.Event{Type: kind, Row: n.row(game.Events[kind].Layout), Key: n.Uint64N(4), Tick: w.Now - n.small(),
+		Source: n.id(), Cause: 1, Predicted: n.IntN(2) == 0}, 1, 1)
+	n.events.Write(&n.Writer, w, seq, 4000, 4000)
+
+	n.Bool(n.IntN(4) > 0) // together
+	n.Bool(false)         // the first book
+	for range n.IntN(7) {
+		n.slot()
+	}
+	n.Write(0b011, 3) // end
+	return n.AppendTo(nil)
+}
+
+// slot writes a run of one.
+func (n *nonsense) slot() {
+	switch n.IntN(6) {
+	case 0, 1, 2:
+		n.Write(0b1_10, 3) // skip
+		return
+	case 3:
+		n.Write(0b1_1111, 5) // gone
+		n.Bool(n.IntN(2) == 0)
+		n.Uint(uint64(n.small()), 1)
+		return
+	}
+	n.Write(0b1_0111, 5) // arrive
+	if id := n.id(); n.Bool(id&world.KeyedID != 0) {
+		n.Low(uint64(id), world.KeyBits)
+	} else {
+		n.Uint(uint64(id), 6)
+	}
+	kinds := n.world.Game.Kinds
+	kind, audience, role := kinds[n.IntN(2)*n.IntN(len(kinds))], schema.Audience(n.IntN(3)), snapshot.Role(n.IntN(5)%4^1)
+	n.Uint(uint64(kind.Index), 2)
+	n.Uint(uint64(n.IntN(5)%4^1), 3)
+	n.Write(uint64(audience)|uint64(role)<<2, 4)
+	n.Uint(uint64(min(n.small(), n.world.Now)), 2)
+	if role == snapshot.Launched {
+		n.Uint(uint64(n.small()), 3)
+		for range kind.Layout.Dims {
+			n.Int(n.Int64()>>n.IntN(64), 14)
+		}
+	}
+	n.book.Encode(&n.Writer, n.shapes.Of(kind, audience), n.row(kind.Layout), codec.Ref{})
+}
+
+func learn[T any](n *nonsense, k *hindcast.Kind[T], v *hindcast.View) {
+	for id := range k.All(v) {
+		n.ids = append(n.ids, world.ID(id))
+	}
+}
+
+func TestSnapshotsThatParseAndMeanNothingDoNoHarm(t *testing.T) {
+	g := yard.New(nil, yard.Sound)
+	def := rogue.Definition(g.Game)
+	shapes := snapshot.NewShapes(def)
+	book := codec.NewBook(shapes.List)
+	for seed := range *nonsenseSeeds {
+		func() {
+			defer func() {
+				if t.Failed() {
+					t.Logf("at seed %d", seed)
+				}
+			}()
+			welcome := control.Welcome{World: world.Config{Rate: 60, MaxRewind: 30, Extrapolation: 999}, Player: 1,
+				Bounds: control.Bounds{MinRate: 10, MaxSnapshotRate: 60, MaxCommandRate: 60}}
+			n := &nonsense{chance: rand.New(rand.NewPCG(seed, 0)), world: world.New(def, welcome.World), shapes: shapes, book: book, ids: []world.ID{1}}
+			server, client := rogue.Lure(g.Game, welcome.Bytes(), tuning(byte(seed&(seed>>3))))
+			for i, now := 0, rogue.Epoch; i < 200; i, now = i+1, now.Add(rogue.Tick) {
+				for range n.IntN(3) {
+					server.Send(now, n.packet(server.Conn.NextSeq()), false)
+				}
+				v := g.Play(client, now, i)
+				learn(n, g.Rockets, v)
+				learn(n, g.Mines, v)
+				n.ids = append(n.ids, world.ID(1+n.IntN(3)))
+			}
+			if client.State() != hindcast.Playing {
+				t.Fatalf("the nonsense did not parse: %v", client.Err())
+			}
+		}()
+	}
+}
