@@ -6,6 +6,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"time"
@@ -48,12 +49,11 @@ func main() {
 }
 
 func run(frames []tracks.Frame, age, passes int) (r result.Codec, err error) {
-	switch oldest := int(tickRate.Ticks(world.MaxGap)); {
-	case age < 1 || age > oldest:
-		return r, fmt.Errorf("-age is %d; want 1 to %d", age, oldest)
-	case passes < 1 || passes > maxPasses:
-		return r, fmt.Errorf("-passes is %d; want 1 to %d", passes, maxPasses)
-	case len(frames) <= skippedFrames:
+	err = cmp.Or(measure.Within("age", age, 1, int(tickRate.Ticks(world.MaxGap))), measure.Within("passes", passes, 1, maxPasses))
+	if err != nil {
+		return r, err
+	}
+	if len(frames) <= skippedFrames {
 		return r, fmt.Errorf("the recording has %d frames, and the first %d are not counted", len(frames), skippedFrames)
 	}
 	all := make([][]cost, warmUpPasses+passes)

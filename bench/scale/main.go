@@ -9,6 +9,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"runtime"
@@ -44,21 +45,9 @@ func main() {
 }
 
 func (c config) check() error {
-	for _, f := range []struct {
-		name               string
-		value, least, most int
-	}{
-		{"clients", c.clients, 1, 4096}, {"entities", c.entities, c.clients, 1 << 18}, {"interest", c.interest, 1, c.entities},
-		{"warmup", c.warmUp, 0, 1e6}, {"ticks", c.ticks, 1, 1e6},
-	} {
-		if f.value < f.least || f.value > f.most {
-			return fmt.Errorf("-%s is %d; want %d to %d", f.name, f.value, f.least, f.most)
-		}
-	}
-	if c.roundTrip < 0 || c.roundTrip > time.Second {
-		return fmt.Errorf("-rtt is %v; want 0 to 1s", c.roundTrip)
-	}
-	return nil
+	return cmp.Or(measure.Within("clients", c.clients, 1, 4096), measure.Within("entities", c.entities, c.clients, 1<<18),
+		measure.Within("interest", c.interest, 1, c.entities), measure.Within("warmup", c.warmUp, 0, 1e6), measure.Within("ticks", c.ticks, 1, 1e6),
+		measure.Within("rtt", c.roundTrip, 0, time.Second))
 }
 
 func run(c config) (r result.Scale, err error) {

@@ -71,3 +71,25 @@ func Spread(times []time.Duration) result.Spread {
 	ms := func(d time.Duration) float64 { return result.Round(d.Seconds() * 1000) }
 	return result.Spread{Mean: ms(sum / time.Duration(len(times))), Median: ms(Percentile(times, 50)), P99: ms(Percentile(times, 99))}
 }
+
+// Busy runs f, and returns the percentage of one core that a process used meanwhile.
+func Busy(pid int, f func() error) (float64, error) {
+	before, err := ProcessCPU(pid)
+	if err != nil {
+		return 0, err
+	}
+	start := time.Now()
+	if err := f(); err != nil {
+		return 0, err
+	}
+	after, err := ProcessCPU(pid)
+	return result.Round(100 * float64(after-before) / float64(time.Since(start))), err
+}
+
+// Within returns an error if a flag's value is out of its range.
+func Within[T int | time.Duration](name string, value, least, most T) error {
+	if value < least || value > most {
+		return fmt.Errorf("-%s is %v; want %v to %v", name, value, least, most)
+	}
+	return nil
+}

@@ -49,6 +49,31 @@ type Spread struct {
 	P99    float64 `json:"p99"`
 }
 
+// Baseline is what a bare UDP server took to move packets. Rates are per client, as counted.
+type Baseline struct {
+	CPUPct          float64 `json:"cpu_pct"` // of one core
+	DownPacketsPerS float64 `json:"down_packets_per_s"`
+	UpPacketsPerS   float64 `json:"up_packets_per_s"`
+	DownBytesPerS   float64 `json:"down_bytes_per_s"`
+	UpBytesPerS     float64 `json:"up_bytes_per_s"`
+}
+
+// Live is one run of the arena's server and bots on loopback.
+type Live struct {
+	Bots        int     `json:"bots"`
+	TickRate    int     `json:"tick_rate"`
+	Seconds     float64 `json:"seconds"`
+	CPUPct      float64 `json:"cpu_pct"` // of one core
+	TicksRunPct float64 `json:"ticks_run_pct"`
+	OverrunPct  float64 `json:"overrun_pct"`
+	Disconnects int     `json:"disconnects"`
+	// These are per client.
+	DownBytesPerS float64 `json:"down_bytes_per_s"`
+	UpBytesPerS   float64 `json:"up_bytes_per_s"`
+
+	Baseline *Baseline `json:"baseline,omitempty"`
+}
+
 // Round keeps three decimal places.
 func Round(v float64) float64 { return math.Round(v*1000) / 1000 }
 

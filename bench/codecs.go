@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/hindcast/hindcast/bench/internal/result"
+	"github.com/hindcast/hindcast/bench/internal/tool"
+)
+
+// quoted are sizes on the recording mix64, at ages 1 and 6, that were measured separately.
+var quoted = []series{
+	{"Quake 3, float fields", []point{{1, 16.40}, {6, 17.86}}},
+	{"nengi 1.27", []point{{1, 12.54}}},
+	{"Quake 3, 16-bit fields", []point{{1, 11.20}, {6, 12.12}}},
+}
+
+func (s *suite) codec(ctx context.Context) (section, error) {
+	program, err := tool.Build(ctx, s.bin, "bench/codec")
+	if err != nil {
+		return section{}, err
+	}
+	var runs []result.Codec
+	for age := range strings.FieldsSeq(s.either("1 2 3 6 9 12", "1 6")) {
+		progress("codec, baseline age " + age)
+		r, err := tool.JSON[result.Codec](tool.Start(ctx, program, "-age", age, "-passes", s.either("7", "1"), s.tracks))
+		if err != nil {
+			return section{}, err
+		}
+		runs = append(runs, r)
+	}
+	peer, err := s.colyseus(ctx)
+	if err != nil {
+		progress("Colyseus was not measured: " + err.Error())
+	}
+	return codecSection(filepath.Base(s.tracks), runs, peer), nil
+}
+
+func (s *suite) colyseus(ctx context.Context) (*result.Codec, error) {
+	if _, err := exec.LookPath("node"); err != nil {
+		return nil, errors.New("node is not installed; it needs Node.js 20 or later")
+	}
+	dir := filepath.Join(s.root, "bench", "colyseus")
+	if _, err := os.Stat(filepath.Join(dir, "node_modules", "@colyseus", "schema")); err != nil {
+		progress("npm ci")
+		if _, err := tool.Start(ctx, "npm", "ci", "--ignore-scripts", "--prefix", dir).Wait(); err != nil {
+			return nil, err
+		}
+	}
+	progress("Colyseus")
+	r, err := tool.JSON[result.Codec](tool.Start(ctx, "node", filepath.Join(dir, "bench.js"), s.tracks))
+	if err != nil {
+		return nil, err
+	}
+	return &r, nil
+}
+
+func codecSection(recording string, runs []result.Codec, peer *result.Codec) section {
+	t := newTable("coder", "baseline age, frames", "bytes per entity", "encode, µs", "of Colyseus's", "decode, µs", "assign, µs")
+	row := func(name string, age int, r result.Codec) {
+		ratio := ""
+		if peer != nil {
+			ratio = fixed(float64(r.EncodeNs)/float64(peer.EncodeNs), 2)
+		}
+		us := func(ns int64) string { return fixed(float64(ns)/1000, 1) }
+		t.add(name, strconv.Itoa(age), fixed(r.BytesPerEntity, 2), us(r.EncodeNs), ratio, us(r.DecodeNs), us(r.AssignNs))
+	}
+	ours, oversize := series{name: "Hindcast"}, 0
+	for _, r := range runs {
+		row(ours.name, r.Age, r)
+		ours.points, oversize = append(ours.points, point{float64(r.Age), r.BytesPerEntity}), max(oversize, r.Oversize)
+	}
+	c := &chart{title: "Bytes per entity per snapshot", xLabel: "age of the baseline, frames", series: []series{ours}}
+	notes := fmt.Sprintf("`%s`: %d frames counted, with %.0f entities on average. Times are per snapshot.", recording, runs[0].Frames, runs[0].Entities)
+	if oversize > 0 {
+		notes += fmt.Sprintf(" Up to %d snapshots were longer than a datagram.", oversize)
+	}
+	if peer != nil {
+		row("@colyseus/schema", 1, *peer)
+		c.series = append(c.series, series{"@colyseus/schema", []point{{1, peer.BytesPerEntity}}})
+	} else {
+		notes += " Colyseus was not measured."
+	}
+	if strings.HasPrefix(recording, "mix64.") {
+		for _, q := range quoted {
+			q.name += " *"
+			for _, p := range q.points {
+				t.add(q.name, fixed(p.x, 0), fixed(p.y, 2), "", "", "", "")
+			}
+			c.series = append(c.series, q)
+		}
+		notes += " Sizes marked * were measured separately, and are not part of this run."
+	}
+	return section{t.String() + "\n" + notes, c}
+}

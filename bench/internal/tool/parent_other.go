@@ -1,0 +1,7 @@
+//go:build !linux
+
+package tool
+
+import "syscall"
+
+func tiedToParent() *syscall.SysProcAttr { return nil }

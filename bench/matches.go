@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/hindcast/hindcast/bench/internal/result"
+	"github.com/hindcast/hindcast/bench/internal/tool"
+)
+
+func (s *suite) scale(ctx context.Context) (section, error) {
+	program, err := tool.Build(ctx, s.bin, "bench/scale")
+	if err != nil {
+		return section{}, err
+	}
+	var runs []result.Scale
+	for entities := range strings.FieldsSeq(s.either("10000 30000 100000", "10000 100000")) {
+		progress("scale, " + entities + " entities")
+		r, err := tool.JSON[result.Scale](tool.Start(ctx, program, "-entities", entities,
+			"-warmup", s.either("360", "90"), "-ticks", s.either("200", "30")))
+		if err != nil {
+			return section{}, err
+		}
+		runs = append(runs, r)
+	}
+	return scaleSection(runs), nil
+}
+
+func scaleSection(runs []result.Scale) section {
+	t := newTable("entities", "in interest", "tick CPU, ms: mean / p99", "tick wall, ms: mean / p99", "memory, MB",
+		"allocations a tick", "B/s per client: down / up")
+	mean, p99 := series{name: "mean"}, series{name: "99th percentile"}
+	for _, r := range runs {
+		t.add(strconv.Itoa(r.Entities), fixed(r.InInterest, 0), pair(r.CPU.Mean, r.CPU.P99, 1), pair(r.Wall.Mean, r.Wall.P99, 1),
+			fixed(r.MemoryMB, 0), fixed(r.AllocsPerTick, 1), pair(r.DownBytesPerS, r.UpBytesPerS, 0))
+		mean.points = append(mean.points, point{float64(r.Entities), r.Wall.Mean})
+		p99.points = append(p99.points, point{float64(r.Entities), r.Wall.P99})
+	}
+	small, large := runs[0], runs[len(runs)-1]
+	notes := fmt.Sprintf("%d clients, a mean round trip of %.0f ms, %d ticks measured. "+
+		"%.0f times the entities take %.1f times the time, %.1f times the memory and %.2f times the bytes down.",
+		small.Clients, small.RoundTripMs, small.Ticks, float64(large.Entities)/float64(small.Entities),
+		large.Wall.Mean/small.Wall.Mean, large.MemoryMB/small.MemoryMB, large.DownBytesPerS/small.DownBytesPerS)
+	return section{t.String() + "\n" + notes,
+		&chart{title: fmt.Sprintf("Server tick with %d clients, ms", small.Clients), xLabel: "moving entities", series: []series{mean, p99}}}
+}
+
+func (s *suite) live(ctx context.Context) (section, error) {
+	program, err := tool.Build(ctx, s.bin, "bench/live")
+	if err != nil {
+		return section{}, err
+	}
+	var runs []result.Live
+	for _, flags := range []string{"-bots 64", "-bots 128 -baseline=false", "-bots 32 -tick-rate 128 -baseline=false"} {
+		progress("live, " + flags)
+		r, err := tool.JSON[result.Live](tool.Start(ctx, program, append(strings.Fields(flags), "-duration", s.either("10s", "2s"))...))
+		if err != nil {
+			return section{}, err
+		}
+		runs = append(runs, r)
+	}
+	return liveSection(runs), nil
+}
+
+func liveSection(runs []result.Live) section {
+	t := newTable("bots", "tick rate", "server CPU, % of a core", "bare UDP, %", "ratio", "B/s per client: down / up",
+		"due ticks run, %", "overruns, %", "disconnects")
+	for _, r := range runs {
+		bare, ratio := "", ""
+		if b := r.Baseline; b != nil {
+			bare, ratio = fixed(b.CPUPct, 1), fixed(r.CPUPct/b.CPUPct, 2)
+		}
+		t.add(strconv.Itoa(r.Bots), strconv.Itoa(r.TickRate), fixed(r.CPUPct, 1), bare, ratio, pair(r.DownBytesPerS, r.UpBytesPerS, 0),
+			fixed(r.TicksRunPct, 1), fixed(r.OverrunPct, 1), strconv.Itoa(r.Disconnects))
+	}
+	return section{text: t.String() + fmt.Sprintf("\nEach was measured for %.0f s.", runs[0].Seconds)}
+}
