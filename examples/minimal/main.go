@@ -76,9 +76,11 @@ func readKeys(client *hindcast.Client) {
 	moves := map[byte]geom.Vec2{'w': {Y: -1}, 'a': {X: -1}, 's': {Y: 1}, 'd': {X: 1}}
 	for key := []byte{0}; key[0] != 'q' && key[0] != 3; must(os.Stdin.Read(key)) { // 3 is Ctrl-C
 		input.Report(client, time.Now(), func(in *controls) {
-			in.Move = moves[key[0]]
-			in.Fire.Set(key[0] == ' ')
-			in.Fire.Set(false)
+			if key[0] == ' ' {
+				in.Fire.Tap()
+			} else {
+				in.Move = moves[key[0]]
+			}
 		})
 	}
 }

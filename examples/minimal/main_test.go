@@ -32,7 +32,7 @@ func duel(server hindcast.ServerConfig) (shots, wounds int) {
 			inRow := math.Round(other.Pos.Y) == math.Round(me.Pos.Y)
 			if inRow && !wasInRow && armed && p.Counted() {
 				shots++
-				input.Report(p.Client, p.Now(), func(in *controls) { in.Fire.Set(true); in.Fire.Set(false) })
+				input.Report(p.Client, p.Now(), func(in *controls) { in.Fire.Tap() })
 			}
 			wasInRow = inRow
 		}
