@@ -66,21 +66,25 @@ func Fill(ctx context.Context, a *rules.Arena, n int, connect func(hindcast.Clie
 
 // Run plays a bot on each client until the context ends or all are closed. It leaves them open.
 func Run(ctx context.Context, a *rules.Arena, clients []*hindcast.Client, config Config) {
-	period, now := time.Second/time.Duration(cmp.Or(config.FrameRate, defaultFrameRate)), time.Now()
-	seats := make([]seat, len(clients))
+	bots := make([]*Bot, len(clients))
 	for i, c := range clients {
-		seats[i] = seat{Bot: New(a, c, config.Style, config.Seed<<20+uint64(i)), index: i, updateAt: now,
-			frameAt: now.Add(period * time.Duration(i) / time.Duration(len(clients)))}
+		bots[i] = New(a, c, config.Style, config.Seed<<20+uint64(i))
+	}
+	Drive(ctx, bots, config)
+}
+
+// Drive is [Run] for bots that are already made, so the config's Style and Seed do not count.
+func Drive(ctx context.Context, bots []*Bot, config Config) {
+	period, now := time.Second/time.Duration(cmp.Or(config.FrameRate, defaultFrameRate)), time.Now()
+	seats := make([]seat, len(bots))
+	for i, b := range bots {
+		seats[i] = seat{Bot: b, index: i, updateAt: now, frameAt: now.Add(period * time.Duration(i) / time.Duration(len(bots)))}
 	}
 	var group sync.WaitGroup
 	for len(seats) > 0 {
 		some := seats[:min(len(seats), botsPerGoroutine)]
 		seats = seats[len(some):]
-		group.Add(1)
-		go func() {
-			defer group.Done()
-			drive(ctx, some, period, &config)
-		}()
+		group.Go(func() { drive(ctx, some, period, &config) })
 	}
 	group.Wait()
 }

@@ -29,6 +29,8 @@ type Options struct {
 	// Observe, if set, is told of every hitscan shot, on whichever side runs it. A client runs a
 	// shot again in each replay. It may read the tick, and must not change it.
 	Observe func(*hindcast.Tick, Judgement)
+	// Meddle, if set, runs before each shot of any weapon. Tests plant faults with it.
+	Meddle func(*hindcast.Tick)
 }
 
 // Arena is the game's definition, with the handles through which it is played and drawn.

@@ -8,14 +8,20 @@ import (
 	"github.com/hindcast/hindcast/internal/arena/body"
 )
 
-// Stamp is the moment of a shot on its shooter's screen, in sixteenths of a second, wrapping. It
+// Stamp is the moment of a shot on its shooter's screen, in 64ths of a second, wrapping. It
 // tells one player's shots apart without the library's keys, so that the lab can check those.
-type Stamp uint8
+type Stamp uint16
 
 // StampPeriod is the time after which stamps repeat.
 const StampPeriod = 16 * time.Second
 
-func stampOf(seen *hindcast.View) Stamp { return Stamp(int64(geom.Mul(seen.Now(), 16*seen.Dt()))) }
+func (j *Judgement) stamp(t *hindcast.Tick) Stamp {
+	tick := j.Seen.Now()
+	if j.Held {
+		tick = float64(t.Now())
+	}
+	return Stamp(int64(geom.Mul(tick, 64*t.Dt())) & 1023)
+}
 
 // Shot is one pellet of a hitscan shot, or the launch of a missile. It starts at the shooter's muzzle
 // as drawn. A shot's sound belongs to pellet 0.
@@ -23,7 +29,7 @@ type Shot struct {
 	Who    hindcast.PlayerID
 	Weapon Weapon `net:"max=3"`
 	Pellet int    `net:"min=0,max=7"`
-	Stamp  Stamp
+	Stamp  Stamp  `net:"max=1023"`
 	// To is where the pellet ended, or where the missile began.
 	To      geom.Vec3 `net:"step=1/32,min=-127,max=127"`
 	Surface Surface   `net:"max=4"`
@@ -35,8 +41,8 @@ type Shot struct {
 // Explosion is the end of a missile. Its radius is BlastRadius.
 type Explosion struct {
 	Who    hindcast.PlayerID
-	Weapon Weapon `net:"max=3"`
-	Stamp  Stamp
+	Weapon Weapon    `net:"max=3"`
+	Stamp  Stamp     `net:"max=1023"`
 	At     geom.Vec3 `net:"step=1/16,min=-127,max=127"`
 }
 

@@ -37,6 +37,8 @@ type Contact struct {
 type Judgement struct {
 	Shooter hindcast.PlayerID
 	Weapon  Weapon
+	// Cause names the pull of the trigger among the shooter's, alike on both sides, refused or not.
+	Cause uint64
 	// Held says that the button was being held, so the shot belongs to the tick and not to a press.
 	Held bool
 	// Seen is the shooter's screen, valid only during the call. It is nil if Held and Refused.
@@ -61,7 +63,7 @@ type Judgement struct {
 // tracer and the hit marker; its edits to what it does not predict do nothing.
 func (a *Arena) shoot(t *hindcast.Tick, j Judgement) {
 	j.Met = a.Trace(j.Seen, j.Shooter, j.Ray)
-	j.Key = a.Shots.Emit(t, Shot{Who: j.Shooter, Weapon: j.Weapon, Pellet: j.Pellet, Stamp: stampOf(j.Seen),
+	j.Key = a.Shots.Emit(t, Shot{Who: j.Shooter, Weapon: j.Weapon, Pellet: j.Pellet, Stamp: j.stamp(t),
 		To: j.Ray.At(j.Met.Dist), Surface: j.Met.Surface, Part: j.Met.Part, Normal: j.Met.Normal})
 	t.Server(func() {
 		a.checkCover(t, &j)
@@ -77,8 +79,12 @@ func (a *Arena) shoot(t *hindcast.Tick, j Judgement) {
 	case j.Met.Surface == MetGrenade:
 		a.Grenades.Recall(t, j.Seen, id, func(g *Missile) { a.explode(t, id, g, GrenadeLauncher, 0) })
 	}
-	if observe := a.options.Observe; observe != nil {
-		observe(t, j)
+	a.observe(t, j)
+}
+
+func (a *Arena) observe(t *hindcast.Tick, j Judgement) {
+	if a.options.Observe != nil {
+		a.options.Observe(t, j)
 	}
 }
 

@@ -34,8 +34,8 @@ const (
 type Missile struct {
 	Pos        geom.Vec3 `net:"step=1/256,min=-128,max=128"`
 	Vel        geom.Vec3 `net:"step=1/64,min=-64,max=64"`
-	Stamp      Stamp
-	ExplodesAt int64 `net:"owner"`
+	Stamp      Stamp     `net:"max=1023"`
+	ExplodesAt int64     `net:"owner"`
 }
 
 // A blast is a player's own explosion. It carries the place and not the push, which is worked out

@@ -62,22 +62,17 @@ func (a *Arena) useWeapon(t *hindcast.Tick, p *Player, in *Input) {
 	}
 	for click := range in.Fire.Presses() {
 		down++
-		if seen := t.Seen(click); p.canFire(t) {
-			a.fire(t, p, seen, false)
-		} else {
-			a.refuse(t, p, seen)
-		}
+		a.trigger(t, p, Judgement{Cause: t.Rand().Uint64(), Seen: t.Seen(click)})
 	}
 	for range in.Fire.Releases() {
 		down--
 	}
-	if p.Firing = down > 0; !p.Firing || !in.Fire.Held() {
-		return
-	}
-	if p.canFire(t) {
-		a.fire(t, p, t.Seen(t.Moment()), true)
-	} else {
-		a.refuse(t, p, nil)
+	if p.Firing = down > 0; p.Firing && in.Fire.Held() {
+		j := Judgement{Cause: uint64(t.Now()), Held: true}
+		if p.canFire(t) {
+			j.Seen = t.Seen(t.Moment())
+		}
+		a.trigger(t, p, j)
 	}
 }
 
@@ -85,19 +80,25 @@ func (p *Player) canFire(t *hindcast.Tick) bool {
 	return p.Alive() && t.Now() >= p.ReadyAt && p.Ammo[p.Weapon] > 0
 }
 
-// refuse declines a press, or with no view a tick of holding.
-func (a *Arena) refuse(t *hindcast.Tick, p *Player, seen *hindcast.View) {
-	if seen != nil && p.Alive() && p.Ammo[p.Weapon] == 0 {
+// trigger answers a press, or a tick of holding.
+func (a *Arena) trigger(t *hindcast.Tick, p *Player, j Judgement) {
+	j.Shooter, j.Weapon, j.Refused = p.Who, p.Weapon, !p.canFire(t)
+	if !j.Refused {
+		a.fire(t, p, j)
+		return
+	}
+	if !j.Held && p.Alive() && p.Ammo[p.Weapon] == 0 {
 		a.Cues[DryFired].EmitTo(t, hindcast.Only(p.Who), Cue{p.Who, p.Pos})
 	}
-	if observe := a.options.Observe; observe != nil {
-		observe(t, Judgement{Shooter: p.Who, Weapon: p.Weapon, Seen: seen, Held: seen == nil, Refused: true})
-	}
+	a.observe(t, j)
 }
 
 // fire shoots from the eye and along the aim that the player's screen showed.
-func (a *Arena) fire(t *hindcast.Tick, p *Player, seen *hindcast.View, held bool) {
-	drawn, ok := a.Players.Get(seen, t.Self())
+func (a *Arena) fire(t *hindcast.Tick, p *Player, j Judgement) {
+	if a.options.Meddle != nil {
+		a.options.Meddle(t)
+	}
+	drawn, ok := a.Players.Get(j.Seen, t.Self())
 	if !ok {
 		drawn = *p
 	}
@@ -107,16 +108,15 @@ func (a *Arena) fire(t *hindcast.Tick, p *Player, seen *hindcast.View, held bool
 	p.Aim = p.Aim.Turn(geom.Angles{Yaw: geom.Mul(s.recoil, signed(t)/2), Pitch: s.recoil})
 
 	if !p.Weapon.Hitscan() {
-		a.launch(t, p, drawn, stampOf(seen))
+		a.launch(t, p, drawn, j.stamp(t))
 		return
 	}
-	for pellet := range s.pellets {
-		j := Judgement{Shooter: p.Who, Weapon: p.Weapon, Seen: seen, Held: held, Pellet: pellet, Aim: drawn.Aim}
+	for j.Pellet = range s.pellets {
 		if s.spread > 0 {
 			off := geom.Vec2{X: geom.Mul(s.spread, t.Rand().Float64())}.Rotate(geom.Mul(180, signed(t)))
 			j.Spread = geom.Angles{Yaw: off.X, Pitch: off.Y}
 		}
-		j.Ray = geom.Ray{From: drawn.Eye(), Dir: drawn.Aim.Turn(j.Spread).Forward()}
+		j.Aim, j.Ray = drawn.Aim, geom.Ray{From: drawn.Eye(), Dir: drawn.Aim.Turn(j.Spread).Forward()}
 		a.shoot(t, j)
 	}
 }

@@ -1,0 +1,162 @@
+// Package trial plays the arena with bots and measures it: in virtual time for `hindcast lab`, and
+// against a real server for `hindcast bots`. docs/lab.md defines the figures.
+package trial
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/arena/bot"
+	"github.com/hindcast/hindcast/internal/arena/rules"
+	"github.com/hindcast/hindcast/lab"
+)
+
+// drainLimit is how long shots in flight are given to arrive: longer than the library keeps a press.
+const drainLimit = 4 * time.Second
+
+// Config describes a match in virtual time.
+type Config struct {
+	// Lab has the link, the seed and the server's settings.
+	Lab lab.Config
+	// Scenario is how the bots play. Solo has one player, and a round that never ends.
+	Scenario bot.Style
+	// Players is 8 by default, and Duration a minute.
+	Players  int
+	Duration time.Duration
+	// Player is what every player starts from. Its Frame and Mouse are called after the bot's.
+	Player lab.PlayerConfig
+	// Rules are the arena's options. Their Observe is called after the trial's own.
+	Rules rules.Options
+
+	// Start, if set, is handed the match once its players are made, before it runs.
+	Start func(*Match) error
+	// Progress, if set, is called after each second of play.
+	Progress func(played time.Duration)
+}
+
+// A Match is a lab match with its arena and players.
+type Match struct {
+	*lab.Match
+	Arena   *rules.Arena
+	Players []*lab.Player
+
+	seats    []*seat
+	byPlayer map[hindcast.PlayerID]*seat
+	shots    shotBook
+	over     bool
+}
+
+// A seat is a bot and what is measured of it.
+type seat struct {
+	player *lab.Player
+	bot    *bot.Bot
+	screen screen
+	// drawn is the last frame on which the bot fired.
+	drawn *picture
+}
+
+// Run plays a match and reports on it. The same config gives the same report.
+func Run(ctx context.Context, config Config) (Report, error) {
+	m, err := newMatch(config)
+	if err == nil && config.Start != nil {
+		err = config.Start(m)
+	}
+	if err != nil {
+		return Report{}, err
+	}
+	for played, all := time.Duration(0), cmp.Or(config.Duration, time.Minute); played < all; {
+		if ctx.Err() != nil {
+			return Report{}, fmt.Errorf("stopped after %v of %v", played, all)
+		}
+		step := min(time.Second, all-played)
+		m.Run(step)
+		if played += step; config.Progress != nil {
+			config.Progress(played)
+		}
+	}
+	return m.finish(), nil
+}
+
+func newMatch(config Config) (m *Match, err error) {
+	m = &Match{byPlayer: map[hindcast.PlayerID]*seat{}, shots: shotBook{open: map[shotName]*shot{}}}
+	players, options := cmp.Or(config.Players, 8), config.Rules
+	if config.Scenario == bot.Solo {
+		players, options.RoundTime = 1, cmp.Or(options.RoundTime, -1)
+	}
+	options.Observe = func(t *hindcast.Tick, j rules.Judgement) {
+		if m.observe(t, j); config.Rules.Observe != nil {
+			config.Rules.Observe(t, j)
+		}
+	}
+	m.Arena = rules.New(options)
+	config.Lab.Server.MaxPlayers = max(config.Lab.Server.MaxPlayers, players)
+	if m.Match, err = lab.New(m.Arena.Game, config.Lab); err != nil {
+		return nil, err
+	}
+	for i := 0; i < players && err == nil; i++ {
+		err = m.join(i, &config)
+	}
+	return m, err
+}
+
+func (m *Match) join(index int, config *Config) (err error) {
+	s, theirs := &seat{screen: screen{arena: m.Arena}}, config.Player
+	ours := theirs
+	ours.Client.Name = bot.Name(index)
+	ours.Frame = func(p *lab.Player, v *hindcast.View) {
+		if m.over {
+			return
+		}
+		m.byPlayer[v.Me()] = s
+		s.screen.watch(p.Now(), v, p.Client.Stats(), p.Counted())
+		if s.bot.Frame(p.Now(), v) {
+			s.drawn = capture(m.Arena, v)
+		}
+		if theirs.Frame != nil {
+			theirs.Frame(p, v)
+		}
+	}
+	ours.Mouse = func(p *lab.Player) {
+		if m.over {
+			return
+		}
+		if s.screen.look.report(s.bot.Mouse(p.Now()).Yaw); theirs.Mouse != nil {
+			theirs.Mouse(p)
+		}
+	}
+	if s.player, err = m.Join(ours); err != nil {
+		return err
+	}
+	s.bot = bot.New(m.Arena, s.player.Client, config.Scenario, config.Lab.Seed<<20+uint64(index))
+	m.seats, m.Players = append(m.seats, s), append(m.Players, s.player)
+	return nil
+}
+
+func (m *Match) observe(t *hindcast.Tick, j rules.Judgement) {
+	s := m.byPlayer[j.Shooter]
+	switch {
+	case s == nil || s.drawn == nil || j.Pellet > 0:
+	case t.Role() == hindcast.RoleClient:
+		m.shots.predict(m.Now(), j, s.drawn, s.player.Counted() && !m.over)
+	default:
+		m.shots.judge(m.Arena, t, j)
+	}
+}
+
+// finish stops the bots, lets the shots in flight arrive, and sums up.
+func (m *Match) finish() Report {
+	r := Report{Report: m.Report()}
+	m.over = true
+	for _, s := range m.seats {
+		m.Arena.Input.Report(s.player.Client, s.player.Now(), func(in *rules.Input) { in.Fire.Set(false) })
+		r.Screens.add(s.screen.Screens)
+	}
+	for end := m.Now().Add(drainLimit); m.shots.inFlight() && m.Now().Before(end); {
+		m.Run(50 * time.Millisecond)
+	}
+	r.Shots = m.shots.total(r.RoundTripMs)
+	return r
+}
