@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"strings"
 	"unicode/utf8"
 
 	"github.com/hindcast/hindcast/internal/arena/shell"
@@ -23,11 +24,20 @@ func (u *UI) Typing() bool { return u.focus != nil }
 // it is empty. It reports whether Enter was pressed. Enter, Escape and a click
 // elsewhere take the keyboard from it.
 func (u *UI) TextField(r Rect, text *string, hint string, maxBytes int) (entered bool) {
+	return u.field(r, text, hint, maxBytes, func(s string) string { return s })
+}
+
+// SecretField is a TextField that shows a dot for each letter.
+func (u *UI) SecretField(r Rect, text *string, hint string, maxBytes int) (entered bool) {
+	return u.field(r, text, hint, maxBytes, func(s string) string { return strings.Repeat("•", utf8.RuneCountInString(s)) })
+}
+
+func (u *UI) field(r Rect, text *string, hint string, maxBytes int, shown func(string) string) (entered bool) {
 	inner := r.Inset(10, 0)
 	u.fields = append(u.fields, r.Intersect(u.clip))
 	if u.pressed && u.within(r, u.pressedAt) {
 		u.Focus(text)
-		if u.Width(*text, Body) < inner.W {
+		if shown(*text) == *text && u.Width(*text, Body) < inner.W {
 			u.caret = u.fit(*text, Body, u.pressedAt.X-inner.X+3)
 		}
 	} else if u.pressed && u.focus == text {
@@ -43,11 +53,11 @@ func (u *UI) TextField(r Rect, text *string, hint string, maxBytes int) (entered
 	at := Point{inner.X, r.Center().Y}
 	if u.focus == text {
 		border = Accent
-		before := u.Width((*text)[:u.caret], Body)
+		before := u.Width(shown((*text)[:u.caret]), Body)
 		at.X -= max(before-inner.W, 0)
 		u.Fill(Rect{at.X + before, at.Y - 8, 1.5, 16}, 0, Accent)
 	}
-	if u.Text(at, *text, Body); *text == "" {
+	if u.Text(at, shown(*text), Body); *text == "" {
 		u.Text(at, hint, Body.In(Muted.Fade(0.7)))
 	}
 	u.Clip(outer)

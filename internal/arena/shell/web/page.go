@@ -51,7 +51,10 @@ func (h *host) SetSetting(key, value string) {
 	withStorage(func(s js.Value) { s.Call("setItem", settingPrefix+key, value) })
 }
 
-func (h *host) Query(name string) string {
+func (h *host) Query(name string) string { return Query(name) }
+
+// Query returns a parameter of the page's URL, or "".
+func Query(name string) string {
 	return text(window.Get("URLSearchParams").New(window.Get("location").Get("search")).Call("get", name))
 }
 

@@ -1,0 +1,55 @@
+//go:build native
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/arena/host"
+	"github.com/hindcast/hindcast/transport"
+	"github.com/hindcast/hindcast/transport/udp"
+)
+
+// join points the game at a server. The name is resolved now, so that no frame waits for it.
+func (f *flags) join(where string) error {
+	invite, err := hindcast.ParseInvite(where)
+	if err != nil {
+		return err
+	}
+	addr, err := net.ResolveUDPAddr("udp", invite.Addr)
+	if err != nil {
+		return fmt.Errorf("find the server: %w", err)
+	}
+	f.game.Key, f.game.Room = invite.Key, cmp.Or(f.game.Room, invite.Room)
+	f.game.Dial = func() (transport.Endpoint, error) { return udp.Dial(addr.String()) }
+	f.game.Carrier = func() (string, error) { return "UDP", nil }
+	return nil
+}
+
+// host starts a match and points the game at it. The match runs apart from the window, so that
+// friends play on while it is dragged or hidden.
+func (f *flags) host(cmd *cobra.Command) (end func() error, err error) {
+	f.match.AnyPortIfTaken, f.match.Password = !cmd.Flags().Changed("listen"), f.game.Password
+	match, err := host.NewMatch(cmd.Context(), f.match)
+	if err != nil {
+		return nil, err
+	}
+	f.game.Key, f.game.Invites = match.Invite.Key, []string{match.SharedURL, match.Invite.String()}
+	f.game.Dial = func() (transport.Endpoint, error) { return match.Dial(), nil }
+	f.game.Carrier = func() (string, error) { return "Hosting", nil }
+	fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", match.SharedURL, match.Invite)
+	if match.Addr.Addr().IsLoopback() {
+		cmd.PrintErrln("Only this computer can join. To let friends in, add --listen :7777")
+	}
+
+	ctx, stop := context.WithCancel(cmd.Context())
+	ended := make(chan error, 1)
+	go func() { ended <- match.Run(ctx) }()
+	return func() error { stop(); return <-ended }, nil
+}

@@ -1,0 +1,175 @@
+package app
+
+import (
+	"strings"
+
+	"github.com/hindcast/hindcast/internal/arena/rules"
+	"github.com/hindcast/hindcast/internal/arena/ui"
+)
+
+const (
+	menuWidth   = 740
+	maxPassword = 128
+)
+
+// menu is the start screen, and the same card during a match while the mouse is free.
+type menu struct {
+	problem      string
+	asksPassword bool
+	copied       string
+}
+
+var controls = [...]struct{ keys, does string }{
+	{"W A S D", "Move"},
+	{"Mouse", "Look, and click to fire"},
+	{"Space", "Jump"},
+	{"C", "Crouch"},
+	{"Shift", "Dash"},
+	{"1 2 3 4", "Weapons, or the wheel"},
+	{"Tab", "Scores"},
+	{"Enter", "Chat"},
+	{"V", "Chase camera"},
+	{"N", "Netcode panel"},
+	{"Esc", "This menu"},
+}
+
+func (a *App) drawMenu(screen ui.Rect) {
+	u, before := a.ui, a.settings
+	u.Vignette(screen, ui.Surface.Fade(0.7))
+	const inner = menuWidth - 56
+	height := 468 + float32(len(a.options.Invites))*(ui.RowHeight+ui.Gap)
+	problem := ui.Body.In(ui.Bad)
+	if a.menu.problem != "" {
+		height += u.ParagraphHeight(inner, a.menu.problem, problem) + ui.Gap
+	}
+	if a.menu.asksPassword {
+		height += ui.RowHeight + ui.Gap
+	}
+	card := screen.Centered(menuWidth, height)
+	r := u.Panel(card).Inset(12, 8)
+	u.Label(r.CutTop(54), "HINDCAST", ui.Title)
+	u.Label(r.CutTop(22), "Turn, run and shoot as if there were no lag. Then press N and take the netcode apart.", ui.Body.In(ui.Muted))
+	r.CutTop(2 * ui.Gap)
+	if a.menu.problem != "" {
+		u.Paragraph(&r, a.menu.problem, problem)
+		r.CutTop(ui.Gap)
+	}
+	for _, invite := range a.options.Invites {
+		a.drawInvite(r.CutBottom(ui.RowHeight), invite)
+		r.CutBottom(ui.Gap)
+	}
+	a.drawControls(r.CutRight(290))
+	r.CutRight(44)
+	if a.match != nil && u.Clicked(screen) && !a.dragging(card) {
+		a.host.Grab(true)
+	}
+	a.drawActions(r.CutBottom(44 + ui.Gap + ui.RowHeight))
+	a.drawSettings(r)
+	if a.settings != before {
+		a.settings.save(a.host, before)
+	}
+}
+
+// dragging reports whether the press in progress, or just ended, began in r.
+func (a *App) dragging(r ui.Rect) bool {
+	_, ok := a.ui.Dragged(r)
+	return ok
+}
+
+func (a *App) drawControls(r ui.Rect) {
+	a.ui.Label(r.Row(16), "CONTROLS", ui.Section)
+	for _, c := range controls {
+		row := r.CutTop(27.5).Inset(0, 2)
+		keys := row.CutLeft(126)
+		for key := range strings.FieldsSeq(c.keys) {
+			a.ui.KeyCap(&keys, key)
+		}
+		a.ui.Label(row, c.does, ui.Body)
+	}
+}
+
+func (a *App) drawSettings(r ui.Rect) {
+	u, s := a.ui, &a.settings
+	u.Label(r.Row(16), "PLAYER", ui.Section)
+	entered := u.TextField(r.Row(ui.RowHeight), &s.name, "Your name", rules.MaxName)
+	if a.menu.asksPassword {
+		entered = u.SecretField(r.Row(ui.RowHeight), &a.options.Password, "The server's password", maxPassword) || entered
+	}
+	if entered {
+		a.play()
+	}
+	u.Slider(r.Row(ui.SliderHeight), "Mouse sensitivity", &s.sensitivity, sensitivityRange)
+	if !a.options.Native {
+		u.Slider(r.Row(ui.SliderHeight), "Volume", &s.volume, volumeRange)
+	} else if vsync := !a.options.Uncapped; u.Toggle(r.Row(ui.ToggleHeight), "Wait for the display (vsync)", &vsync) {
+		a.options.Uncapped = !vsync
+		a.host.SetVSync(vsync)
+	}
+	u.Toggle(r.Row(ui.ToggleHeight), "Invert the mouse", &s.invert)
+	row := r.Row(ui.RowHeight)
+	u.Label(row.CutLeft(76), "Graphics", ui.Body)
+	u.Choice(row, &s.quality, qualityNames...)
+}
+
+func (a *App) drawActions(r ui.Rect) {
+	u, m := a.ui, a.match
+	play, watch, leave := "Play", "Spectate", ""
+	if a.options.Native {
+		leave = "Quit"
+	}
+	if m != nil {
+		if play, leave = "Resume", "Leave"; m.spectating {
+			watch = "Join the fight"
+		}
+	}
+	if u.PrimaryButton(r.Row(44), play) {
+		a.play()
+	}
+	if leave != "" {
+		if u.Button(r.CutRight((r.W-ui.Gap)/2), leave) {
+			if a.Leave(); m == nil {
+				a.host.Quit()
+			}
+		}
+		r.CutRight(ui.Gap)
+	}
+	if !u.Button(r, watch) {
+		return
+	}
+	if m == nil {
+		a.join(true)
+		return
+	}
+	m.spectating = !m.spectating
+	a.ask(a.arena.Spectate, m.spectating)
+	a.play()
+}
+
+// play joins, or returns to the match under the name now in the field.
+func (a *App) play() {
+	m := a.match
+	if m == nil {
+		a.join(false)
+		return
+	}
+	if m.view != nil && a.settings.name != m.name {
+		_, profile := a.arena.Profiles.Of(m.view, m.view.Me())
+		if a.arena.Restyle.Send(m.client, rules.Style{Name: a.settings.name, Color: profile.Color}) == nil {
+			m.name = a.settings.name
+		}
+	}
+	a.host.Grab(true)
+}
+
+func (a *App) drawInvite(r ui.Rect, invite string) {
+	label := "Copy"
+	if a.menu.copied == invite {
+		label = "Copied"
+	}
+	if a.ui.Button(r.CutRight(80), label) {
+		a.menu.copied = invite
+		a.host.Copy(invite)
+	}
+	a.ui.Label(r.CutLeft(60), "INVITE", ui.Section)
+	a.ui.Label(r.Inset(ui.Gap, 0), invite, ui.Small)
+}
