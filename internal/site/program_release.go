@@ -6,6 +6,7 @@ import (
 	"context"
 	"embed"
 	"errors"
+	"path"
 
 	"github.com/hindcast/hindcast/internal/site/wasm"
 )
@@ -13,8 +14,8 @@ import (
 //go:embed all:embedded
 var embedded embed.FS
 
-func loadProgram(context.Context, string) (wasm.Program, error) {
-	module, moduleErr := embedded.ReadFile("embedded/hindcast.wasm.gz")
+func loadProgram(_ context.Context, pkg string) (wasm.Program, error) {
+	module, moduleErr := embedded.ReadFile("embedded/" + path.Base(pkg) + ".wasm.gz")
 	loader, loaderErr := embedded.ReadFile("embedded/wasm_exec.js")
 	if moduleErr != nil || loaderErr != nil {
 		return wasm.Program{}, errors.New("this release was built without it: run go generate ./internal/site first")

@@ -1,7 +1,7 @@
-// Package site serves the arena's web client: its page, its WebAssembly and the loader for that.
+// Package site serves one of the arena's web programs: its page, its WebAssembly and the loader for that.
 package site
 
-//go:generate go run ./gen ./internal/arena/webclient embedded
+//go:generate go run ./gen embedded ./internal/arena/webclient ./internal/arena/viewer/webviewer
 
 import (
 	"bytes"
@@ -40,7 +40,7 @@ type asset struct {
 func newAsset(data []byte) asset { return asset{data, fmt.Sprintf(`"%.16x"`, sha256.Sum256(data))} }
 
 // New returns at once, and builds pkg, a main package given from the module's root, in the
-// background until ctx ends. A release build has the program embedded and ignores pkg. Requests
+// background until ctx ends. A release build has the program embedded instead. Requests
 // for the program wait for the build. If it fails, they get a 503 and log is told why.
 func New(ctx context.Context, page fs.FS, pkg string, log *slog.Logger) *Site {
 	s := &Site{page: http.FileServerFS(page), built: make(chan struct{})}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log"
 	"os"
+	"path"
 	"path/filepath"
 
 	"github.com/hindcast/hindcast/internal/site/wasm"
@@ -13,16 +14,19 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 3 {
-		log.Fatal("usage: gen PACKAGE FOLDER")
+	if len(os.Args) < 3 {
+		log.Fatal("usage: gen FOLDER PACKAGE...")
 	}
-	p, err := wasm.Build(context.Background(), os.Args[1])
-	if err == nil {
-		err = errors.Join(
-			os.WriteFile(filepath.Join(os.Args[2], "hindcast.wasm.gz"), p.Gzip, 0o644),
-			os.WriteFile(filepath.Join(os.Args[2], "wasm_exec.js"), p.Loader, 0o644))
-	}
-	if err != nil {
-		log.Fatal(err)
+	folder := os.Args[1]
+	for _, pkg := range os.Args[2:] {
+		p, err := wasm.Build(context.Background(), pkg)
+		if err == nil {
+			err = errors.Join(
+				os.WriteFile(filepath.Join(folder, path.Base(pkg)+".wasm.gz"), p.Gzip, 0o644),
+				os.WriteFile(filepath.Join(folder, "wasm_exec.js"), p.Loader, 0o644))
+		}
+		if err != nil {
+			log.Fatal(err)
+		}
 	}
 }

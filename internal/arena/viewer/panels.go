@@ -1,0 +1,149 @@
+package viewer
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/arena/ui"
+)
+
+// The layout, in points.
+const (
+	margin         = 10
+	timelineHeight = 64
+	camerasWidth   = 200
+	shotsWidth     = 320
+	lineHeight     = 22
+	// A screen narrower than this has no room for the cameras beside a shot.
+	roomyWidth = 1100
+)
+
+func (a *Viewer) drawPanels(v *hindcast.View, screen ui.Rect) {
+	if a.hidePanels {
+		a.look(screen)
+		return
+	}
+	area := screen.Inset(margin, margin)
+	a.drawTimeline(a.ui.Panel(area.CutBottom(timelineHeight)))
+	area.CutBottom(margin)
+	if right := a.ui.Panel(area.CutRight(shotsWidth)); a.inspected != nil {
+		a.drawShot(right)
+	} else {
+		a.drawShots(right)
+	}
+	if a.inspected == nil || screen.W >= roomyWidth {
+		a.drawCameras(v, a.ui.Panel(area.CutLeft(camerasWidth)))
+	}
+	a.look(area)
+}
+
+func (a *Viewer) drawTimeline(r ui.Rect) {
+	u, c := a.ui, &a.clock
+	label := "Play"
+	if c.playing {
+		label = "Pause"
+	}
+	if u.PrimaryButton(r.CutLeft(76), label) {
+		a.togglePlay()
+	}
+	r.CutLeft(12)
+	clock := r.CutLeft(116)
+	u.Label(clock.CutTop(18), c.format(c.tick)+" / "+c.format(c.end), ui.Body.Sized(13))
+	u.Label(clock, "tick "+strconv.FormatInt(int64(c.tick), 10), ui.Small)
+	u.Choice(r.CutRight(264), &c.speed, speedNames...)
+	r.CutRight(12)
+
+	// Hits are marked above the track, one to a point at most.
+	track, drawn := r.Inset(7, 0), float32(-1)
+	for _, i := range a.list.rows {
+		if s := &a.survey.shots[i]; s.Hits > 0 {
+			if x := track.X + track.W*float32((float64(s.Tick)-c.start)/(c.end-c.start)); x >= drawn+1 {
+				u.Fill(ui.Rect{X: x, Y: r.Y + 1, W: 1, H: 6}, 0, ui.Good.Fade(0.7))
+				drawn = x
+			}
+		}
+	}
+	tick := c.tick
+	if u.Slider(r, "", &tick, ui.Range{Min: c.start, Max: max(c.end, c.start+1)}) {
+		a.seek(tick)
+	}
+	_, c.held = u.Dragged(r)
+}
+
+func (a *Viewer) drawCameras(v *hindcast.View, r ui.Rect) {
+	const helpHeight = 18
+	u := a.ui
+	u.Label(r.Row(18), a.name, ui.Heading.Sized(15))
+	text, color := a.survey.describe()
+	u.Paragraph(&r, text, ui.Small.In(color))
+	if !a.match.Info().Complete {
+		u.Paragraph(&r, "The recording was cut short.", ui.Small.In(ui.Warn))
+	}
+	r.CutTop(ui.Gap)
+	u.Label(r.Row(16), "CAMERA", ui.Section)
+
+	if help := float32(len(keyHelp) * helpHeight); r.H > help+ui.ToggleHeight+2*ui.Gap+lineHeight*min(float32(len(a.players)+1), 9) {
+		keys := r.CutBottom(help)
+		for _, line := range keyHelp {
+			row := keys.CutTop(helpHeight)
+			u.Label(row.CutLeft(72), line[0], ui.Small.In(ui.Ink))
+			u.Label(row, line[1], ui.Small)
+		}
+		r.CutBottom(ui.Gap)
+	}
+	on := !a.speaker.off
+	u.Toggle(r.CutBottom(ui.ToggleHeight), "Sound", &on)
+	a.speaker.off = !on
+	r.CutBottom(ui.Gap)
+
+	chosen := slices.Index(a.players, a.follow) + 1
+	clicked := u.List(r.Inset(-ui.Gap, 0), &a.playerScroll, len(a.players)+1, lineHeight, &chosen, func(i int, row ui.Rect) {
+		if i == 0 {
+			u.Label(row, "Free camera", ui.Body)
+			return
+		}
+		name, color := a.stage.Credit(a.players[i-1])
+		_, profile := a.match.Arena.Profiles.Of(v, a.players[i-1])
+		u.Circle(row.CutLeft(10).Center(), 4, 0, color)
+		u.Label(row.CutRight(30), strconv.Itoa(profile.Score), ui.Small.Aligned(ui.Right))
+		u.Label(row.Inset(6, 0), name, ui.Body)
+	})
+	if clicked && chosen == 0 {
+		a.watch(0)
+	} else if clicked {
+		a.watch(a.players[chosen-1])
+	}
+}
+
+// drawLabels draws what lies straight over the scene: names, or a player's crosshair and health.
+func (a *Viewer) drawLabels(v *hindcast.View, screen ui.Rect) {
+	u, center := a.ui, screen.Center()
+	if a.stage.Inside() {
+		u.Circle(center, 3, 0, ui.Surface.Fade(0.7))
+		u.Circle(center, 2, 0, ui.Ink)
+	}
+	caption := ui.Point{X: center.X, Y: 28}
+	if a.inspected != nil {
+		u.Text(caption, sideCaptions[a.inspected.side], ui.HUD.Aligned(ui.Center))
+		return
+	}
+	if id, p := a.match.Arena.Players.Of(v, v.Me()); id != 0 {
+		name, color := a.stage.Credit(p.Who)
+		u.Text(caption, name+" sees others "+milliseconds((v.Now()-v.RenderTime())*v.Dt())+" behind", ui.HUD.In(color).Aligned(ui.Center))
+		u.Text(ui.Point{X: center.X, Y: screen.H - timelineHeight - 36},
+			"Health "+strconv.Itoa(p.Health)+"   "+p.Weapon.String()+" "+strconv.Itoa(p.Ammo[p.Weapon]), ui.HUD.Aligned(ui.Center))
+		return
+	}
+	for _, p := range a.match.Arena.Players.All(v) {
+		if x, y, ok := a.renderer.Project(p.Eye().Add(geom.Vec3{Z: 0.5})); ok && p.Alive() {
+			name, color := a.stage.Credit(p.Who)
+			u.Text(ui.Point{X: x, Y: y - 6}, name, ui.HUD.Sized(12).In(color).Aligned(ui.Center))
+		}
+	}
+}
+
+func milliseconds(seconds float64) string {
+	return strconv.FormatFloat(seconds*1000, 'f', 0, 64) + " ms"
+}
