@@ -19,7 +19,8 @@ import (
 
 // ClientConfig is a client's settings. Only Endpoint is required.
 type ClientConfig struct {
-	// Endpoint leads to the server. The client closes it when it is closed.
+	// Endpoint leads to the server; package transport/degrade puts a bad link in front of one.
+	// The client closes it when it is closed.
 	Endpoint transport.Endpoint
 	// Key, from an [Invite], is the only server that the client will talk to. Without it any will do.
 	Key PublicKey
@@ -102,6 +103,7 @@ type Client struct {
 
 	reporting sync.Mutex
 	reports   *pools
+	anchor    anchor
 }
 
 // NewClient returns a client that starts to join at its first Update or Frame.

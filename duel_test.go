@@ -111,7 +111,7 @@ func (d *duel) turn(p *lab.Player, yaw, pitch float64) {
 }
 
 func (d *duel) tap(p *lab.Player) {
-	d.report(p, func(in *Controls) { in.Fire.Set(true); in.Fire.Set(false) })
+	d.report(p, func(in *Controls) { in.Fire.Tap() })
 }
 
 // nextFrame plays until a player has drawn another frame.

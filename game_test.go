@@ -1,11 +1,14 @@
 package hindcast_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"strings"
+	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/hindcast/hindcast"
@@ -155,4 +158,36 @@ func TestStatsMeasureTheLink(t *testing.T) {
 	between(t, "bytes up against the truth", c.UpRate/truth.UpBytesPerS, 0.9, 1.1)
 	between(t, "bytes down against the truth", c.DownRate/truth.DownBytesPerS, 0.7, 1.1)
 	between(t, "commands in a bundle", float64(c.Bundled)/float64(c.Packets), 7, 10)
+}
+
+func TestConcurrentRunningDrawingAndReporting(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := newDuel(t)
+		level := hindcast.NewSetup(d.game, Bang{3}, func(b Bang) int { return b.N })
+		countPresses(d)
+		server := must(hindcast.NewServer(d.game, hindcast.ServerConfig{}))
+		client := must(server.Connect(hindcast.ClientConfig{}))
+		ctx, stop := context.WithTimeout(t.Context(), 3*second)
+		defer stop()
+		var running sync.WaitGroup
+		running.Go(func() { _ = server.Run(ctx) })
+		running.Go(func() { _ = client.Run(ctx) })
+		running.Go(func() {
+			time.Sleep(second)
+			for range 100 {
+				d.input.Report(client, time.Now(), func(in *Controls) { in.Fire.Tap() })
+				server.Stats()
+				time.Sleep(10 * ms)
+			}
+		})
+		var me Body
+		for range 250 {
+			time.Sleep(10 * ms)
+			v := client.Frame(time.Now())
+			_, me = d.bodies.Of(v, v.Me())
+			equal(t, "the setup", level.Of(v), 3)
+		}
+		running.Wait()
+		equal(t, "presses", me.Count, 100)
+	})
 }

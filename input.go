@@ -14,7 +14,8 @@ import (
 //
 // Devices report at their own rates, and the reports of one tick fold into one command: a [Look]
 // adds up, a [Button] keeps every press, and for any other field the last report wins. If a command
-// is missing the server repeats the last one for [ServerConfig.HoldInput], and then uses zeros.
+// is missing the server repeats the last one for [ServerConfig.HoldInput], and then uses zeros. A
+// press that runs late keeps its own view and Look, but not the other fields, so aim with a Look.
 type Input[T any] struct{ part *part }
 
 // NewInput gives a game its input. A game has at most one.
@@ -28,8 +29,14 @@ func NewInput[T any](g *Game) *Input[T] {
 	return &Input[T]{p}
 }
 
-// Of returns this tick's input of the player who owns the entity being stepped, or zeros.
-func (in *Input[T]) Of(t *Tick) T { return in.For(t, t.Who()) }
+// Of returns this tick's input of the player who owns the entity being stepped, or zeros if nobody
+// does. It panics where no entity is being stepped.
+func (in *Input[T]) Of(t *Tick) T {
+	if t.Self() == 0 && t.Who() == 0 {
+		panic("hindcast: Input.Of needs an entity's step; elsewhere use Input.For, or Kind.Each")
+	}
+	return in.For(t, t.Who())
+}
 
 // Known reports whether this side has the input that Of returns. It is false in the step of a [Shared]
 // entity that another player owns, where a client should carry on with what the state last held.
@@ -68,15 +75,10 @@ func (in *Input[T]) Report(c *Client, at time.Time, change func(*T)) {
 	c.core.Reach(at)
 	s.binder.Load(c.core.Held)
 	if s.look != nil {
-		c.core.Turn(s.look.turn.Yaw, s.look.turn.Pitch)
-		s.look.turn = geom.Angles{}
+		s.look.flush(c)
 	}
 	for i, b := range s.buttons {
-		held := &c.core.Held[in.part.layout.Buttons[i]]
-		for ; b.flips > 0 || b.held != (*held != 0); b.flips = max(b.flips-1, 0) {
-			c.core.Press(i, *held != 0)
-			*held ^= 1
-		}
+		b.flush(c, i, &c.core.Held[in.part.layout.Buttons[i]])
 	}
 }
 
@@ -86,6 +88,7 @@ func (in *Input[T]) Report(c *Client, at time.Time, change func(*T)) {
 type Button struct {
 	held  bool
 	flips int
+	known bool // held began as the client's own record, and not as a fresh zero
 	index int
 	world *world.World
 	seat  *world.Seat
@@ -102,6 +105,18 @@ func (b *Button) Set(down bool) {
 func (b *Button) Tap() {
 	b.Set(false)
 	b.flips += 2
+}
+
+// flush gives the client what a report did to the button, whose state it has in held.
+func (b *Button) flush(c *Client, index int, held *int64) {
+	if !b.known && *held != 0 {
+		b.flips = max(b.flips-1, 0) // the report replaced the whole input, and set it down again
+	}
+	for ; b.flips > 0 || b.held != (*held != 0); b.flips = max(b.flips-1, 0) {
+		c.core.Press(index, *held != 0)
+		*held ^= 1
+	}
+	b.known = true
 }
 
 // Held reports whether the button was down at any time in this tick.
@@ -134,37 +149,3 @@ func (b Button) find(from int, release bool) int {
 	}
 	return -1
 }
-
-const degreesPerStep = 360.0 / 65536
-
-// A Look is the field of an input that says how far the player has turned. No turn is ever lost.
-//
-// Before each tick's steps the library turns the field tagged aim, in each entity that the player
-// owns, by that tick's share. A frame shows the aim with every turn reported so far, so turning
-// shows in the next frame at any ping. Rules may kick or set the aim, and later turns add to it.
-type Look struct {
-	turn     geom.Angles
-	cursor   geom.Vec2
-	anchored bool
-}
-
-// Turn reports relative motion in degrees: yaw to the left and pitch upward.
-func (l *Look) Turn(yaw, pitch float64) {
-	l.turn.Yaw, l.turn.Pitch = l.turn.Yaw+yaw, l.turn.Pitch+pitch
-}
-
-// Cursor reports a grabbed cursor's unbounded position, with X to the right and Y downward. The
-// first position, and the first after Release, turns nothing.
-func (l *Look) Cursor(x, y, degreesPerUnit float64) {
-	if l.anchored {
-		l.Turn(float64((l.cursor.X-x)*degreesPerUnit), float64((l.cursor.Y-y)*degreesPerUnit))
-	}
-	l.cursor, l.anchored = geom.Vec2{X: x, Y: y}, true
-}
-
-// Release forgets the cursor's position. Call it on a grab, a change of focus or a resize, which may
-// move the cursor without the hand.
-func (l *Look) Release() { l.anchored = false }
-
-// Delta is how far the player turned in this tick, for rules that turn something other than an aim.
-func (l Look) Delta() geom.Angles { return l.turn }

@@ -108,7 +108,8 @@ func (t *Tick) Watch(who PlayerID, id ID) {
 // Give changes an entity's owner; zero is nobody.
 func (t *Tick) Give(id ID, to PlayerID) {
 	if e := t.world.Get(world.ID(id)); e != nil && t.world.Role != world.Client {
-		e.Owner, e.Unsent, e.Foreseen = world.Player(to), false, false
+		t.world.Give(e, world.Player(to))
+		e.Unsent, e.Foreseen = false, false
 	}
 }
 

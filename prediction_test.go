@@ -279,6 +279,26 @@ func TestAGrabbedCursorNeverLeaps(t *testing.T) {
 	equal(t, "the aim", d.real(p).Aim, geom.Angles{Yaw: 45})
 }
 
+func TestPollingTheWholeInputEachFrameIsOnePressAndNoCorrection(t *testing.T) {
+	d := newDuel(t)
+	countPresses(d)
+	d.start("rtt=100ms")
+	down := false
+	p := d.join(lab.PlayerConfig{Frame: func(p *lab.Player, _ *hindcast.View) {
+		d.report(p, func(in *Controls) {
+			*in = Controls{Move: geom.Vec2{X: 1}} // held from before the player has joined
+			if in.Fire.Set(down); down {
+				in.Look.Face(geom.Angles{Yaw: -90, Pitch: 45})
+			}
+		})
+	}})
+	down = true
+	d.Run(second)
+	equal(t, "presses", d.real(p).Count, 1)
+	equal(t, "the aim", d.real(p).Aim, geom.Angles{Yaw: 270, Pitch: 45})
+	equal(t, "mispredictions, joining included", len(d.wrong), 0)
+}
+
 func TestEachClientHasItsOwnRates(t *testing.T) {
 	d := newDuel(t)
 	d.startWith(lab.Config{Link: "rtt=60ms", Server: hindcast.ServerConfig{TickRate: 128, MinRate: 20, MaxSnapshotRate: 100}})

@@ -71,7 +71,7 @@ func (m *Match) Join(config PlayerConfig) (*Player, error) {
 	if p.Client, err = hindcast.NewClient(cmp.Or(config.Game, m.game), config.Client); err != nil {
 		return nil, err
 	}
-	m.players = append(m.players, p)
+	m.players, p.view = append(m.players, p), p.Client.Newest()
 	if !config.FramesOnly {
 		p.update.run = p.runUpdate
 		m.schedule(&p.update, m.now)
@@ -143,7 +143,7 @@ func (s socket) Send(_ time.Time, batch []transport.Datagram) { s.conn.Send(s.ma
 
 func (s socket) Close() error { return s.conn.Close() }
 
-// View is the player's latest frame, or nil before the first.
+// View is the player's latest frame, which is empty before the first.
 func (p *Player) View() *hindcast.View { return p.view }
 
 // SetLink changes the player's link for packets sent from now on.

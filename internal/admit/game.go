@@ -100,7 +100,7 @@ func (g Game) Difference(client Digest) string {
 		text += " in one or more of " + strings.Join(suspects, ", ")
 	}
 	if client.parts != server.parts {
-		text += fmt.Sprintf(": the server has %d and the client %d", server.parts, client.parts)
+		text += fmt.Sprintf(": the server has %d and the client %d kinds, events and other parts", server.parts, client.parts)
 	}
 	return text
 }

@@ -93,7 +93,8 @@ type session struct {
 
 	floor    clock.Time // render time may not be before the first snapshot of this map
 	sight    command.Sight
-	drawn    bool // sight is that of a frame
+	drawn    bool  // sight is that of a frame
+	first    int64 // the first command that could reach the server in time
 	sent     int64
 	sentAt   time.Time
 	advanced time.Time // when commands last had the chance to close

@@ -31,8 +31,19 @@ func (c *Client) Reach(at time.Time) {
 func (c *Client) Turn(yaw, pitch float64) {
 	if c.Playing() {
 		p := &c.session.predictor
-		steps, aimed := p.Pitch()
+		_, steps, aimed := p.Aim()
 		p.Log.Turn(yaw, pitch, steps, aimed)
+	}
+}
+
+// Face folds in the turn that takes the aim to a direction, in degrees.
+func (c *Client) Face(yaw, pitch float64) {
+	if !c.Playing() {
+		return
+	}
+	p := &c.session.predictor
+	if fromYaw, fromPitch, aimed := p.Aim(); aimed {
+		p.Log.Face(yaw, pitch, fromYaw, fromPitch)
 	}
 }
 
@@ -70,7 +81,11 @@ func (c *Client) advance(s *session) {
 		seen := c.seen(s)
 		seen.Own = min(seen.Own, clock.At(log.Last)-1)
 		scheduled := s.lead.Due(log.Last + 2)
-		s.predictor.Advance(log.Close(due, seen))
+		closed := log.Close(due, seen)
+		if closed.Tick < s.first {
+			c.config.Game.Input.Neutral(closed.Row) // it cannot arrive in time, so predict what the server will run
+		}
+		s.predictor.Advance(closed)
 		s.lead.Close(log.Last)
 		stalled = stalled || scheduled-s.lead.Due(log.Last+1) > s.welcome.World.Rate.Duration(1) // it skipped ahead
 	}

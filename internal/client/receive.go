@@ -94,13 +94,14 @@ func (c *Client) steer(s *session, at time.Duration, previous int64) {
 	c.Counters.Unacknowledged += max(log.Last-r.Tick, 0)
 	// A clock that had not closed a tick's command when its snapshot came is sending nothing that
 	// the server could report on, so it starts afresh.
+	first := r.Tick + rate.Ticks(min(s.link.Path.RoundTrip, maxFirstLead)) + 2
 	if c.shown != s || s.lead.Due(r.Tick) > at+rate.Duration(1) {
-		s.lead.Start(rate, r.Tick+rate.Ticks(min(s.link.Path.RoundTrip, maxFirstLead))+2, at)
+		s.lead.Start(rate, first, at)
 		s.advanced = time.Time{}
 		r.Worst = 0
 	}
 	if c.shown != s {
-		c.shown, s.sent, log.Last = s, r.Tick, r.Tick
+		c.shown, s.first, s.sent, log.Last = s, first, r.Tick, r.Tick
 		s.render.Start(rate, r.Tick, at)
 		return
 	}

@@ -5,7 +5,7 @@ import "time"
 // Errors beyond these are not stretched away: the clock skips ahead, or waits.
 const (
 	skipBeyond = 100 * time.Millisecond
-	waitBeyond = 250 * time.Millisecond
+	waitBeyond = 200 * time.Millisecond
 )
 
 // Lead is the clock that says when each command closes. Its times are the client's own, counted

@@ -57,6 +57,12 @@ func (l *Log) Turn(yaw, pitch float64, aimPitch int64, aimed bool) {
 	l.open.Look.Pitch += uint16(int64(wholePitch))
 }
 
+// Face turns an aim, given in steps, the short way to a direction in degrees.
+func (l *Log) Face(yaw, pitch float64, aimYaw, aimPitch int64) {
+	l.yaw, l.pitch = 0, 0
+	l.Turn(math.Remainder(yaw-float64(aimYaw)/stepsPerDegree, 360), pitch-float64(aimPitch)/stepsPerDegree, aimPitch, true)
+}
+
 // Press records a press or release in the open command, unless too many are waiting.
 func (l *Log) Press(button int, release bool, seen Sight) bool {
 	if len(l.presses) == MaxWaiting {

@@ -16,6 +16,10 @@ type Track struct {
 	capacity int32
 	limit    int32
 	first, n int32
+	// The newest tick, and how many samples end at it one tick apart. With these a recent row is
+	// found without reading the ring, which on a large server is seldom in the cache.
+	run    int32
+	newest int64
 }
 
 // Reset empties the track and keeps its memory if the width is the same.
@@ -23,7 +27,7 @@ func (t *Track) Reset(width, limit int) {
 	if int(t.stride) != width+1 {
 		*t = Track{stride: int32(width + 1)}
 	}
-	t.first, t.n, t.limit = 0, 0, int32(limit)
+	t.first, t.n, t.run, t.limit = 0, 0, 0, int32(limit)
 }
 
 // Len is the number of samples held.
@@ -41,29 +45,30 @@ func (t *Track) Sample(i int) Sample {
 	if i < 0 || i >= int(t.n) {
 		return Sample{}
 	}
-	at := t.offset(i)
-	return Sample{t.data[at], t.data[at+1 : at+int(t.stride)]}
+	return Sample{t.data[t.offset(i)], t.row(i)}
 }
+
+func (t *Track) row(i int) []int64 {
+	at := t.offset(i)
+	return t.data[at+1 : at+int(t.stride)]
+}
+
+// NewestTick is the tick of the last sample, of a track that has one.
+func (t *Track) NewestTick() int64 { return t.newest }
 
 // Newest returns the last sample.
 func (t *Track) Newest() Sample { return t.Sample(int(t.n) - 1) }
 
 // Index returns the place of the last sample at or before tick, or -1.
 func (t *Track) Index(tick int64) int {
-	hi := int(t.n) - 1
-	if hi < 0 {
-		return -1
+	if back := max(t.newest-tick, 0); back < int64(t.run) {
+		return int(t.n) - 1 - int(back)
 	}
-	back := t.data[t.offset(hi)] - tick
-	if back <= 0 {
-		return hi
-	}
-	// Ticks are distinct, so the answer is no further back than this, and is exactly here if
-	// the track has every tick.
-	lo := int(max(int64(hi)-back, -1))
-	if lo >= 0 && t.data[t.offset(lo)] == tick {
-		return lo
-	}
+	return t.search(tick)
+}
+
+func (t *Track) search(tick int64) int {
+	lo, hi := -1, int(t.n-t.run)
 	for hi-lo > 1 {
 		if mid := (lo + hi) / 2; t.data[t.offset(mid)] <= tick {
 			lo = mid
@@ -75,13 +80,25 @@ func (t *Track) Index(tick int64) int {
 }
 
 // At returns the row in force at tick, or nil if the track does not reach back that far.
-func (t *Track) At(tick int64) []int64 { return t.Sample(t.Index(tick)).Row }
+func (t *Track) At(tick int64) []int64 {
+	if i := t.Index(tick); i >= 0 {
+		return t.row(i)
+	}
+	return nil
+}
 
 // Nearest is At, but gives the oldest row for a tick before it.
 func (t *Track) Nearest(tick int64) []int64 { return t.Sample(max(t.Index(tick), 0)).Row }
 
 // Truncate drops the samples after tick.
-func (t *Track) Truncate(tick int64) { t.n = int32(t.Index(tick) + 1) }
+func (t *Track) Truncate(tick int64) {
+	if t.n == 0 || t.newest <= tick {
+		return
+	}
+	n := int32(t.Index(tick) + 1)
+	t.n, t.run = n, min(max(t.run-(t.n-n), 1), n)
+	t.newest = t.Sample(int(n) - 1).Tick
+}
 
 // Put copies in the row for tick, in place of any at or after it.
 func (t *Track) Put(tick int64, row []int64) {
@@ -92,7 +109,10 @@ func (t *Track) Put(tick int64, row []int64) {
 	at := t.offset(int(t.n))
 	t.data[at] = tick
 	copy(t.data[at+1:at+int(t.stride)], row)
-	t.n++
+	if t.n++; tick != t.newest+1 {
+		t.run = 0
+	}
+	t.run, t.newest = min(t.run+1, t.n), tick
 }
 
 func (t *Track) makeRoom() {
@@ -112,4 +132,14 @@ func (t *Track) makeRoom() {
 	split := int(t.first) * int(t.stride)
 	copy(data[copy(data, t.data[split:]):], t.data[:split])
 	t.data, t.first, t.capacity = data, 0, capacity
+}
+
+// Touch reads the memory of the sample at a recent tick and of the one before, and returns junk.
+func (t *Track) Touch(tick int64) int64 {
+	back := t.newest - tick
+	if uint64(back)+1 >= uint64(t.run) || back < 0 {
+		return 0
+	}
+	at := t.offset(int(t.n) - 1 - int(back))
+	return t.data[at+int(t.stride)-1] + t.data[at] + t.data[max(at-int(t.stride)+1, 0)]
 }

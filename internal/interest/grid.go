@@ -5,6 +5,8 @@ import (
 	"math/bits"
 
 	"github.com/hindcast/hindcast/internal/reuse"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/snapshot"
 	"github.com/hindcast/hindcast/internal/world"
 )
 
@@ -12,24 +14,34 @@ import (
 // not come and go every tick.
 const linger = 1.1
 
+// A spot has all that is needed to keep an entity in a player's interest, so that the search reads
+// the entity itself only when it comes into range.
 type spot struct {
-	at     [3]float64
-	entity *world.Entity
+	at     [3]float32
 	index  int32
+	id     world.ID
+	owner  world.Player
+	place  int32 // in the kind's list
 	bucket uint32
+	plain  bool // no group, audience or filter has a say
 }
 
 // A grid sorts one kind's entities into square cells on the X and Y axes. Cells are hashed into
 // buckets, so the world needs no bounds.
 type grid struct {
-	radius          float64
+	radius, perCell float64
+	entities        []*world.Entity
 	unsorted, spots []spot
 	starts          []int32 // of each bucket in spots, and then the end
 	shift           uint
 }
 
 func (g *grid) cell(v float64) int64 {
-	return int64(min(max(math.Floor(v/float64(g.radius*linger)), -1<<40), 1<<40))
+	const far = 1 << 30
+	if v = float64(v * g.perCell); v > -far && v < far {
+		return int64(v+far) - far
+	}
+	return int64(math.Copysign(far, v))
 }
 
 func (g *grid) bucket(x, y int64) uint32 {
@@ -38,13 +50,14 @@ func (g *grid) bucket(x, y int64) uint32 {
 
 func (g *grid) fill(k *world.Kind, entities []*world.Entity) {
 	size := bits.Len(uint(len(entities))) + 1
-	g.radius, g.shift = k.Radius, uint(64-size)
+	g.radius, g.perCell, g.entities, g.shift = k.Radius, 1/float64(k.Radius*linger), entities, uint(64-size)
+	open := k.Audience == schema.Everyone && !k.Filtered
 	g.starts, g.unsorted = reuse.Zeros(g.starts, 1<<size+1), g.unsorted[:0]
-	for _, e := range entities {
+	for i, e := range entities {
 		at := k.Layout.Place(e.Row)
 		bucket := g.bucket(g.cell(at[0]), g.cell(at[1]))
 		g.starts[bucket]++
-		g.unsorted = append(g.unsorted, spot{at, e, e.Index, bucket})
+		g.unsorted = append(g.unsorted, spot{narrow(at), e.Index, e.ID, e.Owner, int32(i), bucket, open && e.Group == 0})
 	}
 	for i := 1; i < len(g.starts); i++ {
 		g.starts[i] += g.starts[i-1]
@@ -60,23 +73,25 @@ func (g *grid) fill(k *world.Kind, entities []*world.Entity) {
 	}
 }
 
-func (g *grid) near(at [3]float64, x *Index, seat *world.Seat, to Receiver) {
-	inner := float64(g.radius * g.radius)
-	outer := float64(inner * (linger * linger))
-	cx, cy := g.cell(at[0]), g.cell(at[1])
+func (g *grid) near(focus [3]float64, x *Index, seat *world.Seat, to *snapshot.Table) {
+	inner, outer := float32(g.radius*g.radius), float32(g.radius*g.radius*linger*linger)
+	cx, cy, at := g.cell(focus[0]), g.cell(focus[1]), narrow(focus)
 	for i := range int64(9) {
 		bucket := g.bucket(cx+i%3-1, cy+i/3-1)
 		spots := g.spots[g.starts[bucket]:g.starts[bucket+1]]
 		for j := range spots {
 			s := &spots[j]
-			if d := squared(s.at, at); d <= outer && (d <= inner || to.Has(s.index)) {
-				x.offer(s.entity, seat, to)
+			d := squared(&s.at, &at)
+			if d <= outer && (!s.plain || !to.Keep(s.index, s.id, s.owner)) && (d <= inner || to.Has(s.index)) {
+				x.offer(g.entities[s.place], seat, to)
 			}
 		}
 	}
 }
 
-func squared(a, b [3]float64) float64 {
+func narrow(p [3]float64) [3]float32 { return [3]float32{float32(p[0]), float32(p[1]), float32(p[2])} }
+
+func squared(a, b *[3]float32) float32 {
 	dx, dy, dz := a[0]-b[0], a[1]-b[1], a[2]-b[2]
-	return float64(dx*dx) + float64(dy*dy) + float64(dz*dz)
+	return float32(dx*dx) + float32(dy*dy) + float32(dz*dz)
 }

@@ -5,16 +5,9 @@ package interest
 
 import (
 	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/snapshot"
 	"github.com/hindcast/hindcast/internal/world"
 )
-
-// A Receiver collects one player's entities.
-type Receiver interface {
-	// Has reports whether the player is already being sent the entity with that Index.
-	Has(index int32) bool
-	// Want sends an entity. It may be called more than once for the same one.
-	Want(e *world.Entity)
-}
 
 // An Index holds one tick's entities, sorted.
 type Index struct {
@@ -47,24 +40,23 @@ func (x *Index) Sort() {
 	x.owned.reset()
 	x.grouped.reset()
 	for _, k := range x.world.Game.Kinds {
-		entities := x.world.Of(k)
-		for _, e := range entities {
-			if e.Owner != 0 {
-				x.owned[e.Owner] = append(x.owned[e.Owner], e)
-			}
-			if e.Group != 0 && k.Audience == schema.Group && k.Radius == 0 {
+		for _, e := range x.world.Owned(k) {
+			x.owned[e.Owner] = append(x.owned[e.Owner], e)
+		}
+		switch {
+		case k.Radius > 0 && k.Audience < schema.Owner:
+			x.grids[k.Index].fill(k, x.world.Of(k))
+		case k.Audience == schema.Group:
+			for _, e := range x.world.Of(k) {
 				x.grouped[e.Group] = append(x.grouped[e.Group], e)
 			}
-		}
-		if k.Radius > 0 && k.Audience < schema.Owner {
-			x.grids[k.Index].fill(k, entities)
 		}
 	}
 }
 
-// Select gives to a receiver the entities that a player is sent: always their own, and others that
+// Select gives a table the entities that a player is sent: always their own, and others that
 // are in their audience, within reach and through the filter.
-func (x *Index) Select(s *world.Seat, to Receiver) {
+func (x *Index) Select(s *world.Seat, to *snapshot.Table) {
 	focus := x.focus(s)
 	for _, e := range x.owned[s.ID] {
 		if e.Kind.Audience != schema.Server {
@@ -107,7 +99,7 @@ func (x *Index) allowed(e *world.Entity, s *world.Seat) bool {
 		(!k.Filtered || e.Owner == s.ID || x.world.Rules.Visible(e, s))
 }
 
-func (x *Index) offer(e *world.Entity, s *world.Seat, to Receiver) {
+func (x *Index) offer(e *world.Entity, s *world.Seat, to *snapshot.Table) {
 	if x.allowed(e, s) {
 		to.Want(e)
 	}
@@ -117,7 +109,10 @@ func (x *Index) offer(e *world.Entity, s *world.Seat, to Receiver) {
 func (x *Index) Sees(s *world.Seat, e *world.Entity) bool {
 	if k := e.Kind; k.Radius > 0 && e.Owner != s.ID {
 		focus := x.focus(s)
-		if focus == nil || squared(k.Layout.Place(e.Row), focus.Kind.Layout.Place(focus.Row)) > float64(k.Radius*k.Radius) {
+		if focus == nil {
+			return false
+		}
+		if a, b := narrow(k.Layout.Place(e.Row)), narrow(focus.Kind.Layout.Place(focus.Row)); squared(&a, &b) > float32(k.Radius*k.Radius) {
 			return false
 		}
 	}

@@ -106,14 +106,15 @@ func (p *Predictor) unspeculate() {
 	}
 }
 
-// Pitch returns the pitch of the player's aim, in steps, with all their turns so far.
-func (p *Predictor) Pitch() (steps int64, aimed bool) {
+// Aim returns the player's aim, in steps, with all their turns so far.
+func (p *Predictor) Aim() (yaw, pitch int64, aimed bool) {
 	me, e := p.World.Seats[0], p.World.Get(p.aimed)
 	if e == nil || e.Kind.Layout.Aim < 0 {
-		return 0, false
+		return 0, 0, false
 	}
-	_, turned := p.Log.Look().Since(me.Applied().Look)
-	return int64(int16(e.Row[e.Kind.Layout.Aim+1])) + turned, true
+	aim := e.Row[e.Kind.Layout.Aim:]
+	yaw, pitch = p.Log.Look().Since(me.Applied().Look)
+	return aim[0] + yaw, int64(int16(aim[1])) + pitch, true
 }
 
 // simulated calls visit for each living entity that the client predicts.

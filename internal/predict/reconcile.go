@@ -179,7 +179,8 @@ func (p *Predictor) install() {
 			continue
 		}
 		w.Revive(e)
-		e.Owner, e.Seen, e.Group = v.Owner, tick, 0
+		w.Give(e, v.Owner)
+		e.Seen, e.Group = tick, 0
 		if v.Audience == schema.Group {
 			e.Group = world.OwnGroup
 		}

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/hindcast/hindcast/geom"
 )
@@ -52,7 +54,7 @@ func (p *parser) fields(t reflect.Type, prefix string, path []int, outer tags) e
 			return fmt.Errorf("%s: an unexported field can be neither sent nor replayed; export it", name)
 		}
 		text, ok := f.Tag.Lookup("net")
-		if !ok && len(f.Tag) > 3 && f.Tag[:4] == "net:" {
+		if !ok && (strings.HasPrefix(string(f.Tag), "net:") || strings.Contains(string(f.Tag), "hindcast:")) {
 			return fmt.Errorf("%s: its tag is malformed; write it as `net:\"step=1/64\"`", name)
 		}
 		tag, err := parseTags(text, outer, p.use)
@@ -93,6 +95,10 @@ func (p *parser) value(t reflect.Type, name string, path []int, tag tags) error 
 	switch {
 	case first > MaxColumns:
 		err = fmt.Errorf("the struct has more than %d values", MaxColumns)
+	case t == reflect.TypeFor[time.Time]():
+		err = errors.New("a time.Time cannot be replayed; keep the tick, an int64 from Tick.Now")
+	case t.Kind() == reflect.Pointer:
+		err = errors.New("a pointer cannot be sent; hold the value itself, or an ID to refer to an entity")
 	case t == p.special.Button || t == p.special.Look:
 		err = p.control(t, name, path)
 	case t == reflect.TypeFor[geom.Angle]():

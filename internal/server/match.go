@@ -100,8 +100,8 @@ func (m *Match) Update(now time.Time) (next time.Time) {
 	if behind := now.Sub(m.due(w.Now + 1)); behind < 0 {
 		return m.due(w.Now + 1)
 	} else if behind > MaxCatchUp {
-		m.epoch = m.epoch.Add(behind - MaxCatchUp)
-		m.Counters.Slipped += w.Rate.Ticks(behind - MaxCatchUp)
+		lost := w.Rate.Ticks(behind - MaxCatchUp) // whole ticks, so that staggered matches stay so
+		m.epoch, m.Counters.Slipped = m.epoch.Add(w.Rate.Duration(lost)), m.Counters.Slipped+lost
 	}
 	for _, p := range m.Players {
 		m.receive(p, now)

@@ -19,10 +19,10 @@ type Encoder struct {
 	tables  []*Table
 	maxAge  int64
 	trainer *codec.Trainer
-	builtIn *codec.Book
-	current *codec.Book
-	spare   *codec.Book
-	books   []*codec.Book
+	builtIn *book
+	current *book
+	spare   *book
+	books   []*book
 	wire    []byte // current, as it is sent
 	written int    // snapshots this tick
 
@@ -35,6 +35,7 @@ type Encoder struct {
 	coded   []coding
 	entries []entry
 	ranked  []rank
+	fetched int64 // keeps the loads of prefetch from being optimised away
 }
 
 type mark struct {
@@ -42,19 +43,31 @@ type mark struct {
 	slot  int32
 }
 
-type coding struct {
+// A book is numbered, to tell its codings from another's.
+type book struct {
+	*codec.Book
+	number uint16
+}
+
+// A recipe is all that a coding depends on besides the entity.
+type recipe struct {
 	refs
-	book        *codec.Book
-	shape, next int32
-	from, size  int32 // in rows; size is -1 for a row that is unchanged
+	shape, book uint16
+}
+
+type coding struct {
+	recipe
+	next       int32
+	from, size int32 // in rows
+	op         op
 }
 
 // NewEncoder returns the encoder for a world.
 func NewEncoder(w *world.World) *Encoder {
 	shapes := NewShapes(w.Game)
-	book := codec.NewBook(shapes.List)
+	first := &book{Book: codec.NewBook(shapes.List)}
 	return &Encoder{world: w, shapes: shapes, maxAge: w.Rate.Ticks(world.MaxGap), trainer: codec.NewTrainer(shapes.List),
-		builtIn: book, current: book}
+		builtIn: first, current: first}
 }
 
 // BeginTick drops the last tick's coded rows, and adopts a better book if one has been learned.
@@ -71,20 +84,20 @@ func (enc *Encoder) BeginTick() {
 	if enc.spare == nil {
 		enc.spare = enc.unusedBook()
 	}
-	if enc.trainer.Propose(enc.current, enc.spare, enc.written) {
+	if enc.trainer.Propose(enc.current.Book, enc.spare.Book, enc.written) {
 		enc.current, enc.spare = enc.spare, nil
 		enc.wire = enc.current.AppendTo(enc.wire[:0])
 	}
 	enc.written = 0
 }
 
-func (enc *Encoder) unusedBook() *codec.Book {
+func (enc *Encoder) unusedBook() *book {
 	for _, b := range enc.books {
 		if b != enc.current && !slices.ContainsFunc(enc.tables, func(t *Table) bool { return t.books[0] == b || t.books[1] == b }) {
 			return b
 		}
 	}
-	enc.books = append(enc.books, codec.NewBook(enc.shapes.List))
+	enc.books = append(enc.books, &book{codec.NewBook(enc.shapes.List), uint16(len(enc.books) + 1)})
 	return enc.books[len(enc.books)-1]
 }
 
@@ -101,43 +114,58 @@ func (t *Table) NewBook() []byte {
 // UseBook switches to the book that NewBook last returned.
 func (t *Table) UseBook() { t.books[t.book], t.book = nil, 1-t.book }
 
-// code returns where an entity's row is, coded against the given samples.
-func (enc *Encoder) code(r *Replica, f refs, book *codec.Book) (from, size int32) {
-	head := &enc.heads[r.index]
-	for i := *head; i != 0; i = enc.coded[i-1].next {
-		if c := &enc.coded[i-1]; c.refs == f && c.shape == r.shape && c.book == book {
-			if c.size > 0 && enc.stamp%observeEvery == 0 {
-				enc.trainer.Observe(int(r.shape), r.Entity.Row, enc.ref(r.Entity, f), observeEvery)
-			}
-			return c.from, c.size
-		}
-	}
-	e, ref := r.Entity, enc.ref(r.Entity, f)
-	from, size = int32(enc.rows.Len()), -1
-	if ref.Base == nil || r.Kind.Layout.Differs(e.Row, ref.Base, r.Audience) >= 0 {
-		book.Encode(&enc.rows, int(r.shape), e.Row, ref)
-		enc.trainer.Observe(int(r.shape), e.Row, ref, 1)
-		size = int32(enc.rows.Len()) - from
-	}
-	enc.coded = append(enc.coded, coding{f, book, r.shape, *head, from, size})
-	*head = int32(len(enc.coded))
-	return from, size
-}
-
 // observeEvery is how many snapshots share one look by the trainer at rows that were already coded.
 const observeEvery = 17
 
-func (enc *Encoder) ref(e *world.Entity, f refs) codec.Ref {
-	if f.base == none {
-		return codec.Ref{}
-	}
-	i := e.Track.Index(f.base)
-	base := e.Track.Sample(i)
-	prev := base
-	if f.prev != none && base.Tick > f.prev {
-		if prev = e.Track.Sample(i - 1); prev.Tick > f.prev {
-			prev = e.Track.Sample(e.Track.Index(f.prev))
+// code returns an entity's row coded against the given samples, valid until the next call.
+func (enc *Encoder) code(s *slot, f refs, b *book) *coding {
+	e, how, head := s.entity, recipe{f, s.shape, b.number}, &enc.heads[s.index]
+	for i := *head; i != 0; i = enc.coded[i-1].next {
+		if c := &enc.coded[i-1]; c.recipe == how {
+			if c.op == opDelta && enc.stamp%observeEvery == 0 {
+				enc.trainer.Observe(int(s.shape), e.Row, f.ref(&e.Track, enc.world.Now), observeEvery)
+			}
+			return c
 		}
 	}
-	return f.ref(enc.world.Now, base.Row, prev.Row)
+	c := coding{recipe: how, next: *head, from: int32(enc.rows.Len())}
+	ref, layout := f.ref(&e.Track, enc.world.Now), e.Kind.Layout
+	switch teleports := e.Row[layout.Teleport]; {
+	case ref.Base == nil || ref.Base[layout.Teleport] != teleports:
+		c.op, ref = opArrive, codec.Ref{}
+		enc.rows.Uint(uint64(teleports), 0)
+	case layout.Differs(e.Row, ref.Base, s.audience) < 0:
+		c.op = opSame
+	}
+	if c.op != opSame {
+		b.Encode(&enc.rows, int(s.shape), e.Row, ref)
+		enc.trainer.Observe(int(s.shape), e.Row, ref, 1)
+		c.size = int32(enc.rows.Len()) - c.from
+	}
+	enc.coded = append(enc.coded, c)
+	*head = int32(len(enc.coded))
+	return &enc.coded[*head-1]
+}
+
+// prefetchFrom is the number of entities from which a world's history no longer stays in the cache.
+const prefetchFrom = 1024
+
+// prefetch reads ahead what coding the slots will need. In a large world each is a miss of the cache;
+// in these short loops the processor waits for many at once, and in code for one at a time.
+func (enc *Encoder) prefetch(slots []slot) {
+	if len(enc.heads) < prefetchFrom {
+		return
+	}
+	var sum int64
+	for i := range slots {
+		if s := &slots[i]; s.entity != nil {
+			sum += int64(len(s.entity.Row)) + s.entity.Track.NewestTick() + int64(enc.heads[s.index])
+		}
+	}
+	for i := range slots {
+		if s := &slots[i]; s.entity != nil {
+			sum += s.entity.Row[0] + s.entity.Track.Touch(s.base)
+		}
+	}
+	enc.fetched += sum
 }

@@ -9,6 +9,7 @@ package snapshot
 import (
 	"github.com/hindcast/hindcast/internal/bits"
 	"github.com/hindcast/hindcast/internal/codec"
+	"github.com/hindcast/hindcast/internal/history"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/world"
 )
@@ -60,33 +61,34 @@ func readOp(r *bits.Reader) op {
 	return opArrive
 }
 
-// refs names the two acknowledged samples that a delta is predicted from, by tick.
-type refs struct{ base, prev int64 }
+// refs names the two acknowledged samples that a delta is predicted from: how many ticks ago the
+// newer was, and how many before that the older. Each is 0 if there is none.
+type refs struct{ age, gap uint16 }
 
-func (f refs) write(w *bits.Writer, tick int64) {
-	w.Uint(uint64(tick-f.base-1), 2)
-	switch gap := f.base - f.prev; {
-	case f.prev == none:
-		w.Uint(1, 0)
-	case gap == 1:
-		w.Uint(0, 0)
-	default:
-		w.Uint(uint64(gap), 0)
-	}
+func (f refs) write(w *bits.Writer) {
+	w.Uint(uint64(f.age-1), 2)
+	w.Uint(uint64(swapFirstTwo(f.gap)), 0)
 }
 
-func readRefs(r *bits.Reader, tick int64) refs {
-	f := refs{tick - 1 - int64(r.Count(2, 1<<12)), none}
-	if gap := int64(r.Count(0, 1<<12)); gap != 1 {
-		f.prev = f.base - max(gap, 1)
-	}
-	return f
+func readRefs(r *bits.Reader) refs {
+	return refs{uint16(1 + r.Count(2, 1<<12)), swapFirstTwo(uint16(r.Count(0, 1<<12)))}
 }
 
-func (f refs) ref(tick int64, base, prev []int64) codec.Ref {
-	ref := codec.Ref{Base: base, Age: int(tick - f.base)}
-	if f.prev != none {
-		ref.Prev, ref.Gap = prev, int(f.base-f.prev)
+// swapFirstTwo gives the commonest gap, 1, the shortest code.
+func swapFirstTwo(gap uint16) uint16 {
+	if gap < 2 {
+		return 1 - gap
+	}
+	return gap
+}
+
+// ref looks the samples up in a track.
+func (f refs) ref(t *history.Track, tick int64) (ref codec.Ref) {
+	if f.age != 0 {
+		ref.Base, ref.Age = t.At(tick-int64(f.age)), int(f.age)
+	}
+	if f.gap != 0 {
+		ref.Prev, ref.Gap = t.At(tick-int64(f.age+f.gap)), int(f.gap)
 	}
 	return ref
 }
@@ -189,10 +191,11 @@ func NewShapes(game *world.Game) *Shapes {
 // Of returns the place in List of a kind's shape for an audience.
 func (s *Shapes) Of(k *world.Kind, a schema.Audience) int { return s.of[k.Index][a] }
 
-// Shape returns the columns of a layout that an audience is sent.
+// Shape returns the columns of a layout that an audience is sent, less the count of teleports: that
+// would cost every row a bit, so an entity that teleports arrives again instead.
 func Shape(l *schema.Layout, a schema.Audience) (shape codec.Shape) {
 	for i, c := range l.Columns {
-		if c.Audience <= a {
+		if c.Audience <= a && i != l.Teleport {
 			shape = append(shape, codec.Column{Index: i, Wrap: c.Wrap, Smooth: c.Blend,
 				Angle: c.Wrap == schema.AngleBits, Joined: c.Joined})
 		}

@@ -33,6 +33,11 @@ type Visit struct {
 	Reported bool
 }
 
+func (v *Visit) has(tick int64) bool {
+	s := v.Samples.Sample(v.Samples.Index(tick))
+	return s.Row != nil && s.Tick == tick
+}
+
 // A Mirror is a client's copy of what the server has sent it.
 type Mirror struct {
 	// Visits are in order of arrival.
@@ -70,7 +75,7 @@ func (m *Mirror) AddBook(data []byte) error {
 // Read takes the entities of the snapshot of a tick, which must be later than the last.
 func (m *Mirror) Read(r *bits.Reader, tick int64) {
 	m.Had, m.Tick, m.Together = m.Tick, tick, r.Bool()
-	book, f := m.books[r.Read(1)], refs{none, none}
+	book, f := m.books[r.Read(1)], refs{}
 	for slot := 0; !r.Failed(); {
 		o := readOp(r)
 		if o == opEnd {
@@ -78,7 +83,7 @@ func (m *Mirror) Read(r *bits.Reader, tick int64) {
 		}
 		end := slot + 1 + r.Count(0, MaxSlots-slot-1)
 		if o <= opSame && r.Bool() {
-			f = readRefs(r, tick)
+			f = readRefs(r)
 		}
 		if end > len(m.slots) {
 			m.slots = append(m.slots, make([]*Visit, end-len(m.slots))...)
@@ -112,6 +117,7 @@ func (m *Mirror) arrive(r *bits.Reader, slot int, book *codec.Book) {
 		return
 	}
 	m.row = reuse.Zeros(m.row, a.Kind.Layout.Width())
+	m.row[a.Kind.Layout.Teleport] = int64(r.Count(0, 255))
 	book.Decode(r, m.shapes.Of(a.Kind, a.Audience), m.row, codec.Ref{})
 	a.Kind.Layout.Clamp(m.row, a.Audience)
 	v := m.slots[slot]
@@ -134,18 +140,15 @@ func (m *Mirror) arrive(r *bits.Reader, slot int, book *codec.Book) {
 }
 
 func (m *Mirror) update(r *bits.Reader, v *Visit, f refs, book *codec.Book, same bool) {
-	if v == nil {
+	base := m.Tick - int64(f.age)
+	if v == nil || f.age == 0 || !v.has(base) || !v.has(base-int64(f.gap)) {
 		r.Fail()
 		return
 	}
-	base, prev := v.Samples.Sample(v.Samples.Index(f.base)), v.Samples.Sample(v.Samples.Index(f.prev))
-	if base.Row == nil || base.Tick != f.base || f.prev != none && (prev.Row == nil || prev.Tick != f.prev) {
-		r.Fail()
-		return
-	}
-	m.row = append(m.row[:0], base.Row...)
+	ref := f.ref(&v.Samples, m.Tick)
+	m.row = append(m.row[:0], ref.Base...)
 	if !same {
-		book.Decode(r, m.shapes.Of(v.Kind, v.Audience), m.row, f.ref(m.Tick, base.Row, prev.Row))
+		book.Decode(r, m.shapes.Of(v.Kind, v.Audience), m.row, ref)
 		v.Kind.Layout.Clamp(m.row, v.Audience)
 	}
 	m.put(v)

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/link"
+	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/world"
 )
 
@@ -14,35 +14,54 @@ const maxWarp = 200 * time.Millisecond
 
 // A Replica is the server's record of one visit.
 type Replica struct {
+	Arrival
 	// Entity may have been reused since the visit ended: it is this visit's only if its ID matches.
 	Entity *world.Entity
-	acked  refs // the newest two samples that the client is known to hold
-	sent   int64
-	// End is the first tick at which it is not shown, or world.Never.
-	End    int64
-	wanted int64 // the last tick at which it was in interest
-	index  int32
-	shape  int32
-	Arrival
+	Slot   int
+	// End is the first tick at which it is not shown. First is the first snapshot that the client
+	// took with a sample of it, and Told the first that said it was gone. Each is world.Never until then.
+	End, First, Told int64
 
-	Slot int
-	// First is the first snapshot that the client took with a sample of it, and Told the first
-	// that said it was gone. Each is world.Never until then.
-	First, Told int64
-	since       int64 // the tick from which the slot has been this visit's
-	removed     bool
+	since   int64 // the tick from which the slot has been this visit's
+	removed bool
 }
 
-// A record says which slots one snapshot carried. With the shared history of rows, the records are
-// all that the server needs to rebuild a client's screen.
+// A slot is the part of a visit that every snapshot touches, kept to one line of the cache.
+type slot struct {
+	entity     *world.Entity // nil if the slot is free
+	id         world.ID
+	base, prev int64 // the newest two samples that the client is known to hold
+	sent       int64
+	wanted     int64 // the last tick at which it was in interest
+	owner      world.Player
+	index      int32
+	shape      uint16
+	audience   schema.Audience
+	ended      bool
+}
+
+// A record is one snapshot. With the slots that each carried and the shared history of rows, the
+// records are all that the server needs to rebuild a client's screen.
 type record struct {
 	seq, tick int64
 	held      bool
-	slots     []uint64
 }
 
-func (r *record) has(slot int) bool {
-	return slot>>6 < len(r.slots) && r.slots[slot>>6]>>(slot&63)&1 != 0
+// carried returns the set of slots that snapshot seq carried.
+func (t *Table) carried(seq int64) []uint64 {
+	return t.sets[int(seq%int64(len(t.records)))*t.setWords:][:t.setWords]
+}
+
+func has(set []uint64, slot int) bool { return set[slot>>6]>>(slot&63)&1 != 0 }
+
+// widen makes room in every set for more slots.
+func (t *Table) widen() {
+	words := max(2*t.setWords, 2)
+	sets := make([]uint64, words*len(t.records))
+	for i := range t.records {
+		copy(sets[i*words:], t.sets[i*t.setWords:][:t.setWords])
+	}
+	t.sets, t.setWords = sets, words
 }
 
 // A Table is what the server knows of one client's entities.
@@ -58,14 +77,16 @@ type Table struct {
 
 	enc       *Encoder
 	seat      *world.Seat
+	slots     []slot   // beside Replicas
 	records   []record // a ring, by sequence number
-	lastSeq   int64    // of the newest record that the client has taken
+	sets      []uint64
+	setWords  int
+	lastSeq   int64 // of the newest record that the client has taken
 	acked     int64
 	evaluated int64
-	resync    int64
 	free      int // no slot below it is free
 	overhead  int // sixteenths of a bit that runs cost per entity, last time some were skipped
-	books     [2]*codec.Book
+	books     [2]*book
 	book      int
 }
 
@@ -74,6 +95,7 @@ func (enc *Encoder) NewTable(seat *world.Seat) *Table {
 	t := &Table{enc: enc, seat: seat, records: make([]record, enc.world.Longest()+256),
 		Vague: none, Skipped: none, acked: none, evaluated: enc.world.Now - 1, overhead: 4 * 16}
 	t.books[0] = enc.builtIn
+	t.widen()
 	enc.tables = append(enc.tables, t)
 	return t
 }
@@ -87,9 +109,9 @@ func (t *Table) Close() {
 func (t *Table) Begin() {
 	enc := t.enc
 	enc.stamp++
-	for slot := range t.Replicas {
-		if r := &t.Replicas[slot]; r.Entity != nil && r.End == world.Never {
-			enc.marks[r.index] = mark{enc.stamp, int32(slot)}
+	for i := range t.slots {
+		if s := &t.slots[i]; s.entity != nil && !s.ended {
+			enc.marks[s.index] = mark{enc.stamp, int32(i)}
 		}
 	}
 }
@@ -97,38 +119,52 @@ func (t *Table) Begin() {
 // Has reports whether the client was being sent the entity with that Index.
 func (t *Table) Has(index int32) bool { return t.enc.marks[index].stamp == t.enc.stamp }
 
+// Keep is Want for an entity in no group, without reading it. It reports false, having done nothing,
+// if the client is not being sent it just so.
+func (t *Table) Keep(index int32, id world.ID, owner world.Player) bool {
+	m := t.enc.marks[index]
+	if m.stamp != t.enc.stamp {
+		return false
+	}
+	s := &t.slots[m.slot]
+	if s.id != id || s.owner != owner || s.audience == schema.Group {
+		return false
+	}
+	s.wanted = t.enc.world.Now
+	return true
+}
+
 // Want keeps an entity in the client's interest, or brings it in.
 func (t *Table) Want(e *world.Entity) {
+	if e.Group != 0 || !t.Keep(e.Index, e.ID, e.Owner) {
+		t.want(e)
+	}
+}
+
+func (t *Table) want(e *world.Entity) {
 	now, audience := t.enc.world.Now, e.AudienceOf(t.seat)
 	start, fresh := now, e.Spawned > t.evaluated
 	if fresh {
 		start = e.Spawned
 	}
-	if t.Has(e.Index) {
-		// A change of owner or audience changes what is sent and predicted, so it is a new visit.
-		if r := &t.Replicas[t.enc.marks[e.Index].slot]; r.ID == e.ID && r.Owner == e.Owner && r.Audience == audience {
-			r.wanted = now
+	// A change of owner or audience changes what is sent and predicted, so it is a new visit.
+	if i := t.enc.marks[e.Index].slot; t.Has(e.Index) && t.slots[i].id == e.ID {
+		if s := &t.slots[i]; s.owner == e.Owner && s.audience == audience {
+			s.wanted = now
 			return
-		} else if r.ID == e.ID && r.Role == Predicted {
-			start = r.Start // it is on screen already, and must not wait for render time
+		}
+		if t.Replicas[i].Role == Predicted {
+			start = t.Replicas[i].Start // it is on screen already, and must not wait for render time
 		}
 	}
-	if e.Unsent && e.Owner == t.seat.ID {
+	if e.Unsent && e.Owner == t.seat.ID || !t.findFree() {
 		return
 	}
-	for t.free < len(t.Replicas) && t.Replicas[t.free].Entity != nil {
-		t.free++
-	}
-	if t.free == MaxSlots {
-		return
-	}
-	if t.free == len(t.Replicas) {
-		t.Replicas = append(t.Replicas, Replica{})
-	}
+	t.slots[t.free] = slot{entity: e, id: e.ID, base: none, prev: none, sent: none, wanted: now, owner: e.Owner, index: e.Index,
+		shape: uint16(t.enc.shapes.Of(e.Kind, audience)), audience: audience}
 	r := &t.Replicas[t.free]
-	*r = Replica{Entity: e, acked: refs{none, none}, sent: none, End: world.Never, wanted: now, index: e.Index,
-		shape: int32(t.enc.shapes.Of(e.Kind, audience)), Slot: t.free, First: world.Never, Told: world.Never,
-		Arrival: Arrival{ID: e.ID, Kind: e.Kind, Owner: e.Owner, Audience: audience, Start: start}, since: now}
+	*r = Replica{Entity: e, Slot: t.free, End: world.Never, First: world.Never, Told: world.Never, since: now,
+		Arrival: Arrival{ID: e.ID, Kind: e.Kind, Owner: e.Owner, Audience: audience, Start: start}}
 	switch {
 	case e.PredictedBy(t.seat.ID):
 		r.Role = Predicted
@@ -140,18 +176,34 @@ func (t *Table) Want(e *world.Entity) {
 	t.enc.marks[e.Index] = mark{t.enc.stamp, int32(t.free)}
 }
 
+// findFree moves free to the lowest free slot, if there is one.
+func (t *Table) findFree() bool {
+	for t.free < len(t.slots) && t.slots[t.free].entity != nil {
+		t.free++
+	}
+	if t.free == len(t.slots) && t.free < MaxSlots {
+		if t.slots, t.Replicas = append(t.slots, slot{}), append(t.Replicas, Replica{}); t.free == t.setWords*64 {
+			t.widen()
+		}
+	}
+	return t.free < MaxSlots
+}
+
 // leave ends the visit of an entity that is no longer wanted.
-func (t *Table) leave(r *Replica) {
+func (t *Table) leave(i int) {
+	r := &t.Replicas[i]
 	r.End, r.removed = t.enc.world.Now, r.Entity.ID != r.ID
 	if !r.removed && !r.Entity.Alive() {
 		r.End, r.removed = r.Entity.Died, true
 	}
-	if r.sent == none {
-		t.release(r)
+	if t.slots[i].ended = true; t.slots[i].sent == none {
+		t.release(i)
 	}
 }
 
-func (t *Table) release(r *Replica) { r.Entity, t.free = nil, min(t.free, r.Slot) }
+func (t *Table) release(i int) {
+	t.slots[i].entity, t.Replicas[i].Entity, t.free = nil, nil, min(t.free, i)
+}
 
 // Settle notes the fate of packet seq.
 func (t *Table) Settle(seq int64, fate link.Fate) {
@@ -164,16 +216,14 @@ func (t *Table) Settle(seq int64, fate link.Fate) {
 		return
 	}
 	rec.held, t.acked, t.lastSeq = true, rec.tick, seq
-	for slot := range t.Replicas {
-		switch r := &t.Replicas[slot]; {
-		case !rec.has(slot) || r.Entity == nil || rec.tick < r.since || r.sent == none:
-		case rec.tick < r.End:
-			r.acked, r.First = refs{rec.tick, r.acked.base}, min(r.First, rec.tick)
+	set := t.carried(seq)
+	for i := range t.slots {
+		switch s := &t.slots[i]; {
+		case !has(set, i) || s.entity == nil:
+		case s.base != none && !s.ended:
+			s.base, s.prev = rec.tick, s.base
 		default:
-			if r.Told = rec.tick; r.First != world.Never && (r.Kind.Rewound || r.Role == Predicted) {
-				t.Retired = append(t.Retired, *r)
-			}
-			t.release(r)
+			t.settleEdge(i, rec.tick)
 		}
 	}
 	old := 0
@@ -181,6 +231,20 @@ func (t *Table) Settle(seq int64, fate link.Fate) {
 		old++
 	}
 	t.Retired = slices.Delete(t.Retired, 0, old)
+}
+
+// settleEdge takes the acknowledgement of a visit that is just beginning or has ended.
+func (t *Table) settleEdge(i int, tick int64) {
+	switch r := &t.Replicas[i]; {
+	case tick < r.since: // it was of the slot's last visit
+	case tick < r.End:
+		t.slots[i].base, r.First = tick, min(r.First, tick)
+	default:
+		if r.Told = tick; r.First != world.Never && (r.Kind.Rewound || r.Role == Predicted) {
+			t.Retired = append(t.Retired, *r)
+		}
+		t.release(i)
+	}
 }
 
 func (t *Table) record(seq int64) *record { return &t.records[seq%int64(len(t.records))] }
@@ -210,7 +274,7 @@ func (t *Table) Samples(r *Replica, tick, newest int64) (before, at, after int64
 			break
 		}
 		switch {
-		case !rec.held || rec.tick > newest || rec.tick >= r.End || !rec.has(r.Slot):
+		case !rec.held || rec.tick > newest || rec.tick >= r.End || !has(t.carried(seq), r.Slot):
 		case rec.tick > tick:
 			after = rec.tick
 		case at == none && after != none:

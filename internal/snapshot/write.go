@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/bits"
-	"github.com/hindcast/hindcast/internal/reuse"
-	"github.com/hindcast/hindcast/internal/world"
 )
 
 // An entry is the plan for one slot of the snapshot being written.
@@ -35,16 +33,17 @@ const (
 func (t *Table) Write(w *bits.Writer, seq int64, softBits, hardBits int) (complete bool) {
 	enc, now := t.enc, t.enc.world.Now
 	enc.written++
-	t.evaluated, t.resync = now, t.seat.Resync
-	for slot := range t.Replicas {
-		if r := &t.Replicas[slot]; r.Entity != nil && r.End == world.Never && r.wanted != now {
-			t.leave(r)
+	t.evaluated = now
+	for i := range t.slots {
+		if s := &t.slots[i]; s.wanted != now && s.entity != nil && !s.ended {
+			t.leave(i)
 		}
 	}
-	for n := len(t.Replicas); n > 0 && t.Replicas[n-1].Entity == nil; n-- {
-		t.Replicas, t.free = t.Replicas[:n-1], min(t.free, n-1)
+	for n := len(t.slots) - 1; n >= 0 && t.slots[n].entity == nil; n-- {
+		t.slots, t.Replicas, t.free = t.slots[:n], t.Replicas[:n], min(t.free, n)
 	}
-	enc.entries = slices.Grow(enc.entries[:0], len(t.Replicas))[:len(t.Replicas)]
+	enc.entries = slices.Grow(enc.entries[:0], len(t.slots))[:len(t.slots)]
+	enc.prefetch(t.slots)
 
 	start := w.Len()
 	if complete = t.planAll(softBits - start); complete {
@@ -62,39 +61,33 @@ func (t *Table) Write(w *bits.Writer, seq int64, softBits, hardBits int) (comple
 }
 
 // plan codes one slot and returns about how many bits it takes.
-func (t *Table) plan(slot int) int {
-	r, e := &t.Replicas[slot], &t.enc.entries[slot]
+func (t *Table) plan(i int) int {
+	s, e, now := &t.slots[i], &t.enc.entries[i], t.enc.world.Now
 	switch {
-	case r.Entity == nil:
+	case s.entity == nil:
 		*e = entry{op: opSkip}
 		return 0
-	case r.End != world.Never:
+	case s.ended:
 		*e = entry{op: opGone}
 		return 4
 	}
-	oldest := max(t.enc.world.Now-t.enc.maxAge, t.resync)
-	if e.refs = r.acked; e.prev < oldest {
-		e.prev = none
+	var f refs
+	if oldest := max(now-t.enc.maxAge, t.seat.Resync); s.base >= oldest {
+		if f.age = uint16(now - s.base); s.prev >= oldest {
+			f.gap = uint16(s.base - s.prev)
+		}
 	}
-	if e.base < oldest {
-		e.base = none
+	c := t.enc.code(s, f, t.books[t.book])
+	if *e = (entry{f, c.from, c.size, c.op}); c.op == opArrive {
+		e.refs = refs{}
+		return arrivalBits + int(c.size)
 	}
-	e.from, e.size = t.enc.code(r, e.refs, t.books[t.book])
-	switch {
-	case e.base == none:
-		e.op = opArrive
-		return arrivalBits + int(e.size)
-	case e.size < 0:
-		e.op = opSame
-		return 0
-	}
-	e.op = opDelta
-	return int(e.size)
+	return int(c.size)
 }
 
 func (t *Table) planAll(roomBits int) bool {
-	for slot := range t.Replicas {
-		if roomBits -= t.plan(slot); roomBits < 0 {
+	for i := range t.slots {
+		if roomBits -= t.plan(i); roomBits < 0 {
 			return false
 		}
 	}
@@ -102,17 +95,18 @@ func (t *Table) planAll(roomBits int) bool {
 }
 
 func (t *Table) score(r *Replica) float64 {
-	if r.End != world.Never {
+	s := &t.slots[r.Slot]
+	if s.ended {
 		return essential
 	}
-	waited := float64(t.enc.world.Now - max(r.sent, r.since-1))
+	waited := float64(t.enc.world.Now - max(s.sent, r.since-1))
 	if r.Role == Predicted || r.Role == OwnFlight || r.Kind.Singleton {
 		if r.Role == Predicted && r.Owner == t.seat.ID || r.Kind.Singleton {
 			return 4*essential + waited
 		}
 		return 2*essential + waited
 	}
-	if r.acked.prev != none && r.Entity.Track.Newest().Tick <= r.acked.prev {
+	if s.prev != none && r.Entity.Track.NewestTick() <= s.prev {
 		waited *= restingShare
 	}
 	return waited * r.Kind.Priority
@@ -179,7 +173,7 @@ func (t *Table) writeRuns(w *bits.Writer, together bool) {
 	}
 	w.Bool(together)
 	w.Write(uint64(t.book), 1)
-	last := refs{none, none}
+	var last refs
 	for slot := 0; slot < len(entries); {
 		head, end := &entries[slot], slot+1
 		for end < len(entries) && entries[end].op == head.op && entries[end].refs == head.refs {
@@ -189,37 +183,53 @@ func (t *Table) writeRuns(w *bits.Writer, together bool) {
 		w.Uint(uint64(end-slot-1), 0)
 		if head.op <= opSame && w.Bool(head.refs != last) {
 			last = head.refs
-			last.write(w, now)
+			last.write(w)
 		}
-		for ; slot < end; slot++ {
-			switch e := &entries[slot]; e.op {
-			case opArrive:
-				t.Replicas[slot].write(w, now)
-				fallthrough
-			case opDelta:
-				w.Copy(&t.enc.rows, int(e.from), int(e.size))
-			case opGone:
-				w.Bool(t.Replicas[slot].removed)
-				w.Uint(uint64(now-t.Replicas[slot].End), 1)
+		switch head.op {
+		case opDelta:
+			t.enc.copyRows(w, entries[slot:end])
+		case opArrive:
+			for i := slot; i < end; i++ {
+				t.Replicas[i].write(w, now)
+				t.enc.copyRows(w, entries[i:i+1])
+			}
+		case opGone:
+			for i := slot; i < end; i++ {
+				w.Bool(t.Replicas[i].removed)
+				w.Uint(uint64(now-t.Replicas[i].End), 1)
 			}
 		}
+		slot = end
 	}
 	writeOp(w, opEnd)
 }
 
+// copyRows appends coded rows, taking those that lie side by side in one piece.
+func (enc *Encoder) copyRows(w *bits.Writer, entries []entry) {
+	from, to := entries[0].from, entries[0].from
+	for i := range entries {
+		e := &entries[i]
+		if e.from != to {
+			w.Copy(&enc.rows, int(from), int(to-from))
+			from = e.from
+		}
+		to = e.from + e.size
+	}
+	w.Copy(&enc.rows, int(from), int(to-from))
+}
+
 func (t *Table) remember(seq int64) {
-	enc, rec := t.enc, t.record(seq)
-	*rec = record{seq: seq, tick: enc.world.Now, slots: reuse.Zeros(rec.slots, (len(enc.entries)+63)/64)}
-	for slot := range enc.entries {
-		e := &enc.entries[slot]
+	enc, now, set := t.enc, t.enc.world.Now, t.carried(seq)
+	*t.record(seq) = record{seq: seq, tick: now}
+	clear(set)
+	for i := range enc.entries {
+		e, s := &enc.entries[i], &t.slots[i]
 		if e.op == opSkip {
 			continue
 		}
-		r := &t.Replicas[slot]
-		rec.slots[slot>>6] |= 1 << (slot & 63)
-		r.sent = rec.tick
-		if enc.Meter != nil && (e.op == opDelta || e.op == opArrive) {
-			enc.Meter(r.Entity, enc.shapes.List[r.shape], enc.ref(r.Entity, e.refs), int(e.size))
+		set[i>>6] |= 1 << (i & 63)
+		if s.sent = now; enc.Meter != nil && e.size > 0 {
+			enc.Meter(s.entity, enc.shapes.List[s.shape], e.ref(&s.entity.Track, now), int(e.size))
 		}
 	}
 }

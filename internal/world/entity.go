@@ -14,10 +14,10 @@ const Never = math.MaxInt64
 
 // An Entity is one live, or lately dead, thing. Its memory is reused some time after it dies.
 type Entity struct {
+	// The fields that a server reads of every entity in every tick come first.
 	ID    ID
 	Kind  *Kind
 	Row   []int64
-	Track history.Track // the rows that it had, one for each tick in which it changed
 	Owner Player
 	Group Group
 	// Index is a small number that no other entity of this world has at the same time.
@@ -28,15 +28,17 @@ type Entity struct {
 	Foreseen bool
 	// Flying marks a projectile that lives on the timeline of its shooter's view.
 	Flying bool
-	Choices
-	dirty, listed bool
+	dirty  bool
+	Track  history.Track // the rows that it had, one for each tick in which it changed
 
 	// Born is the first tick of its history, and Spawned the tick that made it: later, if it flies.
-	Born, Spawned, Died int64
+	Died, Spawned, Born int64
+	serial              int64
+	Choices
+	listed bool
 	// Seen is a stamp that the client uses to find the entities that a snapshot no longer has.
 	Seen   int64
 	Flight Flight
-	serial int64
 }
 
 // Choices are made for each spawn.
@@ -86,6 +88,26 @@ func (w *World) Get(id ID) *Entity {
 // Of returns a kind's entities in order of id. Those removed in this tick are still among them.
 func (w *World) Of(k *Kind) []*Entity { return w.kinds[k.Index].list }
 
+// Owned returns those of Of that have an owner.
+func (w *World) Owned(k *Kind) []*Entity {
+	p := &w.kinds[k.Index]
+	if p.stale {
+		p.owned, p.stale = p.owned[:0], false
+		for _, e := range p.list {
+			if e.Owner != 0 {
+				p.owned = append(p.owned, e)
+			}
+		}
+	}
+	return p.owned
+}
+
+// Give changes an entity's owner.
+func (w *World) Give(e *Entity, to Player) {
+	w.kinds[e.Kind.Index].stale = w.kinds[e.Kind.Index].stale || e.Owner != to
+	e.Owner = to
+}
+
 // Dead returns the entities that died lately.
 func (w *World) Dead() []*Entity { return w.dead }
 
@@ -94,6 +116,8 @@ func (w *World) Indexes() int { return int(w.indexes) }
 
 type population struct {
 	list, free []*Entity
+	owned      []*Entity // those of list that have an owner, unless stale
+	stale      bool
 	simulated  int
 	thinned    bool // some of list have died
 	read       bool
@@ -128,8 +152,13 @@ func (w *World) list(e *Entity) {
 	p := &w.kinds[e.Kind.Index]
 	i, _ := slices.BinarySearchFunc(p.list, e.ID, byID)
 	p.list, e.listed = slices.Insert(p.list, i, e), true
-	if e.Simulated {
-		p.simulated++
+	p.count(e, 1)
+}
+
+// count notes that an entity has joined the list, or left it.
+func (p *population) count(e *Entity, change int) {
+	if p.stale = p.stale || e.Owner != 0; e.Simulated {
+		p.simulated += change
 	}
 }
 
@@ -146,9 +175,7 @@ func (w *World) Detach(e *Entity) {
 	}
 	i, _ := slices.BinarySearchFunc(p.list, e.ID, byID)
 	p.list, e.listed = slices.Delete(p.list, i, i+1), false
-	if e.Simulated {
-		p.simulated--
-	}
+	p.count(e, -1)
 }
 
 // Drop erases an entity as though it had never been. A client's flight is only detached: its
@@ -192,9 +219,7 @@ func (w *World) bury(e *Entity) bool {
 		return false
 	}
 	e.listed, w.dead = false, append(w.dead, e)
-	if e.Simulated {
-		w.kinds[e.Kind.Index].simulated--
-	}
+	w.kinds[e.Kind.Index].count(e, -1)
 	return true
 }
 

@@ -158,7 +158,7 @@ func (w *World) turnAims() {
 		if k.Layout.Aim < 0 || w.kinds[k.Index].simulated == 0 {
 			continue
 		}
-		for _, e := range w.Of(k) {
+		for _, e := range w.Owned(k) {
 			if s := w.Seat(e.Owner); s != nil && e.Simulated && s.before != s.applied.Look {
 				command.Turn(e.Row[k.Layout.Aim:], s.before, s.applied.Look)
 				w.Changed(e)
