@@ -18,7 +18,6 @@ import (
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/agones"
 	"github.com/hindcast/hindcast/internal/arena/host"
-	"github.com/hindcast/hindcast/internal/site"
 	"github.com/hindcast/hindcast/ticket"
 )
 
@@ -50,15 +49,15 @@ func serveCommand() *cobra.Command {
 			if err := arena.loadTicketKeys(); err != nil {
 				return err
 			}
-			if _, err := site.LoadTLS(s.host.CertFile, s.host.KeyFile); err != nil {
-				return err
-			}
 			warn := func() {
 				for _, name := range strayVariables(cmd.Flags()) {
 					log.Warn("variable names no flag, and is ignored", "name", name)
 				}
 			}
 			if s.check {
+				if err := s.rehearse(); err != nil {
+					return err
+				}
 				warn()
 				return printSettings(cmd.OutOrStdout(), cmd.Flags())
 			}

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -28,6 +30,11 @@ func (a *arenaRooms) startBots(room hindcast.Room) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var playing sync.WaitGroup
 	playing.Go(func() {
+		defer func() { // bots run the rules too
+			if cause := recover(); cause != nil {
+				a.log.Error("bots panicked", "room", room.Name, "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			}
+		}()
 		if err := bot.Fill(ctx, a.arena, a.bots, connect, bot.Config{Seed: rand.Uint64()}); err != nil {
 			a.log.Error("bots failed", "room", room.Name, "error", err.Error())
 		}

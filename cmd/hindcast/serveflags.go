@@ -6,12 +6,16 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"os"
 	"strconv"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/arena/host"
+	"github.com/hindcast/hindcast/internal/site"
+	"github.com/hindcast/hindcast/transport/web"
 )
 
 // serveSettings holds the flags of serve.
@@ -93,6 +97,20 @@ func (s *serveSettings) validate() error {
 	}
 	_, err := s.logger(io.Discard)
 	return errors.Join(append(errs, err)...)
+}
+
+// rehearse finds what starting would find in the key files and origins. It makes no file or socket.
+func (s *serveSettings) rehearse() error {
+	_, err := site.LoadTLS(s.host.CertFile, s.host.KeyFile)
+	if _, absent := os.Stat(s.keyFile); absent == nil {
+		_, keyErr := hindcast.LoadServerKey(s.keyFile)
+		err = errors.Join(err, keyErr)
+	}
+	browsers, webErr := web.New(web.Config{Origins: s.host.Origins})
+	if webErr == nil {
+		webErr = browsers.Close()
+	}
+	return errors.Join(err, webErr)
 }
 
 func checkSetting[T int | time.Duration](name string, v, least, most T) error {

@@ -93,7 +93,7 @@ func (r *recordings) create(room string) (*os.File, error) {
 	return r.sibling(room)
 }
 
-// sibling makes a new file such as match.3-lobby.hcr. Of a room's name it keeps only what is safe.
+// sibling makes a new file such as match.3-lobby.hindcast. Of a room's name it keeps only what is safe.
 func (r *recordings) sibling(room string) (file *os.File, err error) {
 	label := strings.Map(func(c rune) rune {
 		if c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9' || c == '-' {

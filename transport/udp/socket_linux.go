@@ -17,6 +17,7 @@ import (
 const (
 	serverBatch = 64
 	clientBatch = 4
+	maxSenders  = 16
 	// maxDrain bounds the datagrams read in one go, so that a flood cannot hold the caller.
 	maxDrain = 4096
 	// floodBytesPerMs is the use of kernel buffer that must not overflow it during a nap:
@@ -41,8 +42,8 @@ type linuxSocket struct {
 	reads       *messages
 	lastArrival time.Time
 
-	sendMu sync.Mutex
-	sends  *messages
+	sendMu sync.RWMutex   // shared by senders, and held by close
+	sends  chan *messages // the free ones, so that several matches can be in the kernel at once
 }
 
 func newSocket(conn *net.UDPConn, e *Endpoint) (socket, error) {
@@ -54,11 +55,11 @@ func newSocket(conn *net.UDPConn, e *Endpoint) (socket, error) {
 	// Without kernel stamps a datagram is stamped when it is read.
 	_ = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, 1)
 	if e.isClient() {
-		s.reads, s.sends = newMessages(clientBatch), newMessages(clientBatch)
+		s.reads, s.sends = newMessages(clientBatch), newSends(1, clientBatch)
 		s.filterStrangers()
 		return s, nil
 	}
-	s.reads, s.sends = newMessages(serverBatch), newMessages(serverBatch)
+	s.reads, s.sends = newMessages(serverBatch), newSends(min(runtime.GOMAXPROCS(0), maxSenders), serverBatch)
 	if ip := e.local.Addr(); ip.IsUnspecified() {
 		level, option := unix.IPPROTO_IP, unix.IP_PKTINFO
 		if ip.Is6() {
@@ -70,6 +71,14 @@ func newSocket(conn *net.UDPConn, e *Endpoint) (socket, error) {
 	}
 	s.guard.Go(s.guardBuffer)
 	return s, nil
+}
+
+func newSends(senders, batch int) chan *messages {
+	free := make(chan *messages, senders)
+	for range senders {
+		free <- newMessages(batch)
+	}
+	return free
 }
 
 // detach closes conn and returns a descriptor of its non-blocking socket.
@@ -167,11 +176,13 @@ func (s *linuxSocket) readBatch() int {
 }
 
 func (s *linuxSocket) send(batch []transport.Datagram) {
-	s.sendMu.Lock()
-	defer s.sendMu.Unlock()
+	s.sendMu.RLock()
+	defer s.sendMu.RUnlock()
 	if s.e.in.Closed() {
 		return
 	}
+	out := <-s.sends
+	defer func() { s.sends <- out }()
 	ipv6, n := s.e.local.Addr().Is6(), 0
 	for i := range batch {
 		to, ok := s.e.destination(&batch[i])
@@ -182,13 +193,13 @@ func (s *linuxSocket) send(batch []transport.Datagram) {
 		if s.sources != nil {
 			source = s.sources.lookup(to)
 		}
-		s.sends.set(n, ipv6, source, to, batch[i].Data)
-		if n++; n == len(s.sends.headers) {
-			s.sends.send(s.fd, n)
+		out.set(n, ipv6, source, to, batch[i].Data)
+		if n++; n == len(out.headers) {
+			out.send(s.fd, n)
 			n = 0
 		}
 	}
-	s.sends.send(s.fd, n)
+	out.send(s.fd, n)
 }
 
 func (s *linuxSocket) close() error {
