@@ -31,6 +31,8 @@ func (b *Bot) walk(v *hindcast.View, goal int) (arrived bool) {
 	if b.keys.move = body.MoveToward(dir, b.me.Aim.Yaw); dir.Len() > 0.5 {
 		l.heading = dir
 	}
+	// No frame shows the bot inside the teleporter, so it knows that place by its exit.
+	arrived = arrived || goal == b.graph.Teleporter && b.me.Pos.Dist(b.level.Teleporter.Exit) < 1
 	l.routed = !arrived
 	return arrived
 }
