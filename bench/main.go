@@ -93,7 +93,7 @@ func (s *suite) part(ctx context.Context, name string, write bool) error {
 	if err != nil {
 		return err
 	}
-	result.text += "\n" + where + "\n"
+	result.text += "\n\n" + where + "\n"
 	fmt.Printf("## %s\n\n%s\n", name, result.text)
 	if !write {
 		return nil

@@ -55,7 +55,7 @@ func (s *suite) live(ctx context.Context) (section, error) {
 	var runs []result.Live
 	for _, flags := range []string{"-bots 64", "-bots 128 -baseline=false", "-bots 32 -tick-rate 128 -baseline=false"} {
 		progress("live, " + flags)
-		r, err := tool.JSON[result.Live](tool.Start(ctx, program, append(strings.Fields(flags), "-duration", s.either("10s", "2s"))...))
+		r, err := tool.JSON[result.Live](tool.Start(ctx, program, append(strings.Fields(flags), "-bin", s.bin, "-duration", s.either("10s", "2s"))...))
 		if err != nil {
 			return section{}, err
 		}
@@ -66,14 +66,14 @@ func (s *suite) live(ctx context.Context) (section, error) {
 
 func liveSection(runs []result.Live) section {
 	t := newTable("bots", "tick rate", "server CPU, % of a core", "bare UDP, %", "ratio", "B/s per client: down / up",
-		"due ticks run, %", "overruns, %", "disconnects")
+		"due ticks run, %", "overruns, %", "late commands, %", "disconnects")
 	for _, r := range runs {
 		bare, ratio := "", ""
 		if b := r.Baseline; b != nil {
 			bare, ratio = fixed(b.CPUPct, 1), fixed(r.CPUPct/b.CPUPct, 2)
 		}
 		t.add(strconv.Itoa(r.Bots), strconv.Itoa(r.TickRate), fixed(r.CPUPct, 1), bare, ratio, pair(r.DownBytesPerS, r.UpBytesPerS, 0),
-			fixed(r.TicksRunPct, 1), fixed(r.OverrunPct, 1), strconv.Itoa(r.Disconnects))
+			fixed(r.TicksRunPct, 1), fixed(r.OverrunPct, 1), fixed(r.LateCommandsPct, 1), strconv.Itoa(r.Disconnects))
 	}
 	return section{text: t.String() + fmt.Sprintf("\nEach was measured for %.0f s.", runs[0].Seconds)}
 }

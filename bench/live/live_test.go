@@ -21,7 +21,8 @@ func (v vitals) Vitals() hindcast.Vitals { return hindcast.Vitals(v) }
 
 func TestReadsTheServersOwnMetrics(t *testing.T) {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(metrics.NewCollector(vitals{Players: 4, Ticks: 570, Overruns: 57, BytesDown: 1_200_000, BytesUp: 120_000}))
+	registry.MustRegister(metrics.NewCollector(vitals{Players: 4, Ticks: 570, Overruns: 57, Commands: 200, LateCommands: 4,
+		BytesDown: 1_200_000, BytesUp: 120_000}))
 	server := httptest.NewServer(promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
 	defer server.Close()
 	after, err := scrape(t.Context(), server.Listener.Addr().String())
@@ -30,7 +31,8 @@ func TestReadsTheServersOwnMetrics(t *testing.T) {
 	}
 	c := config{bots: 4, tickRate: 60, duration: 10 * time.Second}
 	got := between(reading{at: after.at.Add(-c.duration)}, after, c)
-	want := result.Live{Bots: 4, TickRate: 60, Seconds: 10, TicksRunPct: 95, OverrunPct: 10, DownBytesPerS: 30000, UpBytesPerS: 3000}
+	want := result.Live{Bots: 4, TickRate: 60, Seconds: 10, TicksRunPct: 95, OverrunPct: 10, LateCommandsPct: 2,
+		DownBytesPerS: 30000, UpBytesPerS: 3000}
 	if got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

@@ -27,6 +27,7 @@ type config struct {
 	bots, tickRate int
 	duration       time.Duration
 	baseline       bool
+	bin            string
 }
 
 func main() {
@@ -35,6 +36,7 @@ func main() {
 	flag.IntVar(&c.tickRate, "tick-rate", 60, "ticks a second")
 	flag.DurationVar(&c.duration, "duration", 10*time.Second, "how long to measure")
 	flag.BoolVar(&c.baseline, "baseline", true, "measure a bare UDP server on the same packets too")
+	flag.StringVar(&c.bin, "bin", "", "keep the programs in this `folder`, to save linking them for each run")
 	result.Main("live", func() (result.Live, error) {
 		_, err := measure.Parse("go run ./bench/live [flags]", 0)
 		if err = cmp.Or(err, measure.Within("bots", c.bots, 1, 1000), measure.Within("tick-rate", c.tickRate, 10, 256),
@@ -51,12 +53,13 @@ func run(ctx context.Context, c config) (r result.Live, err error) {
 	if _, err := measure.ProcessCPU(os.Getpid()); err != nil {
 		return r, err
 	}
-	dir, err := os.MkdirTemp("", "hindcast-live")
-	if err != nil {
-		return r, err
+	if c.bin == "" {
+		if c.bin, err = os.MkdirTemp("", "hindcast-live"); err != nil {
+			return r, err
+		}
+		defer os.RemoveAll(c.bin)
 	}
-	defer os.RemoveAll(dir)
-	hindcast, err := tool.Build(ctx, dir, "cmd/hindcast")
+	hindcast, err := tool.Build(ctx, c.bin, "cmd/hindcast")
 	if err != nil {
 		return r, err
 	}
@@ -64,7 +67,7 @@ func run(ctx context.Context, c config) (r result.Live, err error) {
 	if err != nil || !c.baseline {
 		return r, err
 	}
-	baseline, err := tool.Build(ctx, dir, "bench/baseline")
+	baseline, err := tool.Build(ctx, c.bin, "bench/baseline")
 	if err != nil {
 		return r, err
 	}
@@ -76,9 +79,9 @@ func run(ctx context.Context, c config) (r result.Live, err error) {
 // samePackets returns the baseline's flags: a packet down each tick, packets up as often as the
 // bots sent them, and each of the mean size.
 func samePackets(c config, r result.Live, bots report) []string {
-	whole := func(v float64) string { return strconv.Itoa(int(math.Round(v))) }
+	whole := func(v float64) string { return strconv.Itoa(max(int(math.Round(v)), 1)) }
 	downRate := float64(c.tickRate)
-	upRate := math.Round(downRate / max(bots.CommandsPerPacket, 1))
+	upRate := max(math.Round(downRate/max(bots.CommandsPerPacket, 1)), 1)
 	return []string{"-clients", strconv.Itoa(c.bots), "-duration", c.duration.String(),
 		"-down-rate", whole(downRate), "-down", whole(r.DownBytesPerS / downRate),
 		"-up-rate", whole(upRate), "-up", whole(r.UpBytesPerS / upRate)}

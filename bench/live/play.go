@@ -16,10 +16,8 @@ import (
 
 const (
 	startWait = 30 * time.Second
-	joinWait  = 3 * time.Second
+	joinWait  = 30 * time.Second
 	warmUp    = 2 * time.Second
-	// spare keeps the bots playing until after the last reading.
-	spare     = 500 * time.Millisecond
 	pollEvery = 50 * time.Millisecond
 )
 
@@ -44,7 +42,7 @@ func play(ctx context.Context, hindcast string, c config) (r result.Live, bots r
 		return r, bots, err
 	}
 	crowd := tool.Start(ctx, hindcast, "bots", "--server", game, "--players", players, "--json",
-		"--duration", (joinWait + warmUp + c.duration + spare).String())
+		"--duration", (joinWait + warmUp + c.duration + 2*scrapeWait).String())
 	defer func() { stop(); <-crowd.Done }()
 	if err := await(ctx, crowd, metrics, c.bots, joinWait); err != nil {
 		return r, bots, err
@@ -65,6 +63,7 @@ func play(ctx context.Context, hindcast string, c config) (r result.Live, bots r
 	if err != nil {
 		return r, bots, err
 	}
+	crowd.Interrupt()
 	bots, err = tool.JSON[report](crowd)
 	r = between(before, after, c)
 	r.CPUPct, r.Disconnects = cpu, bots.Disconnects

@@ -66,7 +66,9 @@ type Live struct {
 	CPUPct      float64 `json:"cpu_pct"` // of one core
 	TicksRunPct float64 `json:"ticks_run_pct"`
 	OverrunPct  float64 `json:"overrun_pct"`
-	Disconnects int     `json:"disconnects"`
+	// LateCommandsPct is high when the bots could not keep up, and the rest then means little.
+	LateCommandsPct float64 `json:"late_commands_pct"`
+	Disconnects     int     `json:"disconnects"`
 	// These are per client.
 	DownBytesPerS float64 `json:"down_bytes_per_s"`
 	UpBytesPerS   float64 `json:"up_bytes_per_s"`

@@ -53,9 +53,10 @@ type Process struct {
 	// Done is closed when it has ended.
 	Done chan struct{}
 
-	stdout bytes.Buffer
-	stderr tail
-	err    error
+	process *os.Process
+	stdout  bytes.Buffer
+	stderr  tail
+	err     error
 }
 
 // Start starts a program. Wait reports any failure to start.
@@ -67,7 +68,7 @@ func Start(ctx context.Context, name string, args ...string) *Process {
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	err := cmd.Start()
 	if err == nil {
-		p.PID = cmd.Process.Pid
+		p.PID, p.process = cmd.Process.Pid, cmd.Process
 	}
 	go func() {
 		defer close(p.Done)
@@ -79,6 +80,13 @@ func Start(ctx context.Context, name string, args ...string) *Process {
 		}
 	}()
 	return p
+}
+
+// Interrupt asks the program to finish.
+func (p *Process) Interrupt() {
+	if p.process != nil {
+		_ = p.process.Signal(os.Interrupt) // Wait tells of one that has ended already
+	}
 }
 
 // Wait returns what the program printed. Its error ends with the last of the program's own words.
