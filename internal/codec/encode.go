@@ -13,13 +13,18 @@ const gapOrder = 1
 
 // Encode appends a row of the given shape. The bits depend on the arguments and the book alone.
 func (b *Book) Encode(w *bits.Writer, shape int, row []int64, ref Ref) {
+	b.EncodeRef(w, shape, row, &ref)
+}
+
+// EncodeRef is Encode without the copy, which a server would feel.
+func (b *Book) EncodeRef(w *bits.Writer, shape int, row []int64, ref *Ref) {
 	var j job
 	var class int
 	if ref.complete() { // as j.set does, without the call
 		j.row, j.base, j.prev = row, ref.Base, ref.Prev
 		j.reach, class = motion(uint32(ref.Age), uint32(ref.Gap))
 	} else {
-		class = j.set(row, &ref, b.zeros)
+		class = j.set(row, ref, b.zeros)
 	}
 	b.plans[shape*classes+class].encode(w, &j)
 }

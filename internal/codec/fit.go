@@ -9,11 +9,11 @@ import (
 )
 
 const (
-	quietOneIn    = 8    // a column whose prediction misses less often than this is listed by exception
-	maxModePoints = 2048 // the samples that the choice of predictors looks at
-	newCodeBits   = 15   // about what a book spends on a cell with a code of its own,
-	leftCodeBits  = 5    // on one that repeats the cell to its left,
-	newModeBits   = 4    // and on a change of mode
+	quietOneIn    = 8   // a column whose prediction misses less often than this is listed by exception
+	maxModePoints = 512 // the samples that the choice of predictors looks at
+	newCodeBits   = 15  // about what a book spends on a cell with a code of its own,
+	leftCodeBits  = 5   // on one that repeats the cell to its left,
+	newModeBits   = 4   // and on a change of mode
 )
 
 // A fitter fits the columns of one plan, in order.

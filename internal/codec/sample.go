@@ -3,11 +3,11 @@ package codec
 import "math"
 
 const (
-	samplesPerTick = 32      // of each shape
-	maxPoolRows    = 1 << 13 // so a busy shape is forgotten after 256 ticks
+	samplesPerTick = 8       // of each shape
+	maxPoolRows    = 1 << 12 // so a busy shape is forgotten after 512 ticks
 	minPoolRows    = 1 << 8
-	maxPoolCells   = 1 << 18
-	maxCells       = 1 << 20 // of all pools together, unless minPoolRows needs more
+	maxPoolCells   = 1 << 16
+	maxCells       = 1 << 19 // of all pools together, unless minPoolRows needs more
 	holdOut        = 8       // one sample in this many is kept for judging plans, and never fitted
 )
 
@@ -46,17 +46,24 @@ func newPool(columns []column, shapes int) pool {
 	return pool{columns: columns, stride: 1, heads: make([]head, rows), cells: make([]cell, rows*len(columns))}
 }
 
-// Observe notes a row that was sent to weight clients. It keeps a few dozen rows of each shape per
+// Observe notes a row that was sent to weight clients. It keeps a few rows of each shape per
 // tick and passes over the rest in a few instructions.
 func (t *Trainer) Observe(shape int, row []int64, ref Ref, weight int) {
-	p := &t.pools[shape]
-	p.weight += weight
-	if p.credit -= weight; p.credit < 0 {
-		t.sample(p, row, &ref)
+	if t.Count(shape, weight) {
+		t.Sample(shape, row, &ref)
 	}
 }
 
-func (t *Trainer) sample(p *pool, row []int64, ref *Ref) {
+// Count is the first half of Observe. It reports whether the row is to be given to Sample.
+func (t *Trainer) Count(shape, weight int) bool {
+	p := &t.pools[shape]
+	p.weight, p.credit = p.weight+weight, p.credit-weight
+	return p.credit < 0
+}
+
+// Sample is the second half of Observe.
+func (t *Trainer) Sample(shape int, row []int64, ref *Ref) {
+	p := &t.pools[shape]
 	if p.frozen {
 		p.credit = math.MaxInt32
 		return

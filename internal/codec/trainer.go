@@ -4,13 +4,13 @@ import "github.com/hindcast/hindcast/internal/bits"
 
 // Time is counted in calls of Propose that follow an observation.
 const (
-	firstFitTicks   = 8   // the wait doubles after each fit,
-	maxFitTicks     = 512 // up to this
-	minHorizonTicks = 256 // a book is expected to last twice as long as the last one has, within these
+	firstFitTicks   = 24   // the wait triples after each fit,
+	maxFitTicks     = 1024 // up to this
+	minHorizonTicks = 256  // a book is expected to last twice as long as the last one has, within these
 	maxHorizonTicks = 4096
 	workPerTick     = 8192 // in samples of one column; one step may go over it
 	minFitRows      = 56
-	maxJudgedRows   = 1024
+	maxJudgedRows   = 512
 	doubt           = 64     // a new plan must win by one part in this, as recent samples flatter it
 	envelopeBits    = 8 * 16 // allowed for the message around a book
 )
@@ -194,7 +194,7 @@ func (t *Trainer) cost(p *pool, with *plan) int64 {
 
 // finish ends a fit, and fills next if the draft repays its own bits.
 func (t *Trainer) finish(next *Book) bool {
-	t.fitting, t.interval = false, min(2*t.interval, maxFitTicks)
+	t.fitting, t.interval = false, min(3*t.interval, maxFitTicks)
 	t.wait = t.interval
 	t.span -= t.span / 2
 	for i := range t.pools {

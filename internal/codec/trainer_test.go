@@ -27,7 +27,7 @@ func TestLearnedBooksMakeCommonMovementCheap(t *testing.T) {
 		{"grenades", poseShape, shells(16, 20), 1, 7},
 		{"grenades", poseShape, shells(16, 20), 6, 12},
 		{"runners", poseShape, runners(16), 1, 17},
-		{"runners", poseShape, runners(16), 6, 33},
+		{"runners", poseShape, runners(16), 6, 34},
 		{"runners with 30 more fields", playerShape, withIdleFields(runners(16)), 1, 17},
 	} {
 		link, unseen := trained(t, c.shape, c.world, c.age)

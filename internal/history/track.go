@@ -87,6 +87,15 @@ func (t *Track) At(tick int64) []int64 {
 	return nil
 }
 
+// Pair is At for a tick and for so many ticks before it.
+func (t *Track) Pair(tick, gap int64) (at, before []int64) {
+	if back := t.newest - tick; back >= 0 && back+gap < int64(t.run) {
+		i := int(t.n) - 1 - int(back)
+		return t.row(i), t.row(i - int(gap))
+	}
+	return t.At(tick), t.At(tick - gap)
+}
+
 // Nearest is At, but gives the oldest row for a tick before it.
 func (t *Track) Nearest(tick int64) []int64 { return t.Sample(max(t.Index(tick), 0)).Row }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/bits"
 	"github.com/hindcast/hindcast/internal/codec"
+	"github.com/hindcast/hindcast/internal/reuse"
 	"github.com/hindcast/hindcast/internal/world"
 )
 
@@ -49,14 +50,8 @@ type book struct {
 	number uint16
 }
 
-// A recipe is all that a coding depends on besides the entity.
-type recipe struct {
-	refs
-	shape, book uint16
-}
-
 type coding struct {
-	recipe
+	recipe     uint64 // all that it depends on besides the entity: samples, shape and book
 	next       int32
 	from, size int32 // in rows
 	op         op
@@ -119,32 +114,36 @@ const observeEvery = 17
 
 // code returns an entity's row coded against the given samples, valid until the next call.
 func (enc *Encoder) code(s *slot, f refs, b *book) *coding {
-	e, how, head := s.entity, recipe{f, s.shape, b.number}, &enc.heads[s.index]
+	e, head := s.entity, &enc.heads[s.index]
+	recipe := uint64(f) | uint64(s.shape)<<32 | uint64(b.number)<<48
+	var ref codec.Ref
 	for i := *head; i != 0; i = enc.coded[i-1].next {
-		if c := &enc.coded[i-1]; c.recipe == how {
-			if c.op == opDelta && enc.stamp%observeEvery == 0 {
-				enc.trainer.Observe(int(s.shape), e.Row, f.ref(&e.Track, enc.world.Now), observeEvery)
+		if c := &enc.coded[i-1]; c.recipe == recipe {
+			if c.op == opDelta && enc.stamp%observeEvery == 0 && enc.trainer.Count(int(s.shape), observeEvery) {
+				f.find(&ref, &e.Track, enc.world.Now)
+				enc.trainer.Sample(int(s.shape), e.Row, &ref)
 			}
 			return c
 		}
 	}
-	c := coding{recipe: how, next: *head, from: int32(enc.rows.Len())}
-	ref, layout := f.ref(&e.Track, enc.world.Now), e.Kind.Layout
-	switch teleports := e.Row[layout.Teleport]; {
-	case ref.Base == nil || ref.Base[layout.Teleport] != teleports:
-		c.op, ref = opArrive, codec.Ref{}
-		enc.rows.Uint(uint64(teleports), 0)
-	case layout.Differs(e.Row, ref.Base, s.audience) < 0:
-		c.op = opSame
-	}
-	if c.op != opSame {
-		b.Encode(&enc.rows, int(s.shape), e.Row, ref)
-		enc.trainer.Observe(int(s.shape), e.Row, ref, 1)
-		c.size = int32(enc.rows.Len()) - c.from
-	}
-	enc.coded = append(enc.coded, c)
+	c := reuse.Next(&enc.coded)
+	c.recipe, c.next, c.from, c.size, c.op = recipe, *head, int32(enc.rows.Len()), 0, opDelta
 	*head = int32(len(enc.coded))
-	return &enc.coded[*head-1]
+
+	f.find(&ref, &e.Track, enc.world.Now)
+	switch last := len(e.Row) - 1; { // the count of teleports
+	case ref.Base == nil || ref.Base[last] != e.Row[last]:
+		c.op, ref = opArrive, codec.Ref{}
+		enc.rows.Uint(uint64(e.Row[last]), 0)
+	case e.Kind.Layout.Differs(e.Row, ref.Base, s.audience) < 0:
+		c.op = opSame
+		return c
+	}
+	b.EncodeRef(&enc.rows, int(s.shape), e.Row, &ref)
+	if c.size = int32(enc.rows.Len()) - c.from; enc.trainer.Count(int(s.shape), 1) {
+		enc.trainer.Sample(int(s.shape), e.Row, &ref)
+	}
+	return c
 }
 
 // prefetchFrom is the number of entities from which a world's history no longer stays in the cache.

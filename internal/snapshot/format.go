@@ -63,34 +63,39 @@ func readOp(r *bits.Reader) op {
 
 // refs names the two acknowledged samples that a delta is predicted from: how many ticks ago the
 // newer was, and how many before that the older. Each is 0 if there is none.
-type refs struct{ age, gap uint16 }
+type refs uint32
+
+func makeRefs(age, gap int64) refs { return refs(age) | refs(gap)<<16 }
+
+func (f refs) age() int64 { return int64(f & 0xffff) }
+
+func (f refs) gap() int64 { return int64(f >> 16) }
 
 func (f refs) write(w *bits.Writer) {
-	w.Uint(uint64(f.age-1), 2)
-	w.Uint(uint64(swapFirstTwo(f.gap)), 0)
+	w.Uint(uint64(f.age()-1), 2)
+	w.Uint(uint64(swapFirstTwo(f.gap())), 0)
 }
 
 func readRefs(r *bits.Reader) refs {
-	return refs{uint16(1 + r.Count(2, 1<<12)), swapFirstTwo(uint16(r.Count(0, 1<<12)))}
+	return makeRefs(1+int64(r.Count(2, 1<<12)), swapFirstTwo(int64(r.Count(0, 1<<12))))
 }
 
 // swapFirstTwo gives the commonest gap, 1, the shortest code.
-func swapFirstTwo(gap uint16) uint16 {
+func swapFirstTwo(gap int64) int64 {
 	if gap < 2 {
 		return 1 - gap
 	}
 	return gap
 }
 
-// ref looks the samples up in a track.
-func (f refs) ref(t *history.Track, tick int64) (ref codec.Ref) {
-	if f.age != 0 {
-		ref.Base, ref.Age = t.At(tick-int64(f.age)), int(f.age)
+// find looks the samples up in a track, and fills in a zero ref.
+func (f refs) find(ref *codec.Ref, t *history.Track, tick int64) {
+	if f != 0 {
+		ref.Age, ref.Gap = int(f.age()), int(f.gap())
+		if ref.Base, ref.Prev = t.Pair(tick-f.age(), f.gap()); ref.Gap == 0 {
+			ref.Prev = nil
+		}
 	}
-	if f.gap != 0 {
-		ref.Prev, ref.Gap = t.At(tick-int64(f.age+f.gap)), int(f.gap)
-	}
-	return ref
 }
 
 // Role is how a client shows an entity.

@@ -75,7 +75,7 @@ func (m *Mirror) AddBook(data []byte) error {
 // Read takes the entities of the snapshot of a tick, which must be later than the last.
 func (m *Mirror) Read(r *bits.Reader, tick int64) {
 	m.Had, m.Tick, m.Together = m.Tick, tick, r.Bool()
-	book, f := m.books[r.Read(1)], refs{}
+	book, f := m.books[r.Read(1)], refs(0)
 	for slot := 0; !r.Failed(); {
 		o := readOp(r)
 		if o == opEnd {
@@ -140,12 +140,13 @@ func (m *Mirror) arrive(r *bits.Reader, slot int, book *codec.Book) {
 }
 
 func (m *Mirror) update(r *bits.Reader, v *Visit, f refs, book *codec.Book, same bool) {
-	base := m.Tick - int64(f.age)
-	if v == nil || f.age == 0 || !v.has(base) || !v.has(base-int64(f.gap)) {
+	base := m.Tick - f.age()
+	if v == nil || f == 0 || !v.has(base) || !v.has(base-f.gap()) {
 		r.Fail()
 		return
 	}
-	ref := f.ref(&v.Samples, m.Tick)
+	var ref codec.Ref
+	f.find(&ref, &v.Samples, m.Tick)
 	m.row = append(m.row[:0], ref.Base...)
 	if !same {
 		book.Decode(r, m.shapes.Of(v.Kind, v.Audience), m.row, ref)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/codec"
 )
 
 // An entry is the plan for one slot of the snapshot being written.
@@ -73,13 +74,13 @@ func (t *Table) plan(i int) int {
 	}
 	var f refs
 	if oldest := max(now-t.enc.maxAge, t.seat.Resync); s.base >= oldest {
-		if f.age = uint16(now - s.base); s.prev >= oldest {
-			f.gap = uint16(s.base - s.prev)
+		if f = makeRefs(now-s.base, 0); s.prev >= oldest {
+			f |= makeRefs(0, s.base-s.prev)
 		}
 	}
 	c := t.enc.code(s, f, t.books[t.book])
-	if *e = (entry{f, c.from, c.size, c.op}); c.op == opArrive {
-		e.refs = refs{}
+	if e.refs, e.from, e.size, e.op = f, c.from, c.size, c.op; c.op == opArrive {
+		e.refs = 0
 		return arrivalBits + int(c.size)
 	}
 	return int(c.size)
@@ -229,7 +230,9 @@ func (t *Table) remember(seq int64) {
 		}
 		set[i>>6] |= 1 << (i & 63)
 		if s.sent = now; enc.Meter != nil && e.size > 0 {
-			enc.Meter(s.entity, enc.shapes.List[s.shape], e.ref(&s.entity.Track, now), int(e.size))
+			var ref codec.Ref
+			e.find(&ref, &s.entity.Track, now)
+			enc.Meter(s.entity, enc.shapes.List[s.shape], ref, int(e.size))
 		}
 	}
 }
