@@ -59,8 +59,9 @@ func main() {
 		log.Fatal(must(hindcast.NewServer(game, config)).Run(context.Background()))
 	}
 	client := must(hindcast.NewClient(game, hindcast.ClientConfig{Endpoint: must(udp.Dial(addr))}))
-	defer func() { fmt.Println("\x1b[24H", client.Err()) }()
-	defer term.Restore(0, must(term.MakeRaw(0))) //nolint:errcheck // the program is ending
+	defer func() { fmt.Println("\x1b[23H", client.Err()) }()
+	stdin := int(os.Stdin.Fd())
+	defer term.Restore(stdin, must(term.MakeRaw(stdin))) //nolint:errcheck // the program is ending
 	go readKeys(client)
 	for ; client.State() != hindcast.Closed; time.Sleep(time.Second / 60) {
 		screen := "\x1b[H\x1b[Jwasd steers, space shoots along your row, q quits: " + client.State().String()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -21,7 +22,10 @@ func play(client *hindcast.Client) error {
 		fmt.Print("\x1b[H\x1b[J", client.State(), draw(client.Frame(time.Now())), "\x1b[22H")
 		time.Sleep(time.Second / 60)
 	}
-	return client.Err()
+	if err := client.Err(); !errors.Is(err, hindcast.ReasonLeft) {
+		return err
+	}
+	return nil
 }
 
 func readKeys(client *hindcast.Client) {

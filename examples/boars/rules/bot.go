@@ -9,15 +9,12 @@ import (
 )
 
 // Steer reports one frame's controls: where to walk, which place to aim at, and whether to fire.
-// It gives the aim as a turn, because a press keeps the Look that it had, however late it arrives.
+// The aim is a Look, which stays with a press however late the press arrives.
 func Steer(c *hindcast.Client, v *hindcast.View, now time.Time, move, target geom.Vec2, fire bool) {
-	id, me := Hunters.Of(v, v.Me())
-	if id == 0 {
-		return
-	}
+	_, me := Hunters.Of(v, v.Me())
 	Input.Report(c, now, func(in *Controls) {
 		in.Move = move
-		in.Look.Turn(me.Aim.To(geom.Toward(target.Sub(me.Pos).WithZ(0))).Yaw, 0)
+		in.Look.Face(geom.Toward(target.Sub(me.Pos).WithZ(0)))
 		in.Fire.Set(fire)
 	})
 }

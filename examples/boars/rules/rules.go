@@ -9,9 +9,10 @@ import (
 
 // The plains run from the origin to Width and Height. Lengths are metres.
 const (
-	Width, Height = 64.0, 36.0
-	HordeSize     = 500
-	MaxHealth     = 100
+	Width     = 64.0
+	Height    = 36.0
+	HordeSize = 500
+	MaxHealth = 100
 )
 
 // Controls is what a player holds and presses.
