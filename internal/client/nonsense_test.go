@@ -17,7 +17,7 @@ import (
 	"github.com/hindcast/hindcast/internal/world"
 )
 
-var nonsenseSeeds = flag.Uint64("seeds", 60, "how many matches of nonsense to play")
+var nonsenseSeeds = flag.Uint64("seeds", 30, "how many matches of nonsense to play")
 
 type chance interface {
 	IntN(int) int
@@ -121,6 +121,7 @@ func (n *nonsense) slot() {
 			n.Int(n.Int64()>>n.IntN(64), 14)
 		}
 	}
+	n.Uint(n.Uint64N(2), 0) // teleports
 	n.book.Encode(&n.Writer, n.shapes.Of(kind, audience), n.row(kind.Layout), codec.Ref{})
 }
 

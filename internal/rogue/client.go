@@ -48,6 +48,8 @@ type Client struct {
 	Receipt snapshot.Receipt
 	// Deaf discards the server's packets unread, so that none is acknowledged.
 	Deaf bool
+	// Tap, if set, is shown each payload that is read, or sent and not lost.
+	Tap func(up bool, payload []byte)
 
 	game     *world.Game
 	endpoint lossy
@@ -88,6 +90,9 @@ func (c *Client) Update(now time.Time) {
 		if r.Reset(packet.Data); c.Deaf || !c.Link.ReadHeader(&r, packet.Seq, packet.At, &c.Out) {
 			continue
 		}
+		if c.Tap != nil {
+			c.Tap(false, packet.Data)
+		}
 		c.in.Read(&r)
 		for more := true; more; {
 			_, more = c.in.Next(&r)
@@ -117,6 +122,9 @@ func (c *Client) Flush(now time.Time) {
 
 // Send seals any payload. One that is lost uses up its number and goes nowhere.
 func (c *Client) Send(now time.Time, payload []byte, lost bool) {
+	if c.Tap != nil && !lost {
+		c.Tap(true, payload)
+	}
 	c.endpoint.lose = lost
 	c.Dial.Send(now, payload)
 	c.endpoint.lose = false

@@ -35,6 +35,8 @@ func (b *bounds) Pressed(_ yard.Body, _ yard.Button, seen *hindcast.View) {
 
 func (*bounds) Touched(*hindcast.Tick, string) {}
 
+func (*bounds) Burst(string) {}
+
 func (b *bounds) Heard(_ string, line yard.Line) {
 	b.lines++
 	if runes := len([]rune(line.Text)); runes > 400 {

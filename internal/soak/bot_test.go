@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"errors"
 	"math"
 	"strings"
 	"time"
@@ -51,6 +52,7 @@ type bot struct {
 	walked         int64 // the last tick of its body's step
 	late, commands int64
 	disturbed      int64 // the last tick with a cause for a correction
+	burst          int64 // the last tick at which one of its rockets burst
 	steady         int64 // ticks in play without one, once the network is calm
 	touched        bool
 }
@@ -59,6 +61,11 @@ type bot struct {
 func (b *bot) forget() {
 	b.mines, b.keys, b.verdicts, b.events = map[hindcast.ID]bool{}, map[hindcast.Key]bool{}, map[hindcast.Key]bool{}, map[any]bool{}
 	b.body, b.echo, b.confirmed = 0, 0, 0
+}
+
+// gone reports whether the bot has left, or gave up on a server that never answered its first call.
+func (b *bot) gone() bool {
+	return b.left || errors.Is(b.Client.Err(), hindcast.ReasonNoAnswer) && b.Client.Stats().Snapshots == 0
 }
 
 func (b *bot) frame(_ *lab.Player, v *hindcast.View) {
@@ -148,10 +155,11 @@ func (b *bot) act(v *hindcast.View, targets uint64) {
 }
 
 // mispredicted asks the server's side for a cause, and does not take the client's word for one. A
-// cause may act as late as a rocket that it touched shoves its shooter.
+// cause may act as late as a rocket that it touched shoves its shooter. A client learns of that
+// shove from a snapshot, so it is a cause too if none has come since the burst.
 func (b *bot) mispredicted(wrong hindcast.Misprediction) {
 	since := min(b.confirmed, wrong.Tick) - b.match.rate
-	b.match.check(cause, b.cheat || b.disturbed > since, "player %s, undisturbed since tick %d: %v", b.name, b.disturbed, wrong)
+	b.match.check(cause, b.cheat || b.disturbed > since || b.burst > b.confirmed, "player %s, undisturbed since tick %d: %v", b.name, b.disturbed, wrong)
 }
 
 // Walked implements yard.Watcher.
@@ -181,6 +189,9 @@ func (m *match) Touched(t *hindcast.Tick, name string) {
 	b := m.bot(name)
 	b.disturbed, b.touched = t.Now(), true
 }
+
+// Burst implements yard.Watcher.
+func (m *match) Burst(name string) { m.bot(name).burst = m.tick }
 
 // Heard implements yard.Watcher.
 func (m *match) Heard(name string, line yard.Line) {

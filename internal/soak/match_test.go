@@ -210,7 +210,7 @@ func (m *match) finish() {
 		b.Intercept(nil)
 		must(0, b.SetLink("rtt=40ms"))
 	}
-	inPlay := func(b *bot) bool { return b.left || b.steady > m.rate }
+	inPlay := func(b *bot) bool { return b.gone() || b.steady > m.rate }
 	m.run(calmLimit, func() bool {
 		for _, b := range m.bots {
 			if b.steady++; b.Client.State() != hindcast.Playing || m.tick-b.walked > 1 || !b.cheat && b.disturbed >= m.tick {
@@ -222,7 +222,7 @@ func (m *match) finish() {
 	for _, b := range m.bots {
 		m.check(recovery, inPlay(b), "player %s is %v: %v; %+v", b.name, b.Client.State(), b.Client.Err(), b.Client.Stats())
 		// Nothing but a long silence or a new map drops a press or a request.
-		if !b.left && b.Client.Stats().Disconnects == 0 && b.interrupted <= time.Second && !b.touched {
+		if !b.gone() && b.Client.Stats().Disconnects == 0 && b.interrupted <= time.Second && !b.touched {
 			m.check(once, b.ran == b.pressed, "player %s pressed %v and the server ran %v", b.name, b.pressed, b.ran)
 			m.check(once, b.heard == b.said, "player %s sent %d requests and the server heard %d", b.name, b.said, b.heard)
 		}

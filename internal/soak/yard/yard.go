@@ -90,6 +90,8 @@ type Watcher interface {
 	Pressed(b Body, button Button, seen *hindcast.View)
 	// Touched is told when the rules change a player's body in a way that they cannot predict.
 	Touched(t *hindcast.Tick, name string)
+	// Burst is told when a player's rocket bursts.
+	Burst(name string)
 	// Heard is told of each request.
 	Heard(name string, line Line)
 }
@@ -265,6 +267,9 @@ func (g *Game) burn(t *hindcast.Tick, r *Rocket) {
 	r.Pos = r.Pos.Add(r.Vel)
 	if r.Life--; r.Life <= 0 {
 		g.Blasts.EmitTo(t, hindcast.Witnesses(t.Self()), Blast{r.Pos})
+		if b, ok := g.Bodies.Get(t, r.Shooter); ok && g.watched(t) {
+			g.watcher.Burst(b.Name)
+		}
 		g.shove.Send(t, r.Shooter, Blast{r.Pos})
 		t.Remove(t.Self())
 	}
