@@ -64,7 +64,7 @@ func New(options Options) *App {
 	a := &App{options: options, zoom: 1}
 	a.arena = rules.New(rules.Options{Observe: func(_ *hindcast.Tick, j rules.Judgement) {
 		if a.match != nil && a.panel.ghosts[shotGhosts] {
-			a.match.ghosts.sight(a.arena, j)
+			a.match.ghosts.sight(j)
 		}
 	}})
 	return a
@@ -80,7 +80,9 @@ func (a *App) Start(h shell.Host) (err error) {
 	}
 	a.host, a.sounds, a.settings = h, sound.New(), loadSettings(h)
 	a.stage = stage.New(a.arena, a.renderer, a.sounds)
-	a.renderer.Prepare(level.Get(0))
+	for i := range level.Count { // now, so that a change of map does not stall
+		a.renderer.Prepare(level.Get(i))
+	}
 	return nil
 }
 
@@ -104,7 +106,8 @@ func (a *App) Frame(now time.Time, size shell.Size) {
 
 	var view *hindcast.View
 	if m := a.match; m != nil {
-		if v := m.client.Frame(now); m.client.State() != hindcast.Connecting && v.Me() != 0 {
+		v := m.client.Frame(now)
+		if a.watchConnection(now); a.match != nil && m.state != hindcast.Connecting && v.Me() != 0 {
 			view = v
 		}
 	}
@@ -124,7 +127,7 @@ func (a *App) Frame(now time.Time, size shell.Size) {
 		a.drawMenu(screen)
 	}
 	if a.match != nil {
-		a.drawTrouble(screen, now)
+		a.drawTrouble(screen)
 	}
 	a.ui.End()
 }
@@ -135,7 +138,7 @@ func (a *App) advance(now time.Time) (dt float64) {
 		a.started = now.Add(-time.Minute) // so that a time of zero is long ago
 	}
 	seconds := now.Sub(a.started).Seconds()
-	dt, a.seconds = min(seconds-a.seconds, 0.25), seconds
+	dt, a.seconds = min(seconds-a.seconds, 1), seconds
 	a.frameTime += (dt - a.frameTime) * min(0.02+4*dt, 1)
 	return dt
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/hindcast/hindcast"
@@ -28,6 +29,7 @@ const (
 	trailInterval = 0.1 // seconds
 	maxTrailed    = 16  // players, the nearest
 	maxSightings  = 32
+	keptFrames    = 128 // more than the fastest machine draws between a click and its tick
 	shotSeconds   = 4.0
 )
 
@@ -57,7 +59,16 @@ type sighting struct {
 	answered bool
 }
 
+// A drawnFrame is the targets of a frame, and its [hindcast.View.Now].
+type drawnFrame struct {
+	now     float64
+	targets []target
+}
+
 type ghosts struct {
+	frames      [keptFrames]drawnFrame // a ring
+	oldestFrame int
+
 	trail   [trailLength][]target // newest first
 	trailAt float64
 
@@ -87,8 +98,9 @@ func appendTargets(targets []target, arena *rules.Arena, v *hindcast.View, me hi
 	return targets
 }
 
-// sight keeps the screen at a shot, the first time that the client runs it.
-func (g *ghosts) sight(arena *rules.Arena, j rules.Judgement) {
+// sight keeps the frame that was on the screen at a shot. It takes only the time from the
+// library's own picture of that moment, so that red and blue are found independently.
+func (g *ghosts) sight(j rules.Judgement) {
 	if j.Refused || j.Pellet > 0 {
 		return
 	}
@@ -96,7 +108,13 @@ func (g *ghosts) sight(arena *rules.Arena, j rules.Judgement) {
 		g.sightings[i].ray = j.Ray // a replay's is nearer to the server's
 		return
 	}
-	g.sightings = pushed(g.sightings, sighting{key: j.Key, ray: j.Ray, targets: appendTargets(nil, arena, j.Seen, j.Shooter)}, maxSightings)
+	var shown drawnFrame
+	for _, f := range g.frames {
+		if math.Abs(f.now-j.Seen.Now()) < math.Abs(shown.now-j.Seen.Now()) {
+			shown = f
+		}
+	}
+	g.sightings = pushed(g.sightings, sighting{key: j.Key, ray: j.Ray, targets: slices.Clone(shown.targets)}, maxSightings)
 }
 
 // answer pairs the server's report with the shot that went the same way; recoil makes each differ.
@@ -138,6 +156,11 @@ func (a *App) addGhosts(v *hindcast.View) {
 	}
 	if on[trailGhosts] {
 		a.addTrail(v)
+	}
+	if on[shotGhosts] {
+		f := &g.frames[g.oldestFrame]
+		f.now, f.targets = v.Now(), appendTargets(f.targets[:0], a.arena, v, v.Me())
+		g.oldestFrame = (g.oldestFrame + 1) % keptFrames
 	}
 	for r := range a.arena.Rewinds.All(v) {
 		g.answer(r, a.seconds)

@@ -25,7 +25,8 @@ type match struct {
 
 	state   hindcast.State
 	stats   hindcast.Stats
-	heardAt time.Time // when a snapshot last came, or joining began
+	watched time.Time     // when those were read
+	quiet   time.Duration // since a snapshot last came
 
 	held         map[shell.Key]bool
 	weapon, last rules.Weapon
@@ -84,11 +85,12 @@ func (a *App) Leave() {
 func (a *App) watchConnection(now time.Time) {
 	m := a.match
 	state, stats := m.client.State(), m.client.Stats()
-	if stats.Snapshots != m.stats.Snapshots || m.heardAt.IsZero() {
-		m.heardAt = now
+	// A stall of this program's own is not the server's silence.
+	if m.quiet += min(max(now.Sub(m.watched), 0), silence/3); stats.Snapshots != m.stats.Snapshots {
+		m.quiet = 0
 	}
 	joined := state == hindcast.Playing && (m.state != state || stats.Disconnects != m.stats.Disconnects)
-	m.state, m.stats = state, stats
+	m.state, m.stats, m.watched = state, stats, now
 	m.graph.observe(now, stats)
 	switch {
 	case state == hindcast.Closed:
@@ -113,27 +115,26 @@ func (a *App) ask(request *hindcast.Request[rules.Switch], on bool) {
 }
 
 // trouble says what is wrong with the connection, if anything is.
-func (a *App) trouble(now time.Time) (title, detail string) {
+func (a *App) trouble() (title, detail string) {
 	m := a.match
-	quiet := now.Sub(m.heardAt)
 	if _, err := a.options.Carrier(); err != nil {
 		detail = sentence(err)
 	}
-	switch m.client.State() {
+	switch m.state {
 	case hindcast.Connecting:
 		return "Joining…", detail
 	case hindcast.Reconnecting:
-		return fmt.Sprintf("Reconnecting… %.0f s", quiet.Seconds()), strings.TrimSpace(sentence(m.client.Err()) + " " + detail)
+		return fmt.Sprintf("Reconnecting… %.0f s", m.quiet.Seconds()), strings.TrimSpace(sentence(m.client.Err()) + " " + detail)
 	}
-	if quiet > silence+m.stats.RoundTrip {
-		return fmt.Sprintf("Nothing from the server for %.0f s", quiet.Seconds()), detail
+	if m.quiet > silence+m.stats.RoundTrip {
+		return fmt.Sprintf("Nothing from the server for %.0f s", m.quiet.Seconds()), detail
 	}
 	return "", ""
 }
 
-func (a *App) drawTrouble(screen ui.Rect, now time.Time) {
+func (a *App) drawTrouble(screen ui.Rect) {
 	const width = 440
-	title, detail := a.trouble(now)
+	title, detail := a.trouble()
 	if title == "" {
 		return
 	}

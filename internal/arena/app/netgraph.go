@@ -13,7 +13,7 @@ import (
 const (
 	graphSamples  = 80
 	graphInterval = 100 * time.Millisecond
-	plotHeight    = 43
+	plotHeight    = 47
 )
 
 // The quantities of the net graph.
@@ -47,8 +47,8 @@ var plots = [...]plot{
 	{"Traffic, kB/s", rateDown, rateUp, [2]string{"%.1f down", "%.1f up"}, 5, false},
 	{"Buffers, ms", snapshotMargin, commandMargin, [2]string{"%.0f snapshots", "%.0f commands"}, 50, false},
 	{"Commands to replay", replayed, replayed, [2]string{"%.0f"}, 10, false},
-	{"Corrections", corrections, corrections, [2]string{"%.0f in view"}, 5, true},
-	{"Prediction delta", predictionDelta, predictionDelta, [2]string{"%.1f cm at most"}, 10, true},
+	{"Corrections", corrections, corrections, [2]string{"%.0f in 8 s"}, 5, true},
+	{"Prediction delta", predictionDelta, predictionDelta, [2]string{"up to %.2f m"}, 0.1, true},
 }
 
 // netGraph keeps the last eight seconds of a client's statistics.
@@ -73,7 +73,7 @@ func (g *netGraph) observe(now time.Time, s hindcast.Stats) {
 		lossDown: 100 * s.LossDown, lossUp: 100 * s.LossUp,
 		rateDown: s.DownRate / 1000, rateUp: s.UpRate / 1000,
 		snapshotMargin: milliseconds(s.Delay), commandMargin: milliseconds(s.CommandMargin),
-		replayed: float64(s.Ahead), corrections: float64(s.Corrections - g.corrections), predictionDelta: 100 * g.peakDelta,
+		replayed: float64(s.Ahead), corrections: float64(s.Corrections - g.corrections), predictionDelta: g.peakDelta,
 	} {
 		g.values[q][g.oldest] = float32(v)
 	}

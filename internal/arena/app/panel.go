@@ -13,7 +13,7 @@ import (
 const (
 	panelWidth = 300
 	// The heights of what the two cards hold.
-	graphsHeight, controlsHeight = 610, 644
+	graphsHeight, controlsHeight = 606, 644
 )
 
 // The techniques that can be switched off.

@@ -2,7 +2,6 @@ package app
 
 import (
 	"encoding/json"
-	"time"
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
@@ -41,7 +40,7 @@ func (a *App) Status() Status {
 	}
 	s.State, s.RoundTripMs, s.Frames = m.state.String(), milliseconds(m.stats.RoundTrip), m.stats.Frames
 	s.Carrier, _ = a.options.Carrier()
-	title, detail := a.trouble(a.started.Add(time.Duration(a.seconds * float64(time.Second))))
+	title, detail := a.trouble()
 	if s.Problem = title; detail != "" {
 		s.Problem += " " + detail
 	}
