@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
 	"github.com/hindcast/hindcast/internal/arena/viewer/match"
@@ -143,12 +142,7 @@ func watchRecording(cmd *cobra.Command, file *os.File, addr string, open bool) e
 	}
 	cmd.PrintErrln("serving the viewer; press Ctrl-C to stop")
 	if open {
-		go func() {
-			browser.Stdout, browser.Stderr = io.Discard, io.Discard
-			if err := browser.OpenURL(address); err != nil {
-				cmd.PrintErrln("no browser could be opened, so open that address yourself")
-			}
-		}()
+		go openPlayPage(cmd, address)
 	}
 	return site.Serve(cmd.Context(), listener, mux, nil)
 }
