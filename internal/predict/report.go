@@ -40,7 +40,7 @@ func (p *Predictor) mispredicted(id world.ID, k *world.Kind, predicted, actual [
 	}
 	// The tick in question was predicted about as long ago as the client now runs ahead.
 	switch ahead := p.Log.Last - r.Tick + 1; {
-	case r.Late || r.Missed:
+	case r.Late:
 		m.Cause = LateCommand
 	case r.Touched || p.disturbed >= p.confirmed-ahead:
 		m.Cause = Outside

@@ -167,7 +167,7 @@ func (m *Match) prepare(p *Player, now time.Time) {
 		c.Sight = p.judge.Guess(tick, c.Look)
 	}
 	seat.Turn = world.Turn{Command: c, Presses: presses, Lead: min(p.judge.Loop()+p.interval(w), w.Rate.Ticks(world.MaxGap))}
-	if p.receipt.Missed = missing; missing {
+	if p.receipt.Missed = missing; missing && p.buffer.Newest != 0 { // until then, the client predicts no input
 		p.lateAt = tick
 	}
 	if len(presses) > 0 {

@@ -91,7 +91,9 @@ func (w *World) applyDue() {
 		w.applying = append(w.applying[:0], p.Row...)
 		w.cause, w.picturesUsed = Cause{scope: scopeEffect}, 0
 		w.Enter(e)
-		w.cause.when = p.Key
+		if w.cause.when = p.Key; w.cause.seat != nil {
+			w.cause.seat.Touched = w.Now // its owner predicts it only if a snapshot told of it in time
+		}
 		w.Rules.Apply(p.Type, e, w.applying)
 	}
 	if w.Role != Client { // a client keeps them for replays
