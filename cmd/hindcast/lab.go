@@ -116,6 +116,7 @@ func (f *labFlags) parse(cmd *cobra.Command) (c trial.Config, err error) {
 		flagWithin("frame-rate", c.Player.FrameRate, 1, 10_000),
 		flagWithin("mouse-rate", c.Player.MouseRate, 1, 100_000),
 		flagWithin("max-rewind", server.MaxRewind, 0, 2*time.Second),
+		flagWithin("start-tick", server.StartTick, 0, 1<<48),
 		flagWithin("map", c.Rules.Map, 0, level.Count-1),
 		flagWithin("cover-limit", c.Rules.CoverLimit, 0, 2*time.Second),
 	} {
@@ -127,7 +128,7 @@ func (f *labFlags) parse(cmd *cobra.Command) (c trial.Config, err error) {
 	return c, nil
 }
 
-func flagWithin[T int | time.Duration](name string, value, least, most T) error {
+func flagWithin[T int | int64 | time.Duration](name string, value, least, most T) error {
 	if value < least || value > most {
 		return fmt.Errorf("--%s is %v, and must be from %v to %v", name, value, least, most)
 	}

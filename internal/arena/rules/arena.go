@@ -64,6 +64,7 @@ type Arena struct {
 	Chat    *hindcast.Message[Line]
 	Rewinds *hindcast.Message[Rewind]
 
+	benches *hindcast.Kind[bench]
 	wounds  *hindcast.Effect[wound]
 	blasts  *hindcast.Effect[blast]
 	options Options
@@ -93,6 +94,7 @@ func New(options Options) *Arena {
 
 		Chat:    hindcast.NewMessage[Line](g),
 		Rewinds: hindcast.NewMessage[Rewind](g),
+		benches: hindcast.NewKind[bench](g, hindcast.NeverSent),
 		options: options,
 	}
 	for kind := range a.Cues {
@@ -114,7 +116,7 @@ func New(options Options) *Arena {
 
 	// Steps run in this order, so missiles come after all that they can hit.
 	g.ServerStep(a.stepRound)
-	a.Profiles.ServerStep(a.stepProfile)
+	a.benches.ServerStep(a.stepBench)
 	a.Players.Step(a.stepPlayer)
 	a.Monsters.ServerStep(a.stepMonster)
 	a.Rockets.Step(a.stepRocket)

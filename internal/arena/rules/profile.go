@@ -35,10 +35,15 @@ type Profile struct {
 	Away bool
 
 	ShowRewinds bool `net:"server"`
-	// QuietAt is when the player's chat allowance is whole again, and ReturnAt the earliest that
-	// they may stop spectating. Returning says that they have asked to.
-	QuietAt, ReturnAt int64 `net:"server"`
-	Returning         bool  `net:"server"`
+	// QuietAt is when the player's chat allowance is whole again.
+	QuietAt int64 `net:"server"`
+}
+
+// A bench is what a spectator has in place of a body.
+type bench struct {
+	// LeaveAt is the earliest that they may play again, and Leaving says that they have asked to.
+	LeaveAt int64
+	Leaving bool
 }
 
 // Switch is a request to turn something on or off.
@@ -80,18 +85,18 @@ func (a *Arena) restyle(t *hindcast.Tick, from hindcast.PlayerID, s Style) {
 // spectate takes a player's body away, or asks for a new one. That takes as long as a respawn, so
 // that spectating is no quick way to full health.
 func (a *Arena) spectate(t *hindcast.Tick, from hindcast.PlayerID, s Switch) {
-	a.editProfile(t, from, func(p *Profile) {
-		if id, _ := a.Players.Of(t, from); s.On && t.Remove(id) {
-			p.Spectating, p.ReturnAt = true, t.Now()+t.Ticks(RespawnTime)
-		}
-		p.Returning = p.Spectating && !s.On
-	})
+	if id, _ := a.Players.Of(t, from); s.On && t.Remove(id) {
+		a.benches.Spawn(t, bench{LeaveAt: t.Now() + t.Ticks(RespawnTime)}, hindcast.OwnedBy(from))
+		a.editProfile(t, from, func(p *Profile) { p.Spectating = true })
+	}
+	id, _ := a.benches.Of(t, from)
+	a.benches.Edit(t, id, func(b *bench) { b.Leaving = !s.On })
 }
 
-func (a *Arena) stepProfile(t *hindcast.Tick, p *Profile) {
-	if p.Returning && t.Now() >= p.ReturnAt {
-		p.Spectating, p.Returning = false, false
-		a.Players.Spawn(t, a.newborn(t, p.Who), hindcast.OwnedBy(p.Who))
+func (a *Arena) stepBench(t *hindcast.Tick, b *bench) {
+	if b.Leaving && t.Now() >= b.LeaveAt && t.Remove(t.Self()) {
+		a.editProfile(t, t.Who(), func(p *Profile) { p.Spectating = false })
+		a.Players.Spawn(t, a.newborn(t, t.Who()))
 	}
 }
 

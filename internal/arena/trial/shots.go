@@ -69,6 +69,10 @@ func (b *shotBook) predict(now time.Time, j rules.Judgement, drawn *picture, cou
 		s = &shot{name: name, at: now, drawn: drawn, counted: counted}
 		b.open[name], b.queue = s, append(b.queue, s)
 	}
+	// A press makes a client run its open tick early, and a held shot then belongs to a later frame.
+	if j.Held && !j.Refused && j.Seen.RenderTime() == drawn.renderTime {
+		s.drawn = drawn
+	}
 	s.predicted = s.predicted || !j.Refused
 }
 
