@@ -1,7 +1,9 @@
 package client_test
 
 import (
+	"errors"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -103,14 +105,18 @@ func (n *nonsense) slot() {
 		n.Uint(uint64(n.small()), 1)
 		return
 	}
-	n.Write(0b1_0111, 5) // arrive
+	kinds := n.world.Game.Kinds
+	kind := kinds[n.IntN(2)*n.IntN(len(kinds))]
+	n.arrive(kind, schema.Audience(n.IntN(3)), snapshot.Role(n.IntN(5)%4^1), n.row(kind.Layout))
+}
+
+func (n *nonsense) arrive(kind *world.Kind, audience schema.Audience, role snapshot.Role, row []int64) {
+	n.Write(0b1_0111, 5)
 	if id := n.id(); n.Bool(id&world.KeyedID != 0) {
 		n.Low(uint64(id), world.KeyBits)
 	} else {
 		n.Uint(uint64(id), 6)
 	}
-	kinds := n.world.Game.Kinds
-	kind, audience, role := kinds[n.IntN(2)*n.IntN(len(kinds))], schema.Audience(n.IntN(3)), snapshot.Role(n.IntN(5)%4^1)
 	n.Uint(uint64(kind.Index), 2)
 	n.Uint(uint64(n.IntN(5)%4^1), 3)
 	n.Write(uint64(audience)|uint64(role)<<2, 4)
@@ -122,7 +128,7 @@ func (n *nonsense) slot() {
 		}
 	}
 	n.Uint(n.Uint64N(2), 0) // teleports
-	n.book.Encode(&n.Writer, n.shapes.Of(kind, audience), n.row(kind.Layout), codec.Ref{})
+	n.book.Encode(&n.Writer, n.shapes.Of(kind, audience), row, codec.Ref{})
 }
 
 func learn[T any](n *nonsense, k *hindcast.Kind[T], v *hindcast.View) {
@@ -137,12 +143,7 @@ func TestSnapshotsThatParseAndMeanNothingDoNoHarm(t *testing.T) {
 	shapes := snapshot.NewShapes(def)
 	book := codec.NewBook(shapes.List)
 	for seed := range *nonsenseSeeds {
-		func() {
-			defer func() {
-				if t.Failed() {
-					t.Logf("at seed %d", seed)
-				}
-			}()
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			welcome := control.Welcome{World: world.Config{Rate: 60, MaxRewind: 30, Extrapolation: 999}, Player: 1,
 				Bounds: control.Bounds{MinRate: 10, MaxSnapshotRate: 60, MaxCommandRate: 60}}
 			n := &nonsense{chance: rand.New(rand.NewPCG(seed, 0)), world: world.New(def, welcome.World), shapes: shapes, book: book, ids: []world.ID{1}}
@@ -159,6 +160,32 @@ func TestSnapshotsThatParseAndMeanNothingDoNoHarm(t *testing.T) {
 			if client.State() != hindcast.Playing {
 				t.Fatalf("the nonsense did not parse: %v", client.Err())
 			}
-		}()
+		})
+	}
+}
+
+func TestAServerCannotMakeItsClientKeepHistoryWithoutEnd(t *testing.T) {
+	g := yard.New(nil, yard.Sound)
+	def := rogue.Definition(g.Game)
+	shapes := snapshot.NewShapes(def)
+	welcome := control.Welcome{World: world.Config{Rate: 256, MaxRewind: 512}, Player: 1,
+		Bounds: control.Bounds{MinRate: 10, MaxSnapshotRate: 60, MaxCommandRate: 60}}
+	n := &nonsense{chance: rand.New(rand.NewPCG(1, 0)), world: world.New(def, welcome.World), shapes: shapes, book: codec.NewBook(shapes.List),
+		ids: []world.ID{1, 2, 3}}
+	server, client := rogue.Lure(g.Game, welcome.Bytes(), hindcast.Tuning{})
+	for tick := int64(1); tick <= 760 && client.State() != hindcast.Closed; tick++ { // before any visit is forgotten
+		n.Reset()
+		n.Write(0, 2) // no acknowledgement and no chunks
+		(&snapshot.Receipt{Tick: tick}).Write(&n.Writer)
+		n.Write(0, 5) // no effects or events, and the first book
+		for n.Len() < 8000 {
+			n.arrive(def.Kinds[0], schema.Everyone, snapshot.Interpolated, def.Kinds[0].Layout.Zero())
+		}
+		n.Write(0b011, 3)
+		server.Send(rogue.Epoch, n.AppendTo(nil), false)
+		client.Update(rogue.Epoch)
+	}
+	if taken := client.Stats().Snapshots; !errors.Is(client.Err(), hindcast.ReasonViolation) || taken < 20 {
+		t.Errorf("after %d snapshots the client has %v", taken, client.Err())
 	}
 }

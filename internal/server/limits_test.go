@@ -242,3 +242,46 @@ func TestAClientsOwnQueuesAreBounded(t *testing.T) {
 		t.Errorf("%d requests were queued", queued)
 	}
 }
+
+func TestAClientThatDrawsNothingKeepsTheNewestEvents(t *testing.T) {
+	g := hindcast.NewGame("hidden")
+	events, emitted, talking := hindcast.NewEvent[number](g, hindcast.Reliable), 0, false
+	g.ServerStep(func(t *hindcast.Tick) {
+		for i := 0; talking && i < 30 && emitted < 4200; i++ {
+			emitted++
+			events.Emit(t, number{emitted})
+		}
+	})
+	var heard []int
+	m, p := playing(g, lab.PlayerConfig{Frame: func(_ *lab.Player, v *hindcast.View) {
+		for e := range events.All(v) {
+			heard = append(heard, e.Value.N)
+		}
+	}})
+	talking = true
+	p.Hide(3 * time.Second)
+	if m.Run(4 * time.Second); len(heard) != 4200-512 || heard[0] != 513 {
+		t.Errorf("%d events were delivered, from %v", len(heard), heard[:min(len(heard), 1)])
+	}
+}
+
+func TestEffectsPastASnapshotsShareAreAppliedButNotPredicted(t *testing.T) {
+	for count, want := range map[int]int64{64: 0, 65: 1} {
+		g := hindcast.NewGame("shoved")
+		things := hindcast.NewKind[number](g)
+		effects := hindcast.NewEffect(things, func(_ *hindcast.Tick, n *number, _ struct{}) { n.N++ })
+		g.OnJoin(func(t *hindcast.Tick, j hindcast.Join) { things.Spawn(t, number{}, hindcast.OwnedBy(j.Who)) })
+		announce := when(g, func(t *hindcast.Tick) {
+			id, _ := things.Of(t, 1)
+			for range count {
+				effects.Announce(t, id, struct{}{})
+			}
+		})
+		m, p := playing(g, lab.PlayerConfig{})
+		announce()
+		m.Run(time.Second)
+		if _, n := things.Of(p.View(), 1); n.N != count || p.Client.Stats().Corrections != want {
+			t.Errorf("%d of %d effects were applied, with %d corrections", n.N, count, p.Client.Stats().Corrections)
+		}
+	}
+}
