@@ -195,7 +195,7 @@ func TestAPanicEndsOneMatchAlone(t *testing.T) {
 	h.playing(bystander, h.enter("a"))
 	h.logged(`level=ERROR msg="match panicked" room=a panic="the rules broke"`, "rooms_test.go")
 	equal(t, "failed rooms", h.rooms.Vitals().FailedRooms, 2)
-	equal(t, "closed rooms", fmt.Sprint(closed), fmt.Sprint([]hindcast.Reason{hindcast.ReasonMatchFailed}))
+	equal(t, "one room closed as failed", slices.Equal(closed, []hindcast.Reason{hindcast.ReasonMatchFailed}), true)
 	equal(t, "the broken server's next update", broken.Update(h.now).IsZero(), true)
 }
 
@@ -231,7 +231,7 @@ func TestAWaitingSeatIsKeptUntilANewcomerNeedsIt(t *testing.T) {
 	equal(t, "waiting seats", h.rooms.Vitals().Waiting, 2)
 
 	newcomer := h.enter("")
-	equal(t, "leaves", fmt.Sprint(h.left), fmt.Sprint([]hindcast.Reason{hindcast.ReasonFull}))
+	equal(t, "one player left for a newcomer", slices.Equal(h.left, []hindcast.Reason{hindcast.ReasonFull}), true)
 	h.guests = append(h.guests, late)
 	h.pass(3 * second)
 	h.playing(newcomer, late)

@@ -9,7 +9,7 @@
 //
 // The modes are:
 //
-//	replay  no sockets and no clients: what bots sent in virtual time is fed to Rooms.Update in real time
+//	replay  no sockets and no clients: what bots sent in virtual time is fed in real time to a Rooms.Update on each core
 //	memory  no sockets: Rooms.Run and the bots share the process, so its CPU and memory are of both
 //	udp     loopback sockets: Rooms.Run, with the bots in a second process
 package main

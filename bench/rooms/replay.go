@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/hindcast/hindcast"
@@ -55,6 +56,7 @@ type take struct {
 	tape                 tape
 	start, measured, end time.Time
 	bytesDown            int64
+	ticks                []int64 // how many had been run before each step
 }
 
 func (s scenario) hostTape(t *tape) (*hindcast.Rooms, error) {
@@ -63,7 +65,7 @@ func (s scenario) hostTape(t *tape) (*hindcast.Rooms, error) {
 
 func (s scenario) record() (*take, error) {
 	memory := transport.NewMemory()
-	t := &take{tape: tape{live: memory}, start: time.Unix(1e9, 0)}
+	t := &take{tape: tape{live: memory}, start: time.Unix(1e9, 0), ticks: []int64{0}}
 	rooms, err := s.hostTape(&t.tape)
 	if err != nil {
 		return nil, err
@@ -82,7 +84,8 @@ func (s scenario) record() (*take, error) {
 			players[i].step(now)
 		}
 		rooms.Update(now)
-		if t.end.IsZero() && rooms.Vitals().Players == len(players) {
+		vitals := rooms.Vitals()
+		if t.ticks = append(t.ticks, vitals.Ticks); t.end.IsZero() && vitals.Players == len(players) {
 			t.measured = now.Add(s.warmUp)
 			t.end = t.measured.Add(s.duration)
 		} else if t.end.IsZero() && now.Sub(t.start) > joinLimit {
@@ -110,37 +113,62 @@ func (p *player) step(now time.Time) {
 	}
 }
 
-// replay holds each millisecond of the take until its real time, and never skips one, so a server that
-// is too slow takes longer and runs fewer of the ticks that the clock made due.
-func (s scenario) replay() (result, error) {
-	t, err := s.record()
-	if err != nil {
-		return result{}, err
-	}
-	rooms, err := s.hostTape(&t.tape)
-	if err != nil {
-		return result{}, err
-	}
-	idle, now := liveHeapBytes(), t.start
-	for ; now.Before(t.measured); now = now.Add(step) {
-		rooms.Update(now)
-	}
-	runtime.GC()
-	from, overruns := read(rooms), int64(0)
-	for ; now.Before(t.end); now = now.Add(step) {
-		at := from.at.Add(now.Sub(t.measured))
+// A lane is one core's share of the rooms. Update runs its rooms one after another, which is what
+// makes them repeatable, so each lane has a Rooms and a take of its own.
+type lane struct {
+	*take
+	rooms    *hindcast.Rooms
+	overruns int64
+}
+
+// play holds each step of the measured time until its real time, and never skips one, so a server
+// that is too slow takes longer and runs fewer of the ticks that the clock made due.
+func (l *lane) play(began time.Time) {
+	for now := l.measured; now.Before(l.end); now = now.Add(step) {
+		at := began.Add(now.Sub(l.measured))
 		time.Sleep(time.Until(at))
-		before := rooms.Vitals().Ticks
 		// A tick run at this step was due up to a step earlier.
-		if rooms.Update(now); time.Since(at) > time.Second/tickRate-step {
-			overruns += rooms.Vitals().Ticks - before
+		if l.rooms.Update(now); time.Since(at) > time.Second/tickRate-step {
+			i := now.Sub(l.start) / step
+			l.overruns += l.ticks[i+1] - l.ticks[i]
 		}
 	}
-	to := read(rooms)
-	to.Overruns = overruns
-	r := s.compare(from, to, liveHeapBytes()-idle)
-	if to.BytesDown != t.bytesDown {
-		err = fmt.Errorf("the replay sent %d bytes and the recorded run %d, so it was not the same match", to.BytesDown, t.bytesDown)
+}
+
+func (s scenario) replay() (r result, err error) {
+	lanes := make([]lane, min(runtime.GOMAXPROCS(0), s.rooms))
+	var all []*hindcast.Rooms
+	for i := range lanes {
+		l, share := &lanes[i], s
+		share.rooms = (s.rooms + i) / len(lanes)
+		if l.take, err = share.record(); err != nil {
+			return r, err
+		}
+		if l.rooms, err = share.hostTape(&l.tape); err != nil {
+			return r, err
+		}
+		all = append(all, l.rooms)
 	}
-	return r, errors.Join(err, rooms.Close())
+	idle := liveHeapBytes()
+	for _, l := range lanes {
+		for now := l.start; now.Before(l.measured); now = now.Add(step) {
+			l.rooms.Update(now)
+		}
+	}
+	runtime.GC()
+	from := read(all...)
+	var playing sync.WaitGroup
+	for i := range lanes {
+		playing.Go(func() { lanes[i].play(from.at) })
+	}
+	playing.Wait()
+	to, heapBytes := read(all...), liveHeapBytes()-idle
+	for _, l := range lanes {
+		to.Overruns += l.overruns
+		if sent := l.rooms.Vitals().BytesDown; sent != l.bytesDown {
+			err = fmt.Errorf("the replay sent %d bytes and the recorded run %d, so it was not the same match", sent, l.bytesDown)
+		}
+		err = errors.Join(err, l.rooms.Close())
+	}
+	return s.compare(from, to, heapBytes), err
 }

@@ -43,9 +43,18 @@ func usage() (u syscall.Rusage) {
 	return u
 }
 
-func read(rooms *hindcast.Rooms) reading {
+// read sums the vitals that a result needs.
+func read(hosts ...*hindcast.Rooms) reading {
 	u := usage()
-	return reading{rooms.Vitals(), time.Now(), time.Duration(u.Utime.Nano() + u.Stime.Nano())}
+	r := reading{at: time.Now(), cpu: time.Duration(u.Utime.Nano() + u.Stime.Nano())}
+	for _, host := range hosts {
+		v := host.Vitals()
+		r.Rooms, r.Players = r.Rooms+v.Rooms, r.Players+v.Players
+		r.Ticks, r.Overruns = r.Ticks+v.Ticks, r.Overruns+v.Overruns
+		r.Commands, r.LateCommands = r.Commands+v.Commands, r.LateCommands+v.LateCommands
+		r.BytesDown, r.BytesUp = r.BytesDown+v.BytesDown, r.BytesUp+v.BytesUp
+	}
+	return r
 }
 
 func liveHeapBytes() float64 {
@@ -60,13 +69,15 @@ func round(v float64) float64 { return math.Round(v*1000) / 1000 }
 func (s scenario) compare(from, to reading, heapBytes float64) result {
 	seconds, rooms := to.at.Sub(from.at).Seconds(), float64(s.rooms)
 	due, ran := seconds*tickRate*rooms, float64(to.Ticks-from.Ticks)
-	cores, playerSeconds := (to.cpu-from.cpu).Seconds()/seconds, seconds*rooms*float64(s.players)
+	// Rates are over the match time that was run, so falling behind does not improve them.
+	cpuSeconds, matchSeconds := (to.cpu - from.cpu).Seconds(), max(ran, 1)/tickRate
+	playerSeconds := matchSeconds * float64(s.players)
 	return result{
 		Rooms: to.Rooms, Players: to.Players,
 		TicksRun:     round(100 * ran / due),
 		TicksOnTime:  round(100 * (ran - float64(to.Overruns-from.Overruns)) / due),
 		LateCommands: round(100 * float64(to.LateCommands-from.LateCommands) / float64(max(to.Commands-from.Commands, 1))),
-		Cores:        round(cores), MatchesPerCore: round(rooms / cores), HeapPerMatch: round(heapBytes / rooms / 1e6),
+		Cores:        round(cpuSeconds / seconds), MatchesPerCore: round(matchSeconds / cpuSeconds), HeapPerMatch: round(heapBytes / rooms / 1e6),
 		Down: math.Round(float64(to.BytesDown-from.BytesDown) / playerSeconds),
 		Up:   math.Round(float64(to.BytesUp-from.BytesUp) / playerSeconds),
 	}
