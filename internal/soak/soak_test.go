@@ -71,6 +71,7 @@ func TestEachCheckCanFail(t *testing.T) {
 		recovery: func(seed uint64) *match {
 			m := newMatch(seed, yard.Sound, new(secure.Audit))
 			m.join()
+			m.run(playFor/2, nil)
 			m.Stall(2 * calmLimit)
 			m.finish()
 			return m
