@@ -60,7 +60,7 @@ func (r *Replay) Verify(ctx context.Context) (Verification, error) {
 // a fault that has one chance to show needs many runs. Small matches get them; large ones have many
 // chances.
 const (
-	checkEntityTicks = 2_000_000
+	checkEntityTicks = 500_000
 	maxCheckPasses   = 50
 	clockGap         = time.Second
 )

@@ -195,6 +195,9 @@ func TestReplayInChromium(t *testing.T) {
 	until("s.Shots > 0 && s.Shots < %v", all)
 	click(width-205, 285)
 	until("s.Side == 'Seen' && s.Facts.Target && s.Facts['Seen to judged'] == 'identical' && parseInt(s.Facts.Rewound) > 150")
+	if os.Getenv("SCREENSHOTS") != "" {
+		click(180, 341) // full detail, which is slow without a graphics card
+	}
 	p.Screenshot("replay-seen")
 	press("2")
 	until("s.Side == 'Judged'")
@@ -214,5 +217,20 @@ func TestReplayInChromium(t *testing.T) {
 	p.Screenshot("replay-other")
 	if errors := p.Errors(); len(errors) > 0 {
 		t.Errorf("the console has %q", errors)
+	}
+}
+
+func TestReplayOfAKilledServer(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "killed.hcr")
+	server := startDaemon(t, "serve", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0", "--no-webtransport", "--record", path)
+	addr := strings.TrimSuffix(strings.TrimPrefix(server.word("url:"), "http://"), "/")
+	server.metrics = server.word("metrics:")
+	startBotsDaemon(t, addr, 4)
+	server.awaitPlay(4, 3)
+	server.kill()
+	out, err := runTool("replay", path, "--json")
+	var got replayReport
+	if err != nil || json.Unmarshal([]byte(out[max(strings.Index(out, "{"), 0):]), &got) != nil || got.Seconds < 2 || got.Mismatches != 0 || got.Complete {
+		t.Errorf("the error is %v and the output %s", err, out)
 	}
 }

@@ -95,11 +95,15 @@ func (a *Viewer) drawShot(r ui.Rect) {
 		a.showSide(side)
 	}
 	clip := u.Clip(r)
-	for side, f := range n.figures() {
-		if f.ID != 0 {
+	for side := range n.figures() {
+		if n.outlines(side) {
 			row := r.CutTop(18)
 			u.Circle(row.CutLeft(10).Center(), 4, 0, sideColors[side])
-			u.Label(row.Inset(6, 0), sideCaptions[side], ui.Small)
+			text := sideCaptions[side]
+			if side != sideReal && n.Saw == n.Judged {
+				text = "As seen, and as judged"
+			}
+			u.Label(row.Inset(6, 0), text, ui.Small)
 		}
 	}
 	r.CutTop(ui.Gap)

@@ -76,6 +76,12 @@ func (n *inspection) moment() (tick float64, who hindcast.PlayerID) {
 
 func (n *inspection) figures() [3]match.Figure { return [3]match.Figure{n.Saw, n.Judged, n.Real} }
 
+// outlines reports whether a side's figure is outlined. One seen just as it was judged is drawn once.
+func (n *inspection) outlines(side int) bool {
+	twin := n.Saw == n.Judged && (side == sideSaw && n.side != sideSaw || side == sideJudged && n.side == sideSaw)
+	return n.figures()[side].ID != 0 && !twin
+}
+
 // subject is a ball around the target's places, or else around where the shot went.
 func (n *inspection) subject() (center geom.Vec3, radius float64) {
 	const farApart = 6 // metres; beyond this the target has respawned or teleported
@@ -104,7 +110,7 @@ func (n *inspection) closeUp(m *level.Map, movers [2]geom.Box) render.Camera {
 			length = max(hit.Dist-clearance, 0)
 		}
 		if length > room {
-			best, room = render.Camera{Pos: ray.At(length), Aim: aim}, length
+			best, room = render.Camera{Pos: ray.At(length), Aim: aim, FOV: 68 - 18*length/wanted}, length
 		}
 	}
 	return best
@@ -117,11 +123,9 @@ func (n *inspection) dress(scene *render.Scene, arena *rules.Arena, v *hindcast.
 		place(scene, arena, v, f)
 	}
 	for side, f := range figures {
-		// Two that are the same are drawn once, in the colour of the side being shown.
-		twin := n.Saw == n.Judged && (side == sideSaw && n.side != sideSaw || side == sideJudged && n.side == sideSaw)
-		if f.ID != 0 && !twin {
+		if n.outlines(side) {
 			n.bones = f.AppendBones(n.bones[:0])
-			scene.AddGhost(n.bones, render.GhostStyle{Color: sideColors[side].Fade(0.8), Wire: side == n.side, XRay: side != n.side})
+			scene.AddGhost(n.bones, render.GhostStyle{Color: sideColors[side], Wire: side == n.side, XRay: side != n.side})
 		}
 	}
 	if n.side == sideSaw {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/arena/gfx"
+	"github.com/hindcast/hindcast/internal/arena/render"
 	"github.com/hindcast/hindcast/internal/arena/ui"
 )
 
@@ -84,7 +86,7 @@ func (a *Viewer) drawCameras(v *hindcast.View, r ui.Rect) {
 	r.CutTop(ui.Gap)
 	u.Label(r.Row(16), "CAMERA", ui.Section)
 
-	if help := float32(len(keyHelp) * helpHeight); r.H > help+ui.ToggleHeight+2*ui.Gap+lineHeight*min(float32(len(a.players)+1), 9) {
+	if help := float32(len(keyHelp) * helpHeight); r.H > help+2*ui.ToggleHeight+3*ui.Gap+lineHeight*min(float32(len(a.players)+1), 9) {
 		keys := r.CutBottom(help)
 		for _, line := range keyHelp {
 			row := keys.CutTop(helpHeight)
@@ -96,6 +98,12 @@ func (a *Viewer) drawCameras(v *hindcast.View, r ui.Rect) {
 	on := !a.speaker.off
 	u.Toggle(r.CutBottom(ui.ToggleHeight), "Sound", &on)
 	a.speaker.off = !on
+	r.CutBottom(ui.Gap / 2)
+	if on = a.renderer.Quality == render.High; u.Toggle(r.CutBottom(ui.ToggleHeight), "Always full detail", &on) {
+		if a.renderer.Quality = render.Auto; on {
+			a.renderer.Quality = render.High
+		}
+	}
 	r.CutBottom(ui.Gap)
 
 	chosen := slices.Index(a.players, a.follow) + 1
@@ -124,16 +132,20 @@ func (a *Viewer) drawLabels(v *hindcast.View, screen ui.Rect) {
 		u.Circle(center, 3, 0, ui.Surface.Fade(0.7))
 		u.Circle(center, 2, 0, ui.Ink)
 	}
-	caption := ui.Point{X: center.X, Y: 28}
+	caption := func(y float32, text string, color gfx.Color) {
+		width := u.Width(text, ui.HUD) + 2*ui.Padding
+		pill := ui.Rect{X: center.X - width/2, Y: y, W: width, H: 30}
+		u.Fill(pill, 15, ui.Surface.Fade(0.85))
+		u.Label(pill, text, ui.HUD.In(color).Aligned(ui.Center))
+	}
 	if a.inspected != nil {
-		u.Text(caption, sideCaptions[a.inspected.side], ui.HUD.Aligned(ui.Center))
+		caption(margin, sideCaptions[a.inspected.side], sideColors[a.inspected.side])
 		return
 	}
 	if id, p := a.match.Arena.Players.Of(v, v.Me()); id != 0 {
 		name, color := a.stage.Credit(p.Who)
-		u.Text(caption, name+" sees others "+milliseconds((v.Now()-v.RenderTime())*v.Dt())+" behind", ui.HUD.In(color).Aligned(ui.Center))
-		u.Text(ui.Point{X: center.X, Y: screen.H - timelineHeight - 36},
-			"Health "+strconv.Itoa(p.Health)+"   "+p.Weapon.String()+" "+strconv.Itoa(p.Ammo[p.Weapon]), ui.HUD.Aligned(ui.Center))
+		caption(margin, name+" sees others "+milliseconds((v.Now()-v.RenderTime())*v.Dt())+" behind", color)
+		caption(screen.H-timelineHeight-50, "health "+strconv.Itoa(p.Health)+" · "+p.Weapon.String()+" "+strconv.Itoa(p.Ammo[p.Weapon]), ui.Ink)
 		return
 	}
 	for _, p := range a.match.Arena.Players.All(v) {

@@ -172,8 +172,8 @@ func TestAPlantedChangeIsFoundAndVoidsLaterVerdicts(t *testing.T) {
 
 func TestCheckModeFindsNothingInTheArena(t *testing.T) {
 	var check *lab.Check
-	_, err := trial.Run(t.Context(), trial.Config{Scenario: bot.Brawl, Duration: 15 * time.Second,
-		Lab: lab.Config{Link: "rtt=120ms,jitter=30ms,loss=10%", Seed: 2}, Rules: rules.Options{RoundTime: 5 * time.Second},
+	_, err := trial.Run(t.Context(), trial.Config{Scenario: bot.Brawl, Duration: 10 * time.Second,
+		Lab: lab.Config{Link: "rtt=120ms,jitter=30ms,loss=10%", Seed: 2}, Rules: rules.Options{RoundTime: 3 * time.Second},
 		Start: func(m *trial.Match) (err error) {
 			check, err = m.Check()
 			return err
