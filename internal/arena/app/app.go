@@ -146,7 +146,7 @@ func (a *App) advance(now time.Time) (dt float64) {
 // zoomFor scales the interface, which is laid out for 1280 by 720 points, to a window.
 func zoomFor(size shell.Size) float64 {
 	fit := min(float64(size.Width)/1200, float64(size.Height)/720) / size.Scale
-	return max(math.Floor(20*min(fit, math.Sqrt(fit)))/20, 0.4)
+	return max(math.Floor(20*min(fit, math.Sqrt(fit)))/20, 0.2)
 }
 
 func (a *App) composeOverview() {

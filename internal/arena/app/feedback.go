@@ -63,6 +63,9 @@ func fade(age, life float64) float32 { return float32(geom.Clamp((life-age)/min(
 
 func (a *App) noteEvents(v *hindcast.View) {
 	f := &a.match.feedback
+	if _, me := a.arena.Players.Of(v, v.Me()); me.Alive() {
+		f.killer = ""
+	}
 	for e := range a.arena.Shots.All(v) {
 		if shot := e.Value; shot.Who == v.Me() && stage.Fresh(v, e.Tick) {
 			if f.shotAt = a.seconds; shot.Surface == rules.MetPlayer || shot.Surface == rules.MetMonster {

@@ -33,7 +33,7 @@ const (
 	shotSeconds   = 4.0
 )
 
-var seenColor, rewoundColor = gfx.Hex(0xff3b3b), gfx.Hex(0x3d8bff)
+var seenColor, rewoundColor = gfx.Hex(0xff3b3b), gfx.Hex(0x1560ff)
 
 var ghostLabels = [ghostKinds]struct {
 	name, lookFor string
@@ -166,7 +166,7 @@ func (a *App) addGhosts(v *hindcast.View) {
 		g.answer(r, a.seconds)
 	}
 	if strength := a.shotStrength(); strength > 0 {
-		g.add(scene, target{g.shot.Target, g.shot.Rewound}, render.GhostStyle{Color: rewoundColor.Fade(strength), XRay: true})
+		g.add(scene, target{g.shot.Target, g.shot.Rewound}, render.GhostStyle{Color: rewoundColor.Fade(2.4 * strength), XRay: true}) // dense, to show under the red
 		if g.hasSeen {
 			g.add(scene, target{g.shot.Target, g.seen}, render.GhostStyle{Color: seenColor.Fade(strength), Wire: true, XRay: true})
 		}

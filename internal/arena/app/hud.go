@@ -18,7 +18,7 @@ import (
 const margin = 16
 
 // backing lies under text that must be read over any scene.
-var backing = ui.Surface.Fade(0.66)
+var backing = ui.Surface.Fade(0.76)
 
 // legible lightens a player's colour for text on a dark ground.
 func legible(c gfx.Color) gfx.Color { return c.Mix(ui.Ink, 0.3) }

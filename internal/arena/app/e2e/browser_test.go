@@ -30,8 +30,8 @@ type tab struct {
 // join opens the page in a browser of its own, and presses Enter at the start screen.
 func join(t *testing.T, page, name, transport string) tab {
 	query := url.Values{"debug": {"1"}, "quality": {"low"}, "name": {name}, "transport": {transport}}
-	p := browsertest.Open(t, "about:blank")
-	p.Do(chromedp.EmulateViewport(320, 200), chromedp.Navigate(page+"?"+query.Encode()))
+	p := browsertest.Open(t, page+"?"+query.Encode(), chromedp.WindowSize(500, 300))
+	p.Do(chromedp.EmulateViewport(256, 160))
 	p.Wait(`window.arenaStatus && !document.getElementById("loading")`)
 	t.Cleanup(func() {
 		if errs := p.Errors(); len(errs) > 0 {
@@ -49,6 +49,13 @@ func join(t *testing.T, page, name, transport string) tab {
 		click: func() { p.Do(chromedp.MouseClickXY(x, y)) },
 	}}
 	p.Do(chromedp.KeyEvent("\r"))
+	// A browser that is slow to start may let the key's permission to grab run out.
+	b.until("the grab", func(s app.Status) bool { return s.Grabbed }, func(s app.Status) {
+		if s.Frames > 2 {
+			b.click()
+			b.settle()
+		}
+	})
 	b.sees(name)
 	return b
 }

@@ -25,7 +25,7 @@ import (
 const screenWidth = 640
 
 func buildNative(t *testing.T) string {
-	for _, check := range [][]string{{"Xvfb", "-help"}, {"xdotool", "version"}, {"cc", "--version"},
+	for _, check := range [][]string{{"sh", "-c", "command -v Xvfb && command -v xdotool && command -v cc"},
 		{"pkg-config", "--exists", "gl", "x11", "xcursor", "xrandr", "xinerama", "xi", "xxf86vm"}} {
 		if err := exec.Command(check[0], check[1:]...).Run(); err != nil && os.Getenv("CI") == "true" {
 			t.Fatalf("%s: %v", check, err)
