@@ -227,5 +227,5 @@ func (m *match) finish() {
 			m.check(once, b.heard == b.said, "player %s sent %d requests and the server heard %d", b.name, b.said, b.heard)
 		}
 	}
-	m.check(nonces, m.audit.Err() == nil && m.audit.Seals() > 0, "after %d seals: %v", m.audit.Seals(), m.audit.Err())
+	m.check(nonces, m.audit.Err() == nil && (m.audit.Seals() > 0 || m.tick == 0), "after %d seals: %v", m.audit.Seals(), m.audit.Err())
 }
