@@ -103,7 +103,7 @@ func drive(ctx context.Context, seats []seat, period time.Duration, config *Conf
 		open = false
 		for i := range seats {
 			s := &seats[i]
-			if !s.updateAt.IsZero() && !(now.Before(s.updateAt) && now.Before(s.frameAt)) {
+			if !s.updateAt.IsZero() && !now.Before(sooner(s.updateAt, s.frameAt)) {
 				now = time.Now()
 				s.step(now, period, config)
 			}

@@ -183,7 +183,7 @@ func sumUp(guests []*guest) (LiveReport, error) {
 		if r.PacketBytesMax = max(r.PacketBytesMax, g.gauge.largest); g.counted.IsZero() {
 			continue
 		}
-		r.Screens.add(g.screen.Screens)
+		r.add(g.screen.Screens)
 		r.ShotsFired, r.HitsDealt = r.ShotsFired+g.shots, r.HitsDealt+g.hits
 		r.Corrections += now.Corrections - was.Corrections
 		r.PredictionDeltaMax = max(r.PredictionDeltaMax, g.deltaMax)

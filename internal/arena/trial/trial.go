@@ -152,7 +152,7 @@ func (m *Match) finish() Report {
 	m.over = true
 	for _, s := range m.seats {
 		m.Arena.Input.Report(s.player.Client, s.player.Now(), func(in *rules.Input) { in.Fire.Set(false) })
-		r.Screens.add(s.screen.Screens)
+		r.add(s.screen.Screens)
 	}
 	for end := m.Now().Add(drainLimit); m.shots.inFlight() && m.Now().Before(end); {
 		m.Run(50 * time.Millisecond)
