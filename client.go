@@ -108,7 +108,8 @@ type Client struct {
 
 // NewClient returns a client that starts to join at its first Update or Frame.
 func NewClient(g *Game, config ClientConfig) (*Client, error) {
-	if err := g.finish(); err != nil {
+	if err := errors.Join(g.finish(), hasUnits(setting{"Timeout", config.Timeout}, setting{"Reconnect", config.Reconnect},
+		setting{"Tuning.Delay", config.Tuning.Delay}, setting{"Tuning.Smoothing", config.Tuning.Smoothing})); err != nil {
 		return nil, err
 	}
 	if config.Endpoint == nil {

@@ -55,6 +55,11 @@ func TestAMistakeInADefinitionNamesItsField(t *testing.T) {
 	}
 }
 
+func TestADurationWithoutAUnitIsRefused(t *testing.T) {
+	_, err := hindcast.NewServer(hindcast.NewGame("units"), hindcast.ServerConfig{MaxRewind: 200})
+	equal(t, "the error", fmt.Sprint(err), "hindcast: MaxRewind is 200ns; give it a unit, as in 200*time.Millisecond")
+}
+
 func TestEveryTypeOfFieldIsRoundedClampedAndSent(t *testing.T) {
 	type Weapon uint8
 	type All struct {

@@ -602,3 +602,21 @@ func TestNoKeyAndNonceSealTwoMessages(t *testing.T) {
 		t.Errorf("after %d seals: %v", s.audit.Seals(), s.audit.Err())
 	}
 }
+
+func TestAClientDroppedAsTooSlowResumes(t *testing.T) {
+	d := newDuel(t)
+	notes := hindcast.NewMessage[Bang](d.game)
+	d.start("rtt=100ms")
+	p := d.join(lab.PlayerConfig{})
+	id := d.id(p)
+	d.order(func(t *hindcast.Tick) {
+		for n := range 5000 {
+			_ = notes.Send(t, hindcast.Everyone, Bang{n})
+		}
+	})
+	d.Run(100 * ms)
+	equal(t, "dropped as too slow", errors.Is(p.Client.Err(), hindcast.ReasonTooSlow), true)
+	d.Run(2 * second)
+	equal(t, "the state", p.Client.State(), hindcast.Playing)
+	equal(t, "the body", d.id(p), id)
+}

@@ -260,3 +260,21 @@ func TestSteadyPlayAllocatesNothing(t *testing.T) {
 	between(t, "corrections meanwhile", r.Report().Corrections-corrections, 10, 5000)
 	between(t, "blasts meanwhile", r.pushes-pushes, 10, 5000)
 }
+
+func TestFieldBytesAccountForTheSnapshots(t *testing.T) {
+	d := newDuel(t)
+	swarm(d, 100, 40)
+	d.start("rtt=100ms")
+	p := d.join(lab.PlayerConfig{FrameRate: 10})
+	d.Run(3 * second)
+	d.Server.FieldBytes()
+	before := p.Client.Stats().BytesDown
+	d.Run(2 * second)
+	cost := map[string]float64{}
+	for _, f := range d.Server.FieldBytes() {
+		cost[f.Kind+"."+f.Field] = f.Bytes
+	}
+	const headers = 120 * 30
+	between(t, "the share of the two moving fields", (cost["Drone.Pos.X"]+cost["Drone.Pos.Y"])/float64(p.Client.Stats().BytesDown-before-headers), 0.9, 1)
+	equal(t, "the cost of fields that rest or are not sent", cost["Drone.Pos.Z"]+cost["Drone.Secret"]+cost["Body.Height"], 0)
+}

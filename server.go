@@ -79,6 +79,7 @@ func (s *Server) Update(now time.Time) (next time.Time) {
 	s.advance(now)
 	s.door.Poll(s.now, s.admit)
 	if next = s.step(); next.IsZero() {
+		s.door.Close(s.now) // which repeats the goodbyes now, as there will be no later call
 		return next
 	}
 	return admit.Sooner(next, s.door.Wake())

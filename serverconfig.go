@@ -102,6 +102,21 @@ func within[T int | int64 | time.Duration](name string, v, least, most T) error 
 	return nil
 }
 
+type setting struct {
+	name  string
+	value time.Duration
+}
+
+// hasUnits catches a duration written as a bare number, which Go takes for nanoseconds.
+func hasUnits(settings ...setting) error {
+	for _, s := range settings {
+		if s.value > 0 && s.value < 100*time.Microsecond {
+			return fmt.Errorf("hindcast: %s is %v; give it a unit, as in %d*time.Millisecond", s.name, s.value, s.value)
+		}
+	}
+	return nil
+}
+
 // resolve checks the config and fills in its defaults. The world's seeds are left to seed.
 func (c *ServerConfig) resolve() (world.Config, server.Config, error) {
 	rate := cmp.Or(c.TickRate, defaultTickRate)
@@ -125,7 +140,9 @@ func (c *ServerConfig) resolve() (world.Config, server.Config, error) {
 		within("MaxCommandRate", s.Bounds.MaxCommandRate, s.Bounds.MinRate, rate),
 		within("MaxDelay", s.Bounds.MaxDelay, 0, control.MaxDelay),
 		within("MaxBytesPerSecond", s.MaxBytesPerSecond, link.MinRate, 1<<30),
-		within("Timeout", c.Timeout, 0, 2*time.Minute))
+		within("Timeout", c.Timeout, 0, 2*time.Minute),
+		hasUnits(setting{"MaxRewind", rewind}, setting{"MaxExtrapolation", extrapolation}, setting{"HoldInput", c.HoldInput},
+			setting{"MaxDelay", c.MaxDelay}, setting{"Timeout", c.Timeout}, setting{"Grace", c.Grace}))
 }
 
 // seed draws a match's two seeds.

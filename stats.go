@@ -112,3 +112,27 @@ func (s *Server) Stats() ServerStats {
 	}
 	return stats
 }
+
+// FieldBytes is how much of the snapshots one field has taken, over all players.
+type FieldBytes struct {
+	// Kind is the name of the struct, and Field a path in it such as "Pos.X".
+	Kind, Field string
+	Bytes       float64
+}
+
+// FieldBytes returns what each field has cost since the first call, which starts the count. Counting
+// about doubles the work of writing snapshots. Headers, ids, events and encryption are not in it.
+func (s *Server) FieldBytes() (fields []FieldBytes) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.match.Encoder.Itemize()
+	for _, k := range s.game.def.Kinds {
+		for i, c := range k.Layout.Columns[:k.Layout.Teleport] {
+			if i == 0 || c.Name != k.Layout.Columns[i-1].Name { // a string has many columns
+				fields = append(fields, FieldBytes{Kind: k.Layout.Name, Field: c.Name})
+			}
+			fields[len(fields)-1].Bytes += float64(float64(s.match.Encoder.FieldBits[k.Index][i]) / 8)
+		}
+	}
+	return fields
+}

@@ -12,13 +12,15 @@ import (
 
 	"github.com/hindcast/hindcast/bench/internal/result"
 	"github.com/hindcast/hindcast/bench/internal/tool"
+
+	"github.com/hindcast/hindcast/internal/chart"
 )
 
 // quoted are sizes on the recording mix64, at ages 1 and 6, that were measured separately.
-var quoted = []series{
-	{"Quake 3, float fields", []point{{1, 16.40}, {6, 17.86}}},
-	{"nengi 1.27", []point{{1, 12.54}}},
-	{"Quake 3, 16-bit fields", []point{{1, 11.20}, {6, 12.12}}},
+var quoted = []chart.Series{
+	{Name: "Quake 3, float fields", Points: []chart.Point{{X: 1, Y: 16.40}, {X: 6, Y: 17.86}}},
+	{Name: "nengi 1.27", Points: []chart.Point{{X: 1, Y: 12.54}}},
+	{Name: "Quake 3, 16-bit fields", Points: []chart.Point{{X: 1, Y: 11.20}, {X: 6, Y: 12.12}}},
 }
 
 func (s *suite) codec(ctx context.Context) (section, error) {
@@ -71,29 +73,29 @@ func codecSection(recording string, runs []result.Codec, peer *result.Codec) sec
 		us := func(ns int64) string { return fixed(float64(ns)/1000, 1) }
 		t.add(name, strconv.Itoa(age), fixed(r.BytesPerEntity, 2), us(r.EncodeNs), ratio, us(r.DecodeNs), us(r.AssignNs))
 	}
-	ours, oversize := series{name: "Hindcast"}, 0
+	ours, oversize := chart.Series{Name: "Hindcast"}, 0
 	for _, r := range runs {
-		row(ours.name, r.Age, r)
-		ours.points, oversize = append(ours.points, point{float64(r.Age), r.BytesPerEntity}), max(oversize, r.Oversize)
+		row(ours.Name, r.Age, r)
+		ours.Points, oversize = append(ours.Points, chart.Point{X: float64(r.Age), Y: r.BytesPerEntity}), max(oversize, r.Oversize)
 	}
-	c := &chart{title: "Bytes per entity per snapshot", xLabel: "age of the baseline, frames", series: []series{ours}}
+	c := &chart.Chart{Title: "Bytes per entity per snapshot", XLabel: "age of the baseline, frames", Series: []chart.Series{ours}}
 	notes := fmt.Sprintf("`%s`: %d frames counted, with %.0f entities on average. Times are per snapshot.", recording, runs[0].Frames, runs[0].Entities)
 	if oversize > 0 {
 		notes += fmt.Sprintf(" Up to %d snapshots were longer than a datagram.", oversize)
 	}
 	if peer != nil {
 		row("@colyseus/schema", 1, *peer)
-		c.series = append(c.series, series{"@colyseus/schema", []point{{1, peer.BytesPerEntity}}})
+		c.Series = append(c.Series, chart.Series{Name: "@colyseus/schema", Points: []chart.Point{{X: 1, Y: peer.BytesPerEntity}}})
 	} else {
 		notes += " Colyseus was not measured."
 	}
 	if strings.HasPrefix(recording, "mix64.") {
 		for _, q := range quoted {
-			q.name += " *"
-			for _, p := range q.points {
-				t.add(q.name, fixed(p.x, 0), fixed(p.y, 2), "", "", "", "")
+			q.Name += " *"
+			for _, p := range q.Points {
+				t.add(q.Name, fixed(p.X, 0), fixed(p.Y, 2), "", "", "", "")
 			}
-			c.series = append(c.series, q)
+			c.Series = append(c.Series, q)
 		}
 		notes += " Sizes marked * were measured separately, and are not part of this run."
 	}

@@ -17,6 +17,8 @@ import (
 
 	"github.com/hindcast/hindcast/bench/internal/measure"
 	"github.com/hindcast/hindcast/bench/internal/tool"
+
+	"github.com/hindcast/hindcast/internal/chart"
 )
 
 const runLimit = 20 * time.Minute
@@ -31,7 +33,7 @@ type suite struct {
 // A section is one part's results.
 type section struct {
 	text  string
-	chart *chart
+	chart *chart.Chart
 }
 
 var parts = map[string]func(*suite, context.Context) (section, error){

@@ -8,6 +8,8 @@ import (
 
 	"github.com/hindcast/hindcast/bench/internal/result"
 	"github.com/hindcast/hindcast/bench/internal/tool"
+
+	"github.com/hindcast/hindcast/internal/chart"
 )
 
 func (s *suite) scale(ctx context.Context) (section, error) {
@@ -31,12 +33,12 @@ func (s *suite) scale(ctx context.Context) (section, error) {
 func scaleSection(runs []result.Scale) section {
 	t := newTable("entities", "in interest", "tick CPU, ms: mean / p99", "tick wall, ms: mean / p99", "memory, MB",
 		"allocations a tick", "B/s per client: down / up")
-	mean, p99 := series{name: "mean"}, series{name: "99th percentile"}
+	mean, p99 := chart.Series{Name: "mean"}, chart.Series{Name: "99th percentile"}
 	for _, r := range runs {
 		t.add(strconv.Itoa(r.Entities), fixed(r.InInterest, 0), pair(r.CPU.Mean, r.CPU.P99, 1), pair(r.Wall.Mean, r.Wall.P99, 1),
 			fixed(r.MemoryMB, 0), fixed(r.AllocsPerTick, 1), pair(r.DownBytesPerS, r.UpBytesPerS, 0))
-		mean.points = append(mean.points, point{float64(r.Entities), r.Wall.Mean})
-		p99.points = append(p99.points, point{float64(r.Entities), r.Wall.P99})
+		mean.Points = append(mean.Points, chart.Point{X: float64(r.Entities), Y: r.Wall.Mean})
+		p99.Points = append(p99.Points, chart.Point{X: float64(r.Entities), Y: r.Wall.P99})
 	}
 	small, large := runs[0], runs[len(runs)-1]
 	notes := fmt.Sprintf("%d clients, a mean round trip of %.0f ms, %d ticks measured. "+
@@ -44,7 +46,7 @@ func scaleSection(runs []result.Scale) section {
 		small.Clients, small.RoundTripMs, small.Ticks, float64(large.Entities)/float64(small.Entities),
 		large.Wall.Mean/small.Wall.Mean, large.MemoryMB/small.MemoryMB, large.DownBytesPerS/small.DownBytesPerS)
 	return section{t.String() + "\n" + notes,
-		&chart{title: fmt.Sprintf("Server tick with %d clients, ms", small.Clients), xLabel: "moving entities", series: []series{mean, p99}}}
+		&chart.Chart{Title: fmt.Sprintf("Server tick with %d clients, ms", small.Clients), XLabel: "moving entities", Series: []chart.Series{mean, p99}}}
 }
 
 func (s *suite) live(ctx context.Context) (section, error) {

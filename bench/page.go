@@ -72,7 +72,7 @@ func publish(root, name string, s section) error {
 		return fmt.Errorf("%s lacks the lines %s and %s", path, strings.TrimSpace(begin), end)
 	}
 	if s.chart != nil {
-		if err := os.WriteFile(filepath.Join(root, "docs", "images", "perf-"+name+".svg"), []byte(s.chart.svg()), 0o644); err != nil {
+		if err := os.WriteFile(filepath.Join(root, "docs", "images", "perf-"+name+".svg"), []byte(s.chart.SVG()), 0o644); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/hindcast/hindcast/bench/internal/result"
+
+	"github.com/hindcast/hindcast/internal/chart"
 )
 
 func TestPublishReplacesOnlyItsOwnPart(t *testing.T) {
@@ -25,7 +27,7 @@ func TestPublishReplacesOnlyItsOwnPart(t *testing.T) {
 	before := read("performance.md")
 	for name := range parts {
 		for _, text := range []string{"first run\n", "second run\n"} {
-			c := &chart{title: "a < b", series: []series{{"line", []point{{1, 2}, {3, 4}}}}}
+			c := &chart.Chart{Title: "a < b", Series: []chart.Series{{Name: "line", Points: []chart.Point{{X: 1, Y: 2}, {X: 3, Y: 4}}}}}
 			if err := publish(root, name, section{text, c}); err != nil {
 				t.Fatal(err)
 			}

@@ -184,7 +184,7 @@ func (c *Client) greet(now time.Time, session *secure.Session, server [32]byte) 
 // fail handles the end of a connection or of an attempt: it closes the client or plans another try.
 func (c *Client) fail(now time.Time, e admit.Ending) {
 	switch {
-	case c.state == Connected && c.config.Reconnect > 0 && (e.Reason == admit.Timeout || e.Reason == admit.Shutdown):
+	case c.state == Connected && c.config.Reconnect > 0 && (e.Reason == admit.Timeout || e.Reason == admit.Shutdown || e.Reason == admit.TooSlow):
 		c.state, c.ending, c.giveUp = Reconnecting, e, now.Add(c.config.Reconnect)
 		c.session, c.join = nil, join{due: now}
 		if e.Reason == admit.Shutdown { // everyone was told at the same moment

@@ -12,8 +12,9 @@ import (
 // An Encoder holds what all of a match's tables share: the code books, and this tick's coded rows.
 // Clients with the same baselines for an entity are sent the same bits, coded once.
 type Encoder struct {
-	// Meter, if set, is told of each row that is sent, with its size.
-	Meter func(e *world.Entity, shape codec.Shape, ref codec.Ref, bits int)
+	// FieldBits, once Itemize has been called, counts the bits sent of each kind's columns.
+	FieldBits [][]int64
+	scratch   bits.Writer
 
 	world   *world.World
 	shapes  *Shapes
@@ -63,6 +64,13 @@ func NewEncoder(w *world.World) *Encoder {
 	first := &book{Book: codec.NewBook(shapes.List)}
 	return &Encoder{world: w, shapes: shapes, maxAge: w.Rate.Ticks(world.MaxGap), trainer: codec.NewTrainer(shapes.List),
 		builtIn: first, current: first}
+}
+
+// Itemize starts counting FieldBits, which costs about as much as coding each row for each client.
+func (enc *Encoder) Itemize() {
+	for _, k := range enc.world.Game.Kinds[len(enc.FieldBits):] {
+		enc.FieldBits = append(enc.FieldBits, make([]int64, k.Layout.Width()))
+	}
 }
 
 // BeginTick drops the last tick's coded rows, and adopts a better book if one has been learned.

@@ -229,10 +229,10 @@ func (t *Table) remember(seq int64) {
 			continue
 		}
 		set[i>>6] |= 1 << (i & 63)
-		if s.sent = now; enc.Meter != nil && e.size > 0 {
+		if s.sent = now; enc.FieldBits != nil && e.size > 0 {
 			var ref codec.Ref
 			e.find(&ref, &s.entity.Track, now)
-			enc.Meter(s.entity, enc.shapes.List[s.shape], ref, int(e.size))
+			t.books[t.book].Itemize(enc.FieldBits[s.entity.Kind.Index], &enc.scratch, int(s.shape), s.entity.Row, &ref)
 		}
 	}
 }
