@@ -99,7 +99,7 @@ var rows = []struct {
 		v.want("no duplicates", v.DuplicateSpawns == 0 && v.DuplicateEvents == 0)
 		v.want("30 seen hits, exactly rewound", v.HitsSeen >= 30 && v.RewindErrorMax == 0 && v.HitsLostUndisturbed == 0)
 	}},
-	{name: "narrow", link: "rtt=80ms,rate=128kbit", brief: 8 * time.Second, change: func(c *Config) { c.Players = 32 },
+	{name: "narrow", link: "rtt=80ms,rate=128kbit", brief: 25 * time.Second, change: func(c *Config) { c.Players = 32 },
 		check: func(v verdict) { v.crowded(); v.want("a round trip under 160 ms", v.RoundTripMs < 160) }},
 	{name: "driving", trace: "lte-driving.mahimahi", brief: 8 * time.Second, change: func(c *Config) { c.Players = 32 }, check: verdict.crowded},
 	{name: "rural", trace: "5g-rural.csv", brief: 108 * time.Second, full: 108 * time.Second,
