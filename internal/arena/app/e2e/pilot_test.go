@@ -35,7 +35,9 @@ func serve(t *testing.T) (*host.Host, *hindcast.Server) {
 	must(t, h.Prepare(t.Context()))
 	server, err := hindcast.NewServer(apptest.Rules(rules.Options{}).Game, hindcast.ServerConfig{Endpoints: h.Endpoints, Timeout: 25 * time.Second})
 	must(t, err)
-	go func() { _ = server.Run(t.Context()) }()
+	ctx, stop := context.WithCancel(context.Background())
+	t.Cleanup(stop) // after the browsers, which would log their attempts to reconnect
+	go func() { _ = server.Run(ctx) }()
 	return h, server
 }
 
