@@ -8,8 +8,8 @@ import (
 // Stats is a client's measurements. The live figures are zero while it is not playing; the totals
 // run over all its connections.
 type Stats struct {
-	// RoundTrip is smoothed, and leaves out the time that either end held a packet. Jitter is the
-	// smoothed change from one round trip to the next.
+	// RoundTrip is smoothed, and leaves out the time that either end held a packet, and packets that
+	// were overtaken. Jitter is the smoothed change from one round trip to the next.
 	RoundTrip, Jitter time.Duration
 	// LossDown and LossUp are the shares of packets lost in the last few seconds, from 0 to 1.
 	LossDown, LossUp float64

@@ -31,6 +31,7 @@ type labFlags struct {
 
 func labCommand() *cobra.Command {
 	var flags labFlags
+	var extras labExtras
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "lab",
@@ -51,7 +52,7 @@ func labCommand() *cobra.Command {
 					cmd.PrintErrf("played %v of %v\n", played, config.Duration)
 				}
 			}
-			report, err := trial.Run(cmd.Context(), config)
+			report, err := extras.run(cmd, config)
 			if err != nil {
 				return err
 			}
@@ -59,6 +60,7 @@ func labCommand() *cobra.Command {
 		},
 	}
 	flags.define(cmd)
+	extras.define(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as JSON")
 	return cmd
 }

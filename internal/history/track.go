@@ -87,6 +87,15 @@ func (t *Track) At(tick int64) []int64 {
 	return nil
 }
 
+// Has reports whether the track has a sample of exactly that tick.
+func (t *Track) Has(tick int64) bool {
+	if back := t.newest - tick; back < int64(t.run) {
+		return back >= 0 && t.n > 0
+	}
+	s := t.Sample(t.Index(tick))
+	return s.Row != nil && s.Tick == tick
+}
+
 // Pair is At for a tick and for so many ticks before it.
 func (t *Track) Pair(tick, gap int64) (at, before []int64) {
 	if back := t.newest - tick; back >= 0 && back+gap < int64(t.run) {

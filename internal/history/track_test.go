@@ -29,6 +29,9 @@ func TestATrackAgreesWithAPlainList(t *testing.T) {
 				if i, _ := slices.BinarySearch(ticks, at+1); i > 0 {
 					want = []int64{-ticks[i-1]}
 				}
+				if got, _ := track.Pair(at, 1); track.Has(at) != slices.Contains(ticks, at) || !slices.Equal(got, want) {
+					t.Fatalf("at %d of %v: Has is %v and Pair %v", at, ticks, track.Has(at), got)
+				}
 				if track.Touch(at); !slices.Equal(track.At(at), want) {
 					t.Fatalf("at %d of %v: got %v, want %v", at, ticks, track.At(at), want)
 				}

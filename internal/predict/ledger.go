@@ -61,13 +61,19 @@ type Ledger struct {
 // NewLedger returns the ledger for a client's world.
 func NewLedger(w *world.World) *Ledger { return &Ledger{world: w} }
 
-func (l *Ledger) find(key uint64, eventType int) *entry {
+// find returns the entry that has a key now, or else the one that the game knows by it: an event
+// that was moved may move back, and must not then be new.
+func (l *Ledger) find(key uint64, eventType int) (first *entry) {
 	for i := range l.entries {
-		if e := &l.entries[i]; e.match == key && e.Type == eventType {
+		switch e := &l.entries[i]; {
+		case e.Type != eventType:
+		case e.match == key:
 			return e
+		case e.Key == key:
+			first = e
 		}
 	}
-	return nil
+	return first
 }
 
 func (l *Ledger) add(e entry) {
@@ -106,7 +112,7 @@ func (l *Ledger) collect(w *world.World, speculative bool) {
 			l.add(entry{Delivery: Delivery{Type: ev.Type, Row: ev.Row, Key: ev.Key, Tick: ev.Tick}, match: ev.Key,
 				source: ev.Source, press: ev.Press, flown: ev.Flown, prompt: !ev.Flown, keyed: true, fresh: true})
 		case e.Status == Predicted:
-			e.orphan, e.Tick = false, ev.Tick
+			e.orphan, e.match, e.Tick = false, ev.Key, ev.Tick
 			copy(e.Row, ev.Row)
 		}
 	}

@@ -33,11 +33,6 @@ type Visit struct {
 	Reported bool
 }
 
-func (v *Visit) has(tick int64) bool {
-	s := v.Samples.Sample(v.Samples.Index(tick))
-	return s.Row != nil && s.Tick == tick
-}
-
 // A Mirror is a client's copy of what the server has sent it.
 type Mirror struct {
 	// Visits are in order of arrival.
@@ -141,12 +136,16 @@ func (m *Mirror) arrive(r *bits.Reader, slot int, book *codec.Book) {
 
 func (m *Mirror) update(r *bits.Reader, v *Visit, f refs, book *codec.Book, same bool) {
 	base := m.Tick - f.age()
-	if v == nil || f == 0 || !v.has(base) || !v.has(base-f.gap()) {
+	if v == nil || f == 0 || !v.Samples.Has(base) || !v.Samples.Has(base-f.gap()) {
 		r.Fail()
 		return
 	}
 	var ref codec.Ref
 	f.find(&ref, &v.Samples, m.Tick)
+	if same && v.Changed <= base {
+		v.Samples.Put(m.Tick, ref.Base)
+		return
+	}
 	m.row = append(m.row[:0], ref.Base...)
 	if !same {
 		book.Decode(r, m.shapes.Of(v.Kind, v.Audience), m.row, ref)
@@ -156,10 +155,10 @@ func (m *Mirror) update(r *bits.Reader, v *Visit, f refs, book *codec.Book, same
 }
 
 func (m *Mirror) put(v *Visit) {
-	if last := v.Samples.Newest(); !slices.Equal(last.Row, m.row) {
+	if last := v.Samples.NewestTick(); !slices.Equal(v.Samples.At(last), m.row) {
 		// One that had been at rest was sent seldom, which says nothing of the delay needed.
-		if last.Row != nil && v.Changed == last.Tick {
-			m.Had = min(m.Had, last.Tick)
+		if v.Samples.Len() > 0 && v.Changed == last {
+			m.Had = min(m.Had, last)
 		}
 		v.Changed = m.Tick
 	}

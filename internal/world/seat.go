@@ -1,7 +1,6 @@
 package world
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/command"
@@ -81,7 +80,7 @@ func (w *World) AddSeat(who Player, name, identity string) *Seat {
 	s.Turn.Command = &command.Command{Row: w.Game.Input.Zero()}
 	s.log.Reset(3, int(w.longest)+2)
 	s.SetApplied(w.Now-1, Applied{})
-	w.Seats = append(w.Seats, s)
+	w.Seats, w.seated = append(w.Seats, s), append(w.seated, who)
 	return s
 }
 
@@ -90,7 +89,7 @@ func (w *World) Seat(who Player) *Seat {
 	if who == 0 {
 		return nil
 	}
-	if i, ok := slices.BinarySearchFunc(w.Seats, who, func(s *Seat, who Player) int { return cmp.Compare(s.ID, who) }); ok {
+	if i, ok := slices.BinarySearch(w.seated, who); ok {
 		return w.Seats[i]
 	}
 	return nil
@@ -117,7 +116,8 @@ func (w *World) happen(h *Happening) {
 			}
 		}
 	}
-	w.Seats = slices.DeleteFunc(w.Seats, func(other *Seat) bool { return other == s })
+	i := slices.Index(w.seated, s.ID)
+	w.Seats, w.seated = slices.Delete(w.Seats, i, i+1), slices.Delete(w.seated, i, i+1)
 }
 
 // Resync has a player sent everything from nothing, and cuts the paths of their own entities.

@@ -56,6 +56,7 @@ type World struct {
 	// Sighted is set when a step asks what a player saw at this tick.
 	Sighted bool
 
+	seated         []Player // the ids of Seats, for a search that stays in the cache
 	kinds          []population
 	byID           map[ID]*Entity
 	dirty, dead    []*Entity

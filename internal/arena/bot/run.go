@@ -81,12 +81,12 @@ func Drive(ctx context.Context, bots []*Bot, config Config) {
 		seats[i] = seat{Bot: b, index: i, updateAt: now, frameAt: now.Add(period * time.Duration(i) / time.Duration(len(bots)))}
 	}
 	var group sync.WaitGroup
-	for len(seats) > 0 {
-		some := seats[:min(len(seats), botsPerGoroutine)]
-		seats = seats[len(some):]
+	defer group.Wait()
+	for ; len(seats) > botsPerGoroutine; seats = seats[botsPerGoroutine:] {
+		some := seats[:botsPerGoroutine]
 		group.Go(func() { drive(ctx, some, period, &config) })
 	}
-	group.Wait()
+	drive(ctx, seats, period, &config) // on the caller's goroutine, where it can recover from a panic in the rules
 }
 
 // A seat is a bot and its deadlines. UpdateAt is zero once its client is closed.

@@ -28,6 +28,8 @@ type Round struct {
 	Over   bool
 	// Winner had the highest score when it ended, and is zero if that was shared.
 	Winner hindcast.PlayerID
+	// CoverLimit is [Options.CoverLimit], kept here so that a recording has it.
+	CoverLimit time.Duration `net:"server"`
 }
 
 func (a *Arena) stepRound(t *hindcast.Tick) {
@@ -58,7 +60,7 @@ func (a *Arena) leader(t *hindcast.Tick) (who hindcast.PlayerID) {
 // beginRound clears away the last round and furnishes the map.
 func (a *Arena) beginRound(t *hindcast.Tick) {
 	a.Round.Edit(t, func(r *Round) {
-		*r = Round{Number: r.Number + 1}
+		*r = Round{Number: r.Number + 1, CoverLimit: a.options.CoverLimit}
 		if length := cmp.Or(a.options.RoundTime, defaultRoundTime); length > 0 {
 			r.EndsAt = t.Now() + t.Ticks(length)
 		}

@@ -31,7 +31,7 @@ func Open(from io.ReaderAt) (*Match, error) {
 		return nil, err
 	}
 	m, round := new(Match), plain.Round.Get(start)
-	options := rules.Options{Map: plain.Level.Get(start).Map, RoundTime: -1}
+	options := rules.Options{Map: plain.Level.Get(start).Map, RoundTime: -1, CoverLimit: round.CoverLimit}
 	if round.EndsAt != 0 {
 		options.RoundTime = time.Duration(round.EndsAt-info.Start) * time.Second / time.Duration(info.TickRate)
 	}
