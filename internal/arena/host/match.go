@@ -14,7 +14,10 @@ import (
 )
 
 // The bots of a [Match], unless told otherwise and at most. The most leaves seats for people.
-const DefaultBots, MaxBots = 5, 60
+const (
+	DefaultBots = 5
+	MaxBots     = 60
+)
 
 // MatchConfig is the settings of a [Match].
 type MatchConfig struct {
