@@ -121,16 +121,16 @@ func TestHiddenTabComesBackWithoutItsBacklog(t *testing.T) {
 	r.must(r.rules.Say.Send(r.others[0], rules.Say{Text: "still there?"}))
 	aim, me := r.Status().Camera.Aim, r.Status().Me
 	r.hidden = true
-	r.control(func(in *rules.Input) { in.Fire.Set(true) })
-	r.run(2 * time.Second)
-	r.control(func(in *rules.Input) { in.Fire.Set(false) })
 	r.run(28 * time.Second)
+	r.control(func(in *rules.Input) { in.Fire.Set(true) })
+	r.run(time.Second)
+	r.control(func(in *rules.Input) { in.Fire.Set(false) })
+	r.run(1200 * time.Millisecond)
 	r.hidden, r.idleAt = false, r.now
-	r.run(2 * frameTime)
-	if shot := r.stage.Scene.Players[0].SinceShot; shot != 0 {
-		t.Errorf("a shot from half a minute ago shows as %v s old", shot)
-	}
 	r.run(2 * time.Second)
+	if shot := r.stage.Scene.Players[0].SinceShot; shot != 0 {
+		t.Errorf("a shot from before the return shows as %v s old", shot)
+	}
 	if s := r.Status(); s.State != "playing" || s.Problem != "" || s.Me != me || s.Camera.Aim != aim || !slices.Contains(s.Chat, "Bob: still there?") {
 		t.Errorf("on return: %+v", s)
 	}
