@@ -15,7 +15,7 @@ func TestLabRecordsChecksAndPlotsWithoutChangingTheMatch(t *testing.T) {
 	const line = "lab --json --players 3 --duration 6s --scenario brawl --cover-limit 1ms --link rtt=120ms,jitter=15ms,loss=5%"
 	dir := t.TempDir()
 	plain, _ := figures(t, line, clientKeys, "")
-	recording := filepath.Join(dir, "match.hindcast")
+	recording := filepath.Join(dir, "match.hcr")
 	if extra, _ := figures(t, line+" --check --record "+recording+" --html "+filepath.Join(dir, "index.html"), clientKeys, ""); extra != plain {
 		t.Errorf("the report changed from %s to %s", plain, extra)
 	}

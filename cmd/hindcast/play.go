@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
@@ -20,6 +21,7 @@ func playCommand() *cobra.Command {
 	var (
 		config host.MatchConfig
 		noOpen bool
+		record string
 	)
 	cmd := &cobra.Command{
 		Use:   "play [--listen ADDR] [--bots N] [--link LINK] [--no-open]",
@@ -32,7 +34,15 @@ func playCommand() *cobra.Command {
 			"  a file     a t_ms,rtt_ms CSV, the output of ping, or a Mahimahi trace",
 		Example: "  hindcast play --link rtt=200ms\n  hindcast play --listen :7777 --bots 0   # for friends on your network",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if record != "" {
+				var file *os.File
+				if file, err = createRecording(cmd, record); err != nil {
+					return err
+				}
+				defer func() { err = errors.Join(err, file.Close()) }()
+				config.Record = file
+			}
 			config.AnyPortIfTaken = !cmd.Flags().Changed("listen")
 			config.Logger = slog.New(slog.DiscardHandler) // a failed build is this command's own error
 			match, err := host.NewMatch(cmd.Context(), config)
@@ -55,8 +65,21 @@ func playCommand() *cobra.Command {
 	flags.StringVar(&config.Addr, "listen", host.DefaultAddr, "`address` for both the page and native clients; if the default is taken, another port is picked")
 	flags.IntVar(&config.Bots, "bots", host.DefaultBots, "how many bots play")
 	flags.StringVar(&config.Link, "link", "", "each browser's `link`: a list, a profile or a file (default perfect)")
+	flags.StringVar(&record, "record", "", "record the match to this `file`, for hindcast replay")
 	flags.BoolVar(&noOpen, "no-open", false, "do not open the browser")
 	return cmd
+}
+
+// createRecording opens a file for one match. As serve does, it moves an earlier recording aside.
+func createRecording(cmd *cobra.Command, path string) (file *os.File, err error) {
+	r, err := newRecordings(path, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+	if err == nil {
+		file, err = r.create("")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("--record: %w", err)
+	}
+	return file, nil
 }
 
 func openPlayPage(cmd *cobra.Command, url string) {

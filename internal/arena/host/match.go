@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 	"time"
 
@@ -25,6 +26,8 @@ type MatchConfig struct {
 	Bots int
 	// Password, if set, is needed to join.
 	Password string
+	// Record, if set, is written a recording of the match, which is complete when Run returns.
+	Record io.Writer
 }
 
 // A Match is one game among friends and bots, in which any player's panel may switch rewind.
@@ -56,6 +59,9 @@ func NewMatch(ctx context.Context, c MatchConfig) (*Match, error) {
 		Password:  c.Password,
 		MaxRewind: time.Second, // the panel's worst link and longest delay fit in it
 	})
+	if err == nil && c.Record != nil {
+		_, err = m.server.Record(c.Record)
+	}
 	if err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
