@@ -22,7 +22,7 @@ var (
 	// Projectile compensates the kind for lag. When a player's step spawns one, the server catches
 	// it up tick by tick against the targets that the player saw, and the player's client flies it
 	// from the frame of the click. In its steps, reading gives the world as it was at that point of
-	// its flight. Add its steps after those of what it can hit.
+	// its flight. Move it in a [Kind.Step], added after the steps of what it can hit.
 	Projectile = KindOption{set: world.KindOptions{Projectile: true}}
 	// OwnerOnly sends each entity to its owner alone.
 	OwnerOnly = KindOption{set: world.KindOptions{Audience: schema.Owner}}

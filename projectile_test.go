@@ -238,3 +238,27 @@ func TestCatchUpStopsAtAnImpactUnlessAskedToGoOn(t *testing.T) {
 		d.wantCorrections(0)
 	}
 }
+
+func TestAProjectileMovedByAWholeWorldStepIsSentRight(t *testing.T) {
+	d := newDuel(t)
+	mines := hindcast.NewKind[Rocket](d.game, hindcast.Projectile)
+	var id hindcast.ID
+	d.onFire(func(t *hindcast.Tick, _ *Body, _ hindcast.Moment) { id = mines.Spawn(t, Rocket{}) })
+	d.game.ServerStep(func(t *hindcast.Tick) { mines.Edit(t, id, func(k *Rocket) { k.Age = int(t.Now()) }) })
+	d.start("rtt=100ms")
+	p := d.join(lab.PlayerConfig{})
+	d.tap(p)
+	d.Run(2 * second)
+	v := p.Client.Newest()
+	mine, _ := mines.Get(v, id)
+	equal(t, "the tick that the mine was last given", float64(mine.Age), v.RenderTime())
+}
+
+func TestEachDoesNotRobANewProjectileOfItsCatchUp(t *testing.T) {
+	r := newRocketRange(t)
+	r.game.Step(func(t *hindcast.Tick) { r.rockets.Each(t, func(hindcast.ID, *Rocket) {}) })
+	r.start("rtt=200ms")
+	r.tap(r.join(lab.PlayerConfig{}))
+	r.Run(second)
+	r.wantCorrections(0)
+}

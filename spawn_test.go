@@ -240,3 +240,14 @@ func TestGivingAndResyncing(t *testing.T) {
 	between(t, "how far its new owner has driven it", taken.Pos.X, 6, 8)
 	equal(t, "its owner", d.bodies.Owner(a.View(), id), b.View().Me())
 }
+
+func TestSpawningWhatIsNeverSentIsNoMisprediction(t *testing.T) {
+	d := newDuel(t)
+	notes := hindcast.NewKind[Bang](d.game, hindcast.NeverSent)
+	d.onFire(func(t *hindcast.Tick, _ *Body, _ hindcast.Moment) { notes.Spawn(t, Bang{}) })
+	d.start("rtt=100ms")
+	d.tap(d.join(lab.PlayerConfig{}))
+	d.Run(second)
+	d.Server.Inspect(func(v *hindcast.View) { equal(t, "notes on the server", notes.Len(v), 1) })
+	d.wantCorrections(0)
+}

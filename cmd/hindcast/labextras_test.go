@@ -11,6 +11,18 @@ import (
 	"github.com/hindcast/hindcast/internal/browsertest"
 )
 
+func wantReplays(t *testing.T, recording string, leastTicks int) {
+	t.Helper()
+	var r struct {
+		Ticks, Mismatches int
+		Complete          bool
+	}
+	text, err := measure(t, "replay --json "+recording)
+	if err != nil || json.Unmarshal([]byte(text), &r) != nil || r.Ticks < leastTicks || r.Mismatches != 0 || !r.Complete {
+		t.Errorf("the recording re-ran as %s, %v", text, err)
+	}
+}
+
 func TestLabRecordsChecksAndPlotsWithoutChangingTheMatch(t *testing.T) {
 	const line = "lab --json --players 3 --duration 6s --scenario brawl --cover-limit 1ms --link rtt=120ms,jitter=15ms,loss=5%"
 	dir := t.TempDir()
@@ -19,9 +31,7 @@ func TestLabRecordsChecksAndPlotsWithoutChangingTheMatch(t *testing.T) {
 	if extra, _ := figures(t, line+" --check --record "+recording+" --html "+filepath.Join(dir, "index.html"), clientKeys, ""); extra != plain {
 		t.Errorf("the report changed from %s to %s", plain, extra)
 	}
-	if _, r := figures(t, "replay --json "+recording, "ticks mismatches", ""); r["ticks"] < 360 || r["mismatches"] != 0 {
-		t.Errorf("the recording re-ran as %v", r)
-	}
+	wantReplays(t, recording, 360)
 	if _, err := measure(t, "lab --html "+filepath.Join(dir, "absent", "page.html")); err == nil || !strings.HasPrefix(err.Error(), "--html: ") {
 		t.Errorf("a page that cannot be written gave %v", err)
 	}

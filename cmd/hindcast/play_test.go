@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,8 +16,9 @@ func TestPlayPrintsItsURLAndInviteAndStopsCleanly(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	printed, stdout := io.Pipe()
+	recording := filepath.Join(t.TempDir(), "match.hcr")
 	cmd := rootCommand()
-	cmd.SetArgs([]string{"play", "--listen", "127.0.0.1:0", "--link", "rtt=200ms", "--no-open"})
+	cmd.SetArgs([]string{"play", "--listen", "127.0.0.1:0", "--link", "rtt=200ms", "--no-open", "--record", recording})
 	cmd.SetOut(stdout)
 	cmd.SetErr(io.Discard)
 	ended := make(chan error, 1)
@@ -44,6 +46,7 @@ func TestPlayPrintsItsURLAndInviteAndStopsCleanly(t *testing.T) {
 	if err := <-ended; err != nil {
 		t.Errorf("an interrupt gave %v", err)
 	}
+	wantReplays(t, recording, 0)
 }
 
 func TestPlayNamesAWrongValue(t *testing.T) {

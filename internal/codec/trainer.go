@@ -4,9 +4,9 @@ import "github.com/hindcast/hindcast/internal/bits"
 
 // Time is counted in calls of Propose that follow an observation.
 const (
-	firstFitTicks   = 24   // the wait triples after each fit,
-	maxFitTicks     = 1024 // up to this
-	minHorizonTicks = 256  // a book is expected to last twice as long as the last one has, within these
+	firstFitTicks   = 24  // the wait triples after each fit,
+	maxFitTicks     = 512 // up to this
+	minHorizonTicks = 256 // a book is expected to last twice as long as the last one has, within these
 	maxHorizonTicks = 4096
 	workPerTick     = 8192 // in samples of one column; one step may go over it
 	minFitRows      = 56

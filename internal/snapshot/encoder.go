@@ -32,6 +32,7 @@ type Encoder struct {
 	marks []mark
 	stamp uint32
 
+	changed []int64
 	rows    bits.Writer
 	heads   []int32 // by Index: one more than the place in coded of the entity's latest coding
 	coded   []coding
@@ -79,6 +80,7 @@ func (enc *Encoder) BeginTick() {
 		enc.marks, enc.heads = append(enc.marks, make([]mark, grow)...), append(enc.heads, make([]int32, grow)...)
 	}
 	clear(enc.heads)
+	enc.changed = enc.world.ChangedAt()
 	enc.rows.Reset()
 	enc.coded = enc.coded[:0]
 	if enc.written == 0 {
@@ -165,12 +167,12 @@ func (enc *Encoder) prefetch(slots []slot) {
 	}
 	var sum int64
 	for i := range slots {
-		if s := &slots[i]; s.entity != nil {
+		if s := &slots[i]; s.entity != nil && enc.changed[s.index] > s.base {
 			sum += int64(len(s.entity.Row)) + s.entity.Track.NewestTick() + int64(enc.heads[s.index])
 		}
 	}
 	for i := range slots {
-		if s := &slots[i]; s.entity != nil {
+		if s := &slots[i]; s.entity != nil && enc.changed[s.index] > s.base {
 			sum += s.entity.Row[0] + s.entity.Track.Touch(s.base)
 		}
 	}

@@ -77,6 +77,10 @@ func (t *Table) plan(i int) int {
 		if f = makeRefs(now-s.base, 0); s.prev >= oldest {
 			f |= makeRefs(0, s.base-s.prev)
 		}
+		if t.enc.changed[s.index] <= s.base {
+			e.refs, e.size, e.op = f, 0, opSame
+			return 0
+		}
 	}
 	c := t.enc.code(s, f, t.books[t.book])
 	if e.refs, e.from, e.size, e.op = f, c.from, c.size, c.op; c.op == opArrive {

@@ -75,6 +75,11 @@ func (w *World) Impact() {
 	}
 }
 
+// CatchingUp reports whether a projectile of this tick has yet to be brought up to the present.
+func (w *World) CatchingUp(e *Entity) bool {
+	return e.Flying && e.Spawned == w.Now && e.Flight.Flown < w.Now
+}
+
 func (w *World) catchUp() {
 	for i := 0; i < len(w.Flights); i++ { // flying may add more
 		w.Fly(w.Flights[i], w.Now)

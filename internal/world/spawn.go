@@ -3,6 +3,8 @@ package world
 import (
 	"fmt"
 	"slices"
+
+	"github.com/hindcast/hindcast/internal/schema"
 )
 
 // A Spawn says how to make an entity.
@@ -21,6 +23,7 @@ func (w *World) Spawn(k *Kind, row []int64, s Spawn) ID {
 	if !s.Owned && c.seat != nil {
 		s.Owner = c.seat.ID
 	}
+	s.ServerOnly = s.ServerOnly || k.Audience == schema.Server
 	id := KeyedID | ID(w.key(useSpawn+uint64(k.Index)))
 	if w.Role != Client && !s.Local && (c.server || w.byID[id] != nil) {
 		w.lastID++

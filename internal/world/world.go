@@ -60,7 +60,7 @@ type World struct {
 	kinds          []population
 	byID           map[ID]*Entity
 	dirty, dead    []*Entity
-	indexes        int32
+	changedAt      []int64
 	serial         int64
 	lastID         ID
 	short, longest int64

@@ -17,7 +17,7 @@ const (
 	defaultFrameRate = 30
 	// shortestNap makes one wake-up serve many bots, and longestNap bounds the wait for the context.
 	shortestNap, longestNap = 2 * time.Millisecond, 50 * time.Millisecond
-	botsPerGoroutine        = 256
+	botsPerGoroutine        = 64
 )
 
 // Config says how bots play in real time. The zero Config is for playing against.
