@@ -45,7 +45,7 @@ func (o *ticketOffice) issue(identity string, expires time.Time) string {
 func wantReason(t *testing.T, c *hindcast.Client, reason hindcast.Reason, words ...string) {
 	t.Helper()
 	err := c.Err()
-	if c.State() != hindcast.Closed || !errors.Is(err, reason) {
+	if c.State() != hindcast.StateClosed || !errors.Is(err, reason) {
 		t.Errorf("the client is %v with %v, want closed with %v", c.State(), err, reason)
 		return
 	}
@@ -59,7 +59,7 @@ func wantReason(t *testing.T, c *hindcast.Client, reason hindcast.Reason, words 
 // apply adds a player, and plays until they are in or refused.
 func (d *duel) apply(config lab.PlayerConfig) *lab.Player {
 	p := d.arrive(config)
-	d.RunUntil(20*second, func() bool { return p.Client.State() != hindcast.Connecting })
+	d.RunUntil(20*second, func() bool { return p.Client.State() != hindcast.StateConnecting })
 	return p
 }
 
@@ -114,7 +114,7 @@ func TestEachRefusalHasItsOwnReason(t *testing.T) {
 			d.startWith(lab.Config{Link: "rtt=50ms,loss=5%", Server: c.server})
 			first := d.apply(lab.PlayerConfig{Client: c.first})
 			wantReason(t, d.apply(lab.PlayerConfig{Client: c.second, Link: c.link}).Client, c.want, c.words...)
-			equal(t, "the first client's state", first.Client.State(), hindcast.Playing)
+			equal(t, "the first client's state", first.Client.State(), hindcast.StatePlaying)
 			equal(t, "players", len(d.Server.Stats().Players), 1)
 		})
 	}
@@ -185,7 +185,7 @@ func TestAKickedPlayerDoesNotComeBackAndFreesTheSeat(t *testing.T) {
 	d.Run(5 * second)
 	wantReason(t, p.Client, hindcast.ReasonKicked)
 	d.Server.Inspect(func(v *hindcast.View) { equal(t, "bodies", count(d.bodies, v), 0) })
-	equal(t, "the next client's state", d.apply(lab.PlayerConfig{}).Client.State(), hindcast.Playing)
+	equal(t, "the next client's state", d.apply(lab.PlayerConfig{}).Client.State(), hindcast.StatePlaying)
 }
 
 func TestASeatWaitsOnlyForTheGracePeriod(t *testing.T) {
@@ -211,14 +211,14 @@ func TestAKeyFileKeepsInvitesGoodAcrossARestart(t *testing.T) {
 
 	s.serve(hindcast.ServerConfig{Key: must(hindcast.LoadServerKey(path))})
 	s.play(15 * second)
-	equal(t, "the invited client's state", pinned.State(), hindcast.Playing)
+	equal(t, "the invited client's state", pinned.State(), hindcast.StatePlaying)
 	equal(t, "players", len(s.server.Stats().Players), 2)
 
 	must(0, os.Remove(path))
 	s.serve(hindcast.ServerConfig{Key: must(hindcast.LoadServerKey(path))})
 	s.play(15 * second)
 	wantReason(t, pinned, hindcast.ReasonWrongKey)
-	equal(t, "the state of the client with a bare address", bare.State(), hindcast.Playing)
+	equal(t, "the state of the client with a bare address", bare.State(), hindcast.StatePlaying)
 	equal(t, "players", len(s.server.Stats().Players), 1)
 }
 
@@ -242,7 +242,7 @@ func TestANewTicketIsAskedForOnlyAfterARestart(t *testing.T) {
 	config.Tickets = office.reopen()
 	s.serve(config)
 	s.play(5 * second)
-	equal(t, "the client's state", c.State(), hindcast.Playing)
+	equal(t, "the client's state", c.State(), hindcast.StatePlaying)
 	equal(t, "tickets and joins after a restart", [2]int{issued, len(joins)}, [2]int{2, 2})
 	equal(t, "the join", joins[len(joins)-1], hindcast.Join{Who: 1, Name: "Ticketed", Identity: "ann"})
 }

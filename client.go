@@ -77,10 +77,10 @@ type State uint8
 
 // The states.
 const (
-	Connecting   State = iota // joining for the first time
-	Playing                   // connected, with a snapshot
-	Reconnecting              // the connection was lost; frames show the last picture
-	Closed                    // for good; [Client.Err] says why
+	StateConnecting   State = iota // joining for the first time
+	StatePlaying                   // connected, with a snapshot
+	StateReconnecting              // the connection was lost; frames show the last picture
+	StateClosed                    // for good; [Client.Err] says why
 )
 
 // String names the state in lower case.
@@ -226,13 +226,13 @@ func (c *Client) State() State {
 	defer c.mu.Unlock()
 	switch {
 	case c.core.Dial.State() == dial.Closed:
-		return Closed
+		return StateClosed
 	case c.core.Playing():
-		return Playing
+		return StatePlaying
 	case c.core.World() != nil:
-		return Reconnecting
+		return StateReconnecting
 	}
-	return Connecting
+	return StateConnecting
 }
 
 // Err returns why the client is closed or trying to reconnect, as a [Disconnect], and otherwise nil.

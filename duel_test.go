@@ -130,19 +130,19 @@ func (d *duel) onFire(f func(*hindcast.Tick, *Body, hindcast.Moment)) {
 }
 
 func (d *duel) id(p *lab.Player) hindcast.ID {
-	id, _ := d.bodies.Of(p.View(), p.View().Me())
+	id, _ := d.bodies.OwnedBy(p.View(), p.View().Me())
 	return id
 }
 
 // drawn is a player's body on their own screen.
 func (d *duel) drawn(p *lab.Player) Body {
-	_, b := d.bodies.Of(p.View(), p.View().Me())
+	_, b := d.bodies.OwnedBy(p.View(), p.View().Me())
 	return b
 }
 
 // real is a player's body on the server.
 func (d *duel) real(p *lab.Player) (b Body) {
-	d.Server.Inspect(func(v *hindcast.View) { _, b = d.bodies.Of(v, p.View().Me()) })
+	d.Server.Inspect(func(v *hindcast.View) { _, b = d.bodies.OwnedBy(v, p.View().Me()) })
 	return b
 }
 
@@ -182,7 +182,7 @@ func equal[T comparable](t testing.TB, what string, got, want T) {
 
 func between[T int | int64 | float64 | time.Duration](t testing.TB, what string, got, least, most T) {
 	t.Helper()
-	if !(got >= least && got <= most) {
+	if inside := got >= least && got <= most; !inside { // a NaN is outside
 		t.Errorf("%s is %v, want %v to %v", what, got, least, most)
 	}
 }

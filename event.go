@@ -28,31 +28,31 @@ func NewEvent[T any](g *Game, options ...EventOption) *Event[T] {
 }
 
 // Emit emits the event to everyone, and returns its key.
-func (e *Event[T]) Emit(t *Tick, v T) Key { return e.EmitTo(t, Everyone, v) }
+func (e *Event[T]) Emit(t *Tick, v T) EventKey { return e.EmitTo(t, Everyone, v) }
 
 // EmitTo emits the event to an audience, and returns its key.
-func (e *Event[T]) EmitTo(t *Tick, to Audience, v T) Key {
+func (e *Event[T]) EmitTo(t *Tick, to Audience, v T) EventKey {
 	emitted := t.world.Emit(e.index, to.audience)
 	if emitted == nil {
 		return 0
 	}
 	copy(emitted.Row, poolOf[T](t.pools, e.part).write(&v))
-	return Key(emitted.Key)
+	return EventKey(emitted.Key)
 }
 
 // All ranges over the events that are new in a frame. Each comes once: the player's own at once, as
-// [Predicted] unless the server has already spoken, and others' when render time reaches them.
+// [StatusPredicted] unless the server has already spoken, and others' when render time reaches them.
 func (e *Event[T]) All(v *View) iter.Seq[Occurrence[T]] { return e.deliveries(v, false) }
 
-// Verdicts ranges over the predicted events of earlier frames that the server has now [Confirmed]
-// or [Retracted]. Each has one verdict, unless the connection is lost first.
+// Verdicts ranges over the predicted events of earlier frames that the server has now [StatusConfirmed]
+// or [StatusRetracted]. Each has one verdict, unless the connection is lost first.
 func (e *Event[T]) Verdicts(v *View) iter.Seq[Occurrence[T]] { return e.deliveries(v, true) }
 
 func (e *Event[T]) deliveries(v *View, verdicts bool) iter.Seq[Occurrence[T]] {
 	return func(yield func(Occurrence[T]) bool) {
 		for i := range v.frame.Events {
 			if d := &v.frame.Events[i]; d.Type == e.index && d.Verdict == verdicts &&
-				!yield(Occurrence[T]{*poolOf[T](v.pools, e.part).read(d.Row), Key(d.Key), Status(d.Status), d.Tick}) {
+				!yield(Occurrence[T]{*poolOf[T](v.pools, e.part).read(d.Row), EventKey(d.Key), Status(d.Status), d.Tick}) {
 				return
 			}
 		}
@@ -62,25 +62,25 @@ func (e *Event[T]) deliveries(v *View, verdicts bool) iter.Seq[Occurrence[T]] {
 // An Occurrence is one event as a frame delivers it.
 type Occurrence[T any] struct {
 	Value  T
-	Key    Key
+	Key    EventKey
 	Status Status
 	// Tick is when it happened.
 	Tick int64
 }
 
-// A Key tells one event from all others on a client, and pairs it with its verdict. For an event
+// An EventKey tells one event from all others on a client, and pairs it with its verdict. For an event
 // that the client predicted it is what Emit returned, and for one caused by a press that is the
 // same on the server.
-type Key uint64
+type EventKey uint64
 
 // Status is what is known of an event.
 type Status uint8
 
 // The statuses.
 const (
-	Predicted Status = iota // the server has yet to run it
-	Confirmed               // the server emitted it
-	Retracted               // it was predicted, and the server did not emit it
+	StatusPredicted Status = iota // the server has yet to run it
+	StatusConfirmed               // the server emitted it
+	StatusRetracted               // it was predicted, and the server did not emit it
 )
 
 // An Audience says who is sent an event or a message. The zero Audience is everyone.

@@ -37,7 +37,7 @@ func (h *hearing[T]) frame(e *hindcast.Event[T]) func(*lab.Player, *hindcast.Vie
 }
 
 func (h *hearing[T]) String() string {
-	return fmt.Sprintf("%d heard, %d confirmed, %d retracted", len(h.events), h.verdicts[hindcast.Confirmed], h.verdicts[hindcast.Retracted])
+	return fmt.Sprintf("%d heard, %d confirmed, %d retracted", len(h.events), h.verdicts[hindcast.StatusConfirmed], h.verdicts[hindcast.StatusRetracted])
 }
 
 func TestAShotSoundsOnceHoweverOftenItIsReplayed(t *testing.T) {
@@ -60,7 +60,7 @@ func TestAShotSoundsOnceHoweverOftenItIsReplayed(t *testing.T) {
 		d.Run(5 * second)
 		between(t, "runs of the shot", runs, 10, 20)
 		equal(t, "the shot", h.String(), want)
-		equal(t, "its first status", h.events[0].Status, hindcast.Predicted)
+		equal(t, "its first status", h.events[0].Status, hindcast.StatusPredicted)
 	}
 }
 
@@ -83,7 +83,7 @@ func TestALandingThatACorrectionMovesIsHeardOnce(t *testing.T) {
 			d.Run(time.Duration(6+wait) * tick)
 			d.edit(p, func(b *Body) { b.Pos.Z += shift })
 			d.Run(2 * second)
-			if len(h.events) != 1 || h.verdicts[hindcast.Retracted] != 0 {
+			if len(h.events) != 1 || h.verdicts[hindcast.StatusRetracted] != 0 {
 				t.Errorf("moved by %v after %d ticks: %v", shift, wait, &h)
 			}
 		}
@@ -125,7 +125,7 @@ func TestEventsReachTheirAudienceAtRenderTime(t *testing.T) {
 		}
 		equal(t, fmt.Sprint("what player ", i+1, " heard"), fmt.Sprint(got), want)
 	}
-	equal(t, "a ConfirmedOnly event's status", confirmed.events[0].Status, hindcast.Confirmed)
+	equal(t, "a ConfirmedOnly event's status", confirmed.events[0].Status, hindcast.StatusConfirmed)
 }
 
 func TestOnlyReliableEventsOutlastAnOutage(t *testing.T) {

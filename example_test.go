@@ -182,7 +182,7 @@ func ExampleEvent() {
 			fmt.Println("play note", chime.Value.Note)
 		}
 		for chime := range chimes.Verdicts(v) {
-			fmt.Println("confirmed:", chime.Status == hindcast.Confirmed)
+			fmt.Println("confirmed:", chime.Status == hindcast.StatusConfirmed)
 		}
 	})
 	input.Report(player.Client, player.Now(), func(in *Controls) { in.Ring.Tap() })
@@ -239,9 +239,9 @@ func ExampleSetup() {
 	})
 
 	match, player := playOnBadLink(game, nil)
-	fmt.Println(level.Of(player.View()))
+	fmt.Println(level.Built(player.View()))
 	match.Run(2 * time.Second)
-	fmt.Println(level.Of(player.View()))
+	fmt.Println(level.Built(player.View()))
 	// Output:
 	// [{0 0} {5 0}]
 	// [{0 0} {5 0} {10 0}]
@@ -304,9 +304,9 @@ func ExampleServer_Connect() {
 	}
 	defer client.Close()
 
-	for client.State() != hindcast.Closed {
+	for client.State() != hindcast.StateClosed {
 		view := client.Frame(time.Now()) // this runs the server too
-		if id, hero := heroes.Of(view, view.Me()); id != 0 {
+		if id, hero := heroes.OwnedBy(view, view.Me()); id != 0 {
 			fmt.Println(hero.Name, "is", client.State())
 			break
 		}

@@ -136,7 +136,7 @@ func TestOneFrameLoopDrivesAnOfflineOrHostedMatch(t *testing.T) {
 		for range 300 {
 			now = now.Add(10 * ms)
 			v := client.Frame(now)
-			_, me = d.bodies.Of(v, v.Me())
+			_, me = d.bodies.OwnedBy(v, v.Me())
 		}
 		between(t, "the distance walked in 3 s", me.Pos.X, 20, 22.5)
 		equal(t, "the roles", fmt.Sprint(roles), fmt.Sprint(map[hindcast.Role]bool{hindcast.RoleClient: true, want: true}))
@@ -189,8 +189,8 @@ func TestConcurrentRunningDrawingAndReporting(t *testing.T) {
 		for range 250 {
 			time.Sleep(10 * ms)
 			v := client.Frame(time.Now())
-			_, me = d.bodies.Of(v, v.Me())
-			equal(t, "the setup", level.Of(v), 3)
+			_, me = d.bodies.OwnedBy(v, v.Me())
+			equal(t, "the setup", level.Built(v), 3)
 		}
 		running.Wait()
 		equal(t, "presses", me.Count, 100)

@@ -331,7 +331,7 @@ func (l *liar) remark(volume int64) {
 }
 
 func (s *siege) body(who hindcast.PlayerID) (b Body) {
-	s.server.Inspect(func(v *hindcast.View) { _, b = s.bodies.Of(v, who) })
+	s.server.Inspect(func(v *hindcast.View) { _, b = s.bodies.OwnedBy(v, who) })
 	return b
 }
 
@@ -340,7 +340,7 @@ func (s *siege) undisturbed(clients ...*hindcast.Client) (check func()) {
 	troubles := func() (n int64) {
 		for _, c := range clients {
 			n += c.Stats().Corrections + c.Stats().Disconnects
-			equal(s, "an honest client's state", c.State(), hindcast.Playing)
+			equal(s, "an honest client's state", c.State(), hindcast.StatePlaying)
 			for _, p := range s.server.Stats().Players {
 				if p.Who == c.Newest().Me() {
 					n += p.LateCommands
@@ -596,7 +596,7 @@ func TestNoKeyAndNonceSealTwoMessages(t *testing.T) {
 	again()
 	s.play(4 * second)
 	again()
-	equal(t, "the client's state", c.State(), hindcast.Playing)
+	equal(t, "the client's state", c.State(), hindcast.StatePlaying)
 	equal(t, "players", len(s.server.Stats().Players), 1)
 	if s.audit.Err() != nil || s.audit.Seals() < 500 {
 		t.Errorf("after %d seals: %v", s.audit.Seals(), s.audit.Err())
@@ -617,6 +617,6 @@ func TestAClientDroppedAsTooSlowResumes(t *testing.T) {
 	d.Run(100 * ms)
 	equal(t, "dropped as too slow", errors.Is(p.Client.Err(), hindcast.ReasonTooSlow), true)
 	d.Run(2 * second)
-	equal(t, "the state", p.Client.State(), hindcast.Playing)
+	equal(t, "the state", p.Client.State(), hindcast.StatePlaying)
 	equal(t, "the body", d.id(p), id)
 }

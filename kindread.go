@@ -41,8 +41,8 @@ func (k *Kind[T]) Len(s Source) (n int) {
 	return n
 }
 
-// Of returns the first entity of the kind that a player owns. Its ID is zero if there is none.
-func (k *Kind[T]) Of(s Source, who PlayerID) (ID, T) {
+// OwnedBy returns the first entity of the kind that a player owns. Its ID is zero if there is none.
+func (k *Kind[T]) OwnedBy(s Source, who PlayerID) (ID, T) {
 	for c := k.cursor(s); c.next(); {
 		if c.owner == who && who != 0 {
 			return c.id, *c.value()

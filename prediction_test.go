@@ -47,7 +47,7 @@ func TestRoundingNeverCausesACorrection(t *testing.T) {
 	d.start("rtt=100ms")
 	p := d.join(lab.PlayerConfig{FrameRate: 30})
 	d.Run(10_000 * tick)
-	_, s := sliders.Of(p.View(), p.View().Me())
+	_, s := sliders.OwnedBy(p.View(), p.View().Me())
 	between(t, "the distance at 6/64 a tick", s.X, 937, 960)
 	d.wantCorrections(0)
 	stats := p.Client.Stats()
@@ -381,7 +381,7 @@ func TestCountersWrapUnnoticed(t *testing.T) {
 	}
 	from := d.Now()
 	d.edit(p, func(b *Body) { b.Height = 7 })
-	d.RunUntil(second, func() bool { _, b := d.bodies.Of(p.Client.Newest(), p.View().Me()); return b.Height == 7 })
+	d.RunUntil(second, func() bool { _, b := d.bodies.OwnedBy(p.Client.Newest(), p.View().Me()); return b.Height == 7 })
 	between(t, "the wait for a change after 70,000 idle ticks", d.Now().Sub(from), 50*ms, 90*ms)
 	equal(t, "presses", d.real(p).Count, 700)
 	between(t, "events heard", heard, sent-4, sent)

@@ -162,7 +162,7 @@ func TestRocketJumpsAreExactEvenOffALift(t *testing.T) {
 			}
 			equal(t, "rocket jumps", r.pushes, 6)
 			equal(t, "as predicted", r.drawn(p).Count, 6)
-			equal(t, "explosions and retractions", [2]int{len(h.events), h.verdicts[hindcast.Retracted]}, [2]int{6, 0})
+			equal(t, "explosions and retractions", [2]int{len(h.events), h.verdicts[hindcast.StatusRetracted]}, [2]int{6, 0})
 			r.wantCorrections(0)
 		}
 	}
@@ -203,7 +203,7 @@ func TestAProjectileShotDownDiesWhereItWasSeen(t *testing.T) {
 			r.tap(shooter)
 			r.RunUntil(second, func() bool { return count(r.rockets, p.View()) == 1 })
 			r.Run(wait)
-			_, k := r.rockets.Of(p.View(), shooter.View().Me())
+			_, k := r.rockets.OwnedBy(p.View(), shooter.View().Me())
 			drawn = append(drawn, k.Pos)
 			r.report(p, func(in *Controls) { in.Alt.Set(true); in.Alt.Set(false) })
 		}
@@ -230,7 +230,7 @@ func TestCatchUpStopsAtAnImpactUnlessAskedToGoOn(t *testing.T) {
 		d.tap(p)
 		var arrow Rocket
 		d.RunUntil(second, func() bool {
-			d.Server.Inspect(func(v *hindcast.View) { _, arrow = arrows.Of(v, p.View().Me()) })
+			d.Server.Inspect(func(v *hindcast.View) { _, arrow = arrows.OwnedBy(v, p.View().Me()) })
 			return arrow.Age > 0
 		})
 		between(t, "the arrow's age after its first tick", arrow.Age, want, want+want/14)

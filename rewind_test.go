@@ -131,7 +131,7 @@ type shot struct {
 func newGallery(t *testing.T, config lab.Config, player lab.PlayerConfig, fire func() bool) *gallery {
 	g := &gallery{duel: newDuel(t)}
 	read := func(v *hindcast.View) (s shot) {
-		_, s.eye = g.bodies.Of(v, v.Me())
+		_, s.eye = g.bodies.OwnedBy(v, v.Me())
 		s.target, _ = g.bodies.Get(v, g.id(g.target))
 		s.clamped, s.depth = v.Clamped(), v.Depth()
 		return s
@@ -355,7 +355,7 @@ func TestALateJoinerHasTheSameWorld(t *testing.T) {
 	early := d.join(lab.PlayerConfig{FrameRate: 10})
 	d.Run(5000 * tick)
 	late := d.arrive(lab.PlayerConfig{})
-	d.RunUntil(second, func() bool { return late.Client.State() == hindcast.Playing })
+	d.RunUntil(second, func() bool { return late.Client.State() == hindcast.StatePlaying })
 	for _, p := range []*lab.Player{early, late} {
 		v := p.Client.Newest()
 		equal(t, "marks", count(marks, v), 12)

@@ -96,7 +96,7 @@ func (h *hotel) freeze(c *hindcast.Client) {
 func (h *hotel) playing(clients ...*hindcast.Client) {
 	h.Helper()
 	for i, c := range clients {
-		if c.State() != hindcast.Playing {
+		if c.State() != hindcast.StatePlaying {
 			h.Errorf("client %d is %v: %v", i, c.State(), c.Err())
 		}
 	}

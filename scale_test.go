@@ -48,7 +48,7 @@ func TestAWorldTooBigForAPacketIsSentInTurns(t *testing.T) {
 				waits[i] = max(waits[i], v.RenderTime()-float64(drone.Stamp))
 			}
 		}
-		_, me := d.bodies.Of(v, v.Me())
+		_, me := d.bodies.OwnedBy(v, v.Me())
 		between(t, "ticks by which the player's own body is old", d.real(p).Pos.X-me.Pos.X, 3, 5)
 		equal(t, "drones", drones.Len(v)+urgent.Len(v), 2000)
 	}
@@ -157,7 +157,7 @@ func TestFieldsReachOnlyTheirAudience(t *testing.T) {
 		}
 	})
 	describe := func(v *hindcast.View) string {
-		_, drone := drones.Of(v, 1)
+		_, drone := drones.OwnedBy(v, 1)
 		return fmt.Sprint(drone.Stamp, drone.Secret, drone.Orders, private.Len(v), unsent.Len(v))
 	}
 	var rewound string

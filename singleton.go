@@ -84,8 +84,8 @@ func NewSetup[S, R any](g *Game, first S, build func(S) R) *Setup[S, R] {
 // Get returns the replicated value.
 func (s *Setup[S, R]) Get(from Source) S { return s.value.Get(from) }
 
-// Of returns what was built from it.
-func (s *Setup[S, R]) Of(from Source) R {
+// Built returns what was built from it.
+func (s *Setup[S, R]) Built(from Source) R {
 	src := from.source()
 	resources := src.resources
 	if t := src.tick; t != nil {
@@ -96,7 +96,7 @@ func (s *Setup[S, R]) Of(from Source) R {
 	return b.value
 }
 
-// Change sets a new value, on the server, and Of returns what is built from it at once. The tick is
+// Change sets a new value, on the server, and Built returns what is built from it at once. The tick is
 // a barrier: every entity teleports, nothing is rewound across it, and input made before a player
 // saw the change is void. Entities stay, so remove and move them in the same step.
 func (s *Setup[S, R]) Change(t *Tick, to S) {

@@ -36,7 +36,7 @@ func TestEachPelletKeepsOneIdentity(t *testing.T) {
 		shown, frame, lastFrame, shots := map[int]hindcast.ID{}, 0, map[int]int{}, 0
 		p := d.join(lab.PlayerConfig{Frame: func(p *lab.Player, v *hindcast.View) {
 			frame++
-			_, acknowledged := d.bodies.Of(p.Client.Newest(), v.Me())
+			_, acknowledged := d.bodies.OwnedBy(p.Client.Newest(), v.Me())
 			for id, pellet := range pellets.All(v) {
 				if first, ok := shown[pellet.Shot]; ok && (first != id || lastFrame[pellet.Shot] != frame-1) {
 					t.Fatalf("pellet %d was entity %d in frame %d and is %d in frame %d", pellet.Shot, first, lastFrame[pellet.Shot], id, frame)
@@ -198,7 +198,7 @@ func TestAMapChangeIsABarrier(t *testing.T) {
 	d.start("rtt=200ms,loss=20%")
 	p := d.join(lab.PlayerConfig{})
 	d.watch(p, lab.PlayerConfig{}, func(_ *lab.Player, v *hindcast.View, b Body) {
-		if floor := *level.Of(v); b.Pos.Z != float64(floor-1)*50 || score.Get(v).N != 4+floor {
+		if floor := *level.Built(v); b.Pos.Z != float64(floor-1)*50 || score.Get(v).N != 4+floor {
 			t.Fatalf("on floor %d the player is at height %v and the score is %v", floor, b.Pos.Z, score.Get(v))
 		}
 	})
@@ -206,7 +206,7 @@ func TestAMapChangeIsABarrier(t *testing.T) {
 	d.Run(second)
 	d.order(func(tk *hindcast.Tick) {
 		level.Change(tk, Map{2})
-		equal(t, "the floor within the tick", *level.Of(tk), 2)
+		equal(t, "the floor within the tick", *level.Built(tk), 2)
 		score.Edit(tk, func(b *Bang) { b.N++ })
 		d.bodies.Edit(tk, d.id(p), func(b *Body) { b.Pos = geom.Vec3{Z: 50} })
 		d.speed = 0

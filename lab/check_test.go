@@ -144,7 +144,7 @@ func TestMispredictionsNameTheirCause(t *testing.T) {
 		})
 		input = hindcast.NewInput[Pick](game)
 		game.ServerStep(func(t *hindcast.Tick) {
-			if id, _ := miners.Of(t, 1); want == hindcast.CauseOutside && t.Now() == 240 {
+			if id, _ := miners.OwnedBy(t, 1); want == hindcast.CauseOutside && t.Now() == 240 {
 				miners.Edit(t, id, func(m *Miner) { m.Gold = 7 })
 			}
 		})

@@ -52,11 +52,11 @@ func (p *Player) Counted() bool { return !p.tally.counted.IsZero() }
 
 func (p *Player) observe() {
 	t, now, state := &p.tally, p.match.now, p.Client.State()
-	switch t.closed = state == hindcast.Closed; {
+	switch t.closed = state == hindcast.StateClosed; {
 	case p.Counted():
 		t.deltaMax = max(t.deltaMax, p.Client.Stats().PredictionDelta)
 	case t.playing.IsZero():
-		if state == hindcast.Playing {
+		if state == hindcast.StatePlaying {
 			t.playing = now
 		}
 	case now.Sub(t.playing) >= warmUp:
@@ -92,7 +92,7 @@ func (m *Match) Report() Report {
 	var up, down, replayed, bundled, late, starved, upRate, downRate mean
 	for _, p := range m.players {
 		now, traffic, t := p.Client.Stats(), p.conn.Stats(), &p.tally
-		if r.Disconnects += now.Disconnects; p.Client.State() == hindcast.Playing {
+		if r.Disconnects += now.Disconnects; p.Client.State() == hindcast.StatePlaying {
 			r.Players++
 		}
 		if r.PacketBytesMax = max(r.PacketBytesMax, traffic.Up.Largest, traffic.Down.Largest); !p.Counted() {

@@ -49,7 +49,7 @@ func newMatch(c config) (m *match, err error) {
 		}
 	}
 	for waited := 0; ; waited++ {
-		i := slices.IndexFunc(m.clients, func(c *hindcast.Client) bool { return c.State() != hindcast.Playing })
+		i := slices.IndexFunc(m.clients, func(c *hindcast.Client) bool { return c.State() != hindcast.StatePlaying })
 		if i < 0 {
 			return m, nil
 		}

@@ -99,7 +99,7 @@ func (s *served) join(config hindcast.ClientConfig) *hindcast.Client {
 	c, err := hindcast.NewClient(s.arena.Game, config)
 	s.ok(err)
 	go c.Run(s.Context()) //nolint:errcheck // tests read Err
-	s.await("an answer", func() bool { return c.State() != hindcast.Connecting || c.Err() != nil })
+	s.await("an answer", func() bool { return c.State() != hindcast.StateConnecting || c.Err() != nil })
 	return c
 }
 

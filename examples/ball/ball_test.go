@@ -58,7 +58,7 @@ func TestTwoTeamsScoreAndAllAgreeOnTheScore(t *testing.T) {
 		if got := score.Get(p.View()); got != final || theBall(p.View()) != (body{}) {
 			t.Errorf("a player sees %+v and the ball at %v; the server has %+v", got, theBall(p.View()), final)
 		}
-		_, me := players.Of(p.View(), p.View().Me())
+		_, me := players.OwnedBy(p.View(), p.View().Me())
 		sizes[me.Team]++
 	}
 	if sizes != [2]int{2, 2} {
@@ -71,7 +71,7 @@ func TestTheKickerSeesTheBallFlyBeforeTheServerDoes(t *testing.T) {
 	match.Run(3 * time.Second)
 	p := joined[0]
 	match.RunUntil(5*time.Second, func() bool {
-		_, me := players.Of(p.View(), p.View().Me())
+		_, me := players.OwnedBy(p.View(), p.View().Me())
 		input.Report(p.Client, p.Now(), func(in *controls) { in.Move = me.Body.Pos.Unit().Scale(-1) })
 		return me.Body.Pos.Len() < kickReach-0.3
 	})
@@ -96,11 +96,11 @@ func TestOtherPlayersAreDrawnInThePresent(t *testing.T) {
 	match, joined := start(t, badLink, lab.PlayerConfig{}, lab.PlayerConfig{})
 	match.Run(3 * time.Second)
 	runner, onlooker := joined[0], joined[1]
-	_, before := players.Of(runner.View(), runner.View().Me())
+	_, before := players.OwnedBy(runner.View(), runner.View().Me())
 	input.Report(runner.Client, runner.Now(), func(in *controls) { in.Move = geom.Vec2{Y: -before.Body.Pos.Y}.Unit() })
 	match.Run(time.Second)
-	_, own := players.Of(runner.View(), runner.View().Me())
-	_, seen := players.Of(onlooker.View(), runner.View().Me())
+	_, own := players.OwnedBy(runner.View(), runner.View().Me())
+	_, seen := players.OwnedBy(onlooker.View(), runner.View().Me())
 	if gap := own.Body.Pos.Dist(seen.Body.Pos); own.Body.Vel.Len() < runSpeed*0.9 || gap > 0.3 {
 		t.Errorf("at %v m/s the two screens differ by %v m", own.Body.Vel.Len(), gap)
 	}

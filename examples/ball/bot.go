@@ -10,7 +10,7 @@ import (
 // bot plays one frame: it gets behind the ball and kicks it at the goal, or waits for a rebound
 // if a team-mate is nearer.
 func bot(c *hindcast.Client, v *hindcast.View, now time.Time) {
-	_, me := players.Of(v, v.Me())
+	_, me := players.OwnedBy(v, v.Me())
 	for _, b := range balls.All(v) {
 		toBall := b.Body.Pos.Sub(me.Body.Pos)
 		toGoal := geom.Vec2{X: attack(me.Team) * (halfLength + 1)}.Sub(b.Body.Pos).Unit()

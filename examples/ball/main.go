@@ -84,7 +84,7 @@ func addBots(server *hindcast.Server) error {
 			return err
 		}
 		go func() {
-			for ; client.State() != hindcast.Closed; time.Sleep(frameTime) {
+			for ; client.State() != hindcast.StateClosed; time.Sleep(frameTime) {
 				bot(client, client.Frame(time.Now()), time.Now())
 			}
 		}()
@@ -103,7 +103,7 @@ func playInTerminal(client *hindcast.Client) error {
 	defer fmt.Print("\x1b[?25h\x1b[?1049l")
 
 	go readKeys(client)
-	for ; client.State() != hindcast.Closed; time.Sleep(frameTime) {
+	for ; client.State() != hindcast.StateClosed; time.Sleep(frameTime) {
 		fmt.Print(draw(client, client.Frame(time.Now())))
 	}
 	if err := client.Err(); !errors.Is(err, hindcast.ReasonLeft) {

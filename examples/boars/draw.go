@@ -98,7 +98,7 @@ func (w *window) drawGhosts(screen *ebiten.Image) {
 		view   *hindcast.View
 		colour color.Color
 	}{{"server", newest, red}, {"predicted", w.client.Predicted(), blue}, {"drawn", w.view, white}} {
-		_, me := rules.Hunters.Of(ghost.view, w.view.Me())
+		_, me := rules.Hunters.OwnedBy(ghost.view, w.view.Me())
 		x, y := pixels(me.Pos)
 		vector.StrokeCircle(screen, x, y, float32(24-4*i), 2, ghost.colour, false)
 		label := fmt.Sprintf("%s\n%.2f, %.2f", ghost.name, me.Pos.X, me.Pos.Y)
@@ -120,12 +120,12 @@ func (w *window) drawStatus(screen *ebiten.Image) {
 }
 
 func (w *window) banner(round rules.Round) string {
-	_, me := rules.Hunters.Of(w.view, w.view.Me())
+	_, me := rules.Hunters.OwnedBy(w.view, w.view.Me())
 	wait := max(0, math.Ceil((float64(round.StartsAt)-w.view.Now())*w.view.Dt()))
 	switch err := w.client.Err(); {
 	case err != nil:
 		return fmt.Sprintf("%v (%v)", err, w.client.State())
-	case w.client.State() == hindcast.Connecting:
+	case w.client.State() == hindcast.StateConnecting:
 		return "Connecting"
 	case round.StartsAt != 0 && round.Overrun:
 		return fmt.Sprintf("Overrun! A new horde comes in %.0f", wait)

@@ -78,7 +78,7 @@ func addBots(server *hindcast.Server) error {
 			return err
 		}
 		go func() {
-			for ; client.State() != hindcast.Closed; time.Sleep(time.Second / 30) {
+			for ; client.State() != hindcast.StateClosed; time.Sleep(time.Second / 30) {
 				rules.Bot(client, client.Frame(time.Now()), time.Now())
 			}
 		}()

@@ -40,7 +40,7 @@ type tracer struct {
 
 type corpse struct {
 	at    geom.Vec2
-	hit   hindcast.Key
+	hit   hindcast.EventKey
 	since time.Time
 }
 
@@ -88,7 +88,7 @@ func (w *window) takeEvents(now time.Time) {
 		}
 	}
 	for hit := range rules.Hits.Verdicts(w.view) {
-		if hit.Status == hindcast.Retracted && w.corpses[hit.Value.Boar].hit == hit.Key {
+		if hit.Status == hindcast.StatusRetracted && w.corpses[hit.Value.Boar].hit == hit.Key {
 			delete(w.corpses, hit.Value.Boar) // a miss after all: the boar gets up
 		}
 	}

@@ -63,7 +63,7 @@ func main() {
 	stdin := int(os.Stdin.Fd())
 	defer term.Restore(stdin, must(term.MakeRaw(stdin))) //nolint:errcheck // the program is ending
 	go readKeys(client)
-	for ; client.State() != hindcast.Closed; time.Sleep(time.Second / 60) {
+	for ; client.State() != hindcast.StateClosed; time.Sleep(time.Second / 60) {
 		screen := "\x1b[H\x1b[Jwasd steers, space shoots along your row, q quits: " + client.State().String()
 		for _, p := range players.All(client.Frame(time.Now())) {
 			screen += fmt.Sprintf("\x1b[%.0f;%.0fH@%d", p.Pos.Y, 2*p.Pos.X, p.Wounds)

@@ -24,7 +24,7 @@ func duel(server hindcast.ServerConfig) (shots, wounds int) {
 	target := must(match.Join(lab.PlayerConfig{Frame: pace}))
 	armed, wasInRow := true, true
 	must(match.Join(lab.PlayerConfig{Frame: func(p *lab.Player, v *hindcast.View) {
-		self, me := players.Of(v, v.Me())
+		self, me := players.OwnedBy(v, v.Me())
 		for id, other := range players.All(v) {
 			if id == self {
 				continue
@@ -40,7 +40,7 @@ func duel(server hindcast.ServerConfig) (shots, wounds int) {
 	match.Run(time.Minute)
 	armed = false
 	match.Run(2 * time.Second)
-	_, hit := players.Of(target.View(), target.View().Me())
+	_, hit := players.OwnedBy(target.View(), target.View().Me())
 	return shots, hit.Wounds
 }
 
@@ -59,7 +59,7 @@ func TestMovementShowsAtOnceForItsPlayerAndSmoothlyForOthers(t *testing.T) {
 	watcher := must(match.Join(lab.PlayerConfig{}))
 	match.Run(3 * time.Second)
 	x := func(on *lab.Player) float64 {
-		_, p := players.Of(on.View(), walker.View().Me())
+		_, p := players.OwnedBy(on.View(), walker.View().Me())
 		return p.Pos.X
 	}
 	start := x(walker)

@@ -17,7 +17,7 @@ func hunt(t *testing.T, server hindcast.ServerConfig) int {
 	}
 	shot := map[hindcast.ID]bool{}
 	bot, err := match.Join(lab.PlayerConfig{Frame: func(p *lab.Player, view *hindcast.View) {
-		_, me := players.Of(view, view.Me())
+		_, me := players.OwnedBy(view, view.Me())
 		for id, d := range ducks.All(view) {
 			if math.Abs(d.Pos.X-me.Pos.X) < 1 && !shot[id] && len(shot) < 20 {
 				shot[id] = true
@@ -29,7 +29,7 @@ func hunt(t *testing.T, server hindcast.ServerConfig) int {
 		t.Fatal(err)
 	}
 	match.Run(time.Minute)
-	_, me := players.Of(bot.View(), bot.View().Me())
+	_, me := players.OwnedBy(bot.View(), bot.View().Me())
 	return me.Score
 }
 

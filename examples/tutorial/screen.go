@@ -18,7 +18,7 @@ func play(client *hindcast.Client) error {
 	}
 	defer func() { _ = term.Restore(int(os.Stdin.Fd()), cooked) }()
 	go readKeys(client)
-	for client.State() != hindcast.Closed {
+	for client.State() != hindcast.StateClosed {
 		fmt.Print("\x1b[H\x1b[J", client.State(), draw(client.Frame(time.Now())), "\x1b[22H")
 		time.Sleep(time.Second / 60)
 	}

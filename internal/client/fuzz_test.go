@@ -35,7 +35,7 @@ func TestTheFuzzersSeedsArePlayedToTheEnd(t *testing.T) {
 	g := yard.New(nil, yard.Sound)
 	welcome, _, down := rogue.Record(g, 100)
 	client := replay(g, welcome, down, 0)
-	if stats := client.Stats(); client.State() != hindcast.Playing || stats.Snapshots < 80 {
+	if stats := client.Stats(); client.State() != hindcast.StatePlaying || stats.Snapshots < 80 {
 		t.Errorf("the client is %v (%v) after %d snapshots", client.State(), client.Err(), stats.Snapshots)
 	}
 }

@@ -157,7 +157,7 @@ func TestSnapshotsThatParseAndMeanNothingDoNoHarm(t *testing.T) {
 				learn(n, g.Mines, v)
 				n.ids = append(n.ids, world.ID(1+n.IntN(3)))
 			}
-			if client.State() != hindcast.Playing {
+			if client.State() != hindcast.StatePlaying {
 				t.Fatalf("the nonsense did not parse: %v", client.Err())
 			}
 		})
@@ -173,7 +173,7 @@ func TestAServerCannotMakeItsClientKeepHistoryWithoutEnd(t *testing.T) {
 	n := &nonsense{chance: rand.New(rand.NewPCG(1, 0)), world: world.New(def, welcome.World), shapes: shapes, book: codec.NewBook(shapes.List),
 		ids: []world.ID{1, 2, 3}}
 	server, client := rogue.Lure(g.Game, welcome.Bytes(), hindcast.Tuning{})
-	for tick := int64(1); tick <= 760 && client.State() != hindcast.Closed; tick++ { // before any visit is forgotten
+	for tick := int64(1); tick <= 760 && client.State() != hindcast.StateClosed; tick++ { // before any visit is forgotten
 		n.Reset()
 		n.Write(0, 2) // no acknowledgement and no chunks
 		(&snapshot.Receipt{Tick: tick}).Write(&n.Writer)

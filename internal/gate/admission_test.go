@@ -111,7 +111,7 @@ func TestEveryEndingReachesTheClient(t *testing.T) {
 		w.conns[0].End(w.now, admit.Ending{Reason: r, Detail: "why\n" + strings.Repeat("é", 999)})
 		w.until(time.Second, "ended", func() bool { return p.State() != dial.Connected })
 		equal(t, "ending", p.Ending(), admit.Ending{Reason: r, Detail: "why " + strings.Repeat("é", 125)})
-		equal(t, r.Label()+" reconnects", p.State() == dial.Reconnecting, r == admit.Timeout || r == admit.Shutdown)
+		equal(t, r.Label()+" reconnects", p.State() == dial.Reconnecting, r == admit.Timeout || r == admit.Shutdown || r == admit.TooSlow)
 		equal(t, r.Label()+" keeps its seat", w.gate.Stats().Seats == 1, r == admit.Timeout || r == admit.TooSlow || r == admit.Replaced)
 	}
 }

@@ -78,7 +78,7 @@ func (w *Watcher) frame(p *lab.Player, v *hindcast.View) {
 		w.read()
 	}
 	players := w.match.Arena.Players
-	id, drawn := players.Of(v, v.Me())
+	id, drawn := players.OwnedBy(v, v.Me())
 	if id == 0 || !p.Counted() {
 		return
 	}

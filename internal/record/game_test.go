@@ -99,7 +99,7 @@ func newGame(options ...hindcast.GameOption) *game {
 	g.balls.Step(func(t *hindcast.Tick, b *Ball) {
 		b.Pos.Y += 0.5
 		if b.Age++; b.Age == 30 {
-			id, _ := g.runners.Of(t, t.Who())
+			id, _ := g.runners.OwnedBy(t, t.Who())
 			push.Send(t, id, Push{1})
 			t.Remove(t.Self())
 		}

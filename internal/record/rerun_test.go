@@ -110,7 +110,7 @@ func TestVerifyStopsWithItsContext(t *testing.T) {
 func TestOtherRulesCanBeWatchedButNotRerun(t *testing.T) {
 	g := newGame()
 	file := g.play(t, lab.Config{Link: rough}, 4*time.Second)
-	_, want := g.runners.Of(must(must(g.open(file)).View(200.5, 0)), 1)
+	_, want := g.runners.OwnedBy(must(must(g.open(file)).View(200.5, 0)), 1)
 
 	longer := newGame()
 	longer.Step(func(*hindcast.Tick) {})
@@ -119,7 +119,7 @@ func TestOtherRulesCanBeWatchedButNotRerun(t *testing.T) {
 		if _, err := r.Verify(t.Context()); !errors.Is(err, hindcast.ErrOtherRules) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("the error is %v, want ErrOtherRules and %q", err, cause)
 		}
-		if _, got := other.runners.Of(must(r.View(200.5, 0)), 1); got != want {
+		if _, got := other.runners.OwnedBy(must(r.View(200.5, 0)), 1); got != want {
 			t.Errorf("the runner is %+v, want %+v", got, want)
 		}
 	}
@@ -139,7 +139,7 @@ func TestOtherRulesCanBeWatchedButNotRerun(t *testing.T) {
 	}
 	must(r.View(150, 0))
 	v := must(r.View(200.5, 0))
-	if _, got := runners.Of(v, 1); got.Added != 0 || got.Name != want.Name[:2] || got.Ammo != float64(want.Ammo) || got.Pos.Sub(want.Pos).Len() > 1.0/16 {
+	if _, got := runners.OwnedBy(v, 1); got.Added != 0 || got.Name != want.Name[:2] || got.Ammo != float64(want.Ammo) || got.Pos.Sub(want.Pos).Len() > 1.0/16 {
 		t.Errorf("the runner is %+v, and was %+v", got, want)
 	}
 	for range newcomers.All(v) {

@@ -154,7 +154,7 @@ func TestEventsComeOnceWhilePlayingAndNotOnASeek(t *testing.T) {
 		for range g.bangs.All(v) {
 			t.Errorf("a jump to %v gave an event", jump.to)
 		}
-		if got := g.field.Of(v); got != jump.area {
+		if got := g.field.Built(v); got != jump.area {
 			t.Errorf("the setup at %v is %d, want %d", jump.to, got, jump.area)
 		}
 	}

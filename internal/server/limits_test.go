@@ -121,7 +121,7 @@ func TestEntitiesPastAClientsShareWaitForRoom(t *testing.T) {
 	for range things.All(p.Client.Newest()) {
 		drawn++
 	}
-	if drawn < 8000 || drawn > 16_384 || p.Client.State() != hindcast.Playing {
+	if drawn < 8000 || drawn > 16_384 || p.Client.State() != hindcast.StatePlaying {
 		t.Errorf("the client is %v with %d entities", p.Client.State(), drawn)
 	}
 }
@@ -272,7 +272,7 @@ func TestEffectsPastASnapshotsShareAreAppliedButNotPredicted(t *testing.T) {
 		effects := hindcast.NewEffect(things, func(_ *hindcast.Tick, n *number, _ struct{}) { n.N++ })
 		g.OnJoin(func(t *hindcast.Tick, j hindcast.Join) { things.Spawn(t, number{}, hindcast.OwnedBy(j.Who)) })
 		announce := when(g, func(t *hindcast.Tick) {
-			id, _ := things.Of(t, 1)
+			id, _ := things.OwnedBy(t, 1)
 			for range count {
 				effects.Announce(t, id, struct{}{})
 			}
@@ -280,7 +280,7 @@ func TestEffectsPastASnapshotsShareAreAppliedButNotPredicted(t *testing.T) {
 		m, p := playing(g, lab.PlayerConfig{})
 		announce()
 		m.Run(time.Second)
-		if _, n := things.Of(p.View(), 1); n.N != count || p.Client.Stats().Corrections != want {
+		if _, n := things.OwnedBy(p.View(), 1); n.N != count || p.Client.Stats().Corrections != want {
 			t.Errorf("%d of %d effects were applied, with %d corrections", n.N, count, p.Client.Stats().Corrections)
 		}
 	}

@@ -27,7 +27,7 @@ func TestGoldenVectors(t *testing.T) {
 	input, counters, events := hindcast.NewInput[Input](g), hindcast.NewKind[Value](g), hindcast.NewEvent[Value](g)
 	effect, message := hindcast.NewEffect(counters, func(*hindcast.Tick, *Value, Value) {}), hindcast.NewMessage[Value](g)
 	hindcast.NewRequest(g, func(t *hindcast.Tick, from hindcast.PlayerID, v Value) {
-		id, _ := counters.Of(t, from)
+		id, _ := counters.OwnedBy(t, from)
 		effect.Announce(t, id, v)
 		if err := message.Send(t, hindcast.Everyone, v); err != nil {
 			panic(err)

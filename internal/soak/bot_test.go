@@ -40,8 +40,8 @@ type bot struct {
 	body        hindcast.ID
 	yaw         float64 // what the next frame must show
 	mines       map[hindcast.ID]bool
-	keys        map[hindcast.Key]bool
-	verdicts    map[hindcast.Key]bool
+	keys        map[hindcast.EventKey]bool
+	verdicts    map[hindcast.EventKey]bool
 	events      map[any]bool
 	echo        int
 	confirmed   int64 // the newest snapshot's tick at the last frame
@@ -59,7 +59,7 @@ type bot struct {
 
 // forget starts the records that last for one connection.
 func (b *bot) forget() {
-	b.mines, b.keys, b.verdicts, b.events = map[hindcast.ID]bool{}, map[hindcast.Key]bool{}, map[hindcast.Key]bool{}, map[any]bool{}
+	b.mines, b.keys, b.verdicts, b.events = map[hindcast.ID]bool{}, map[hindcast.EventKey]bool{}, map[hindcast.EventKey]bool{}, map[any]bool{}
 	b.body, b.echo, b.confirmed = 0, 0, 0
 }
 
@@ -70,14 +70,14 @@ func (b *bot) gone() bool {
 
 func (b *bot) frame(_ *lab.Player, v *hindcast.View) {
 	m, g, stats := b.match, b.game, b.Client.Stats()
-	if b.Client.State() != hindcast.Playing {
+	if b.Client.State() != hindcast.StatePlaying {
 		return
 	}
 	if stats.Disconnects != b.connection {
 		b.connection = stats.Disconnects
 		b.forget()
 	}
-	id, me := g.Bodies.Of(v, v.Me())
+	id, me := g.Bodies.OwnedBy(v, v.Me())
 	targets := g.Targets(v)
 	m.digest = (m.digest^targets^math.Float64bits(me.Pos.X+me.Pos.Y+v.Now()))*0x9e3779b97f4a7c15 + 1
 	if id != 0 && id == b.body {

@@ -213,7 +213,7 @@ func (m *match) finish() {
 	inPlay := func(b *bot) bool { return b.gone() || b.steady > m.rate }
 	m.run(calmLimit, func() bool {
 		for _, b := range m.bots {
-			if b.steady++; b.Client.State() != hindcast.Playing || m.tick-b.walked > 1 || !b.cheat && b.disturbed >= m.tick {
+			if b.steady++; b.Client.State() != hindcast.StatePlaying || m.tick-b.walked > 1 || !b.cheat && b.disturbed >= m.tick {
 				b.steady = 0
 			}
 		}

@@ -18,11 +18,11 @@ type tally struct {
 
 func (s *tally) frame(p *lab.Player, v *hindcast.View) {
 	Bot(p.Client, v, p.Now())
-	_, me := Hunters.Of(v, v.Me())
+	_, me := Hunters.OwnedBy(v, v.Me())
 	s.mostBoars = max(s.mostBoars, Boars.Len(v))
 	s.fanned = s.fanned || me.FanUntil > 0
 	for hit := range Hits.Verdicts(v) {
-		if hit.Status == hindcast.Confirmed {
+		if hit.Status == hindcast.StatusConfirmed {
 			s.confirmed++
 		} else {
 			s.retracted++
@@ -93,7 +93,7 @@ func TestAnIdleHunterIsOverrunAndGetsUpAgain(t *testing.T) {
 		t.Errorf("the 17 gores that fell a hunter caused %d corrections", corrections)
 	}
 	match.Run(time.Second)
-	if _, me := Hunters.Of(p.View(), p.View().Me()); me.Health != MaxHealth || Boars.Len(p.View()) != 0 {
+	if _, me := Hunters.OwnedBy(p.View(), p.View().Me()); me.Health != MaxHealth || Boars.Len(p.View()) != 0 {
 		t.Errorf("in the break the hunter has %d health and sees %d boars", me.Health, Boars.Len(p.View()))
 	}
 }

@@ -107,7 +107,7 @@ func (a *App) Frame(now time.Time, size shell.Size) {
 	var view *hindcast.View
 	if m := a.match; m != nil {
 		v := m.client.Frame(now)
-		if a.watchConnection(now); a.match != nil && m.state != hindcast.Connecting && v.Me() != 0 {
+		if a.watchConnection(now); a.match != nil && m.state != hindcast.StateConnecting && v.Me() != 0 {
 			view = v
 		}
 	}
@@ -161,7 +161,7 @@ func (a *App) composeOverview() {
 func (a *App) compose(v *hindcast.View, dt float64) {
 	m := a.match
 	from := stage.Viewpoint{Follow: v.Me(), Chase: a.panel.chase, Free: a.stage.Scene.Camera}
-	if _, profile := a.arena.Profiles.Of(v, v.Me()); profile.Spectating {
+	if _, profile := a.arena.Profiles.OwnedBy(v, v.Me()); profile.Spectating {
 		from = m.spectator.viewpoint(a, v, dt)
 	} else {
 		m.spectator = spectator{}

@@ -25,7 +25,7 @@ const (
 type feedback struct {
 	// The hit marker shows at the click, and the damage when the server has confirmed it.
 	markerAt    float64
-	markerKey   hindcast.Key
+	markerKey   hindcast.EventKey
 	markerColor gfx.Color
 	damage      int
 	damageAt    float64
@@ -63,7 +63,7 @@ func fade(age, life float64) float32 { return float32(geom.Clamp((life-age)/min(
 
 func (a *App) noteEvents(v *hindcast.View) {
 	f := &a.match.feedback
-	if _, me := a.arena.Players.Of(v, v.Me()); me.Alive() {
+	if _, me := a.arena.Players.OwnedBy(v, v.Me()); me.Alive() {
 		f.killer = ""
 	}
 	for e := range a.arena.Shots.All(v) {
@@ -75,7 +75,7 @@ func (a *App) noteEvents(v *hindcast.View) {
 		}
 	}
 	for e := range a.arena.Shots.Verdicts(v) {
-		if e.Status == hindcast.Retracted && e.Key == f.markerKey {
+		if e.Status == hindcast.StatusRetracted && e.Key == f.markerKey {
 			f.markerAt = 0
 		}
 	}
@@ -92,7 +92,7 @@ func (a *App) noteEvents(v *hindcast.View) {
 	}
 }
 
-func (a *App) mark(key hindcast.Key, part body.Part) {
+func (a *App) mark(key hindcast.EventKey, part body.Part) {
 	f := &a.match.feedback
 	if f.markerAt != a.seconds { // once for all of a shotgun's pellets
 		f.markerColor = ui.Ink
@@ -143,7 +143,7 @@ func (a *App) noteKill(v *hindcast.View, kill rules.Kill, at float64) {
 // drawReticle draws the crosshair and all that gathers around it.
 func (a *App) drawReticle(screen ui.Rect, v *hindcast.View) {
 	u, f, center := a.ui, &a.match.feedback, screen.Center()
-	id, me := a.arena.Players.Of(v, v.Me())
+	id, me := a.arena.Players.OwnedBy(v, v.Me())
 	if id == 0 {
 		return
 	}

@@ -53,7 +53,7 @@ type target struct {
 
 // A sighting is the player's screen at one of their shots.
 type sighting struct {
-	key      hindcast.Key
+	key      hindcast.EventKey
 	ray      geom.Ray
 	targets  []target
 	answered bool
@@ -144,7 +144,7 @@ func (a *App) addGhosts(v *hindcast.View) {
 	g, on, scene := &a.match.ghosts, a.panel.ghosts, &a.stage.Scene
 	if on[ownGhost] || on[newestGhosts] {
 		newest := a.match.client.Newest()
-		if id, p := a.arena.Players.Of(newest, v.Me()); on[ownGhost] && id != 0 && p.Alive() {
+		if id, p := a.arena.Players.OwnedBy(newest, v.Me()); on[ownGhost] && id != 0 && p.Alive() {
 			g.add(scene, target{p.Who, p.Pose()}, render.GhostStyle{Color: ghostLabels[ownGhost].color.Fade(0.8)})
 		}
 		if on[newestGhosts] {

@@ -49,7 +49,7 @@ func (a *App) drawHUD(free ui.Rect, v *hindcast.View) {
 	free.CutBottom(ui.Gap)
 	a.drawChat(free)
 
-	id, me := a.arena.Players.Of(v, v.Me())
+	id, me := a.arena.Players.OwnedBy(v, v.Me())
 	switch s := &a.match.spectator; {
 	case s.active:
 		text := "Flying  ·  Space and C rise and sink  ·  click to follow a player"

@@ -89,11 +89,11 @@ func (a *App) watchConnection(now time.Time) {
 	if m.quiet += min(max(now.Sub(m.watched), 0), silence/3); stats.Snapshots != m.stats.Snapshots {
 		m.quiet = 0
 	}
-	joined := state == hindcast.Playing && (m.state != state || stats.Disconnects != m.stats.Disconnects)
+	joined := state == hindcast.StatePlaying && (m.state != state || stats.Disconnects != m.stats.Disconnects)
 	m.state, m.stats, m.watched = state, stats, now
 	m.graph.observe(now, stats)
 	switch {
-	case state == hindcast.Closed:
+	case state == hindcast.StateClosed:
 		err := m.client.Err()
 		a.menu.problem = sentence(err)
 		a.menu.asksPassword = errors.Is(err, hindcast.ReasonNeedPassword) || errors.Is(err, hindcast.ReasonWrongPassword)
@@ -121,9 +121,9 @@ func (a *App) trouble() (title, detail string) {
 		detail = sentence(err)
 	}
 	switch m.state {
-	case hindcast.Connecting:
+	case hindcast.StateConnecting:
 		return "Joining…", detail
-	case hindcast.Reconnecting:
+	case hindcast.StateReconnecting:
 		return fmt.Sprintf("Reconnecting… %.0f s", m.quiet.Seconds()), strings.TrimSpace(sentence(m.client.Err()) + " " + detail)
 	}
 	if m.quiet > silence+m.stats.RoundTrip {

@@ -153,7 +153,7 @@ func (a *App) play() {
 		return
 	}
 	if m.view != nil && a.settings.name != m.name {
-		_, profile := a.arena.Profiles.Of(m.view, m.view.Me())
+		_, profile := a.arena.Profiles.OwnedBy(m.view, m.view.Me())
 		if a.arena.Restyle.Send(m.client, rules.Style{Name: a.settings.name, Color: profile.Color}) == nil {
 			m.name = a.settings.name
 		}

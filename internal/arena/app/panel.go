@@ -61,7 +61,7 @@ func (a *App) isOn(technique int) bool {
 	case a.awaitingRewind():
 		return a.panel.wantRewind
 	}
-	return a.match.stats.Rewind || a.match.state != hindcast.Playing
+	return a.match.stats.Rewind || a.match.state != hindcast.StatePlaying
 }
 
 func (a *App) flip(technique int) {

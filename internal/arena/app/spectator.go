@@ -23,7 +23,7 @@ func (s *spectator) viewpoint(a *App, v *hindcast.View, dt float64) stage.Viewpo
 	if !s.active || s.follow != 0 {
 		s.camera = a.stage.Scene.Camera // flight begins where the camera is
 	}
-	if id, _ := a.arena.Players.Of(v, s.follow); !s.active || s.wantsNext || s.follow != 0 && id == 0 {
+	if id, _ := a.arena.Players.OwnedBy(v, s.follow); !s.active || s.wantsNext || s.follow != 0 && id == 0 {
 		s.follow = s.next(a, v)
 	}
 	s.active, s.wantsNext = true, false
@@ -32,7 +32,7 @@ func (s *spectator) viewpoint(a *App, v *hindcast.View, dt float64) stage.Viewpo
 	way := s.camera.Aim.Forward().Scale(move.Y).AddScaled(s.camera.Aim.Right(), move.X).Add(geom.Vec3{Z: rise})
 	if way != (geom.Vec3{}) {
 		s.follow = 0
-		s.camera.Pos = a.arena.Level.Of(v).Bounds.Nearest(s.camera.Pos.AddScaled(way.Unit(), flySpeed*dt))
+		s.camera.Pos = a.arena.Level.Built(v).Bounds.Nearest(s.camera.Pos.AddScaled(way.Unit(), flySpeed*dt))
 	}
 	return stage.Viewpoint{Follow: s.follow, Chase: a.panel.chase, Free: s.camera}
 }

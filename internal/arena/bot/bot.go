@@ -89,8 +89,8 @@ func (b *Bot) Frame(now time.Time, v *hindcast.View) (firing bool) {
 	b.keys, b.hand.speed = keys{weapon: b.keys.weapon}, geom.Angles{}
 
 	var id hindcast.ID
-	if id, b.me = b.arena.Players.Of(v, v.Me()); id != 0 && b.me.Alive() && b.dt > 0 {
-		if m := b.arena.Level.Of(v); m != b.level {
+	if id, b.me = b.arena.Players.OwnedBy(v, v.Me()); id != 0 && b.me.Alive() && b.dt > 0 {
+		if m := b.arena.Level.Built(v); m != b.level {
 			b.level, b.graph, b.legs = m, nav.Get(b.arena.Level.Get(v).Map), legs{}
 		}
 		if b.style == Solo {

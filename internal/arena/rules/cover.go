@@ -19,7 +19,7 @@ func (a *Arena) checkCover(t *hindcast.Tick, j *Judgement) {
 	hidden := func(s hindcast.Source) bool {
 		p, ok := a.Players.Get(s, j.Met.Target)
 		for _, at := range [...]geom.Vec3{p.Pos.Add(spot), p.Eye(), p.Pos.Lerp(p.Eye(), 0.6), p.Pos.Lerp(p.Eye(), 0.2)} {
-			ok = ok && !a.Level.Of(t).Visible(j.Ray.From, at, movers[:])
+			ok = ok && !a.Level.Built(t).Visible(j.Ray.From, at, movers[:])
 		}
 		return ok && p.Alive()
 	}

@@ -47,7 +47,7 @@ type Judgement struct {
 	Refused bool
 
 	// Key is that of the pellet's [Shot] event. Pellet counts from 0.
-	Key    hindcast.Key
+	Key    hindcast.EventKey
 	Pellet int
 	// Ray goes from the eye along Aim turned by Spread.
 	Ray         geom.Ray
@@ -102,7 +102,7 @@ func (a *Arena) Trace(v *hindcast.View, shooter hindcast.PlayerID, ray geom.Ray)
 // traceSolids returns the first wall, monster or other player within reach along a ray.
 func (a *Arena) traceSolids(s hindcast.Source, movers [2]geom.Box, shooter hindcast.PlayerID, ray geom.Ray, reach float64) Contact {
 	c := Contact{Dist: reach}
-	if hit, ok := a.Level.Of(s).Trace(ray, reach, movers[:]); ok {
+	if hit, ok := a.Level.Built(s).Trace(ray, reach, movers[:]); ok {
 		c = Contact{Surface: MetWall, Dist: hit.Dist, Normal: hit.Normal}
 	}
 	for id, p := range a.Players.All(s) {

@@ -40,12 +40,12 @@ func (a *Arena) mechanisms(s hindcast.Source, tick, dt float64) (seconds, doorOp
 }
 
 func (a *Arena) movers(s hindcast.Source, tick, dt float64) [2]geom.Box {
-	return a.Level.Of(s).Movers(a.mechanisms(s, tick, dt))
+	return a.Level.Built(s).Movers(a.mechanisms(s, tick, dt))
 }
 
 // useMechanisms sets off the jump pad, the teleporter and the door. The lift needs no rule.
 func (a *Arena) useMechanisms(t *hindcast.Tick, p *Player) {
-	switch m, hull := a.Level.Of(t), p.Body().Hull(); {
+	switch m, hull := a.Level.Built(t), p.Body().Hull(); {
 	case hull.Overlaps(m.Pad.Trigger) && p.Vel.Z < m.Pad.Velocity.Z/2:
 		p.setBody(p.Body().Launch(m.Pad.Velocity))
 		a.cue(t, Launched, p.Who, p.Pos)
@@ -66,7 +66,7 @@ func (a *Arena) holdOpen(t *hindcast.Tick, d *Door, who hindcast.PlayerID) {
 	left := max(d.ShutAt-t.Now(), 0)
 	if left < t.Ticks(doorSlide) {
 		d.OpenedAt = t.Now() - left // it turns back from where it is
-		a.cue(t, DoorOpened, who, a.Level.Of(t).Door.Closed.Center())
+		a.cue(t, DoorOpened, who, a.Level.Built(t).Door.Closed.Center())
 	}
 	if left < t.Ticks(doorHold/2) {
 		d.ShutAt = t.Now() + t.Ticks(doorHold)

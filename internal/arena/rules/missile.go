@@ -134,7 +134,7 @@ func (p *Player) center() geom.Vec3 { return p.Pos.Lerp(p.Eye(), 0.55) }
 // force is the share of a blast that reaches a point, from 0 to 1.
 func (a *Arena) force(t *hindcast.Tick, at, center geom.Vec3) float64 {
 	force := 1 - geom.Mul(at.Dist(center), 1/BlastRadius)
-	if force <= 0 || !a.Level.Of(t).Visible(at, center, nil) {
+	if force <= 0 || !a.Level.Built(t).Visible(at, center, nil) {
 		return 0
 	}
 	return force

@@ -45,7 +45,7 @@ func (m Monster) Pose() body.MonsterPose {
 }
 
 func (a *Arena) newMonster(t *hindcast.Tick) Monster {
-	home := a.Level.Of(t).Monster.Pos
+	home := a.Level.Built(t).Monster.Pos
 	return Monster{Pos: home, Goal: home, Health: MonsterHealth}
 }
 
@@ -72,7 +72,7 @@ func (a *Arena) stepMonster(t *hindcast.Tick, m *Monster) {
 
 // think chases the nearest player in sight as far as the edge of the patrol, or else wanders.
 func (a *Arena) think(t *hindcast.Tick, m *Monster) {
-	here := a.Level.Of(t)
+	here := a.Level.Built(t)
 	patrol, nearest := here.Monster.Patrol, float64(monsterSight)
 	var prey hindcast.ID
 	var at geom.Vec3

@@ -33,7 +33,7 @@ func (a *Arena) PickupsTaken(v *hindcast.View) (taken uint64) {
 }
 
 func (a *Arena) takePickups(t *hindcast.Tick, p *Player) {
-	for spot, place := range a.Level.Of(t).Pickups {
+	for spot, place := range a.Level.Built(t).Pickups {
 		if gap := p.Pos.Sub(place.Pos); gap.Dot(gap) > pickupReach*pickupReach {
 			continue
 		}

@@ -104,7 +104,7 @@ func (a *Arena) move(t *hindcast.Tick, p *Player, in *Input) {
 		}
 	}
 	movers, before := a.movers(t, float64(t.Now()), t.Dt()), p.Body()
-	p.setBody(body.Step(a.Level.Of(t), movers[:], before, intent))
+	p.setBody(body.Step(a.Level.Built(t), movers[:], before, intent))
 
 	switch {
 	case before.OnGround && !p.OnGround && intent.Jump:
@@ -132,7 +132,7 @@ func (a *Arena) dash(t *hindcast.Tick, p *Player, move geom.Vec2) {
 
 // newborn is a player at a random spot. The draw is the same on both sides, so a respawn is predicted.
 func (a *Arena) newborn(t *hindcast.Tick, who hindcast.PlayerID) Player {
-	spots := a.Level.Of(t).Spawns
+	spots := a.Level.Built(t).Spawns
 	spot := spots[t.Rand().IntN(len(spots))]
 	p := Player{Who: who, Pos: spot.Pos, Aim: geom.Angles{Yaw: spot.Yaw}, Health: MaxHealth, OnGround: true}
 	for w := range p.Ammo {

@@ -74,7 +74,7 @@ func (a *Arena) join(t *hindcast.Tick, j hindcast.Join) {
 }
 
 func (a *Arena) editProfile(t *hindcast.Tick, who hindcast.PlayerID, edit func(*Profile)) {
-	id, _ := a.Profiles.Of(t, who)
+	id, _ := a.Profiles.OwnedBy(t, who)
 	a.Profiles.Edit(t, id, edit)
 }
 
@@ -85,11 +85,11 @@ func (a *Arena) restyle(t *hindcast.Tick, from hindcast.PlayerID, s Style) {
 // spectate takes a player's body away, or asks for a new one. That takes as long as a respawn, so
 // that spectating is no quick way to full health.
 func (a *Arena) spectate(t *hindcast.Tick, from hindcast.PlayerID, s Switch) {
-	if id, _ := a.Players.Of(t, from); s.On && t.Remove(id) {
+	if id, _ := a.Players.OwnedBy(t, from); s.On && t.Remove(id) {
 		a.benches.Spawn(t, bench{LeaveAt: t.Now() + t.Ticks(RespawnTime)}, hindcast.OwnedBy(from))
 		a.editProfile(t, from, func(p *Profile) { p.Spectating = true })
 	}
-	id, _ := a.benches.Of(t, from)
+	id, _ := a.benches.OwnedBy(t, from)
 	a.benches.Edit(t, id, func(b *bench) { b.Leaving = !s.On })
 }
 

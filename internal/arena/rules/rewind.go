@@ -46,7 +46,7 @@ func (a *Arena) reportRewind(t *hindcast.Tick, j *Judgement) {
 	if j.Pellet > 0 {
 		return
 	}
-	if _, profile := a.Profiles.Of(t, j.Shooter); !profile.ShowRewinds {
+	if _, profile := a.Profiles.OwnedBy(t, j.Shooter); !profile.ShowRewinds {
 		return
 	}
 	r := Rewind{From: j.Ray.From, To: j.Ray.At(j.Met.Dist), Depth: j.Seen.Depth(), Clamped: j.Seen.Clamped(),

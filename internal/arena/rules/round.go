@@ -73,7 +73,7 @@ func (a *Arena) beginRound(t *hindcast.Tick) {
 
 	a.Monsters.Spawn(t, a.newMonster(t))
 	a.Doors.Spawn(t, Door{})
-	for spot := range a.Level.Of(t).Pickups {
+	for spot := range a.Level.Built(t).Pickups {
 		a.Pickups.Spawn(t, Pickup{Spot: spot})
 	}
 	a.Players.Each(t, func(id hindcast.ID, p *Player) { a.respawn(t, id, p) })

@@ -88,7 +88,7 @@ func (s *stage) who(i int) hindcast.PlayerID { return s.players[i].View().Me() }
 // edit has the server change a player, and waits for everyone to see it.
 func (s *stage) edit(i int, f func(*Player)) {
 	s.order = func(t *hindcast.Tick) {
-		id, _ := s.Players.Of(t, s.who(i))
+		id, _ := s.Players.OwnedBy(t, s.who(i))
 		s.Players.Edit(t, id, f)
 		t.Teleport(id)
 	}
@@ -100,17 +100,17 @@ func (s *stage) place(i int, at geom.Vec3) {
 }
 
 func (s *stage) real(i int) (p Player) {
-	s.Server.Inspect(func(v *hindcast.View) { _, p = s.Players.Of(v, s.who(i)) })
+	s.Server.Inspect(func(v *hindcast.View) { _, p = s.Players.OwnedBy(v, s.who(i)) })
 	return p
 }
 
 func (s *stage) drawn(i int) Player {
-	_, p := s.Players.Of(s.players[0].View(), s.who(i))
+	_, p := s.Players.OwnedBy(s.players[0].View(), s.who(i))
 	return p
 }
 
 func (s *stage) profile(i int) Profile {
-	_, p := s.Profiles.Of(s.players[0].View(), s.who(i))
+	_, p := s.Profiles.OwnedBy(s.players[0].View(), s.who(i))
 	return p
 }
 
@@ -125,7 +125,7 @@ func (s *stage) hold(i int, w Weapon) {
 
 // fireAt has a player turn to a point and click.
 func (s *stage) fireAt(i int, at geom.Vec3) {
-	_, me := s.Players.Of(s.players[i].View(), s.who(i))
+	_, me := s.Players.OwnedBy(s.players[i].View(), s.who(i))
 	turn := me.Aim.To(geom.Toward(at.Sub(me.Eye())))
 	s.press(i, func(in *Input) { in.Look.Turn(turn.Yaw, turn.Pitch); in.Fire.Set(true); in.Fire.Set(false) })
 }
@@ -249,10 +249,10 @@ func TestRoundsAlternateTheMaps(t *testing.T) {
 		for range s.Pickups.All(v) {
 			items++
 		}
-		equal(t, "map", s.Level.Of(v), level.Get(foundry+number-1))
-		equal(t, "pickups", items, len(s.Level.Of(v).Pickups))
+		equal(t, "map", s.Level.Built(v), level.Get(foundry+number-1))
+		equal(t, "pickups", items, len(s.Level.Built(v).Pickups))
 		equal(t, "score", s.profile(1).Score, 0)
-		equal(t, "stuck", s.Level.Of(v).Overlap(s.drawn(0).Body().Hull(), nil), false)
+		equal(t, "stuck", s.Level.Built(v).Overlap(s.drawn(0).Body().Hull(), nil), false)
 	}
 }
 

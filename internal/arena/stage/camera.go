@@ -32,7 +32,7 @@ func (s *Stage) Inside() bool { return s.inside }
 func (s *Stage) aim(v *hindcast.View, from Viewpoint) {
 	const back, side, up, clearance, drawBackSeconds = 3.4, 0.7, 0.5, 0.3, 0.7
 	s.Scene.Camera, s.subject, s.inside = from.Free, 0, false
-	id, p := s.arena.Players.Of(v, from.Follow)
+	id, p := s.arena.Players.OwnedBy(v, from.Follow)
 	if from.Follow == 0 || id == 0 {
 		return
 	}

@@ -25,7 +25,7 @@ func play[T any](s *Stage, v *hindcast.View, event *hindcast.Event[T], show func
 		}
 	}
 	for e := range event.Verdicts(v) {
-		if e.Status == hindcast.Retracted {
+		if e.Status == hindcast.StatusRetracted {
 			s.effects.Cancel(uint64(e.Key))
 		}
 	}
@@ -67,7 +67,7 @@ func (s *Stage) sound(e sound.Effect, who hindcast.PlayerID, at geom.Vec3) {
 // Place returns the middle of a player, or with zero of the monster, if a view has them.
 func (s *Stage) Place(v *hindcast.View, who hindcast.PlayerID) (geom.Vec3, bool) {
 	if who != 0 {
-		id, p := s.arena.Players.Of(v, who)
+		id, p := s.arena.Players.OwnedBy(v, who)
 		return p.Pose().Center(), id != 0
 	}
 	for _, m := range s.arena.Monsters.All(v) {
@@ -82,7 +82,7 @@ func (s *Stage) showShot(v *hindcast.View, shot rules.Shot, key uint64) {
 	muzzle := shot.To
 	if s.inside && s.follows(shot.Who) {
 		muzzle = s.Scene.Camera.Muzzle()
-	} else if id, p := s.arena.Players.Of(v, shot.Who); id != 0 {
+	} else if id, p := s.arena.Players.OwnedBy(v, shot.Who); id != 0 {
 		muzzle = p.Pose().Gun().B
 	}
 	if shot.Pellet == 0 {
@@ -137,7 +137,7 @@ func (s *Stage) showCue(v *hindcast.View, kind rules.CueKind, cue rules.Cue, key
 	s.sound(show.sound, cue.Who, cue.At)
 	// A column of light around the camera would only blind its player.
 	if show.seen && (show.effect != render.Teleport || !s.inside || !s.follows(cue.Who)) {
-		_, p := s.arena.Players.Of(v, cue.Who)
+		_, p := s.arena.Players.OwnedBy(v, cue.Who)
 		s.effects.Trigger(render.Effect{Kind: show.effect, Pos: cue.At, Dir: p.Gait.WithZ(0).Unit(), Key: key})
 	}
 }

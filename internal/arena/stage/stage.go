@@ -68,7 +68,7 @@ func (s *Stage) Reset() {
 func (s *Stage) Compose(v *hindcast.View, seconds float64, from Viewpoint) {
 	scene := &s.Scene
 	scene.Reset()
-	if m := s.arena.Level.Of(v); m != scene.Map {
+	if m := s.arena.Level.Built(v); m != scene.Map {
 		scene.Map = m
 		s.effects.ClearEffects()
 	}

@@ -99,7 +99,7 @@ func Live(ctx context.Context, config LiveConfig) (LiveReport, error) {
 		}
 		playing := 0
 		for _, g := range guests {
-			count(&playing, g.client.State() == hindcast.Playing)
+			count(&playing, g.client.State() == hindcast.StatePlaying)
 		}
 		if config.Progress != nil {
 			config.Progress(playing)
@@ -144,7 +144,7 @@ func (g *guest) mouse(turn geom.Angles) {
 func (g *guest) frame(now time.Time, v *hindcast.View) {
 	stats := g.client.Stats()
 	switch g.last = now; {
-	case g.playing.IsZero() && g.client.State() == hindcast.Playing:
+	case g.playing.IsZero() && g.client.State() == hindcast.StatePlaying:
 		g.playing = now
 	case g.counted.IsZero() && !g.playing.IsZero() && now.Sub(g.playing) >= warmUp:
 		g.counted, g.before = now, stats
@@ -172,7 +172,7 @@ func sumUp(guests []*guest) (LiveReport, error) {
 	joined := false
 	for _, g := range guests {
 		now, was, span := g.client.Stats(), &g.before, int64(g.last.Sub(g.counted))
-		if why := hindcast.ReasonNoAnswer; g.client.State() == hindcast.Playing {
+		if why := hindcast.ReasonNoAnswer; g.client.State() == hindcast.StatePlaying {
 			r.Players++
 		} else {
 			errors.As(g.client.Err(), &why)

@@ -31,7 +31,7 @@ type target struct {
 }
 
 func capture(a *rules.Arena, v *hindcast.View) *picture {
-	p := &picture{renderTime: v.RenderTime(), level: a.Level.Of(v), movers: a.Movers(v)}
+	p := &picture{renderTime: v.RenderTime(), level: a.Level.Built(v), movers: a.Movers(v)}
 	for id, player := range a.Players.All(v) {
 		if player.Who == v.Me() {
 			p.eye, p.aim = player.Eye(), player.Aim

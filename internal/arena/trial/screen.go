@@ -49,7 +49,7 @@ type screen struct {
 	launches   recent[cause, struct{}]
 	shots      recent[cause, struct{}]
 	explosions recent[cause, geom.Vec3]
-	keys       recent[hindcast.Key, struct{}]
+	keys       recent[hindcast.EventKey, struct{}]
 }
 
 func (s *screen) watch(now time.Time, v *hindcast.View, stats hindcast.Stats, counted bool) {
@@ -62,15 +62,15 @@ func (s *screen) watch(now time.Time, v *hindcast.View, stats hindcast.Stats, co
 		s.keys.age()
 	}
 	a, found := s.arena, Screens{}
-	_, me := a.Players.Of(v, v.Me())
+	_, me := a.Players.OwnedBy(v, v.Me())
 	found.LookLatencyFramesMax = s.look.frame(me, stats)
 	found.DuplicateSpawns = s.respawned(v, a.Rockets, rules.RocketLauncher) + s.respawned(v, a.Grenades, rules.GrenadeLauncher)
 	found.DuplicateEvents = s.repeated(v)
 	for e := range a.Cues[rules.RocketJumped].All(v) {
-		count(&found.RocketJumps, e.Value.Who == v.Me() && e.Status == hindcast.Confirmed)
+		count(&found.RocketJumps, e.Value.Who == v.Me() && e.Status == hindcast.StatusConfirmed)
 	}
 	for e := range a.Cues[rules.RocketJumped].Verdicts(v) {
-		count(&found.RocketJumps, e.Status == hindcast.Confirmed)
+		count(&found.RocketJumps, e.Status == hindcast.StatusConfirmed)
 	}
 	for e := range a.Kills.All(v) {
 		count(&found.Deaths, e.Value.Victim == v.Me())

@@ -103,7 +103,7 @@ func noteUses(a *rules.Arena, v *hindcast.View, used map[string]bool) {
 	for e := range a.Shots.All(v) {
 		used[e.Value.Weapon.String()] = true
 	}
-	_, me := a.Players.Of(v, v.Me())
+	_, me := a.Players.OwnedBy(v, v.Me())
 	lift := a.Movers(v)[0]
 	used["crouch"] = used["crouch"] || me.Crouch == 1
 	used["lift"] = used["lift"] || me.Pos.Z > 2 && lift.Contains(me.Pos.Sub(geom.Vec3{Z: 0.3}))

@@ -47,7 +47,7 @@ func (a *Viewer) openShot(row int) {
 	a.inspected.Explanation, a.list.selected, a.clock.playing = e, row, false
 	a.clock.seek(e.Present)
 	if v, err := a.match.View(e.Present, 0); err == nil {
-		a.camera.Camera = a.inspected.closeUp(a.match.Arena.Level.Of(v), a.match.Arena.Movers(v))
+		a.camera.Camera = a.inspected.closeUp(a.match.Arena.Level.Built(v), a.match.Arena.Movers(v))
 	}
 }
 

@@ -113,7 +113,7 @@ func (a *Viewer) drawCameras(v *hindcast.View, r ui.Rect) {
 			return
 		}
 		name, color := a.stage.Credit(a.players[i-1])
-		_, profile := a.match.Arena.Profiles.Of(v, a.players[i-1])
+		_, profile := a.match.Arena.Profiles.OwnedBy(v, a.players[i-1])
 		u.Circle(row.CutLeft(10).Center(), 4, 0, color)
 		u.Label(row.CutRight(30), strconv.Itoa(profile.Score), ui.Small.Aligned(ui.Right))
 		u.Label(row.Inset(6, 0), name, ui.Body)
@@ -142,7 +142,7 @@ func (a *Viewer) drawLabels(v *hindcast.View, screen ui.Rect) {
 		caption(margin, sideCaptions[a.inspected.side], sideColors[a.inspected.side])
 		return
 	}
-	if id, p := a.match.Arena.Players.Of(v, v.Me()); id != 0 {
+	if id, p := a.match.Arena.Players.OwnedBy(v, v.Me()); id != 0 {
 		name, color := a.stage.Credit(p.Who)
 		caption(margin, name+" sees others "+milliseconds((v.Now()-v.RenderTime())*v.Dt())+" behind", color)
 		caption(screen.H-timelineHeight-50, "health "+strconv.Itoa(p.Health)+" · "+p.Weapon.String()+" "+strconv.Itoa(p.Ammo[p.Weapon]), ui.Ink)

@@ -64,8 +64,8 @@ func (a *Viewer) Start(h shell.Host) (err error) {
 	if err != nil {
 		return err
 	}
-	a.renderer.Prepare(a.match.Arena.Level.Of(v))
-	a.camera = freeCamera{Camera: stage.Overview(a.match.Arena.Level.Of(v), 0), held: map[shell.Key]bool{}}
+	a.renderer.Prepare(a.match.Arena.Level.Built(v))
+	a.camera = freeCamera{Camera: stage.Overview(a.match.Arena.Level.Built(v), 0), held: map[shell.Key]bool{}}
 	a.survey, a.list.selected = startSurvey(a.file), -1
 	return nil
 }

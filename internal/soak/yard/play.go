@@ -22,7 +22,7 @@ func (in *Input) Tap(button Button) {
 func (g *Game) Play(c *hindcast.Client, now time.Time, n int) *hindcast.View {
 	v := c.Frame(now)
 	g.Targets(v)
-	g.Map.Of(v)
+	g.Map.Built(v)
 	g.Count.Get(v)
 	for range g.Shots.All(v) {
 		g.Targets(c.Newest())

@@ -205,7 +205,7 @@ func (g *Game) join(t *hindcast.Tick, j hindcast.Join) {
 }
 
 func (g *Game) hear(t *hindcast.Tick, from hindcast.PlayerID, line Line) {
-	if _, b := g.Bodies.Of(t, from); g.watched(t) {
+	if _, b := g.Bodies.OwnedBy(t, from); g.watched(t) {
 		g.watcher.Heard(b.Name, line)
 	}
 	_ = g.Echo.Send(t, hindcast.Only(from), line) // it fitted in a request, so it fits
@@ -276,7 +276,7 @@ func (g *Game) burn(t *hindcast.Tick, r *Rocket) {
 }
 
 func (g *Game) fly(t *hindcast.Tick, d *Drone) {
-	to := d.Pos.Add(d.Vel).AddScaled(g.Map.Of(t), 0.125)
+	to := d.Pos.Add(d.Vel).AddScaled(g.Map.Built(t), 0.125)
 	if d.Pos = wrap(to); d.Pos != to {
 		t.Teleport(t.Self())
 	}

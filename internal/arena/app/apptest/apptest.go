@@ -19,8 +19,8 @@ func Rules(options rules.Options) *rules.Arena {
 		for id := range a.Monsters.All(t) {
 			t.Remove(id)
 		}
-		id, _ := a.Players.Of(t, j.Who)
-		spot := lane(a.Level.Of(t))
+		id, _ := a.Players.OwnedBy(t, j.Who)
+		spot := lane(a.Level.Built(t))
 		a.Players.Edit(t, id, func(p *rules.Player) {
 			switch aim := (geom.Angles{Yaw: spot.Yaw}); j.Who {
 			case 1:

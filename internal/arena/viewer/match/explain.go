@@ -95,7 +95,7 @@ func (m *Match) Explain(s Shot) (Explanation, error) {
 		if err != nil {
 			return e, err
 		}
-		_, shooter := m.Arena.Players.Of(screen, s.Who)
+		_, shooter := m.Arena.Players.OwnedBy(screen, s.Who)
 		e.Own, e.Rewound, e.Eye, e.Aim = screen.Now(), screen.RenderTime(), shooter.Eye(), shooter.Aim
 		if s.Weapon == rules.Rifle && len(s.Ends) > 0 {
 			e.Aim = geom.Toward(s.Ends[0].Sub(e.Eye))

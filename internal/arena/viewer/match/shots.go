@@ -93,7 +93,7 @@ func (s *Shot) add(pellet rules.Shot) {
 }
 
 func (m *Match) name(s hindcast.Source, who hindcast.PlayerID) string {
-	_, profile := m.Arena.Profiles.Of(s, who)
+	_, profile := m.Arena.Profiles.OwnedBy(s, who)
 	return cmp.Or(profile.Name, "Someone")
 }
 
@@ -134,7 +134,7 @@ func (m *Match) Judge(ctx context.Context, shots []Shot) ([]Shot, hindcast.Verif
 }
 
 func (m *Match) verdict(j *rules.Judgement) *Verdict {
-	_, shooter := m.Arena.Players.Of(j.Seen, j.Shooter)
+	_, shooter := m.Arena.Players.OwnedBy(j.Seen, j.Shooter)
 	return &Verdict{Own: j.Seen.Now(), Eye: shooter.Eye(), Aim: shooter.Aim, Age: j.Seen.Age(), Depth: j.Seen.Depth(),
 		Clamped: j.Seen.Clamped(), Target: m.nearest(j.Seen, j.Shooter, shooter.Eye(), shooter.Aim)}
 }
