@@ -64,6 +64,8 @@ func (w word) with(signed uint64) uint64 { return signed<<(w&63) + uint64(w>>16)
 var (
 	words [codeCount][symbols]word
 	quick [codeCount][1 << quickBits]uint8 // symbol<<3 | length, or 0 for a longer word
+	// packedLengths holds the length of each symbol's word in four codes at a time, in 16 bits each.
+	packedLengths [symbols][codeCount / 4]uint64
 )
 
 // prepare fills the tables. It runs on first use so that importing the package costs nothing.
@@ -164,6 +166,7 @@ func assignWords(id int, lengths [symbols]uint8) {
 		reversed := mathbits.Reverse16(next[n]) >> (16 - n)
 		next[n]++
 		words[id][s] = newWord(reversed, n, s)
+		packedLengths[s][id/4] |= uint64(n) << (id % 4 * 16)
 		for i := int(reversed); n <= quickBits && i < 1<<quickBits; i += 1 << n {
 			quick[id][i] = uint8(s)<<3 | n
 		}

@@ -13,20 +13,25 @@ const gapOrder = 1
 
 // Encode appends a row of the given shape. The bits depend on the arguments and the book alone.
 func (b *Book) Encode(w *bits.Writer, shape int, row []int64, ref Ref) {
-	b.EncodeRef(w, shape, row, &ref)
+	var j job
+	b.plans[shape*classes+j.set(row, &ref, b.zeros)].encode(w, &j)
 }
 
-// EncodeRef is Encode without the copy, which a server would feel.
-func (b *Book) EncodeRef(w *bits.Writer, shape int, row []int64, ref *Ref) {
-	var j job
-	var class int
-	if ref.complete() { // as j.set does, without the call
-		j.row, j.base, j.prev = row, ref.Base, ref.Prev
-		j.reach, class = motion(uint32(ref.Age), uint32(ref.Gap))
-	} else {
-		class = j.set(row, ref, b.zeros)
-	}
-	b.plans[shape*classes+class].encode(w, &j)
+// A Coder encodes many rows whose references have the same Age and Gap, and both their rows.
+type Coder struct {
+	plan *plan
+	job  job
+}
+
+// Prepare readies a coder for a shape, an Age and a Gap of at least 1, until the book is replaced.
+func (b *Book) Prepare(c *Coder, shape, age, gap int) {
+	c.plan = b.plans[shape*classes+c.job.set(nil, &Ref{b.zeros, b.zeros, age, gap}, b.zeros)]
+}
+
+// Encode is [Book.Encode] with less to work out.
+func (c *Coder) Encode(w *bits.Writer, row, base, prev []int64) {
+	c.job.row, c.job.base, c.job.prev = row, base, prev
+	c.plan.encode(w, &c.job)
 }
 
 func (p *plan) encode(w *bits.Writer, j *job) {

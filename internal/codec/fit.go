@@ -198,22 +198,28 @@ func (h *histogram) cost(code codeID) (sum int) {
 
 // bestCode tries the codes that peak near the median of the symbols other than zero.
 func (h *histogram) bestCode() (best codeID, least int) {
-	median, top := 1, escape
+	median := 1
 	for left := (h.total()-int(h[0]))/2 - int(h[1]); left > 0; left -= int(h[median]) {
 		median++
 	}
-	for top > 0 && h[top] == 0 {
-		top--
+	first, last := codeAt(2*median-3, 0, 0), codeAt(2*median+3, widestSpread, mostlyZero)
+	var all [7 * codesPerPeak / 4]uint64 // the costs of four codes in each
+	sums := all[:(last+1-first)/4]
+	for s, n := range h {
+		if n != 0 {
+			for i, four := range packedLengths[s][first/4:][:len(sums)] {
+				sums[i] += uint64(n) * four
+			}
+		}
 	}
 	least = math.MaxInt
-	for code := codeAt(2*median-3, 0, 0); code <= codeAt(2*median+3, widestSpread, mostlyZero); code++ {
-		sum := 0
-		for s, word := range words[code][:top+1] {
-			sum += int(h[s]) * int(word.len())
-		}
-		if sum < least {
+	for code := first; code <= last; code++ {
+		if sum := int(uint16(sums[(code-first)/4] >> (code % 4 * 16))); sum < least {
 			best, least = code, sum
 		}
 	}
 	return best, least
 }
+
+// A cost fits in its sixteen bits of bestCode's sums.
+const _ = uint16(maxPoolRows * maxCodeBits)

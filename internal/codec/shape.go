@@ -82,19 +82,7 @@ func (j *job) set(row []int64, ref *Ref, zeros []int64) (class int) {
 		j.prev, j.reach = ref.Base, reach{fall: int64(age) << (predictBits - accelBits)}
 		return classBase + min((mathbits.Len32(age)-1)/2, 2)
 	}
-	j.reach, class = motion(age, uint32(min(ref.Gap, maxSpanTicks)))
-	return class
-}
-
-// complete reports whether the reference has both rows, and an Age and Gap that need no clamping.
-func (r *Ref) complete() bool {
-	return r.Base != nil && r.Prev != nil && uint(r.Age-1) < maxSpanTicks && uint(r.Gap-1) < maxSpanTicks
-}
-
-// motion returns the reach and class of a reference that has both rows.
-func motion(age, gap uint32) (reach, int) {
-	return reach{
-		ratio: int64(age<<fractionBits/gap) + 1,
-		fall:  int64(age*(age+gap)) << (predictBits - accelBits - 1),
-	}, classMotion + min(mathbits.Len32(age-1), 6)
+	gap := uint32(min(ref.Gap, maxSpanTicks))
+	j.reach = reach{ratio: int64(age<<fractionBits/gap) + 1, fall: int64(age*(age+gap)) << (predictBits - accelBits - 1)}
+	return classMotion + min(mathbits.Len32(age-1), 6)
 }

@@ -1,6 +1,8 @@
 // Package history keeps an entity's recent rows in a ring.
 package history
 
+import "math/bits"
+
 // A Sample is a row and the tick that it belongs to. The zero Sample is no sample.
 type Sample struct {
 	Tick int64
@@ -11,23 +13,28 @@ type Sample struct {
 // so an entity that seldom changes takes little memory. Rows that it returns are its own, and
 // valid until the next Put.
 type Track struct {
-	data     []int64 // each entry is a tick followed by a row
-	stride   int32
-	capacity int32
-	limit    int32
-	first, n int32
-	// The newest tick, and how many samples end at it one tick apart. With these a recent row is
-	// found without reading the ring, which on a large server is seldom in the cache.
-	run    int32
-	newest int64
+	data []int64 // each entry is a tick followed by a row
+	// Bit i of recent says that there was a sample at newest-i, for i below known. With these a
+	// recent row is found without reading the ring, which on a large server is seldom in the cache.
+	newest        int64
+	recent        uint64
+	known         int32
+	stride, pitch int32 // the length of an entry, and the distance from one to the next
+	first, n      int32
+	capacity      int32
+	limit         int32
+	store         *Store
 }
 
-// Reset empties the track and keeps its memory if the width is the same.
-func (t *Track) Reset(width, limit int) {
-	if int(t.stride) != width+1 {
-		*t = Track{stride: int32(width + 1)}
+// maxKnown is the most ticks that Track.recent covers.
+const maxKnown = 64
+
+// Reset empties the track and keeps its memory if its size is the same. The store may be nil.
+func (t *Track) Reset(store *Store, width, limit int) {
+	if int(t.stride) != width+1 || int(t.limit) != limit {
+		*t = Track{stride: int32(width + 1), limit: int32(limit)}
 	}
-	t.first, t.n, t.run, t.limit = 0, 0, 0, int32(limit)
+	t.first, t.n, t.known, t.store = 0, 0, 0, store
 }
 
 // Len is the number of samples held.
@@ -37,7 +44,7 @@ func (t *Track) offset(i int) int {
 	if i += int(t.first); i >= int(t.capacity) {
 		i -= int(t.capacity)
 	}
-	return i * int(t.stride)
+	return i * int(t.pitch)
 }
 
 // Sample returns the i-th oldest sample, or no sample if there is none.
@@ -61,14 +68,19 @@ func (t *Track) Newest() Sample { return t.Sample(int(t.n) - 1) }
 
 // Index returns the place of the last sample at or before tick, or -1.
 func (t *Track) Index(tick int64) int {
-	if back := max(t.newest-tick, 0); back < int64(t.run) {
-		return int(t.n) - 1 - int(back)
+	if back := max(t.newest-tick, 0); back < int64(t.known) {
+		return max(t.behind(back), -1)
 	}
 	return t.search(tick)
 }
 
+// behind is Index for a known number of ticks before the newest, but may go below -1.
+func (t *Track) behind(back int64) int {
+	return int(t.n) - 1 - bits.OnesCount64(t.recent&(1<<(back&63)-1))
+}
+
 func (t *Track) search(tick int64) int {
-	lo, hi := -1, int(t.n-t.run)
+	lo, hi := -1, int(t.n)
 	for hi-lo > 1 {
 		if mid := (lo + hi) / 2; t.data[t.offset(mid)] <= tick {
 			lo = mid
@@ -89,8 +101,8 @@ func (t *Track) At(tick int64) []int64 {
 
 // Has reports whether the track has a sample of exactly that tick.
 func (t *Track) Has(tick int64) bool {
-	if back := t.newest - tick; back < int64(t.run) {
-		return back >= 0 && t.n > 0
+	if back := t.newest - tick; back < int64(t.known) {
+		return back >= 0 && t.recent>>(back&63)&1 != 0 && t.behind(back) >= 0
 	}
 	s := t.Sample(t.Index(tick))
 	return s.Row != nil && s.Tick == tick
@@ -98,9 +110,10 @@ func (t *Track) Has(tick int64) bool {
 
 // Pair is At for a tick and for so many ticks before it.
 func (t *Track) Pair(tick, gap int64) (at, before []int64) {
-	if back := t.newest - tick; back >= 0 && back+gap < int64(t.run) {
-		i := int(t.n) - 1 - int(back)
-		return t.row(i), t.row(i - int(gap))
+	if back := t.newest - tick; back >= 0 && back+gap < int64(t.known) {
+		if i := t.behind(back + gap); i >= 0 {
+			return t.row(t.behind(back)), t.row(i)
+		}
 	}
 	return t.At(tick), t.At(tick - gap)
 }
@@ -113,51 +126,63 @@ func (t *Track) Truncate(tick int64) {
 	if t.n == 0 || t.newest <= tick {
 		return
 	}
-	n := int32(t.Index(tick) + 1)
-	t.n, t.run = n, min(max(t.run-(t.n-n), 1), n)
-	t.newest = t.Sample(int(n) - 1).Tick
+	t.n = int32(t.Index(tick) + 1)
+	if t.n == 0 {
+		t.known = 0
+		return
+	}
+	back := t.newest - t.data[t.offset(int(t.n)-1)]
+	t.newest, t.recent, t.known = t.newest-back, t.recent>>back|1, int32(max(int64(t.known)-back, 1))
 }
 
 // Put copies in the row for tick, in place of any at or after it.
 func (t *Track) Put(tick int64, row []int64) {
-	t.Truncate(tick - 1)
-	if t.n == t.capacity {
-		t.makeRoom()
+	if t.newest >= tick {
+		t.Truncate(tick - 1)
+	}
+	if t.n == 0 {
+		t.recent, t.known = 1, maxKnown
+	} else {
+		ahead := uint64(tick - t.newest)
+		t.recent, t.known = t.recent<<ahead|1, int32(min(uint64(t.known)+ahead, maxKnown))
+	}
+	switch {
+	case t.n < t.capacity:
+	case t.capacity < t.limit:
+		t.grow(tick)
+	default:
+		if t.first, t.n = t.first+1, t.n-1; t.first == t.capacity {
+			t.first = 0
+		}
 	}
 	at := t.offset(int(t.n))
 	t.data[at] = tick
 	copy(t.data[at+1:at+int(t.stride)], row)
-	if t.n++; tick != t.newest+1 {
-		t.run = 0
-	}
-	t.run, t.newest = min(t.run+1, t.n), tick
+	t.n, t.newest = t.n+1, tick
 }
 
-func (t *Track) makeRoom() {
-	if t.capacity >= t.limit {
-		if t.first, t.n = t.first+1, t.n-1; t.first == t.capacity {
-			t.first = 0
-		}
+// grow makes room for the sample of a tick. There are two sizes only: an entity that changes at all
+// usually keeps changing, and then it should be done with allocating at once.
+func (t *Track) grow(tick int64) {
+	if t.capacity == 0 {
+		t.capacity, t.pitch = min(4, t.limit), t.stride
+		t.data = make([]int64, t.capacity*t.stride)
 		return
 	}
-	// Two sizes only: an entity that changes at all usually keeps changing, and then it should
-	// be done with allocating at once.
-	capacity := t.limit
-	if t.capacity == 0 {
-		capacity = min(4, t.limit)
+	old := *t
+	t.data, t.pitch = t.store.take(t.stride, t.limit)
+	// Tracks that change in every tick then have that tick at the same place in their rings.
+	t.capacity, t.first = t.limit, int32(uint64(tick-int64(t.n)+int64(t.limit))%uint64(t.limit))
+	for i := range int(t.n) {
+		copy(t.data[t.offset(i):], old.data[old.offset(i):][:t.stride])
 	}
-	data := make([]int64, int(capacity)*int(t.stride))
-	split := int(t.first) * int(t.stride)
-	copy(data[copy(data, t.data[split:]):], t.data[:split])
-	t.data, t.first, t.capacity = data, 0, capacity
 }
 
 // Touch reads the memory of the sample at a recent tick and of the one before, and returns junk.
 func (t *Track) Touch(tick int64) int64 {
-	back := t.newest - tick
-	if uint64(back)+1 >= uint64(t.run) || back < 0 {
+	i := int(t.n) - 1 - int(t.newest-tick)
+	if i < 1 || i >= int(t.n) {
 		return 0
 	}
-	at := t.offset(int(t.n) - 1 - int(back))
-	return t.data[at+int(t.stride)-1] + t.data[at] + t.data[max(at-int(t.stride)+1, 0)]
+	return t.data[t.offset(i)+1] + t.data[t.offset(i-1)+1]
 }

@@ -6,34 +6,44 @@ import (
 	"testing"
 )
 
-func TestATrackAgreesWithAPlainList(t *testing.T) {
+func TestTracksInOneStoreAgreeWithPlainLists(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	var track Track
-	for range 200 {
-		limit, tick := 1+rng.IntN(20), rng.Int64N(3)
-		track.Reset(1, limit)
-		var ticks []int64
-		for range 100 {
+	var tracks [6]Track
+	var store Store
+	for range 60 {
+		limit := []int{1, 3, 5, 20, 90}[rng.IntN(5)]
+		var lists [len(tracks)][]int64
+		var now [len(tracks)]int64
+		for i := range tracks {
+			tracks[i].Reset(&store, 1, limit)
+		}
+		for range 900 {
+			i := rng.IntN(len(tracks))
+			track, ticks, tick := &tracks[i], lists[i], now[i]
 			if rng.IntN(8) == 0 {
-				tick -= rng.Int64N(6)
+				tick -= rng.Int64N(6) + rng.Int64N(20)/19*70
 				track.Truncate(tick)
 				ticks = slices.DeleteFunc(ticks, func(v int64) bool { return v > tick })
 			} else {
-				tick += 1 + rng.Int64N(4)/3*rng.Int64N(9)
-				track.Put(tick, []int64{-tick})
+				tick += 1 + rng.Int64N(4)/3*rng.Int64N(9) + rng.Int64N(40)/39*70
+				track.Put(tick, []int64{8*tick + int64(i)})
 				ticks = append(ticks, tick)
-				ticks = ticks[max(len(ticks)-int(track.capacity), 0):]
+				ticks = ticks[max(len(ticks)-limit, 0):]
 			}
-			for at := tick - 40; at <= tick+1; at++ {
-				var want []int64
-				if i, _ := slices.BinarySearch(ticks, at+1); i > 0 {
-					want = []int64{-ticks[i-1]}
+			lists[i], now[i] = ticks, tick
+			want := func(at int64) []int64 {
+				if n, _ := slices.BinarySearch(ticks, at+1); n > 0 {
+					return []int64{8*ticks[n-1] + int64(i)}
 				}
-				if got, _ := track.Pair(at, 1); track.Has(at) != slices.Contains(ticks, at) || !slices.Equal(got, want) {
-					t.Fatalf("at %d of %v: Has is %v and Pair %v", at, ticks, track.Has(at), got)
+				return nil
+			}
+			for at := tick - 80; at <= tick+1; at++ {
+				got, before := track.Pair(at, 2)
+				if track.Has(at) != slices.Contains(ticks, at) || !slices.Equal(got, want(at)) || !slices.Equal(before, want(at-2)) {
+					t.Fatalf("at %d of %v: Has is %v and Pair %v, %v", at, ticks, track.Has(at), got, before)
 				}
-				if track.Touch(at); !slices.Equal(track.At(at), want) {
-					t.Fatalf("at %d of %v: got %v, want %v", at, ticks, track.At(at), want)
+				if track.Touch(at); !slices.Equal(track.At(at), want(at)) {
+					t.Fatalf("at %d of %v: got %v, want %v", at, ticks, track.At(at), want(at))
 				}
 			}
 		}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/hindcast/hindcast/internal/bits"
 	"github.com/hindcast/hindcast/internal/codec"
-	"github.com/hindcast/hindcast/internal/reuse"
 	"github.com/hindcast/hindcast/internal/world"
 )
 
@@ -31,6 +30,9 @@ type Encoder struct {
 	// marks finds an entity's slot in the table being written, by the entity's Index.
 	marks []mark
 	stamp uint32
+
+	coder    codec.Coder
+	prepared uint64 // the recipe that coder is for, or 0
 
 	changed []int64
 	rows    bits.Writer
@@ -82,7 +84,7 @@ func (enc *Encoder) BeginTick() {
 	clear(enc.heads)
 	enc.changed = enc.world.ChangedAt()
 	enc.rows.Reset()
-	enc.coded = enc.coded[:0]
+	enc.coded, enc.prepared = enc.coded[:0], 0
 	if enc.written == 0 {
 		return
 	}
@@ -124,36 +126,51 @@ const observeEvery = 17
 
 // code returns an entity's row coded against the given samples, valid until the next call.
 func (enc *Encoder) code(s *slot, f refs, b *book) *coding {
-	e, head := s.entity, &enc.heads[s.index]
+	e, head, shape := s.entity, &enc.heads[s.index], int(s.shape)
 	recipe := uint64(f) | uint64(s.shape)<<32 | uint64(b.number)<<48
-	var ref codec.Ref
 	for i := *head; i != 0; i = enc.coded[i-1].next {
 		if c := &enc.coded[i-1]; c.recipe == recipe {
-			if c.op == opDelta && enc.stamp%observeEvery == 0 && enc.trainer.Count(int(s.shape), observeEvery) {
-				f.find(&ref, &e.Track, enc.world.Now)
-				enc.trainer.Sample(int(s.shape), e.Row, &ref)
+			if c.op == opDelta && enc.stamp%observeEvery == 0 && enc.trainer.Count(shape, observeEvery) {
+				enc.sample(s, f)
 			}
 			return c
 		}
 	}
-	c := reuse.Next(&enc.coded)
-	c.recipe, c.next, c.from, c.size, c.op = recipe, *head, int32(enc.rows.Len()), 0, opDelta
+	enc.coded = append(enc.coded, coding{recipe: recipe, next: *head, from: int32(enc.rows.Len()), op: opDelta})
+	c := &enc.coded[len(enc.coded)-1]
 	*head = int32(len(enc.coded))
 
-	f.find(&ref, &e.Track, enc.world.Now)
+	var base, prev []int64
+	if f != 0 {
+		base, prev = e.Track.Pair(enc.world.Now-f.age(), f.gap())
+	}
 	switch last := len(e.Row) - 1; { // the count of teleports
-	case ref.Base == nil || ref.Base[last] != e.Row[last]:
-		c.op, ref = opArrive, codec.Ref{}
+	case base == nil || base[last] != e.Row[last]:
+		c.op, f = opArrive, 0
 		enc.rows.Uint(uint64(e.Row[last]), 0)
-	case e.Kind.Layout.Differs(e.Row, ref.Base, s.audience) < 0:
+		b.Encode(&enc.rows, shape, e.Row, codec.Ref{})
+	case e.Kind.Layout.Differs(e.Row, base, s.audience) < 0:
 		c.op = opSame
 		return c
+	case prev == nil || f.gap() == 0:
+		b.Encode(&enc.rows, shape, e.Row, codec.Ref{Base: base, Age: int(f.age())})
+	default:
+		if recipe != enc.prepared {
+			enc.prepared = recipe
+			b.Prepare(&enc.coder, shape, int(f.age()), int(f.gap()))
+		}
+		enc.coder.Encode(&enc.rows, e.Row, base, prev)
 	}
-	b.EncodeRef(&enc.rows, int(s.shape), e.Row, &ref)
-	if c.size = int32(enc.rows.Len()) - c.from; enc.trainer.Count(int(s.shape), 1) {
-		enc.trainer.Sample(int(s.shape), e.Row, &ref)
+	if c.size = int32(enc.rows.Len()) - c.from; enc.trainer.Count(shape, 1) {
+		enc.sample(s, f)
 	}
 	return c
+}
+
+func (enc *Encoder) sample(s *slot, f refs) {
+	var ref codec.Ref
+	f.find(&ref, &s.entity.Track, enc.world.Now)
+	enc.trainer.Sample(int(s.shape), s.entity.Row, &ref)
 }
 
 // prefetchFrom is the number of entities from which a world's history no longer stays in the cache.
@@ -161,19 +178,19 @@ const prefetchFrom = 1024
 
 // prefetch reads ahead what coding the slots will need. In a large world each is a miss of the cache;
 // in these short loops the processor waits for many at once, and in code for one at a time.
-func (enc *Encoder) prefetch(slots []slot) {
+func (enc *Encoder) prefetch(slots []slot, base int64) {
 	if len(enc.heads) < prefetchFrom {
 		return
 	}
 	var sum int64
 	for i := range slots {
-		if s := &slots[i]; s.entity != nil && enc.changed[s.index] > s.base {
+		if s := &slots[i]; s.entity != nil && enc.changed[s.index] > base {
 			sum += int64(len(s.entity.Row)) + s.entity.Track.NewestTick() + int64(enc.heads[s.index])
 		}
 	}
 	for i := range slots {
-		if s := &slots[i]; s.entity != nil && enc.changed[s.index] > s.base {
-			sum += s.entity.Row[0] + s.entity.Track.Touch(s.base)
+		if s := &slots[i]; s.entity != nil && enc.changed[s.index] > base {
+			sum += s.entity.Row[0] + s.entity.Track.Touch(base)
 		}
 	}
 	enc.fetched += sum

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/link"
@@ -14,21 +15,27 @@ type record struct {
 	held      bool
 }
 
-// carried returns the set of slots that snapshot seq carried.
-func (t *Table) carried(seq int64) []uint64 {
-	return t.sets[int(seq%int64(len(t.records)))*t.setWords:][:t.setWords]
-}
+// A set holds slots, a bit for each.
+type set []uint64
 
-func has(set []uint64, slot int) bool { return set[slot>>6]>>(slot&63)&1 != 0 }
+func (s set) has(slot int) bool { return s[slot>>6]>>(slot&63)&1 != 0 }
+func (s set) add(slot int)      { s[slot>>6] |= 1 << (slot & 63) }
+func (s set) remove(slot int)   { s[slot>>6] &^= 1 << (slot & 63) }
+
+// carried returns the set of slots that snapshot seq carried.
+func (t *Table) carried(seq int64) set {
+	return t.sets[int(seq%int64(len(t.records)))*len(t.used):][:len(t.used)]
+}
 
 // widen makes room in every set for more slots.
 func (t *Table) widen() {
-	words := max(2*t.setWords, 2)
+	old := len(t.used)
+	words := max(2*old, 2)
 	sets := make([]uint64, words*len(t.records))
 	for i := range t.records {
-		copy(sets[i*words:], t.sets[i*t.setWords:][:t.setWords])
+		copy(sets[i*words:], t.sets[i*old:][:old])
 	}
-	t.sets, t.setWords = sets, words
+	t.sets, t.used, t.inStep = sets, append(t.used, make(set, words-old)...), append(t.inStep, make(set, words-old)...)
 }
 
 // Settle notes the fate of packet seq.
@@ -41,17 +48,17 @@ func (t *Table) Settle(seq int64, fate link.Fate) {
 		t.Vague = max(t.Vague, rec.tick) // an overwritten record's tick was earlier still
 		return
 	}
-	rec.held, t.acked, t.lastSeq = true, rec.tick, seq
-	set := t.carried(seq)
-	for i := range t.slots {
-		switch s := &t.slots[i]; {
-		case !has(set, i) || s.entity == nil:
-		case s.base != none && !s.ended:
-			s.base, s.prev = rec.tick, s.base
-		default:
-			t.settleEdge(i, rec.tick)
+	for word, carried := range t.carried(seq) {
+		for left := t.inStep[word] &^ carried; left != 0; left &= left - 1 {
+			r := &t.Replicas[word<<6+bits.TrailingZeros64(left)]
+			r.base, r.prev = t.acked, t.prev
+		}
+		t.inStep[word] &= carried
+		for others := carried & t.used[word] &^ t.inStep[word]; others != 0; others &= others - 1 {
+			t.settleSlot(word<<6+bits.TrailingZeros64(others), rec.tick)
 		}
 	}
+	rec.held, t.acked, t.prev, t.lastSeq = true, rec.tick, t.acked, seq
 	old := 0
 	for old < len(t.Retired) && t.Retired[old].Told < rec.tick-t.enc.world.MaxRewind {
 		old++
@@ -59,12 +66,16 @@ func (t *Table) Settle(seq int64, fate link.Fate) {
 	t.Retired = slices.Delete(t.Retired, 0, old)
 }
 
-// settleEdge takes the acknowledgement of a visit that is just beginning or has ended.
-func (t *Table) settleEdge(i int, tick int64) {
+// settleSlot takes the acknowledgement of a slot that is not in step.
+func (t *Table) settleSlot(i int, tick int64) {
 	switch r := &t.Replicas[i]; {
+	case r.base != none && !t.slots[i].ended:
+		if r.base, r.prev = tick, r.base; r.prev == t.acked {
+			t.inStep.add(i)
+		}
 	case tick < r.since: // it was of the slot's last visit
 	case tick < r.End:
-		t.slots[i].base, r.First = tick, min(r.First, tick)
+		r.base, r.First = tick, min(r.First, tick)
 	default:
 		if r.Told = tick; r.First != world.Never && (r.Kind.Rewound || r.Role == Predicted) {
 			t.Retired = append(t.Retired, *r)
@@ -100,7 +111,7 @@ func (t *Table) Samples(r *Replica, tick, newest int64) (before, at, after int64
 			break
 		}
 		switch {
-		case !rec.held || rec.tick > newest || rec.tick >= r.End || !has(t.carried(seq), r.Slot):
+		case !rec.held || rec.tick > newest || rec.tick >= r.End || !t.carried(seq).has(r.Slot):
 		case rec.tick > tick:
 			after = rec.tick
 		case at == none && after != none:

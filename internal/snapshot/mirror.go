@@ -51,6 +51,7 @@ type Mirror struct {
 	slots  []*Visit
 	free   [][]*Visit // by kind
 	row    []int64
+	store  history.Store
 	values int64
 }
 
@@ -128,7 +129,7 @@ func (m *Mirror) arrive(r *bits.Reader, slot int, book *codec.Book) {
 			v = new(Visit)
 		}
 		*v = Visit{Arrival: a, Samples: v.Samples, First: m.Tick, End: world.Never, Told: world.Never}
-		v.Samples.Reset(len(m.row), int(m.keep)+2)
+		v.Samples.Reset(&m.store, len(m.row), int(m.keep)+2)
 		m.slots[slot], m.Visits = v, append(m.Visits, v)
 	}
 	m.put(v)

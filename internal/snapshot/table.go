@@ -23,20 +23,21 @@ type Replica struct {
 
 	since   int64 // the tick from which the slot has been this visit's
 	removed bool
+	// The newest two samples that the client is known to hold, unless the slot is in step.
+	base, prev int64
+	sent       int64 // the last snapshot that carried it and left others out
 }
 
-// A slot is the part of a visit that every snapshot touches, kept to one line of the cache.
+// A slot is the part of a visit that every snapshot touches, kept to half a line of the cache.
 type slot struct {
-	entity     *world.Entity // nil if the slot is free
-	id         world.ID
-	base, prev int64 // the newest two samples that the client is known to hold
-	sent       int64
-	wanted     int64 // the last tick at which it was in interest
-	owner      world.Player
-	index      int32
-	shape      uint16
-	audience   schema.Audience
-	ended      bool
+	entity   *world.Entity // nil if the slot is free
+	id       world.ID
+	owner    world.Player
+	index    int32
+	wanted   uint32 // the encoder's stamp when it was last in interest
+	shape    uint16
+	audience schema.Audience
+	ended    bool
 }
 
 // A Table is what the server knows of one client's entities.
@@ -50,25 +51,29 @@ type Table struct {
 	// Skipped is the last tick at which a snapshot left an entity out.
 	Skipped int64
 
-	enc       *Encoder
-	seat      *world.Seat
-	slots     []slot   // beside Replicas
-	records   []record // a ring, by sequence number
-	sets      []uint64
-	setWords  int
-	lastSeq   int64 // of the newest record that the client has taken
-	acked     int64
-	evaluated int64
-	free      int // no slot below it is free
-	overhead  int // sixteenths of a bit that runs cost per entity, last time some were skipped
-	books     [2]*book
-	book      int
+	enc   *Encoder
+	seat  *world.Seat
+	slots []slot // beside Replicas
+	used  set    // the slots that are not free
+	// inStep holds the slots whose newest acknowledged samples are of the ticks acked and prev. On a
+	// link with room that is nearly all of them, and an acknowledgement need not visit them.
+	inStep      set
+	acked, prev int64
+	sentAll     int64    // the last snapshot that left nothing out
+	records     []record // a ring, by sequence number
+	sets        []uint64
+	lastSeq     int64 // of the newest record that the client has taken
+	evaluated   int64
+	free        int // no slot below it is free
+	overhead    int // sixteenths of a bit that runs cost per entity, last time some were skipped
+	books       [2]*book
+	book        int
 }
 
 // NewTable returns the table for a client that knows nothing yet.
 func (enc *Encoder) NewTable(seat *world.Seat) *Table {
 	t := &Table{enc: enc, seat: seat, records: make([]record, enc.world.Longest()+256),
-		Vague: none, Skipped: none, acked: none, evaluated: enc.world.Now - 1, overhead: 4 * 16}
+		Vague: none, Skipped: none, acked: none, prev: none, sentAll: none, evaluated: enc.world.Now - 1, overhead: 4 * 16}
 	t.books[0] = enc.builtIn
 	t.widen()
 	enc.tables = append(enc.tables, t)
@@ -105,7 +110,7 @@ func (t *Table) Keep(index int32, id world.ID, owner world.Player) bool {
 	if s.id != id || s.owner != owner || s.audience == schema.Group {
 		return false
 	}
-	s.wanted = t.enc.world.Now
+	s.wanted = m.stamp
 	return true
 }
 
@@ -125,7 +130,7 @@ func (t *Table) want(e *world.Entity) {
 	// A change of owner or audience changes what is sent and predicted, so it is a new visit.
 	if i := t.enc.marks[e.Index].slot; t.Has(e.Index) && t.slots[i].id == e.ID {
 		if s := &t.slots[i]; s.owner == e.Owner && s.audience == audience {
-			s.wanted = now
+			s.wanted = t.enc.stamp
 			return
 		}
 		if t.Replicas[i].Role == Predicted {
@@ -135,10 +140,12 @@ func (t *Table) want(e *world.Entity) {
 	if e.Unsent && e.Owner == t.seat.ID || !t.findFree() {
 		return
 	}
-	t.slots[t.free] = slot{entity: e, id: e.ID, base: none, prev: none, sent: none, wanted: now, owner: e.Owner, index: e.Index,
+	t.slots[t.free] = slot{entity: e, id: e.ID, wanted: t.enc.stamp, owner: e.Owner, index: e.Index,
 		shape: uint16(t.enc.shapes.Of(e.Kind, audience)), audience: audience}
+	t.used.add(t.free)
 	r := &t.Replicas[t.free]
 	*r = Replica{Entity: e, Slot: t.free, End: world.Never, First: world.Never, Told: world.Never, since: now,
+		base: none, prev: none, sent: none,
 		Arrival: Arrival{ID: e.ID, Kind: e.Kind, Owner: e.Owner, Audience: audience, Start: start}}
 	switch {
 	case e.PredictedBy(t.seat.ID):
@@ -157,7 +164,7 @@ func (t *Table) findFree() bool {
 		t.free++
 	}
 	if t.free == len(t.slots) && t.free < MaxSlots {
-		if t.slots, t.Replicas = append(t.slots, slot{}), append(t.Replicas, Replica{}); t.free == t.setWords*64 {
+		if t.slots, t.Replicas = append(t.slots, slot{}), append(t.Replicas, Replica{}); t.free == len(t.used)*64 {
 			t.widen()
 		}
 	}
@@ -171,11 +178,29 @@ func (t *Table) leave(i int) {
 	if !r.removed && !r.Entity.Alive() {
 		r.End, r.removed = r.Entity.Died, true
 	}
-	if t.slots[i].ended = true; t.slots[i].sent == none {
+	t.inStep.remove(i)
+	if t.slots[i].ended = true; t.lastSent(r) == none {
 		t.release(i)
 	}
 }
 
+// lastSent is the tick of the last snapshot that carried a visit.
+func (t *Table) lastSent(r *Replica) int64 {
+	if t.sentAll >= r.since {
+		return max(r.sent, t.sentAll)
+	}
+	return r.sent
+}
+
+// baselines returns the ticks of the newest two samples of a slot that the client is known to hold.
+func (t *Table) baselines(i int) (base, prev int64) {
+	if t.inStep.has(i) {
+		return t.acked, t.prev
+	}
+	return t.Replicas[i].base, t.Replicas[i].prev
+}
+
 func (t *Table) release(i int) {
+	t.used.remove(i)
 	t.slots[i].entity, t.Replicas[i].Entity, t.free = nil, nil, min(t.free, i)
 }

@@ -36,7 +36,7 @@ func (t *Table) Write(w *bits.Writer, seq int64, softBits, hardBits int) (comple
 	enc.written++
 	t.evaluated = now
 	for i := range t.slots {
-		if s := &t.slots[i]; s.wanted != now && s.entity != nil && !s.ended {
+		if s := &t.slots[i]; s.wanted != enc.stamp && s.entity != nil && !s.ended {
 			t.leave(i)
 		}
 	}
@@ -44,7 +44,7 @@ func (t *Table) Write(w *bits.Writer, seq int64, softBits, hardBits int) (comple
 		t.slots, t.Replicas, t.free = t.slots[:n], t.Replicas[:n], min(t.free, n)
 	}
 	enc.entries = slices.Grow(enc.entries[:0], len(t.slots))[:len(t.slots)]
-	enc.prefetch(t.slots)
+	enc.prefetch(t.slots, t.acked)
 
 	start := w.Len()
 	if complete = t.planAll(softBits - start); complete {
@@ -57,13 +57,16 @@ func (t *Table) Write(w *bits.Writer, seq int64, softBits, hardBits int) (comple
 			t.Skipped = now
 		}
 	}
-	t.remember(seq)
+	t.remember(seq, complete)
+	if enc.FieldBits != nil {
+		t.itemize()
+	}
 	return complete
 }
 
 // plan codes one slot and returns about how many bits it takes.
 func (t *Table) plan(i int) int {
-	s, e, now := &t.slots[i], &t.enc.entries[i], t.enc.world.Now
+	s, e := &t.slots[i], &t.enc.entries[i]
 	switch {
 	case s.entity == nil:
 		*e = entry{op: opSkip}
@@ -72,27 +75,50 @@ func (t *Table) plan(i int) int {
 		*e = entry{op: opGone}
 		return 4
 	}
-	var f refs
-	if oldest := max(now-t.enc.maxAge, t.seat.Resync); s.base >= oldest {
-		if f = makeRefs(now-s.base, 0); s.prev >= oldest {
-			f |= makeRefs(0, s.base-s.prev)
-		}
-		if t.enc.changed[s.index] <= s.base {
-			e.refs, e.size, e.op = f, 0, opSame
-			return 0
-		}
+	base, prev := t.baselines(i)
+	f := t.refsTo(base, prev)
+	if f != 0 && t.enc.changed[s.index] <= base {
+		*e = entry{refs: f, op: opSame}
+		return 0
 	}
-	c := t.enc.code(s, f, t.books[t.book])
-	if e.refs, e.from, e.size, e.op = f, c.from, c.size, c.op; c.op == opArrive {
+	return e.take(t.enc.code(s, f, t.books[t.book]), f)
+}
+
+// take fills the entry from a coding, and returns about how many bits it takes.
+func (e *entry) take(c *coding, f refs) int {
+	if *e = (entry{f, c.from, c.size, c.op}); c.op == opArrive {
 		e.refs = 0
 		return arrivalBits + int(c.size)
 	}
 	return int(c.size)
 }
 
+// refsTo names those of two samples that a delta may still be predicted from.
+func (t *Table) refsTo(base, prev int64) refs {
+	now := t.enc.world.Now
+	switch oldest := max(now-t.enc.maxAge, t.seat.Resync); {
+	case base < oldest:
+		return 0
+	case prev < oldest:
+		return makeRefs(now-base, 0)
+	}
+	return makeRefs(now-base, base-prev)
+}
+
+// planAll plans every slot, with a short cut for those in step, and reports whether they may fit.
 func (t *Table) planAll(roomBits int) bool {
-	for i := range t.slots {
-		if roomBits -= t.plan(i); roomBits < 0 {
+	enc, f, b := t.enc, t.refsTo(t.acked, t.prev), t.books[t.book]
+	entries := enc.entries[:len(t.slots)]
+	for i := range entries {
+		switch s := &t.slots[i]; {
+		case f == 0 || !t.inStep.has(i):
+			roomBits -= t.plan(i)
+		case enc.changed[s.index] <= t.acked:
+			entries[i] = entry{refs: f, op: opSame}
+		default:
+			roomBits -= entries[i].take(enc.code(s, f, b), f)
+		}
+		if roomBits < 0 {
 			return false
 		}
 	}
@@ -100,18 +126,17 @@ func (t *Table) planAll(roomBits int) bool {
 }
 
 func (t *Table) score(r *Replica) float64 {
-	s := &t.slots[r.Slot]
-	if s.ended {
+	if t.slots[r.Slot].ended {
 		return essential
 	}
-	waited := float64(t.enc.world.Now - max(s.sent, r.since-1))
+	waited := float64(t.enc.world.Now - max(t.lastSent(r), r.since-1))
 	if r.Role == Predicted || r.Role == OwnFlight || r.Kind.Singleton {
 		if r.Role == Predicted && r.Owner == t.seat.ID || r.Kind.Singleton {
 			return 4*essential + waited
 		}
 		return 2*essential + waited
 	}
-	if s.prev != none && r.Entity.Track.NewestTick() <= s.prev {
+	if _, prev := t.baselines(r.Slot); prev != none && r.Entity.Track.NewestTick() <= prev {
 		waited *= restingShare
 	}
 	return waited * r.Kind.Priority
@@ -223,19 +248,31 @@ func (enc *Encoder) copyRows(w *bits.Writer, entries []entry) {
 	w.Copy(&enc.rows, int(from), int(to-from))
 }
 
-func (t *Table) remember(seq int64) {
-	enc, now, set := t.enc, t.enc.world.Now, t.carried(seq)
+// remember records which slots snapshot seq carried.
+func (t *Table) remember(seq int64, complete bool) {
+	now, carried := t.enc.world.Now, t.carried(seq)
 	*t.record(seq) = record{seq: seq, tick: now}
-	clear(set)
-	for i := range enc.entries {
-		e, s := &enc.entries[i], &t.slots[i]
-		if e.op == opSkip {
-			continue
+	if complete {
+		copy(carried, t.used)
+		t.sentAll = now
+		return
+	}
+	clear(carried)
+	for i := range t.enc.entries {
+		if t.enc.entries[i].op != opSkip {
+			carried.add(i)
+			t.Replicas[i].sent = now
 		}
-		set[i>>6] |= 1 << (i & 63)
-		if s.sent = now; enc.FieldBits != nil && e.size > 0 {
+	}
+}
+
+// itemize adds the snapshot just written to the encoder's FieldBits.
+func (t *Table) itemize() {
+	enc := t.enc
+	for i := range enc.entries {
+		if e, s := &enc.entries[i], &t.slots[i]; e.size > 0 {
 			var ref codec.Ref
-			e.find(&ref, &s.entity.Track, now)
+			e.find(&ref, &s.entity.Track, enc.world.Now)
 			t.books[t.book].Itemize(enc.FieldBits[s.entity.Kind.Index], &enc.scratch, int(s.shape), s.entity.Row, &ref)
 		}
 	}

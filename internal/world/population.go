@@ -77,7 +77,7 @@ func (w *World) Add(k *Kind, id ID, owner Player, simulated bool) *Entity {
 	*e = Entity{ID: id, Kind: k, Row: e.Row, Track: e.Track, Index: e.Index, Owner: owner, Simulated: simulated,
 		Born: w.Now, Spawned: w.Now, Died: Never, serial: w.serial}
 	clear(e.Row)
-	e.Track.Reset(len(e.Row), int(w.Horizon(k))+2)
+	e.Track.Reset(&w.history, len(e.Row), int(w.Horizon(k))+2)
 	w.byID[id], w.changedAt[e.Index] = e, w.Now
 	w.list(e)
 	return e

@@ -78,7 +78,7 @@ func (s *Seat) begin(tick int64) {
 func (w *World) AddSeat(who Player, name, identity string) *Seat {
 	s := &Seat{ID: who, Name: name, Identity: identity, Connected: true}
 	s.Turn.Command = &command.Command{Row: w.Game.Input.Zero()}
-	s.log.Reset(3, int(w.longest)+2)
+	s.log.Reset(nil, 3, int(w.longest)+2)
 	s.SetApplied(w.Now-1, Applied{})
 	w.Seats, w.seated = append(w.Seats, s), append(w.seated, who)
 	return s

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/clock"
 	"github.com/hindcast/hindcast/internal/command"
+	"github.com/hindcast/hindcast/internal/history"
 )
 
 // Config is what a world is made with. All but Role and Secret is the same on both sides.
@@ -61,6 +62,7 @@ type World struct {
 	byID           map[ID]*Entity
 	dirty, dead    []*Entity
 	changedAt      []int64
+	history        history.Store
 	serial         int64
 	lastID         ID
 	short, longest int64

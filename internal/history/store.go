@@ -1,0 +1,42 @@
+package history
+
+// pageValues is how many values fill a page of memory.
+const pageValues = 4096 / 8
+
+// A Store lays many tracks out so that their samples of one tick lie side by side. A tick writes and
+// reads the last few samples of every track. In rings of their own each would be on another page of
+// memory, and a large world would spend its time waiting for those. The zero value is ready.
+type Store struct {
+	blocks []block // the newest of each size of ring
+}
+
+// A block is the rings of so many tracks, interleaved.
+type block struct {
+	data          []int64
+	stride, limit int32
+	tracks, taken int32
+}
+
+// take returns the memory of one ring, and the distance between its entries.
+func (s *Store) take(stride, limit int32) (data []int64, pitch int32) {
+	if s == nil {
+		return make([]int64, int(stride)*int(limit)), stride
+	}
+	b := s.blockFor(stride, limit)
+	if b.taken == b.tracks {
+		b.tracks, b.taken = max(min(2*b.tracks, pageValues/stride), 1), 0
+		b.data = make([]int64, int(b.tracks)*int(stride)*int(limit))
+	}
+	b.taken++
+	return b.data[(b.taken-1)*stride:], b.tracks * stride
+}
+
+func (s *Store) blockFor(stride, limit int32) *block {
+	for i := range s.blocks {
+		if b := &s.blocks[i]; b.stride == stride && b.limit == limit {
+			return b
+		}
+	}
+	s.blocks = append(s.blocks, block{stride: stride, limit: limit})
+	return &s.blocks[len(s.blocks)-1]
+}
