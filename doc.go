@@ -9,6 +9,16 @@
 // [Kind] of entity with its steps, and any [Event], [Effect], [Singleton], [Setup], [Request] and
 // [Message]. Server and clients must make the same definitions in the same order.
 //
+//	game := hindcast.NewGame("walk")
+//	input := hindcast.NewInput[Controls](game)
+//	players := hindcast.NewKind[Player](game)
+//	game.OnJoin(func(t *hindcast.Tick, j hindcast.Join) {
+//		players.Spawn(t, Player{}, hindcast.OwnedBy(j.Who))
+//	})
+//	players.Step(func(t *hindcast.Tick, p *Player) {
+//		p.Pos = p.Pos.AddScaled(input.Of(t).Move, 8*t.Dt())
+//	})
+//
 // Rules are given a [Tick]. They must keep all their state in entities, and take time and chance
 // from the Tick, because a client runs each tick many times.
 //

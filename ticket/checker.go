@@ -18,22 +18,14 @@ import (
 	"github.com/hindcast/hindcast/internal/admit"
 )
 
-// The errors of [Checker.Check], to be told apart with [errors.Is].
 var (
-	// ErrInvalid means that the ticket is malformed, lacks a claim or is not valid yet.
-	ErrInvalid = errors.New("invalid ticket")
-	// ErrSignature means that none of the checker's keys signed the ticket with EdDSA.
-	ErrSignature = errors.New("the ticket is not signed by a trusted key")
-	// ErrAudience means that the ticket is for another server, or for this one before a restart.
-	ErrAudience = errors.New("the ticket is for another server process")
-	// ErrExpired means that the ticket's time has passed.
-	ErrExpired = errors.New("the ticket has expired")
-	// ErrLifetime means that the ticket expires later than the checker allows.
-	ErrLifetime = errors.New("the ticket lasts too long")
-	// ErrUsed means that a ticket with this id has been accepted before.
-	ErrUsed = errors.New("the ticket was already used")
-	// ErrBusy means that the checker can remember no more used tickets until some expire.
-	ErrBusy = errors.New("too many unexpired tickets have been used")
+	errInvalid   = errors.New("invalid ticket")
+	errSignature = errors.New("the ticket is not signed by a trusted key")
+	errAudience  = errors.New("the ticket is for another server process")
+	errExpired   = errors.New("the ticket has expired")
+	errLifetime  = errors.New("the ticket lasts too long")
+	errUsed      = errors.New("the ticket was already used")
+	errBusy      = errors.New("too many unexpired tickets have been used")
 )
 
 const (
@@ -101,8 +93,8 @@ func NewChecker(config Config) (*Checker, error) {
 // Audience returns what a ticket for this checker must have as its aud. It is not a secret.
 func (c *Checker) Audience() string { return c.audience }
 
-// Check returns a good ticket's claims and marks it used. A refused ticket is not marked.
-func (c *Checker) Check(token string, now time.Time) (Claims, error) {
+// check returns a good ticket's claims and marks it used. A refused ticket is not marked.
+func (c *Checker) check(token string, now time.Time) (Claims, error) {
 	claims, err := c.verify(token, now)
 	if err == nil {
 		err = c.spend(claims, now)
@@ -115,15 +107,15 @@ func (c *Checker) Check(token string, now time.Time) (Claims, error) {
 
 func (c *Checker) verify(token string, now time.Time) (Claims, error) {
 	if len(token) > admit.MaxTicket {
-		return Claims{}, fmt.Errorf("%w: longer than %d bytes", ErrInvalid, admit.MaxTicket)
+		return Claims{}, fmt.Errorf("%w: longer than %d bytes", errInvalid, admit.MaxTicket)
 	}
 	var p payload
 	_, err := jwt.ParseWithClaims(token, &p, func(*jwt.Token) (any, error) { return c.keys, nil },
 		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}), jwt.WithStrictDecoding(), jwt.WithoutClaimsValidation())
 	if errors.Is(err, jwt.ErrTokenMalformed) {
-		return Claims{}, fmt.Errorf("%w: not a well-formed JWT", ErrInvalid)
+		return Claims{}, fmt.Errorf("%w: not a well-formed JWT", errInvalid)
 	} else if err != nil {
-		return Claims{}, ErrSignature
+		return Claims{}, errSignature
 	}
 	claims := Claims{Identity: p.Subject, Name: p.Name, Room: p.Room, Audience: c.audience, ID: p.ID}
 	if p.ExpiresAt != nil {
@@ -131,15 +123,15 @@ func (c *Checker) verify(token string, now time.Time) (Claims, error) {
 	}
 	switch err := claims.check(); {
 	case err != nil:
-		return claims, fmt.Errorf("%w: %w", ErrInvalid, err)
+		return claims, fmt.Errorf("%w: %w", errInvalid, err)
 	case !slices.Contains(p.Audience, c.audience):
-		return claims, ErrAudience
+		return claims, errAudience
 	case !now.Before(claims.Expires):
-		return claims, ErrExpired
+		return claims, errExpired
 	case claims.Expires.Sub(now)-clockSkew > c.maxLifetime:
-		return claims, fmt.Errorf("%w: the limit is %v", ErrLifetime, c.maxLifetime)
+		return claims, fmt.Errorf("%w: the limit is %v", errLifetime, c.maxLifetime)
 	case p.NotBefore != nil && p.NotBefore.Sub(now) > clockSkew:
-		return claims, fmt.Errorf("%w: not valid yet (nbf)", ErrInvalid)
+		return claims, fmt.Errorf("%w: not valid yet (nbf)", errInvalid)
 	}
 	return claims, nil
 }
@@ -160,11 +152,11 @@ func (c *Checker) spend(claims Claims, now time.Time) error {
 	}
 	switch _, used := c.used[id]; {
 	case used:
-		return ErrUsed
+		return errUsed
 	case expires <= c.forgotten:
-		return ErrExpired
+		return errExpired
 	case len(c.used) >= c.maxUsed:
-		return ErrBusy
+		return errBusy
 	}
 	c.used[id] = expires
 	return nil

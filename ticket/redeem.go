@@ -7,16 +7,18 @@ import (
 	"github.com/hindcast/hindcast"
 )
 
-// Redeem is Check as a server calls it, so a Checker can be a [hindcast.ServerConfig]'s Tickets.
+// Redeem marks a good ticket as used, and returns whom it admits. A refused ticket is not marked,
+// and the error is a [hindcast.Disconnect] that says why. A server calls it when the Checker is its
+// [hindcast.ServerConfig.Tickets].
 func (c *Checker) Redeem(token string, now time.Time) (hindcast.Applicant, error) {
-	claims, err := c.Check(token, now)
+	claims, err := c.check(token, now)
 	refusal := hindcast.Disconnect{Reason: hindcast.ReasonBadTicket}
 	switch {
 	case err == nil:
 		return hindcast.Applicant{Identity: claims.Identity, Name: claims.Name, Room: claims.Room}, nil
-	case errors.Is(err, ErrExpired):
+	case errors.Is(err, errExpired):
 		refusal.Reason = hindcast.ReasonExpiredTicket
-	case errors.Is(err, ErrUsed):
+	case errors.Is(err, errUsed):
 		refusal.Reason = hindcast.ReasonUsedTicket
 	default:
 		refusal.Detail = err.Error()

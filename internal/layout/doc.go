@@ -1,3 +1,3 @@
 // Package layout has no code. Its tests hold the module to its architecture: which package may
-// import which, and what each kind of program links.
+// import which, what each kind of program links, and what is exported.
 package layout

@@ -30,8 +30,8 @@ const (
 	WebSocket    Carrier = "websocket"
 )
 
-// Options adjusts Dial. The zero value suits most pages.
-type Options struct {
+// Config adjusts Dial. The zero value suits most pages.
+type Config struct {
 	// Carrier, if set, is the only one tried.
 	Carrier Carrier
 }
@@ -70,10 +70,10 @@ type Endpoint struct {
 //
 // It tries WebTransport and, if that has not opened in about a second, WebSocket. After the
 // connection is lost, or has not answered for four seconds, the next Send dials again.
-func Dial(url string, o Options) *Endpoint {
-	e := &Endpoint{only: o.Carrier, in: inbox.ForClient()}
-	if o.Carrier != "" && o.Carrier != WebTransport && o.Carrier != WebSocket {
-		e.err = errors.New("browser: the carrier " + string(o.Carrier) + " is neither webtransport nor websocket")
+func Dial(url string, c Config) *Endpoint {
+	e := &Endpoint{only: c.Carrier, in: inbox.ForClient()}
+	if c.Carrier != "" && c.Carrier != WebTransport && c.Carrier != WebSocket {
+		e.err = errors.New("browser: the carrier " + string(c.Carrier) + " is neither webtransport nor websocket")
 	} else if e.url, e.err = resolve(url); e.err == nil {
 		e.dialling = true
 		go e.run(false)

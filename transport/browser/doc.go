@@ -2,5 +2,5 @@
 // works only with GOOS=js GOARCH=wasm, and wraps the browser's own WebTransport and WebSocket, so
 // it adds little to the download.
 //
-//	endpoint := browser.Dial("/connect", browser.Options{})
+//	endpoint := browser.Dial("/connect", browser.Config{})
 package browser

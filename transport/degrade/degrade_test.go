@@ -100,10 +100,10 @@ func TestSettingsActAtOnceAndBadOnesChangeNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	client.Send(epoch, hello)
-	if client.Set("rtt=fast") == nil || client.SetConditions(Conditions{Loss: math.NaN()}) == nil || client.SetConditions(Conditions{RTT: -1}) == nil {
+	if client.Set("rtt=fast") == nil || client.SetConditions(Conditions{Loss: math.NaN()}) == nil || client.SetConditions(Conditions{RoundTrip: -1}) == nil {
 		t.Error("a bad setting was taken")
 	}
-	if got := client.Conditions(); got != (Conditions{RTT: 8 * ms, Jitter: 2 * ms, Loss: 1}) {
+	if got := client.Conditions(); got != (Conditions{RoundTrip: 8 * ms, Jitter: 2 * ms, Loss: 1}) {
 		t.Errorf("conditions %+v", got)
 	}
 	_ = client.Set("")
@@ -157,7 +157,7 @@ func TestConcurrentUseLosesNothing(t *testing.T) {
 		group.Go(func() {
 			for i := range 200 {
 				client.Send(epoch, hello)
-				_ = client.SetConditions(Conditions{RTT: time.Duration(i%2) * ms})
+				_ = client.SetConditions(Conditions{RoundTrip: time.Duration(i%2) * ms})
 				client.Wake()
 			}
 		})

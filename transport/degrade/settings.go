@@ -10,8 +10,8 @@ import (
 // Conditions are the parts of a link that a settings panel shows. With a trace file they come on
 // top of what it recorded.
 type Conditions struct {
-	// RTT is the added round trip, half in each direction.
-	RTT time.Duration
+	// RoundTrip is the added delay, half in each direction.
+	RoundTrip time.Duration
 	// Jitter is the most that one direction's delay strays either way.
 	Jitter time.Duration
 	// Loss is the share of datagrams lost in each direction, from 0 to 1.
@@ -35,12 +35,12 @@ func (e *Endpoint) Set(link string) error {
 func (e *Endpoint) Conditions() Conditions {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return Conditions{RTT: e.link.RTT, Jitter: e.link.Jitter, Loss: e.link.Loss}
+	return Conditions{RoundTrip: e.link.RTT, Jitter: e.link.Jitter, Loss: e.link.Loss}
 }
 
 // SetConditions is like Set, but changes the round trip, jitter and loss and keeps the rest.
 func (e *Endpoint) SetConditions(c Conditions) error {
-	if min(c.RTT, c.Jitter) < 0 || max(c.RTT, c.Jitter) > netsim.MaxDelay {
+	if min(c.RoundTrip, c.Jitter) < 0 || max(c.RoundTrip, c.Jitter) > netsim.MaxDelay {
 		return errors.New("round trip and jitter must be from 0 to 10 minutes")
 	}
 	if inRange := c.Loss >= 0 && c.Loss <= 1; !inRange {
@@ -49,7 +49,7 @@ func (e *Endpoint) SetConditions(c Conditions) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	link := e.link
-	link.RTT, link.Jitter, link.Loss = c.RTT, c.Jitter, c.Loss
+	link.RTT, link.Jitter, link.Loss = c.RoundTrip, c.Jitter, c.Loss
 	e.setLink(link)
 	return nil
 }

@@ -111,7 +111,7 @@ func (a *App) drawLinkControls(r *ui.Rect) {
 	a.ui.Label(r.CutTop(22), "ADDED TO YOUR LINK", ui.Section)
 	before := a.match.link.Conditions()
 	c, percent := before, 100*before.Loss
-	a.durationSlider(r, "Round trip", &c.RTT, 500, 10)
+	a.durationSlider(r, "Round trip", &c.RoundTrip, 500, 10)
 	a.durationSlider(r, "Jitter", &c.Jitter, 100, 2)
 	if a.ui.Slider(r.Row(ui.SliderHeight), "Loss each way", &percent, ui.Range{Max: 50, Step: 1, Unit: "%"}) {
 		c.Loss = percent / 100

@@ -24,7 +24,7 @@ func main() {
 	}
 	game := app.New(app.Options{
 		Dial: func() (transport.Endpoint, error) {
-			line = browser.Dial("connect", browser.Options{Carrier: only})
+			line = browser.Dial("connect", browser.Config{Carrier: only})
 			return line, nil
 		},
 		Carrier:  func() (string, error) { return carrierNames[line.Carrier()], line.Err() },

@@ -41,7 +41,7 @@ func main() {
 		if e != nil {
 			_ = e.Close()
 		}
-		e = browser.Dial(args[0].String(), browser.Options{Carrier: browser.Carrier(args[1].String())})
+		e = browser.Dial(args[0].String(), browser.Config{Carrier: browser.Carrier(args[1].String())})
 		return nil
 	})
 	select {}
