@@ -84,6 +84,8 @@ func (s *sender) write(kind *world.Kind) (book, payload []byte) {
 		}
 	}
 	s.encoder.BeginTick()
+	s.table.Foresee()
+	s.encoder.CodeAhead()
 	if book = s.table.NewBook(); book != nil {
 		s.bookSeq = s.seq
 	}

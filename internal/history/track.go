@@ -177,12 +177,3 @@ func (t *Track) grow(tick int64) {
 		copy(t.data[t.offset(i):], old.data[old.offset(i):][:t.stride])
 	}
 }
-
-// Touch reads the memory of the sample at a recent tick and of the one before, and returns junk.
-func (t *Track) Touch(tick int64) int64 {
-	i := int(t.n) - 1 - int(t.newest-tick)
-	if i < 1 || i >= int(t.n) {
-		return 0
-	}
-	return t.data[t.offset(i)+1] + t.data[t.offset(i-1)+1]
-}

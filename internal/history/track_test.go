@@ -42,7 +42,7 @@ func TestTracksInOneStoreAgreeWithPlainLists(t *testing.T) {
 				if track.Has(at) != slices.Contains(ticks, at) || !slices.Equal(got, want(at)) || !slices.Equal(before, want(at-2)) {
 					t.Fatalf("at %d of %v: Has is %v and Pair %v, %v", at, ticks, track.Has(at), got, before)
 				}
-				if track.Touch(at); !slices.Equal(track.At(at), want(at)) {
+				if !slices.Equal(track.At(at), want(at)) {
 					t.Fatalf("at %d of %v: got %v, want %v", at, ticks, track.At(at), want(at))
 				}
 			}

@@ -111,6 +111,12 @@ func (m *Match) Update(now time.Time) (next time.Time) {
 	}
 	m.Encoder.BeginTick()
 	for _, p := range m.Players {
+		if m.snapshotDue(p) {
+			p.table.Foresee()
+		}
+	}
+	m.Encoder.CodeAhead()
+	for _, p := range m.Players {
 		m.send(p, now)
 	}
 	m.batch.Flush(now)

@@ -73,9 +73,13 @@ func (m *Match) tell(p *Player, message []byte, now time.Time) int64 {
 	return mark
 }
 
+func (m *Match) snapshotDue(p *Player) bool {
+	return p.online && p.started && m.World.Rate.Due(p.settings.SnapshotRate, p.offered, m.World.Now)
+}
+
 func (m *Match) send(p *Player, now time.Time) {
 	w := m.World
-	if !p.online || !p.started || !w.Rate.Due(p.settings.SnapshotRate, p.offered, w.Now) {
+	if !m.snapshotDue(p) {
 		return
 	}
 	if p.link.Unacknowledged() >= maxUnacknowledged {

@@ -40,7 +40,7 @@ type Encoder struct {
 	coded   []coding
 	entries []entry
 	ranked  []rank
-	fetched int64 // keeps the loads of prefetch from being optimised away
+	ahead   ahead
 }
 
 type mark struct {
@@ -59,6 +59,7 @@ type coding struct {
 	next       int32
 	from, size int32 // in rows
 	op         op
+	sent       bool
 }
 
 // NewEncoder returns the encoder for a world.
@@ -124,18 +125,38 @@ func (t *Table) UseBook() { t.books[t.book], t.book = nil, 1-t.book }
 // observeEvery is how many snapshots share one look by the trainer at rows that were already coded.
 const observeEvery = 17
 
+func recipeOf(s *slot, f refs, b *book) uint64 {
+	return uint64(f) | uint64(s.shape)<<32 | uint64(b.number)<<48
+}
+
 // code returns an entity's row coded against the given samples, valid until the next call.
 func (enc *Encoder) code(s *slot, f refs, b *book) *coding {
-	e, head, shape := s.entity, &enc.heads[s.index], int(s.shape)
-	recipe := uint64(f) | uint64(s.shape)<<32 | uint64(b.number)<<48
-	for i := *head; i != 0; i = enc.coded[i-1].next {
-		if c := &enc.coded[i-1]; c.recipe == recipe {
-			if c.op == opDelta && enc.stamp%observeEvery == 0 && enc.trainer.Count(shape, observeEvery) {
-				enc.sample(s, f)
-			}
-			return c
+	var c *coding
+	recipe := recipeOf(s, f, b)
+	for i := enc.heads[s.index]; ; i = c.next {
+		if i == 0 {
+			c = enc.add(s, f, b)
+			break
+		}
+		if c = &enc.coded[i-1]; c.recipe == recipe {
+			break
 		}
 	}
+	switch {
+	case c.op == opSame:
+	case !c.sent:
+		if c.sent = true; enc.trainer.Count(int(s.shape), 1) {
+			enc.sample(s, f, c.op)
+		}
+	case c.op == opDelta && enc.stamp%observeEvery == 0 && enc.trainer.Count(int(s.shape), observeEvery):
+		enc.sample(s, f, c.op)
+	}
+	return c
+}
+
+// add codes a row in a way that it has not been in this tick.
+func (enc *Encoder) add(s *slot, f refs, b *book) *coding {
+	e, head, shape, recipe := s.entity, &enc.heads[s.index], int(s.shape), recipeOf(s, f, b)
 	enc.coded = append(enc.coded, coding{recipe: recipe, next: *head, from: int32(enc.rows.Len()), op: opDelta})
 	c := &enc.coded[len(enc.coded)-1]
 	*head = int32(len(enc.coded))
@@ -146,7 +167,7 @@ func (enc *Encoder) code(s *slot, f refs, b *book) *coding {
 	}
 	switch last := len(e.Row) - 1; { // the count of teleports
 	case base == nil || base[last] != e.Row[last]:
-		c.op, f = opArrive, 0
+		c.op = opArrive
 		enc.rows.Uint(uint64(e.Row[last]), 0)
 		b.Encode(&enc.rows, shape, e.Row, codec.Ref{})
 	case e.Kind.Layout.Differs(e.Row, base, s.audience) < 0:
@@ -161,37 +182,15 @@ func (enc *Encoder) code(s *slot, f refs, b *book) *coding {
 		}
 		enc.coder.Encode(&enc.rows, e.Row, base, prev)
 	}
-	if c.size = int32(enc.rows.Len()) - c.from; enc.trainer.Count(shape, 1) {
-		enc.sample(s, f)
-	}
+	c.size = int32(enc.rows.Len()) - c.from
 	return c
 }
 
-func (enc *Encoder) sample(s *slot, f refs) {
+func (enc *Encoder) sample(s *slot, f refs, as op) {
 	var ref codec.Ref
-	f.find(&ref, &s.entity.Track, enc.world.Now)
+	if as == opDelta {
+		f.find(&ref, &s.entity.Track, enc.world.Now)
+	}
 	enc.trainer.Sample(int(s.shape), s.entity.Row, &ref)
 }
 
-// prefetchFrom is the number of entities from which a world's history no longer stays in the cache.
-const prefetchFrom = 1024
-
-// prefetch reads ahead what coding the slots will need. In a large world each is a miss of the cache;
-// in these short loops the processor waits for many at once, and in code for one at a time.
-func (enc *Encoder) prefetch(slots []slot, base int64) {
-	if len(enc.heads) < prefetchFrom {
-		return
-	}
-	var sum int64
-	for i := range slots {
-		if s := &slots[i]; s.entity != nil && enc.changed[s.index] > base {
-			sum += int64(len(s.entity.Row)) + s.entity.Track.NewestTick() + int64(enc.heads[s.index])
-		}
-	}
-	for i := range slots {
-		if s := &slots[i]; s.entity != nil && enc.changed[s.index] > base {
-			sum += s.entity.Row[0] + s.entity.Track.Touch(base)
-		}
-	}
-	enc.fetched += sum
-}

@@ -44,7 +44,6 @@ func (t *Table) Write(w *bits.Writer, seq int64, softBits, hardBits int) (comple
 		t.slots, t.Replicas, t.free = t.slots[:n], t.Replicas[:n], min(t.free, n)
 	}
 	enc.entries = slices.Grow(enc.entries[:0], len(t.slots))[:len(t.slots)]
-	enc.prefetch(t.slots, t.acked)
 
 	start := w.Len()
 	if complete = t.planAll(softBits - start); complete {
