@@ -40,7 +40,7 @@ func rootCommand() *cobra.Command {
 		root.Version = info.Main.Version
 	}
 	for _, command := range commands {
-		root.AddCommand(command())
+		root.AddCommand(withCompletion(command()))
 	}
 	return root
 }
