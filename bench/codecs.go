@@ -23,23 +23,37 @@ var quoted = []chart.Series{
 	{Name: "Quake 3, 16-bit fields", Points: []chart.Point{{X: 1, Y: 11.20}, {X: 6, Y: 12.12}}},
 }
 
+const codecRounds = 5
+
 func (s *suite) codec(ctx context.Context) (section, error) {
 	program, err := tool.Build(ctx, s.bin, "bench/codec")
 	if err != nil {
 		return section{}, err
 	}
-	var runs []result.Codec
-	for age := range strings.FieldsSeq(s.either("1 2 3 6 9 12", "1 6")) {
-		progress("codec, baseline age " + age)
-		r, err := tool.JSON[result.Codec](tool.Start(ctx, program, "-age", age, "-passes", s.either("7", "1"), s.tracks))
-		if err != nil {
-			return section{}, err
-		}
-		runs = append(runs, r)
+	// A shared machine's speed changes from second to second, so the coders take turns, and each
+	// keeps its fastest round.
+	ages, rounds := strings.Fields(s.either("1 2 3 6 9 12", "1 6")), codecRounds
+	if s.quick {
+		rounds = 1
 	}
-	peer, err := s.colyseus(ctx)
-	if err != nil {
-		progress("Colyseus was not measured: " + err.Error())
+	runs := make([]result.Codec, len(ages))
+	var peer *result.Codec
+	for round := range rounds {
+		for i, age := range ages {
+			progress("codec, baseline age " + age)
+			r, err := tool.JSON[result.Codec](tool.Start(ctx, program, "-age", age, "-passes", s.either("7", "1"), s.tracks))
+			if err != nil {
+				return section{}, err
+			}
+			if round == 0 || r.EncodeNs < runs[i].EncodeNs {
+				runs[i] = r
+			}
+		}
+		if r, err := s.colyseus(ctx); err != nil {
+			progress("Colyseus was not measured: " + err.Error())
+		} else if peer == nil || r.EncodeNs < peer.EncodeNs {
+			peer = r
+		}
 	}
 	return codecSection(filepath.Base(s.tracks), runs, peer), nil
 }
