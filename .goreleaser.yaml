@@ -20,7 +20,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs/**/*, docs/*]
+    files: [LICENSE, README.md, docs]
 
 checksum:
   name_template: checksums.txt
