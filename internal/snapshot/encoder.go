@@ -193,4 +193,3 @@ func (enc *Encoder) sample(s *slot, f refs, as op) {
 	}
 	enc.trainer.Sample(int(s.shape), s.entity.Row, &ref)
 }
-
