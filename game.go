@@ -97,11 +97,15 @@ func (g *Game) OnLeave(f func(*Tick, Leave)) { add(g, &g.leave, f) }
 func (g *Game) OnViolation(f func(*Tick, Violation)) { add(g, &g.violation, f) }
 
 func add[T any](g *Game, list *[]T, v T) (index int) {
+	g.mustBeOpen()
+	*list = append(*list, v)
+	return len(*list) - 1
+}
+
+func (g *Game) mustBeOpen() {
 	if g.sealed {
 		panic("hindcast: game " + g.def.Name + " was added to after a server or client was made from it")
 	}
-	*list = append(*list, v)
-	return len(*list) - 1
 }
 
 func (g *Game) fail(format string, args ...any) { add(g, &g.errs, fmt.Errorf(format, args...)) }

@@ -70,24 +70,32 @@ func (k *Kind[T]) addStep(server bool, step func(*Tick, *T)) {
 	})
 }
 
-// Filter sets a further test that an entity must pass to be sent to a player who does not own it.
-// The server runs it for each snapshot, on the entities that are otherwise in that player's
-// interest. It may read the world, and must not change it.
+// Filter adds a test that an entity must pass to be sent to a player who does not own it. The server
+// runs it for each snapshot, on the entities that are otherwise in that player's interest. It may
+// read the world, and must not change it.
 func (k *Kind[T]) Filter(visible func(t *Tick, to PlayerID, id ID, v T) bool) {
+	rules := k.rules()
+	earlier := rules.filter
 	k.kind.Filtered = true
-	k.part.game.kinds[k.kind.Index].filter = func(t *Tick, e *world.Entity, to PlayerID) bool {
-		return visible(t, to, ID(e.ID), *poolOf[T](t.pools, k.part).read(e.Row))
+	rules.filter = func(t *Tick, e *world.Entity, to PlayerID) bool {
+		return (earlier == nil || earlier(t, e, to)) && visible(t, to, ID(e.ID), *poolOf[T](t.pools, k.part).read(e.Row))
 	}
 }
 
 // Distance sets how the size of a correction is measured, for [Stats.PredictionDelta]. By default
 // it is the distance between the two positions.
 func (k *Kind[T]) Distance(between func(a, b T) float64) {
-	k.part.game.kinds[k.kind.Index].distance = func(t *Tick, a, b []int64) float64 {
+	k.rules().distance = func(t *Tick, a, b []int64) float64 {
 		p := poolOf[T](t.pools, k.part)
 		first := *p.read(a)
 		return between(first, *p.read(b))
 	}
+}
+
+// rules returns the kind's rules, to be added to.
+func (k *Kind[T]) rules() *kindRules {
+	k.part.game.mustBeOpen()
+	return &k.part.game.kinds[k.kind.Index]
 }
 
 // Spawn makes an entity and returns its ID, or zero if the match already has 262,144. Unless an
@@ -132,12 +140,13 @@ func (k *Kind[T]) change(t *Tick, e *world.Entity, edit func(*T)) {
 }
 
 // Recall is Edit after moving the entity back to its position in a past view, as a teleport. With
-// it something that is killed in the past dies where it was hit.
+// it something that is killed in the past dies where it was hit. If the view lacks the entity or its
+// position, it is not moved.
 func (k *Kind[T]) Recall(t *Tick, seen *View, id ID, edit func(*T)) bool {
 	table := seen.picture.Table(k.kind)
 	item := table.Find(world.ID(id))
 	return k.Edit(t, id, func(v *T) {
-		if item != nil {
+		if item != nil && !k.part.layout.HidesPosition(table.Row(item)) {
 			p := poolOf[T](t.pools, k.part)
 			row := p.write(v)
 			k.part.layout.CopyPosition(row, table.Row(item))

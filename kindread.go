@@ -70,11 +70,12 @@ type Departure uint8
 // The departures.
 const (
 	Removed Departure = iota + 1 // it is gone for good
-	Hidden                       // it is no longer sent to this player, and may return
+	Hidden                       // it may return: it is no longer sent to this player, or an outage or a pause in frames hid its fate
 )
 
-// Departures ranges over the entities that leave the screen with this frame, on the server's word.
-// A predicted removal is not among them until the server confirms it.
+// Departures ranges over the entities that have left the screen, once for each, so that a game can
+// free what it drew them with. Most come in the first frame without the entity. One that the client
+// itself removed comes when the server has run that tick, unless the server keeps it.
 func (k *Kind[T]) Departures(v *View) iter.Seq2[ID, Departure] {
 	return func(yield func(ID, Departure) bool) {
 		for _, d := range v.frame.Departures {

@@ -71,6 +71,7 @@ var (
 	// PastImpact has a projectile's catching up go on after [Tick.Impact].
 	PastImpact = SpawnOption{world.Spawn{Choices: world.Choices{PastImpact: true}}}
 	// NotToOwner saves sending the entity to its owner, who keeps the predicted copy uncorrected.
+	// After a reconnection the owner is sent it like anyone else.
 	NotToOwner = SpawnOption{world.Spawn{Choices: world.Choices{Unsent: true}}}
 	// Unpredicted leaves the entity to the server. Even its owner sees it as others do.
 	Unpredicted = SpawnOption{world.Spawn{Choices: world.Choices{ServerOnly: true}}}

@@ -75,19 +75,21 @@ func (t *Tick) Kick(who PlayerID, reason string) {
 	}
 }
 
-// Resync sends a player every entity afresh, and has them take their own with no smoothing.
+// Resync sends a player afresh every entity that they are sent, and has them take their own with no smoothing.
 func (t *Tick) Resync(who PlayerID) {
 	if s := t.serverSeat(who); s != nil {
 		t.world.Resync(s)
 	}
 }
 
-// SetGroups replaces the groups that a player is in. It keeps the first 16.
+// SetGroups replaces the groups that a player is in. It keeps the first 16, and ignores zero.
 func (t *Tick) SetGroups(who PlayerID, groups ...Group) {
 	if s := t.serverSeat(who); s != nil {
 		s.Groups = s.Groups[:0]
 		for _, g := range groups[:min(len(groups), world.MaxGroups)] {
-			s.Groups = append(s.Groups, world.Group(g))
+			if g != 0 {
+				s.Groups = append(s.Groups, world.Group(g))
+			}
 		}
 	}
 }
@@ -98,7 +100,8 @@ func (t *Tick) InGroup(who PlayerID, g Group) bool {
 	return s != nil && slices.Contains(s.Groups, world.Group(g))
 }
 
-// Watch centres a player's interest on an entity, as for a spectator. Zero goes back to their own.
+// Watch centres a player's interest on an entity, as for a spectator. Zero, or an entity with no
+// position, goes back to their own.
 func (t *Tick) Watch(who PlayerID, id ID) {
 	if s := t.serverSeat(who); s != nil {
 		s.Watch = world.ID(id)

@@ -362,3 +362,42 @@ func TestALateJoinerHasTheSameWorld(t *testing.T) {
 		equal(t, "the world", marksIn(marks, v), truth[v.RenderTime()])
 	}
 }
+
+func TestThePastOfAnyKindReachesTheRewindLimit(t *testing.T) {
+	d := newDuel(t)
+	marks := hindcast.NewKind[Mark](d.game)
+	marks.Step(func(t *hindcast.Tick, m *Mark) { m.Value = int(t.Now()) })
+	d.startWith(lab.Config{Server: hindcast.ServerConfig{MaxRewind: 2 * second}})
+	var id hindcast.ID
+	d.order(func(t *hindcast.Tick) { id = marks.Spawn(t, Mark{}) })
+	d.Run(3 * second)
+	for range 2 {
+		d.order(func(tick *hindcast.Tick) {
+			m, _ := marks.Get(tick.Past(2*second), id)
+			equal(t, "ticks back", int(tick.Now())-m.Value, 120)
+			tick.Remove(id)
+		})
+		d.Run(1500 * ms)
+	}
+}
+
+func TestRecallLeavesAHiddenPositionAlone(t *testing.T) {
+	type Spy struct {
+		Pos    geom.Vec2 `net:"group"`
+		Wounds int
+	}
+	d := newDuel(t)
+	spies := hindcast.NewKind[Spy](d.game, hindcast.Rewound)
+	var id hindcast.ID
+	d.game.OnStart(func(t *hindcast.Tick) { id = spies.Spawn(t, Spy{Pos: geom.Vec2{X: 50}}) })
+	d.onFire(func(t *hindcast.Tick, _ *Body, click hindcast.Moment) {
+		spies.Recall(t, t.Seen(click), id, func(s *Spy) { s.Wounds++ })
+	})
+	d.start("rtt=100ms")
+	d.tap(d.join(lab.PlayerConfig{}))
+	d.Run(second)
+	d.Server.Inspect(func(v *hindcast.View) {
+		s, _ := spies.Get(v, id)
+		equal(t, "the spy", s, Spy{geom.Vec2{X: 50}, 1})
+	})
+}

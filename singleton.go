@@ -97,8 +97,9 @@ func (s *Setup[S, R]) Built(from Source) R {
 }
 
 // Change sets a new value, on the server, and Built returns what is built from it at once. The tick is
-// a barrier: every entity teleports, nothing is rewound across it, and input made before a player
-// saw the change is void. Entities stay, so remove and move them in the same step.
+// a barrier: every entity teleports, nothing is rewound across it, input made before a player saw the
+// change is void, and so are effects announced before the call. Entities stay, so remove and move
+// them in the same step.
 func (s *Setup[S, R]) Change(t *Tick, to S) {
 	s.value.Edit(t, func(v *S) { *v = to })
 	t.world.ChangeMap()

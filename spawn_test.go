@@ -251,3 +251,19 @@ func TestSpawningWhatIsNeverSentIsNoMisprediction(t *testing.T) {
 	d.Server.Inspect(func(v *hindcast.View) { equal(t, "notes on the server", notes.Len(v), 1) })
 	d.wantCorrections(0)
 }
+
+func TestAMapChangeDropsOnlyEffectsAnnouncedBeforeIt(t *testing.T) {
+	d := newDuel(t)
+	level := hindcast.NewSetup(d.game, Mark{}, func(m Mark) int { return m.Value })
+	bonus := hindcast.NewEffect(d.bodies, func(_ *hindcast.Tick, b *Body, m Mark) { b.Count += m.Value })
+	d.start("rtt=100ms")
+	p := d.join(lab.PlayerConfig{})
+	d.order(func(t *hindcast.Tick) {
+		bonus.Announce(t, d.id(p), Mark{Value: 1})
+		level.Change(t, Mark{Value: 1})
+		bonus.Announce(t, d.id(p), Mark{Value: 10})
+	})
+	d.Run(second)
+	equal(t, "the server's count", d.real(p).Count, 10)
+	equal(t, "the drawn count", d.drawn(p).Count, 10)
+}

@@ -100,8 +100,8 @@ func (t *Tick) Seen(m Moment) *View { return t.view(t.world.Seen(m.moment)) }
 func (t *Tick) Moment() Moment { return Moment{t.world.Moment()} }
 
 // Past returns the world as it was some time ago, within the rewind limit. On the server it has
-// everything, whoever was sent it, so an enemy hidden by smoke can still be hit. It is valid until
-// the step returns.
+// everything, whoever was sent it, so an enemy hidden by smoke can still be hit. Owners are the
+// present ones. It is valid until the step returns.
 func (t *Tick) Past(ago time.Duration) *View { return t.view(t.world.Past(t.world.Rate.Time(ago))) }
 
 func (t *Tick) view(p *world.Picture, n int) *View {

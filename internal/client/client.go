@@ -65,6 +65,7 @@ type Client struct {
 	session *session
 	// shown is the last session that had a snapshot. It is drawn, frozen, while reconnecting.
 	shown    *session
+	roster   roster
 	messages []Message
 	waiting  int // values in messages
 

@@ -4,7 +4,6 @@ import (
 	"github.com/hindcast/hindcast/internal/clock"
 	"github.com/hindcast/hindcast/internal/command"
 	"github.com/hindcast/hindcast/internal/predict"
-	"github.com/hindcast/hindcast/internal/snapshot"
 	"github.com/hindcast/hindcast/internal/world"
 )
 
@@ -14,13 +13,6 @@ type Frame struct {
 	Events     []predict.Delivery
 	Messages   []Message
 	Departures []Departure
-}
-
-// A Departure is an entity that has left the screen for good, or until it is in interest again.
-type Departure struct {
-	ID      world.ID
-	Kind    *world.Kind
-	Removed bool
 }
 
 // look returns what a frame drawn now would show.
@@ -61,21 +53,9 @@ func (c *Client) Draw(f *Frame) {
 	}
 	f.Picture.Finish()
 	p.Ledger.Deliver(s.sight.Render, &f.Events)
-	f.depart(s.screen.Mirror, s.sight.Render)
+	c.roster.update(f, s)
 	if c.Counters.Frames++; starved {
 		c.Counters.Starved++
-	}
-}
-
-func (f *Frame) depart(m *snapshot.Mirror, render clock.Time) {
-	for _, v := range m.Visits {
-		if v.Told == world.Never || v.Reported || v.Role != snapshot.Predicted && !v.Kind.Latest && render < clock.At(v.End) {
-			continue
-		}
-		// A visit that ended because the entity changed hands is followed at once by another.
-		if v.Reported = true; v.Removed || f.Picture.Table(v.Kind).Find(v.ID) == nil {
-			f.Departures = append(f.Departures, Departure{v.ID, v.Kind, v.Removed})
-		}
 	}
 }
 

@@ -80,9 +80,9 @@ func (x *Index) Select(s *world.Seat, to *snapshot.Table) {
 	}
 }
 
-// focus is the entity that a player watches, or else the first of their own that has a position.
+// focus is the entity that a player watches, or else the first of their own. It must have a position.
 func (x *Index) focus(s *world.Seat) *world.Entity {
-	if e := x.world.Get(s.Watch); e != nil {
+	if e := x.world.Get(s.Watch); e != nil && e.Kind.Layout.Dims > 0 {
 		return e
 	}
 	for _, e := range x.owned[s.ID] {
@@ -106,13 +106,14 @@ func (x *Index) offer(e *world.Entity, s *world.Seat, to *snapshot.Table) {
 }
 
 // Sees reports whether one entity, which may just have been removed, is in a player's interest.
-func (x *Index) Sees(s *world.Seat, e *world.Entity) bool {
+func (x *Index) Sees(s *world.Seat, to *snapshot.Table, e *world.Entity) bool {
 	if k := e.Kind; k.Radius > 0 && e.Owner != s.ID {
 		focus := x.focus(s)
 		if focus == nil {
 			return false
 		}
-		if a, b := narrow(k.Layout.Place(e.Row)), narrow(focus.Kind.Layout.Place(focus.Row)); squared(&a, &b) > float32(k.Radius*k.Radius) {
+		a, b := narrow(k.Layout.Place(e.Row)), narrow(focus.Kind.Layout.Place(focus.Row))
+		if d := squared(&a, &b); d > float32(k.Radius*k.Radius*linger*linger) || d > float32(k.Radius*k.Radius) && !to.Sends(e.ID) {
 			return false
 		}
 	}

@@ -145,6 +145,12 @@ func (l *Layout) Zero() []int64 {
 
 func (c *Column) zero() int64 { return min(max(0, c.Min), c.Max) }
 
+// HidesPosition reports whether a row's position is the zeros of a field that was not sent.
+func (l *Layout) HidesPosition(row []int64) bool {
+	return l.Dims > 0 && l.Columns[l.Position].Audience > Everyone &&
+		!slices.ContainsFunc(row[l.Position:][:l.Dims], func(v int64) bool { return v != 0 })
+}
+
 // CopyPosition gives a row the position of a fine row.
 func (l *Layout) CopyPosition(row, fine []int64) {
 	for i := l.Position; i < l.Position+l.Dims; i++ {

@@ -39,12 +39,12 @@ func (m *Match) follow(p *Player, now time.Time) {
 		copies++
 	}
 	for i := range w.Events {
-		if e := &w.Events[i]; p.online && m.reaches(e, seat) && !p.events.Add(w, e, p.ID, copies) {
+		if e := &w.Events[i]; p.online && m.reaches(e, p, seat) && !p.events.Add(w, e, p.ID, copies) {
 			m.Disconnect(p, admit.Ending{Reason: admit.TooSlow, Detail: "too many events were waiting"}, now)
 		}
 	}
 	for i := range w.Messages {
-		if e := &w.Messages[i]; m.reaches(e, seat) {
+		if e := &w.Messages[i]; m.reaches(e, p, seat) {
 			m.writer.Reset()
 			control.WriteValue(&m.writer, w.Game.Messages, e.Type, e.Row)
 			m.bytes = m.writer.AppendTo(m.bytes[:0])
@@ -53,12 +53,12 @@ func (m *Match) follow(p *Player, now time.Time) {
 	}
 }
 
-func (m *Match) reaches(e *world.Event, s *world.Seat) bool {
+func (m *Match) reaches(e *world.Event, p *Player, s *world.Seat) bool {
 	if e.To.Reach != world.ToWitnesses {
 		return e.Reaches(s)
 	}
 	source := m.World.Find(e.To.Source)
-	return e.Cause == s.ID || source != nil && m.interest.Sees(s, source)
+	return e.Cause == s.ID || source != nil && m.interest.Sees(s, p.table, source)
 }
 
 // tell queues a reliable message and returns its mark.

@@ -29,8 +29,6 @@ type Visit struct {
 	End, Told int64
 	// Removed says that it ended because the entity was removed, not hidden.
 	Removed bool
-	// Reported is for the caller, to mark an ending that it has passed on.
-	Reported bool
 }
 
 // A Mirror is a client's copy of what the server has sent it.
@@ -166,9 +164,12 @@ func (m *Mirror) put(v *Visit) {
 	v.Samples.Put(m.Tick, m.row)
 }
 
+// Forgets reports whether a visit whose end was told at a tick is no longer in Visits.
+func (m *Mirror) Forgets(told int64) bool { return told < m.Tick-m.keep }
+
 func (m *Mirror) forget() {
 	m.Visits = slices.DeleteFunc(m.Visits, func(v *Visit) bool {
-		if v.Told >= m.Tick-m.keep {
+		if !m.Forgets(v.Told) {
 			return false
 		}
 		m.free[v.Kind.Index] = append(m.free[v.Kind.Index], v)

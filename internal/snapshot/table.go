@@ -23,6 +23,7 @@ type Replica struct {
 
 	since   int64 // the tick from which the slot has been this visit's
 	removed bool
+	follows int // one more than the slot of the visit that a change of owner or audience ended
 	// The newest two samples that the client is known to hold, unless the slot is in step.
 	base, prev int64
 	sent       int64 // the last snapshot that carried it and left others out
@@ -99,6 +100,11 @@ func (t *Table) Begin() {
 // Has reports whether the client was being sent the entity with that Index.
 func (t *Table) Has(index int32) bool { return t.enc.marks[index].stamp == t.enc.stamp }
 
+// Sends is Has outside Begin and Write, and slower.
+func (t *Table) Sends(id world.ID) bool {
+	return slices.ContainsFunc(t.slots, func(s slot) bool { return s.id == id && s.entity != nil && !s.ended })
+}
+
 // Keep is Want for an entity in no group, without reading it. It reports false, having done nothing,
 // if the client is not being sent it just so.
 func (t *Table) Keep(index int32, id world.ID, owner world.Player) bool {
@@ -123,7 +129,7 @@ func (t *Table) Want(e *world.Entity) {
 
 func (t *Table) want(e *world.Entity) {
 	now, audience := t.enc.world.Now, e.AudienceOf(t.seat)
-	start, fresh := now, e.Spawned > t.evaluated
+	start, fresh, follows := now, e.Spawned > t.evaluated, 0
 	if fresh {
 		start = e.Spawned
 	}
@@ -133,7 +139,7 @@ func (t *Table) want(e *world.Entity) {
 			s.wanted = t.enc.stamp
 			return
 		}
-		if t.Replicas[i].Role == Predicted {
+		if follows = int(i) + 1; t.Replicas[i].Role == Predicted {
 			start = t.Replicas[i].Start // it is on screen already, and must not wait for render time
 		}
 	}
@@ -145,7 +151,7 @@ func (t *Table) want(e *world.Entity) {
 	t.used.add(t.free)
 	r := &t.Replicas[t.free]
 	*r = Replica{Entity: e, Slot: t.free, End: world.Never, First: world.Never, Told: world.Never, since: now,
-		base: none, prev: none, sent: none,
+		base: none, prev: none, sent: none, follows: follows,
 		Arrival: Arrival{ID: e.ID, Kind: e.Kind, Owner: e.Owner, Audience: audience, Start: start}}
 	switch {
 	case e.PredictedBy(t.seat.ID):
@@ -177,6 +183,10 @@ func (t *Table) leave(i int) {
 	r.End, r.removed = t.enc.world.Now, r.Entity.ID != r.ID
 	if !r.removed && !r.Entity.Alive() {
 		r.End, r.removed = r.Entity.Died, true
+	}
+	// If this visit's arrival was lost, the client hears only of the one that it took over from.
+	if before := r.follows - 1; r.removed && before >= 0 && before < len(t.slots) && t.slots[before].id == r.ID {
+		t.Replicas[before].removed = true
 	}
 	t.inStep.remove(i)
 	if t.slots[i].ended = true; t.lastSent(r) == none {

@@ -105,6 +105,9 @@ func (w *World) happen(h *Happening) {
 	case h.What == Dropped || h.What == Resumed || h.What == Left:
 		s.Connected = h.What == Resumed
 	}
+	if h.What == Resumed {
+		w.sendUnsent(s)
+	}
 	w.Rules.Happen(h, s)
 	if h.What != Left {
 		return
@@ -118,6 +121,17 @@ func (w *World) happen(h *Happening) {
 	}
 	i := slices.Index(w.seated, s.ID)
 	w.Seats, w.seated = slices.Delete(w.Seats, i, i+1), slices.Delete(w.seated, i, i+1)
+}
+
+// sendUnsent has a player sent the entities whose predicted copies went with their last connection.
+func (w *World) sendUnsent(s *Seat) {
+	for _, k := range w.Game.Kinds {
+		for _, e := range w.Owned(k) {
+			if e.Owner == s.ID && e.Unsent {
+				e.Unsent, e.Foreseen = false, false
+			}
+		}
+	}
 }
 
 // Resync has a player sent everything from nothing, and cuts the paths of their own entities.

@@ -81,8 +81,8 @@ type World struct {
 func New(game *Game, config Config) *World {
 	w := &World{Config: config, Game: game, Now: config.First, Barrier: config.First, secretTick: Never,
 		kinds: make([]population, len(game.Kinds)), byID: map[ID]*Entity{}, counts: map[uint64]uint32{}}
-	w.short = config.Rate.Ticks(MaxGap) + 1
-	w.longest = w.short + config.MaxRewind
+	gap := config.Rate.Ticks(MaxGap)
+	w.short, w.longest = max(gap, config.MaxRewind)+1, gap+config.MaxRewind+1
 	if config.Role == Client {
 		w.longest = config.Rate.Ticks(command.MaxAhead + time.Second)
 		w.short = w.longest
@@ -176,7 +176,8 @@ func (w *World) finish() {
 		w.catchUp()
 	}
 	if w.mapChanged {
-		w.mapChanged, w.Barrier, w.Pending = false, w.Now, w.Pending[:0]
+		w.mapChanged, w.Barrier = false, w.Now
+		w.KeepPending(func(p *Pending) bool { return p.Root == 0 }) // a projectile's came from the old map
 		for i := range w.kinds {
 			for _, e := range w.kinds[i].list {
 				w.teleport(e)
@@ -188,8 +189,13 @@ func (w *World) finish() {
 	w.cause = Cause{}
 }
 
-// ChangeMap makes this tick a barrier: nothing is interpolated, rewound or pressed across it.
-func (w *World) ChangeMap() { w.mapChanged = w.Role != Client && w.Now > w.First }
+// ChangeMap makes this tick a barrier: nothing is interpolated, rewound or pressed across it, and
+// the effects that are waiting are dropped.
+func (w *World) ChangeMap() {
+	if w.mapChanged = w.Role != Client && w.Now > w.First; w.mapChanged {
+		w.Pending = w.Pending[:0]
+	}
+}
 
 // Read notes that a step looked at an entity that this world does not simulate.
 func (w *World) Read(k *Kind) { w.kinds[k.Index].read = true }
