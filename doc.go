@@ -31,7 +31,7 @@
 // its own on to what it holds:
 //
 //	step=1/64     a float's precision; 1/1024 by default. Angles have 1/65536 of a turn.
-//	min=0, max=9  a number's range; for a string, max is its length in bytes, and is required
+//	min=0, max=9  a number's range, narrowed to whole steps; a string needs max, its length in bytes
 //	snap, blend   floats are interpolated and integers are not, unless tagged otherwise
 //	owner         sent to the entity's owner only; others read zero
 //	group         sent to the owner and to the entity's group

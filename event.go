@@ -90,7 +90,7 @@ type Audience struct{ audience world.Audience }
 var (
 	// Everyone is all players.
 	Everyone = Audience{}
-	// Others is all players but [Tick.Who].
+	// Others is all players but [Tick.Who]. In a request's handler, which has no Who, it is everyone.
 	Others = Audience{world.Audience{Reach: world.ToOthers}}
 )
 

@@ -196,3 +196,26 @@ func TestConcurrentRunningDrawingAndReporting(t *testing.T) {
 		equal(t, "presses", me.Count, 100)
 	})
 }
+
+func TestABoundBetweenStepsMovesInward(t *testing.T) {
+	type Ranged struct {
+		Mass  float64 `net:"min=0.1,max=0.7,step=0.25"`
+		Tenth float64 `net:"min=0.3,max=0.7,step=0.1"`
+	}
+	d := newDuel(t)
+	kind := hindcast.NewKind[Ranged](d.game)
+	d.start("")
+	for from, want := range map[float64]Ranged{-5: {0.25, 0.3}, 5: {0.5, 0.7}} {
+		d.order(func(tick *hindcast.Tick) {
+			got, _ := kind.Get(tick, kind.Spawn(tick, Ranged{from, from}))
+			equal(t, "the clamped value", got, want)
+		})
+	}
+	g := hindcast.NewGame("narrow")
+	hindcast.NewKind[struct {
+		Mass float64 `net:"min=0.1,max=0.2,step=1"`
+	}](g)
+	if _, err := hindcast.NewServer(g, hindcast.ServerConfig{}); err == nil || !strings.Contains(err.Error(), "Mass") {
+		t.Errorf("a range with no step in it gave %v", err)
+	}
+}

@@ -30,7 +30,8 @@ func NewInput[T any](g *Game) *Input[T] {
 }
 
 // Of returns this tick's input of the player who owns the entity being stepped, or zeros if nobody
-// does. It panics where no entity is being stepped.
+// does or it is a [Projectile] behind the present. It panics where no entity is being
+// stepped.
 func (in *Input[T]) Of(t *Tick) T {
 	if t.Self() == 0 && t.Who() == 0 {
 		panic("hindcast: Input.Of needs an entity's step; elsewhere use Input.For, or Kind.Each")
@@ -83,8 +84,9 @@ func (in *Input[T]) Report(c *Client, at time.Time, change func(*T)) {
 }
 
 // A Button is a field of an input that is held or not, and whose every press reaches the rules
-// once, however short it was and whatever packets are lost. A press is dropped only if it is 3 s
-// late, or if 256 presses and releases are already waiting.
+// once, however short it was and whatever packets are lost. A press or a release is dropped only
+// if it is 3 s late, if 256 are already waiting, if it was made before a [Setup.Change] showed, or if
+// there is no connection to carry it. Held is right even then, so let it end a charge.
 type Button struct {
 	held  bool
 	flips int

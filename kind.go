@@ -102,7 +102,8 @@ func (k *Kind[T]) rules() *kindRules {
 // option says otherwise it is owned by the player whose entity's step is running, if any.
 //
 // Where a client runs the same code, and will predict the entity, the spawn is predicted: it shows
-// at once, and is withdrawn if the server does not make it too.
+// at once, and is withdrawn if the server does not make it too. Of what a [Projectile] spawns, only
+// other projectiles and [Local] entities are predicted.
 func (k *Kind[T]) Spawn(t *Tick, v T, options ...SpawnOption) ID {
 	var s world.Spawn
 	for _, o := range options {

@@ -23,7 +23,10 @@ func (l *Look) Turn(yaw, pitch float64) {
 }
 
 // Face reports the turn that takes the aim to a direction, as a pointer or a stick gives it.
-func (l *Look) Face(direction geom.Angles) { l.turn, l.face, l.facing = geom.Angles{}, direction, true }
+func (l *Look) Face(direction geom.Angles) {
+	l.turn, l.face, l.facing = geom.Angles{}, direction, true
+	l.released = l.released || l.placed // the cursor's motion so far is overruled too
+}
 
 // Cursor reports a grabbed cursor's unbounded position, with X to the right and Y downward. The
 // first position, and the first after Release, turns nothing.

@@ -51,10 +51,13 @@ func (r *Request[T]) Send(c *Client, v T) error {
 }
 
 // Post gives the rules a request from the server's own process, such as an operator's command. It
-// runs at the next tick, from player zero.
+// runs at the next tick, from player zero. If the match is over the error is a [Disconnect].
 func (r *Request[T]) Post(s *Server, v T) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.match.Ended() {
+		return disconnect(s.ending)
+	}
 	row, err := wholeRow(s.tick.pools, r.part, &v)
 	if err == nil {
 		s.match.Post(r.index, row)

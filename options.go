@@ -105,7 +105,8 @@ type EventOption struct{ reliable, confirmedOnly bool }
 
 // The options for an event.
 var (
-	// Reliable sends the event until it arrives. Otherwise the server gives up after a second.
+	// Reliable sends the event until it arrives or the connection is lost.
+	// Otherwise the server gives up after a second.
 	Reliable = EventOption{reliable: true}
 	// ConfirmedOnly never delivers the event on a prediction, so it is never retracted.
 	ConfirmedOnly = EventOption{confirmedOnly: true}

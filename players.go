@@ -67,8 +67,8 @@ func (t *Tick) serverSeat(who PlayerID) *world.Seat {
 	return t.world.Seat(world.Player(who))
 }
 
-// Kick disconnects a player after this tick and tells them why. Like the other methods that manage
-// players, it does nothing on a client.
+// Kick disconnects a player after this tick and tells them why, as [Tick.End] does. Like the other
+// methods that manage players, it does nothing on a client.
 func (t *Tick) Kick(who PlayerID, reason string) {
 	if s := t.serverSeat(who); s != nil {
 		s.Kicked, s.Reason = true, reason

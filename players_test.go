@@ -1,7 +1,9 @@
 package hindcast_test
 
 import (
+	"errors"
 	"testing"
+	"time"
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
@@ -78,4 +80,67 @@ func TestAResumedOwnerIsSentWhatTheyHadOnlyPredicted(t *testing.T) {
 	d.Run(20 * second)
 	equal(t, "connections lost", p.Client.Stats().Disconnects, 1)
 	equal(t, "marks drawn", count(marks, p.View()), 1)
+}
+
+func TestTheTickThatEndsOrKicksIsStillShown(t *testing.T) {
+	for _, last := range []func(*hindcast.Tick){func(t *hindcast.Tick) { t.End("over") }, func(t *hindcast.Tick) { t.Kick(1, "bye") }} {
+		d := newDuel(t)
+		score, told, horn := hindcast.NewSingleton(d.game, Mark{}), hindcast.NewMessage[Mark](d.game), hindcast.NewEvent[Mark](d.game)
+		d.start("rtt=150ms")
+		heard := 0
+		p := d.join(lab.PlayerConfig{Client: hindcast.ClientConfig{Tuning: hindcast.Tuning{SnapshotRate: 10}}, Frame: func(_ *lab.Player, v *hindcast.View) {
+			for range told.All(v) {
+				heard++
+			}
+			for range horn.All(v) {
+				heard += 10
+			}
+		}})
+		d.order(func(tick *hindcast.Tick) {
+			score.Edit(tick, func(m *Mark) { m.Value = 9 })
+			equal(t, "the error of sending", told.Send(tick, hindcast.Everyone, Mark{}), nil)
+			horn.Emit(tick, Mark{})
+			last(tick)
+		})
+		d.Run(second)
+		equal(t, "the state", p.Client.State(), hindcast.StateClosed)
+		equal(t, "messages, and ten for each event", heard, 11)
+		equal(t, "the final score", score.Get(p.View()).Value, 9)
+	}
+}
+
+func TestAnEventOutlastsAReconnectionWhileHidden(t *testing.T) {
+	d := newDuel(t)
+	horn := hindcast.NewEvent[Mark](d.game, hindcast.Reliable)
+	d.start("rtt=150ms")
+	heard := 0
+	p := d.join(lab.PlayerConfig{Frame: func(_ *lab.Player, v *hindcast.View) {
+		for range horn.All(v) {
+			heard++
+		}
+	}})
+	p.Hide(25 * second)
+	d.order(func(t *hindcast.Tick) { horn.Emit(t, Mark{}) })
+	d.Run(second)
+	p.Outage(12 * second)
+	d.Run(26 * second)
+	equal(t, "connections lost", p.Client.Stats().Disconnects, 1)
+	equal(t, "events heard", heard, 1)
+}
+
+func TestAnOfflineGameCanPauseAndThenEnd(t *testing.T) {
+	d := newDuel(t)
+	command := hindcast.NewRequest(d.game, func(*hindcast.Tick, hindcast.PlayerID, Mark) {})
+	server := must(hindcast.NewServer(d.game, hindcast.ServerConfig{}))
+	client, now := must(server.Connect(hindcast.ClientConfig{})), time.Unix(1000, 0)
+	for range 2 {
+		for range 180 {
+			now = now.Add(tick)
+			client.Frame(now)
+		}
+		now = now.Add(time.Hour)
+	}
+	equal(t, "connections lost", client.Stats().Disconnects, 0)
+	equal(t, "the error of closing", server.Close(), nil)
+	equal(t, "a late request is refused", errors.Is(command.Post(server, Mark{}), hindcast.ReasonShutdown), true)
 }

@@ -414,3 +414,14 @@ func TestClocksFollowADriftingClient(t *testing.T) {
 		equal(t, "late commands", d.Server.Stats().LateCommands, late)
 	}
 }
+
+func TestFaceOverrulesTheCursorInOneReport(t *testing.T) {
+	d := newDuel(t)
+	d.start("rtt=100ms")
+	p := d.join(lab.PlayerConfig{})
+	d.report(p, func(in *Controls) { in.Look.Cursor(0, 0, 1) })
+	d.report(p, func(in *Controls) { in.Look.Cursor(40, 0, 1); in.Look.Face(geom.Angles{Yaw: 90}) })
+	d.report(p, func(in *Controls) { in.Look.Cursor(85, 0, 1) })
+	d.Run(second)
+	equal(t, "the yaw", d.real(p).Aim.Yaw, 45)
+}

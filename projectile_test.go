@@ -262,3 +262,45 @@ func TestEachDoesNotRobANewProjectileOfItsCatchUp(t *testing.T) {
 	r.Run(second)
 	r.wantCorrections(0)
 }
+
+func TestAProjectileReadsOneSingletonOnBothSides(t *testing.T) {
+	d := newDuel(t)
+	wind, darts := hindcast.NewSingleton(d.game, Mark{}), hindcast.NewKind[Mark](d.game, hindcast.Projectile)
+	d.game.ServerStep(func(t *hindcast.Tick) { wind.Edit(t, func(m *Mark) { m.Value = int(t.Now()) }) })
+	d.onFire(func(t *hindcast.Tick, _ *Body, _ hindcast.Moment) { darts.Spawn(t, Mark{}) })
+	read := map[bool][]int{}
+	darts.Step(func(t *hindcast.Tick, m *Mark) {
+		read[onServer(t)] = append(read[onServer(t)], wind.Get(t).Value)
+		if m.Value++; m.Value == 6 {
+			t.Remove(t.Self())
+		}
+	})
+	d.start("rtt=150ms")
+	d.tap(d.join(lab.PlayerConfig{Client: hindcast.ClientConfig{Tuning: hindcast.Tuning{Delay: 100 * ms}}}))
+	d.Run(second)
+	equal(t, "steps", len(read[true]), 6)
+	equal(t, "what the client read", fmt.Sprint(read[false]), fmt.Sprint(read[true]))
+}
+
+func TestWhatAProjectileLeavesIsTheServersDoing(t *testing.T) {
+	for corrected, option := range map[bool]hindcast.SpawnOption{true: hindcast.NotToOwner, false: hindcast.Unpredicted} {
+		d := newDuel(t)
+		darts, fires := hindcast.NewKind[Mark](d.game, hindcast.Projectile), hindcast.NewKind[Mark](d.game)
+		d.onFire(func(t *hindcast.Tick, _ *Body, _ hindcast.Moment) { darts.Spawn(t, Mark{}) })
+		darts.Step(func(t *hindcast.Tick, m *Mark) {
+			if m.Value++; m.Value == 25 {
+				fires.Spawn(t, Mark{}, option)
+				t.Remove(t.Self())
+			}
+		})
+		d.start("rtt=150ms")
+		p := d.join(lab.PlayerConfig{})
+		d.tap(p)
+		d.Run(second)
+		equal(t, "fires drawn", count(fires, p.View()), 1)
+		equal(t, "corrected", len(d.wrong) > 0, corrected)
+		for _, m := range d.wrong {
+			equal(t, "the cause", m.Cause, hindcast.CauseOutside)
+		}
+	}
+}

@@ -126,7 +126,9 @@ const (
 // Role says what is running this tick. Few rules need it.
 func (t *Tick) Role() Role { return Role(t.world.Role) }
 
-// End ends the match after this tick, and tells the players why. A client ignores it.
+// End ends the match after this tick, and tells the players why. A client ignores it. This tick's
+// state, events and messages are sent once only, so put what must not be lost in the reason, or end
+// the match a second after sending it.
 func (t *Tick) End(reason string) { t.world.Ended, t.world.Reason = true, reason }
 
 // A Moment is an instant on one player's screen, for [Tick.Seen].

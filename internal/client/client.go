@@ -3,6 +3,7 @@
 package client
 
 import (
+	"math"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/admit"
@@ -66,6 +67,7 @@ type Client struct {
 	// shown is the last session that had a snapshot. It is drawn, frozen, while reconnecting.
 	shown    *session
 	roster   roster
+	events   []predict.Delivery // left by lost connections
 	messages []Message
 	waiting  int // values in messages
 
@@ -177,6 +179,10 @@ func (c *Client) catchUp(now time.Time) (next time.Time) {
 
 func (c *Client) lose() {
 	if s := c.session; s != nil && !s.lost {
+		// The next frame is the connection's last, and has whatever arrived and was not yet shown.
+		if s.drawn = false; len(c.events) < snapshot.MaxEventsWaiting {
+			s.predictor.Ledger.Deliver(math.MaxInt64, &c.events)
+		}
 		if s.lost = true; c.Dial.Ending().Reason != admit.Left {
 			c.Counters.Losses++
 		}

@@ -28,7 +28,7 @@ func (c *Client) look(s *session) command.Sight {
 
 // Draw fills a frame for the time of the last Update.
 func (c *Client) Draw(f *Frame) {
-	f.Events, f.Departures = f.Events[:0], f.Departures[:0]
+	f.Events, c.events, f.Departures = c.events, f.Events[:0], f.Departures[:0]
 	f.Messages, c.messages = c.messages, f.Messages[:0]
 	s := c.shown
 	if s == nil {

@@ -83,11 +83,19 @@ func (c *Conn) Ended(now time.Time) (admit.Ending, bool) {
 	c.mu.Lock()
 	e, silence := c.ending, now.Sub(c.heard)
 	c.mu.Unlock()
-	if e.Reason == admit.None && silence >= c.gate.config.Timeout {
+	if e.Reason == admit.None && silence >= c.gate.config.Timeout && !c.gate.thawing(now) {
 		c.End(now, admit.Ending{Reason: admit.Timeout})
 		return c.Ended(now)
 	}
 	return e, e.Reason != admit.None
+}
+
+// thawing reports whether the gate has just come back from a pause. A peer in the same process was
+// paused with it, and gets a moment to speak.
+func (g *Gate) thawing(now time.Time) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return !g.thawed.IsZero() && now.Sub(g.thawed) < min(time.Second, g.config.Timeout/2)
 }
 
 // Release forgets the seat's secret, so that it cannot be resumed. It does nothing if a newer

@@ -75,6 +75,8 @@ type Gate struct {
 	now       time.Time // the latest that any caller has given
 	start     time.Time // the first
 	backlog   bool      // the last Poll stopped at a bound
+	polled    time.Time
+	thawed    time.Time // the last Poll that followed a long pause
 	conns     map[uint32]*Conn
 	replies   map[opening][]byte
 	seats     map[[sha256.Size]byte]*seat
@@ -146,6 +148,10 @@ func (g *Gate) poll(now time.Time) (arrivals []*Conn) {
 	if g.closed {
 		return nil
 	}
+	if !g.polled.IsZero() && now.Sub(g.polled) > g.config.Timeout/2 {
+		g.thawed = now
+	}
+	g.polled = now
 	g.runTimers()
 	g.backlog = false
 	for i, endpoint := range g.config.Endpoints {

@@ -230,7 +230,12 @@ func width(t reflect.Type) int {
 func (c *Column) narrow(tag tags, scale float64) error {
 	lo, hi := max(float64(c.Min), -(1<<62)), min(float64(c.Max), 1<<62)
 	for i, bound := range [2]float64{tag.min, tag.max} {
-		steps := math.Round(float64(bound * scale))
+		// A bound between two steps moves inward, unless it is off only by a float's rounding.
+		exact := float64(bound * scale)
+		steps := math.Round(exact)
+		if math.Abs(exact-steps) > 1e-9*math.Abs(exact) {
+			steps = [2]float64{math.Ceil(exact), math.Floor(exact)}[i]
+		}
 		switch {
 		case math.IsNaN(bound):
 		case steps < lo || steps > hi:
@@ -240,6 +245,9 @@ func (c *Column) narrow(tag tags, scale float64) error {
 		default:
 			c.Max = int64(steps)
 		}
+	}
+	if c.Min > c.Max {
+		return fmt.Errorf("no step of %v lies between min and max", 1/scale)
 	}
 	return nil
 }

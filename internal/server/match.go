@@ -147,9 +147,7 @@ func (m *Match) tick(now time.Time) {
 	}
 	m.barrier = w.Barrier
 	w.ClearOutput()
-	if w.Ended {
-		m.End(now, admit.Ending{Reason: admit.MatchEnded, Detail: w.Reason})
-	}
+	m.dismiss(now)
 }
 
 func (m *Match) happen(h world.Happening) {

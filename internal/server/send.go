@@ -30,9 +30,6 @@ func (m *Match) follow(p *Player, now time.Time) {
 	if w.Barrier != m.barrier {
 		p.buffer.Void()
 	}
-	if seat.Kicked {
-		m.Disconnect(p, admit.Ending{Reason: admit.Kicked, Detail: seat.Reason}, now)
-	}
 	// A lost event is sent again only a round trip later, so a lossy link gets spare copies.
 	copies := 1
 	for miss := p.link.Path.LossOut; miss > 0.01 && copies < 6; miss *= p.link.Path.LossOut {
@@ -78,7 +75,6 @@ func (m *Match) snapshotDue(p *Player) bool {
 }
 
 func (m *Match) send(p *Player, now time.Time) {
-	w := m.World
 	if !m.snapshotDue(p) {
 		return
 	}
@@ -90,6 +86,35 @@ func (m *Match) send(p *Player, now time.Time) {
 	if available < p.size && (quiet < thinFrom || available < leastBytes) && quiet < longestQuiet {
 		return
 	}
+	m.write(p, available, now)
+}
+
+// dismiss disconnects those whom the rules have kicked, or everyone if they have ended the match.
+// Each is first sent the tick in which that happened.
+func (m *Match) dismiss(now time.Time) {
+	w, begun := m.World, false
+	for _, p := range m.Players {
+		seat := w.Seat(p.ID)
+		if (w.Ended || seat.Kicked) && p.online && p.started {
+			if !begun {
+				m.Encoder.BeginTick()
+				begun = true
+			}
+			m.write(p, snapshot.MaxBytes, now)
+			m.batch.Flush(now)
+		}
+		if seat.Kicked {
+			m.Disconnect(p, admit.Ending{Reason: admit.Kicked, Detail: seat.Reason}, now)
+		}
+	}
+	if w.Ended {
+		m.End(now, admit.Ending{Reason: admit.MatchEnded, Detail: w.Reason})
+	}
+}
+
+// write adds a player's snapshot, of about so many bytes, to the batch.
+func (m *Match) write(p *Player, available int, now time.Time) {
+	w := m.World
 	p.offered, p.sentAt = w.Now, now
 	m.offerBook(p, now)
 

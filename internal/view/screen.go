@@ -19,18 +19,18 @@ type Screen struct {
 func (s *Screen) Others(p *world.Picture, sight *command.Sight) (starved bool) {
 	for _, v := range s.Mirror.Visits {
 		if v.Role != snapshot.Predicted {
-			starved = s.visit(p, v, sight) || starved
+			starved = s.visit(p, v, sight, v.Kind.Latest) || starved
 		}
 	}
 	return starved
 }
 
-func (s *Screen) visit(p *world.Picture, v *snapshot.Visit, sight *command.Sight) (starved bool) {
+func (s *Screen) visit(p *world.Picture, v *snapshot.Visit, sight *command.Sight, latest bool) (starved bool) {
 	if !shown(&v.Arrival, v.First, v.End, v.Told, sight) {
 		return false
 	}
 	span := Around(&v.Samples, sight.Render, sight.Newest)
-	if v.Kind.Latest {
+	if latest {
 		span = Span{At: v.Samples.Sample(v.Samples.Index(sight.Newest))}
 	}
 	if span.At.Row == nil && span.After.Row == nil {
@@ -44,7 +44,7 @@ func (s *Screen) visit(p *world.Picture, v *snapshot.Visit, sight *command.Sight
 	out := p.Table(v.Kind).Add(v.ID, v.Owner, rank)
 	Interpolate(out, s.World, v.Kind.Layout, span, sight.Render)
 	launch(out, &v.Arrival, sight.Render)
-	return !v.Kind.Latest && span.After.Row == nil && v.Told == world.Never && v.Changed == span.At.Tick &&
+	return !latest && span.After.Row == nil && v.Told == world.Never && v.Changed == span.At.Tick &&
 		span.Before.Row != nil && sight.Render > clock.At(span.At.Tick)
 }
 
@@ -127,7 +127,7 @@ func (s *Screen) Seen(p *world.Picture, _ *world.Seat, sight command.Sight, f wo
 		switch {
 		case v.Role == snapshot.Predicted:
 		case f != world.AsPresent && v.Kind.Rewound:
-			s.visit(p, v, &sight)
+			s.visit(p, v, &sight, v.Kind.Latest)
 		case v.Told == world.Never:
 			newest(p, v)
 		}
@@ -143,7 +143,7 @@ func (s *Screen) Paint(p *world.Picture, k *world.Kind) {
 	sight := command.Sight{Render: p.Render, Newest: s.Mirror.Tick}
 	for _, v := range s.Mirror.Visits {
 		if v.Kind == k {
-			s.visit(p, v, &sight)
+			s.visit(p, v, &sight, false) // the server reads its history of a Latest kind too
 		}
 	}
 }

@@ -44,7 +44,11 @@ func (w *World) Spawn(k *Kind, row []int64, s Spawn) ID {
 	}
 	e := w.Add(k, id, s.Owner, w.Role != Client || !flies)
 	copy(e.Row, row)
-	e.Choices, e.Group, e.Foreseen = s.Choices, s.Group, !c.server && !s.ServerOnly
+	grounded := c.flight != nil && !flies // a client's flight spawns only flights
+	e.Choices, e.Group, e.Foreseen = s.Choices, s.Group, !c.server && !s.ServerOnly && !grounded
+	if owner := w.Seat(s.Owner); grounded && owner != nil && e.PredictedBy(s.Owner) {
+		owner.Touched = w.Now
+	}
 	e.Unsent = e.Unsent && e.Foreseen && s.Owner != 0
 	if flies {
 		w.takeOff(e, flight)
