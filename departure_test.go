@@ -1,7 +1,6 @@
 package hindcast_test
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -95,6 +94,8 @@ func TestAnEntityRemovedJustAfterItChangedHandsIsNotHidden(t *testing.T) {
 		d.order(func(t *hindcast.Tick) { t.Give(id, p.View().Me()) })
 		d.order(func(t *hindcast.Tick) { t.Remove(id) })
 		d.Run(second)
-		equal(t, "departures", fmt.Sprint(s.left), fmt.Sprint([]hindcast.Departure{hindcast.Removed}))
+		if len(s.left) != 1 || s.left[0] != hindcast.Removed {
+			t.Errorf("seed %d: the departures are %d", seed, s.left)
+		}
 	}
 }

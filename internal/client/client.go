@@ -195,6 +195,9 @@ func (c *Client) begin() {
 		c.abort(admit.Violation, "the server's welcome was malformed")
 		return
 	}
+	if c.session != nil && c.session.welcome.World.Seed != welcome.World.Seed {
+		c.events = c.events[:0] // they were another match's
+	}
 	game := c.config.Game
 	w := world.New(game, welcome.World)
 	w.Now, w.RewindOff = welcome.Tick, welcome.RewindOff

@@ -2,6 +2,7 @@ package soak
 
 import (
 	"errors"
+	"maps"
 	"math"
 	"strings"
 	"time"
@@ -74,8 +75,14 @@ func (b *bot) frame(_ *lab.Player, v *hindcast.View) {
 		return
 	}
 	if stats.Disconnects != b.connection {
+		// A frame after a pause may still bring the verdicts that came on the lost connection.
+		owed := map[hindcast.EventKey]bool{}
+		for e := range g.Shots.Verdicts(v) {
+			owed[e.Key] = b.keys[e.Key] && !b.verdicts[e.Key]
+		}
 		b.connection = stats.Disconnects
 		b.forget()
+		maps.Copy(b.keys, owed)
 	}
 	id, me := g.Bodies.OwnedBy(v, v.Me())
 	targets := g.Targets(v)
