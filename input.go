@@ -30,8 +30,7 @@ func NewInput[T any](g *Game) *Input[T] {
 }
 
 // Of returns this tick's input of the player who owns the entity being stepped, or zeros if nobody
-// does or it is a [Projectile] behind the present. It panics where no entity is being
-// stepped.
+// does or it is a [Projectile] behind the present. It panics where no entity is being stepped.
 func (in *Input[T]) Of(t *Tick) T {
 	if t.Self() == 0 && t.Who() == 0 {
 		panic("hindcast: Input.Of needs an entity's step; elsewhere use Input.For, or Kind.Each")

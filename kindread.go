@@ -69,8 +69,11 @@ type Departure uint8
 
 // The departures.
 const (
-	Removed Departure = iota + 1 // it is gone for good
-	Hidden                       // it may return: it is no longer sent to this player, or an outage or a pause in frames hid its fate
+	// Removed: it is gone for good.
+	Removed Departure = iota + 1
+	// Hidden: it may return. It is no longer sent to this player, or it left during a lost connection
+	// or a long pause in frames.
+	Hidden
 )
 
 // Departures ranges over the entities that have left the screen, once for each, so that a game can
