@@ -3,7 +3,7 @@ project_name: hindcast
 
 before:
   hooks:
-    - go generate ./internal/site
+    - go generate ./internal/tools/site
 
 builds:
   - main: ./cmd/hindcast

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/admit"
-	"github.com/hindcast/hindcast/internal/gate"
-	"github.com/hindcast/hindcast/internal/secure"
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/conn/gate"
+	"github.com/hindcast/hindcast/internal/conn/secure"
 	"github.com/hindcast/hindcast/transport"
 )
 

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/admit"
 	"github.com/hindcast/hindcast/internal/client"
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/conn/dial"
 	"github.com/hindcast/hindcast/internal/control"
-	"github.com/hindcast/hindcast/internal/dial"
 	"github.com/hindcast/hindcast/internal/predict"
 	"github.com/hindcast/hindcast/internal/world"
 	"github.com/hindcast/hindcast/transport"

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hindcast/hindcast/internal/admit"
+	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/world"
 )

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/hindcast/hindcast/internal/channel"
 	"github.com/hindcast/hindcast/internal/client"
+	"github.com/hindcast/hindcast/internal/conn/channel"
 	"github.com/hindcast/hindcast/internal/schema"
 )
 

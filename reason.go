@@ -1,6 +1,6 @@
 package hindcast
 
-import "github.com/hindcast/hindcast/internal/admit"
+import "github.com/hindcast/hindcast/internal/conn/admit"
 
 // A Reason is why a connection failed or ended. Each is an error, for use with errors.Is.
 type Reason uint8

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/record"
 	"github.com/hindcast/hindcast/internal/world"
 )

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/admit"
-	"github.com/hindcast/hindcast/internal/gate"
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/conn/gate"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/admit"
-	"github.com/hindcast/hindcast/internal/gate"
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/conn/gate"
 )
 
 // A room is one match's life in a Rooms. One goroutine at a time updates it.

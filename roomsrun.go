@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/admit"
+	"github.com/hindcast/hindcast/internal/conn/admit"
 )
 
 // closeWait is how long Close waits for rooms that are in the middle of a tick.

@@ -10,9 +10,9 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/control"
-	"github.com/hindcast/hindcast/internal/link"
 	"github.com/hindcast/hindcast/internal/server"
 	"github.com/hindcast/hindcast/internal/world"
 	"github.com/hindcast/hindcast/transport"

@@ -3,7 +3,7 @@ package hindcast
 import (
 	"time"
 
-	"github.com/hindcast/hindcast/internal/admit"
+	"github.com/hindcast/hindcast/internal/conn/admit"
 )
 
 // Drain refuses new players with [ReasonDraining], and gives the match a limited time to end, from

@@ -4,8 +4,8 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/admit"
-	"github.com/hindcast/hindcast/internal/gate"
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/conn/gate"
 	"github.com/hindcast/hindcast/internal/server"
 )
 

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/admit"
+	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/server"
 )
 

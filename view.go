@@ -3,8 +3,8 @@ package hindcast
 import (
 	"time"
 
+	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/client"
-	"github.com/hindcast/hindcast/internal/clock"
 	"github.com/hindcast/hindcast/internal/world"
 )
 

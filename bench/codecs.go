@@ -13,7 +13,7 @@ import (
 	"github.com/hindcast/hindcast/bench/internal/result"
 	"github.com/hindcast/hindcast/bench/internal/tool"
 
-	"github.com/hindcast/hindcast/internal/chart"
+	"github.com/hindcast/hindcast/internal/tools/chart"
 )
 
 // quoted are sizes on the recording mix64, at ages 1 and 6, that were measured separately.

@@ -18,7 +18,7 @@ import (
 	"github.com/hindcast/hindcast/bench/internal/measure"
 	"github.com/hindcast/hindcast/bench/internal/tool"
 
-	"github.com/hindcast/hindcast/internal/chart"
+	"github.com/hindcast/hindcast/internal/tools/chart"
 )
 
 const runLimit = 20 * time.Minute

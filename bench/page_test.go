@@ -9,7 +9,7 @@ import (
 
 	"github.com/hindcast/hindcast/bench/internal/result"
 
-	"github.com/hindcast/hindcast/internal/chart"
+	"github.com/hindcast/hindcast/internal/tools/chart"
 )
 
 func TestPublishReplacesOnlyItsOwnPart(t *testing.T) {

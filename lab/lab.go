@@ -21,8 +21,8 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
-	"github.com/hindcast/hindcast/internal/netsim"
-	"github.com/hindcast/hindcast/internal/secure"
+	"github.com/hindcast/hindcast/internal/conn/netsim"
+	"github.com/hindcast/hindcast/internal/conn/secure"
 	"github.com/hindcast/hindcast/transport"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
-	"github.com/hindcast/hindcast/internal/netsim"
+	"github.com/hindcast/hindcast/internal/conn/netsim"
 	"github.com/hindcast/hindcast/transport"
 )
 

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
-	"github.com/hindcast/hindcast/internal/netsim"
+	"github.com/hindcast/hindcast/internal/conn/netsim"
 )
 
 // warmUp is how long each player plays before they are counted.

@@ -4,7 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/hindcast/hindcast"
-	"github.com/hindcast/hindcast/internal/admit"
+	"github.com/hindcast/hindcast/internal/conn/admit"
 )
 
 // NewCollector returns the source's metrics alone, for a registry of the game's own. Their names

@@ -15,7 +15,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/hindcast/hindcast/internal/admit"
+	"github.com/hindcast/hindcast/internal/conn/admit"
 )
 
 var (

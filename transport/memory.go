@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/inbox"
+	"github.com/hindcast/hindcast/internal/base/inbox"
 )
 
 // A Memory is a server's endpoint for clients in the same process. Datagrams arrive in the order

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast/bench/internal/tracks"
-	"github.com/hindcast/hindcast/internal/bits"
-	"github.com/hindcast/hindcast/internal/link"
+	"github.com/hindcast/hindcast/internal/base/bits"
+	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/snapshot"
 	"github.com/hindcast/hindcast/internal/world"
 )

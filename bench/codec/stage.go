@@ -7,7 +7,7 @@ import (
 
 	"github.com/hindcast/hindcast/bench/internal/tracks"
 	"github.com/hindcast/hindcast/geom"
-	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/snapshot"
 	"github.com/hindcast/hindcast/internal/world"

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hindcast/hindcast/internal/arena/trial"
-	"github.com/hindcast/hindcast/internal/promise"
+	"github.com/hindcast/hindcast/internal/testkit/promise"
 )
 
 func TestFlagsAndKeysAreKept(t *testing.T) {

@@ -20,7 +20,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/proxy"
+	"github.com/hindcast/hindcast/internal/tools/proxy"
 	"github.com/hindcast/hindcast/lab"
 )
 

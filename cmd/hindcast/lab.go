@@ -11,7 +11,7 @@ import (
 	"github.com/hindcast/hindcast/internal/arena/bot"
 	"github.com/hindcast/hindcast/internal/arena/level"
 	"github.com/hindcast/hindcast/internal/arena/trial"
-	"github.com/hindcast/hindcast/internal/netsim"
+	"github.com/hindcast/hindcast/internal/conn/netsim"
 )
 
 func init() { commands = append(commands, labCommand) }

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hindcast/hindcast/internal/arena/trial"
-	"github.com/hindcast/hindcast/internal/labpage"
+	"github.com/hindcast/hindcast/internal/tools/labpage"
 	"github.com/hindcast/hindcast/lab"
 )
 

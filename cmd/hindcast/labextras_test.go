@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hindcast/hindcast/internal/browsertest"
+	"github.com/hindcast/hindcast/internal/testkit/browsertest"
 )
 
 func wantReplays(t *testing.T, recording string, leastTicks int) {

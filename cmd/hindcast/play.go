@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hindcast/hindcast/internal/arena/host"
-	"github.com/hindcast/hindcast/internal/netsim"
+	"github.com/hindcast/hindcast/internal/conn/netsim"
 )
 
 func init() { commands = append(commands, playCommand) }

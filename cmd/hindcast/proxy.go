@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hindcast/hindcast/internal/netsim"
-	"github.com/hindcast/hindcast/internal/proxy"
+	"github.com/hindcast/hindcast/internal/conn/netsim"
+	"github.com/hindcast/hindcast/internal/tools/proxy"
 )
 
 func init() { commands = append(commands, proxyCommand) }

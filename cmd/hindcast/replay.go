@@ -16,7 +16,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/arena/viewer/match"
 	"github.com/hindcast/hindcast/internal/arena/viewer/webviewer/page"
-	"github.com/hindcast/hindcast/internal/site"
+	"github.com/hindcast/hindcast/internal/tools/site"
 )
 
 func init() { commands = append(commands, replayCommand) }

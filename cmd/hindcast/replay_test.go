@@ -20,7 +20,7 @@ import (
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/arena/bot"
 	"github.com/hindcast/hindcast/internal/arena/trial"
-	"github.com/hindcast/hindcast/internal/browsertest"
+	"github.com/hindcast/hindcast/internal/testkit/browsertest"
 	"github.com/hindcast/hindcast/lab"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/arena/host"
-	"github.com/hindcast/hindcast/internal/site"
+	"github.com/hindcast/hindcast/internal/tools/site"
 	"github.com/hindcast/hindcast/transport/web"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hindcast/hindcast/internal/arena/trial"
-	"github.com/hindcast/hindcast/internal/chart"
+	"github.com/hindcast/hindcast/internal/tools/chart"
 )
 
 func init() { commands = append(commands, sweepCommand) }

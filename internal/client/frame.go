@@ -1,7 +1,7 @@
 package client
 
 import (
-	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/command"
 	"github.com/hindcast/hindcast/internal/predict"
 	"github.com/hindcast/hindcast/internal/world"

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
-	"github.com/hindcast/hindcast/internal/admit"
-	"github.com/hindcast/hindcast/internal/rogue"
-	"github.com/hindcast/hindcast/internal/soak/yard"
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/testkit/rogue"
+	"github.com/hindcast/hindcast/internal/testkit/soak/yard"
 )
 
 func tuning(switches byte) hindcast.Tuning {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/command"
 	"github.com/hindcast/hindcast/internal/control"
 	"github.com/hindcast/hindcast/internal/snapshot"

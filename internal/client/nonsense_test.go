@@ -8,14 +8,14 @@ import (
 	"testing"
 
 	"github.com/hindcast/hindcast"
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/codec"
+	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/control"
-	"github.com/hindcast/hindcast/internal/link"
-	"github.com/hindcast/hindcast/internal/rogue"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/soak/yard"
+	"github.com/hindcast/hindcast/internal/testkit/rogue"
+	"github.com/hindcast/hindcast/internal/testkit/soak/yard"
 	"github.com/hindcast/hindcast/internal/world"
 )
 

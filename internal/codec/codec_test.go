@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
 )
 
 // roundTrip encodes with one book, checks that another decodes it, and returns the bits taken.

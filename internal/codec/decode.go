@@ -1,6 +1,6 @@
 package codec
 
-import "github.com/hindcast/hindcast/internal/bits"
+import "github.com/hindcast/hindcast/internal/base/bits"
 
 // Decode reads what Encode wrote with an equal book and reference. The row must not share memory
 // with the reference. Bits that Encode did not write give arbitrary values or fail the reader.

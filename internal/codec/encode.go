@@ -5,7 +5,7 @@ import (
 	mathbits "math/bits"
 	"unsafe"
 
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
 )
 
 // gapOrder is the order of the Golomb code for the distance from one exception to the next.

@@ -5,7 +5,7 @@ import (
 	mathbits "math/bits"
 	"slices"
 
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
 )
 
 const (

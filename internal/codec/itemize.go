@@ -1,6 +1,6 @@
 package codec
 
-import "github.com/hindcast/hindcast/internal/bits"
+import "github.com/hindcast/hindcast/internal/base/bits"
 
 // Itemize adds to each column's total the bits that Encode spends on it, by the column's Index. It
 // leaves out the bit that ends a row, and takes no account of the escape to a raw row.

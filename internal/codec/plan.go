@@ -3,7 +3,7 @@ package codec
 import (
 	mathbits "math/bits"
 
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
 )
 
 // A layout is a shape as Encode needs it.

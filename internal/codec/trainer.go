@@ -1,6 +1,6 @@
 package codec
 
-import "github.com/hindcast/hindcast/internal/bits"
+import "github.com/hindcast/hindcast/internal/base/bits"
 
 // Time is counted in calls of Propose that follow an observation.
 const (

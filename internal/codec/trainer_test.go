@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
 )
 
 func TestLearnedBooksMakeCommonMovementCheap(t *testing.T) {

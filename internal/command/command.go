@@ -5,7 +5,7 @@ package command
 import (
 	"time"
 
-	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/base/clock"
 )
 
 // Limits on input.

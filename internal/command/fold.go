@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/schema"
 )
 

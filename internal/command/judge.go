@@ -3,7 +3,7 @@ package command
 import (
 	"time"
 
-	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/base/clock"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/command"
-	"github.com/hindcast/hindcast/internal/reuse"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/view"
 	"github.com/hindcast/hindcast/internal/world"

@@ -3,7 +3,7 @@ package record
 import (
 	"encoding/binary"
 
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/schema"
 )
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/client"
-	"github.com/hindcast/hindcast/internal/clock"
 	"github.com/hindcast/hindcast/internal/predict"
-	"github.com/hindcast/hindcast/internal/reuse"
 	"github.com/hindcast/hindcast/internal/world"
 )
 

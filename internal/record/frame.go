@@ -1,8 +1,8 @@
 package record
 
 import (
+	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/command"
-	"github.com/hindcast/hindcast/internal/reuse"
 	"github.com/hindcast/hindcast/internal/view"
 	"github.com/hindcast/hindcast/internal/world"
 )

@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/reuse"
+	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/view"
 	"github.com/hindcast/hindcast/internal/world"
 )

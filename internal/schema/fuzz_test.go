@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/hindcast/hindcast/geom"
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/schema"
 )
 

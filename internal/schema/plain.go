@@ -3,7 +3,7 @@ package schema
 import (
 	mathbits "math/bits"
 
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
 )
 
 // Columns whose range needs at most this many bits are written in that many; wider ones by size.

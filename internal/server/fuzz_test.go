@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
-	"github.com/hindcast/hindcast/internal/rogue"
-	"github.com/hindcast/hindcast/internal/soak/yard"
+	"github.com/hindcast/hindcast/internal/testkit/rogue"
+	"github.com/hindcast/hindcast/internal/testkit/soak/yard"
 )
 
 // bounds fails a test if the rules are given anything that the server should have bounded.

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/admit"
-	"github.com/hindcast/hindcast/internal/channel"
 	"github.com/hindcast/hindcast/internal/command"
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/conn/channel"
+	"github.com/hindcast/hindcast/internal/conn/gate"
+	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/control"
-	"github.com/hindcast/hindcast/internal/gate"
-	"github.com/hindcast/hindcast/internal/link"
 	"github.com/hindcast/hindcast/internal/snapshot"
 	"github.com/hindcast/hindcast/internal/world"
 )

@@ -3,8 +3,8 @@ package server
 import (
 	"time"
 
-	"github.com/hindcast/hindcast/internal/admit"
 	"github.com/hindcast/hindcast/internal/command"
+	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/control"
 	"github.com/hindcast/hindcast/internal/world"
 )

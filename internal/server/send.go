@@ -3,7 +3,7 @@ package server
 import (
 	"time"
 
-	"github.com/hindcast/hindcast/internal/admit"
+	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/control"
 	"github.com/hindcast/hindcast/internal/snapshot"
 	"github.com/hindcast/hindcast/internal/world"

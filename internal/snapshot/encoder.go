@@ -3,7 +3,7 @@ package snapshot
 import (
 	"slices"
 
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/world"
 )

@@ -1,9 +1,9 @@
 package snapshot
 
 import (
-	"github.com/hindcast/hindcast/internal/bits"
-	"github.com/hindcast/hindcast/internal/link"
-	"github.com/hindcast/hindcast/internal/reuse"
+	"github.com/hindcast/hindcast/internal/base/bits"
+	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/world"
 )
 

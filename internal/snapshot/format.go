@@ -7,7 +7,7 @@
 package snapshot
 
 import (
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/history"
 	"github.com/hindcast/hindcast/internal/schema"

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/control"
-	"github.com/hindcast/hindcast/internal/rogue"
+	"github.com/hindcast/hindcast/internal/testkit/rogue"
 )
 
 func TestGoldenVectors(t *testing.T) {

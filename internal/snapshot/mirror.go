@@ -3,10 +3,10 @@ package snapshot
 import (
 	"slices"
 
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
+	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/history"
-	"github.com/hindcast/hindcast/internal/reuse"
 	"github.com/hindcast/hindcast/internal/world"
 )
 

@@ -3,9 +3,9 @@ package snapshot
 import (
 	"time"
 
-	"github.com/hindcast/hindcast/internal/bits"
+	"github.com/hindcast/hindcast/internal/base/bits"
+	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/command"
-	"github.com/hindcast/hindcast/internal/reuse"
 	"github.com/hindcast/hindcast/internal/world"
 )
 

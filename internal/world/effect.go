@@ -1,6 +1,6 @@
 package world
 
-import "github.com/hindcast/hindcast/internal/reuse"
+import "github.com/hindcast/hindcast/internal/base/reuse"
 
 // A Pending is an effect that waits for a tick of its target's own timeline. The target's owner is
 // sent it, outside the state that predictions are compared with, and so applies it at the same tick.

@@ -3,7 +3,7 @@ package world
 import (
 	"slices"
 
-	"github.com/hindcast/hindcast/internal/reuse"
+	"github.com/hindcast/hindcast/internal/base/reuse"
 )
 
 // Reach is a type of Audience.

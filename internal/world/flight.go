@@ -3,7 +3,7 @@ package world
 import (
 	"slices"
 
-	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/base/clock"
 )
 
 // A Flight is the timing of a projectile. One fired at tick N by a player whose view is L ticks old

@@ -5,8 +5,8 @@ package world
 import (
 	"time"
 
-	"github.com/hindcast/hindcast/internal/admit"
 	"github.com/hindcast/hindcast/internal/command"
+	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/schema"
 )
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/hindcast/hindcast/internal/clock"
+	"github.com/hindcast/hindcast/internal/base/clock"
 )
 
 // A Picture is the world as drawn, or as rewound: entities with fine rows.

@@ -7,7 +7,7 @@ import (
 	"syscall/js"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/inbox"
+	"github.com/hindcast/hindcast/internal/base/inbox"
 	"github.com/hindcast/hindcast/transport"
 )
 

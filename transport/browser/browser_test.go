@@ -18,8 +18,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"github.com/hindcast/hindcast/internal/browsertest"
-	"github.com/hindcast/hindcast/internal/site"
+	"github.com/hindcast/hindcast/internal/testkit/browsertest"
+	"github.com/hindcast/hindcast/internal/tools/site"
 	"github.com/hindcast/hindcast/transport"
 	"github.com/hindcast/hindcast/transport/web"
 	"github.com/hindcast/hindcast/transport/web/webtransport"

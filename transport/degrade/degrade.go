@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/netsim"
+	"github.com/hindcast/hindcast/internal/conn/netsim"
 	"github.com/hindcast/hindcast/transport"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/netsim"
+	"github.com/hindcast/hindcast/internal/conn/netsim"
 	"github.com/hindcast/hindcast/transport"
 )
 

@@ -3,7 +3,7 @@ package degrade
 import (
 	"time"
 
-	"github.com/hindcast/hindcast/internal/netsim"
+	"github.com/hindcast/hindcast/internal/conn/netsim"
 	"github.com/hindcast/hindcast/transport"
 )
 

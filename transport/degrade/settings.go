@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/netsim"
+	"github.com/hindcast/hindcast/internal/conn/netsim"
 )
 
 // Conditions are the parts of a link that a settings panel shows. With a trace file they come on

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/inbox"
+	"github.com/hindcast/hindcast/internal/base/inbox"
 	"github.com/hindcast/hindcast/transport"
 )
 

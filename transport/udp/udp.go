@@ -12,7 +12,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/inbox"
+	"github.com/hindcast/hindcast/internal/base/inbox"
 	"github.com/hindcast/hindcast/transport"
 )
 

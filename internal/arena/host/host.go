@@ -14,7 +14,7 @@ import (
 	"net/netip"
 	"sync"
 
-	"github.com/hindcast/hindcast/internal/site"
+	"github.com/hindcast/hindcast/internal/tools/site"
 	"github.com/hindcast/hindcast/transport"
 	"github.com/hindcast/hindcast/transport/degrade"
 	"github.com/hindcast/hindcast/transport/web"

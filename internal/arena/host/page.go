@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/hindcast/hindcast/internal/arena/webclient/page"
-	"github.com/hindcast/hindcast/internal/site"
+	"github.com/hindcast/hindcast/internal/tools/site"
 	"github.com/hindcast/hindcast/transport"
 	"github.com/hindcast/hindcast/transport/degrade"
 )

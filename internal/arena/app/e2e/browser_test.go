@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/hindcast/hindcast/internal/arena/app"
-	"github.com/hindcast/hindcast/internal/browsertest"
+	"github.com/hindcast/hindcast/internal/testkit/browsertest"
 )
 
 const (

@@ -18,7 +18,7 @@ import (
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/arena/app"
 	"github.com/hindcast/hindcast/internal/arena/rules"
-	"github.com/hindcast/hindcast/internal/browsertest"
+	"github.com/hindcast/hindcast/internal/testkit/browsertest"
 	"github.com/hindcast/hindcast/transport/udp"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/hindcast/hindcast/internal/inbox"
+	"github.com/hindcast/hindcast/internal/base/inbox"
 	"github.com/hindcast/hindcast/transport"
 )
 

@@ -1,0 +1,222 @@
+package dial
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/conn/secure"
+	"github.com/hindcast/hindcast/transport"
+)
+
+const (
+	// A message is repeated after between half of the wait and all of it. The wait doubles only
+	// while reconnecting to a server that says nothing, or refuses.
+	firstWait = 250 * time.Millisecond
+	maxWait   = 2 * time.Second
+
+	ticketPoll     = 50 * time.Millisecond
+	ticketPatience = time.Minute // for the first ticket; later ones have until Config.Reconnect
+
+	// maxForgeries bounds the key work that false replies can cause in one attempt.
+	maxForgeries = 64
+)
+
+// A join is one attempt to be admitted. With no handshake yet it is waiting to start.
+type join struct {
+	handshake *secure.Initiator
+	answered  bool   // the server has sent a cookie
+	hello     []byte // once the handshake is done
+	forgeries int
+	due       time.Time // of the start or the next repeat
+	wait      time.Duration
+}
+
+type ticketState struct {
+	wanted bool
+	since  time.Time
+	token  string // kept until a server welcomes or refuses it
+}
+
+// advance takes the joining client's next step, and returns when the one after is due.
+func (c *Client) advance(now time.Time) (next time.Time) {
+	j := &c.join
+	if j.handshake != nil && now.Sub(c.heard) >= c.config.Timeout {
+		c.fail(now, admit.Ending{Reason: admit.NoAnswer})
+	}
+	// An attempt that the server is answering may run past the end of the reconnection time.
+	if c.state == Reconnecting && !j.answered {
+		if next = c.giveUp; !now.Before(next) {
+			c.close(c.ending)
+		}
+	}
+	if c.state != Closed && !now.Before(j.due) && (j.handshake != nil || c.start(now)) {
+		c.repeat(now)
+	}
+	if j.handshake != nil {
+		next = admit.Sooner(next, c.heard.Add(c.config.Timeout))
+	}
+	return admit.Sooner(next, j.due)
+}
+
+// start begins a handshake, if the ticket that it needs is at hand.
+func (c *Client) start(now time.Time) bool {
+	if c.ticket.wanted && !c.fetchTicket(now) {
+		return false
+	}
+	handshake, err := secure.NewInitiator(c.config.Rand)
+	if err != nil {
+		c.close(admit.Ending{Reason: admit.Internal, Detail: err.Error()})
+		return false
+	}
+	c.join.handshake, c.heard = handshake, now
+	c.attempts++
+	return true
+}
+
+func (c *Client) fetchTicket(now time.Time) bool {
+	if c.ticket.since.IsZero() {
+		c.ticket.since = now
+	}
+	token, err := c.config.Ticket()
+	switch {
+	case err != nil && !errors.Is(err, ErrNotYet):
+		c.fail(now, admit.Ending{Reason: admit.NeedTicket, Detail: admit.Clean(err.Error(), admit.MaxDetail)})
+	case len(token) > admit.MaxTicket:
+		c.close(admit.Ending{Reason: admit.BadTicket, Detail: fmt.Sprintf("it is %d bytes long and the limit is %d", len(token), admit.MaxTicket)})
+	case err == nil && token != "":
+		c.ticket = ticketState{token: token}
+		return true
+	case c.state == Connecting && now.Sub(c.ticket.since) >= ticketPatience:
+		c.close(admit.Ending{Reason: admit.NeedTicket, Detail: "the game gave none within a minute"})
+	default:
+		c.join.due = now.Add(ticketPoll)
+	}
+	return false
+}
+
+// repeat sends the attempt's present message.
+func (c *Client) repeat(now time.Time) {
+	j := &c.join
+	if j.hello != nil {
+		c.tell(now, j.hello)
+	} else {
+		c.send(now, j.handshake.Append(c.buffer[:0]))
+	}
+	if c.state == Reconnecting && !j.answered {
+		c.backOff(now)
+	} else {
+		j.due = now.Add(c.jittered(min(firstWait, c.config.Timeout/8)))
+	}
+}
+
+func (c *Client) backOff(now time.Time) {
+	j := &c.join
+	j.wait = min(max(2*j.wait, firstWait), maxWait)
+	j.due = now.Add(c.jittered(j.wait))
+}
+
+func (c *Client) jittered(wait time.Duration) time.Duration {
+	return wait/2 + 1 + time.Duration(c.jitter.Int64N(int64(wait/2)+1))
+}
+
+// answered handles a datagram that came during the handshake. Each step forward restarts the
+// timeout, so a join of three long round trips succeeds wherever play would.
+func (c *Client) answered(now time.Time, data []byte) {
+	j := &c.join
+	typ, body, ok := j.handshake.ParseAnswer(data)
+	if !ok {
+		return
+	}
+	switch typ {
+	case secure.TypeVersion:
+		c.close(admit.Ending{Reason: admit.WrongProtocol, Detail: fmt.Sprintf("the server speaks %d and the client %d", body[0], secure.Version)})
+	case secure.TypeCookie:
+		j.handshake.Cookie = [secure.CookieSize]byte(body)
+		if !j.answered {
+			j.answered, c.heard = true, now
+			c.repeat(now)
+		}
+	case secure.TypeReply:
+		if j.forgeries == maxForgeries {
+			return
+		}
+		if session, server, ok := j.handshake.Finish(body, c.config.Audit); ok {
+			c.greet(now, session, server)
+		} else {
+			j.forgeries++
+		}
+	}
+}
+
+// greet sends the hello, if the server may be trusted with it.
+func (c *Client) greet(now time.Time, session *secure.Session, server [32]byte) {
+	pin := c.config.Pin
+	if pin != nil && *pin != server {
+		c.close(admit.Ending{Reason: admit.WrongKey, Detail: "it has " + admit.FormatKey(server)})
+		return
+	}
+	verifier, ok := c.config.Endpoint.(transport.Verifier)
+	if verified := ok && verifier.Verified(); c.ticket.token != "" && pin == nil && !verified {
+		c.close(admit.Ending{Reason: admit.UnsafeTicket, Detail: "join by an invite that holds the server's key"})
+		return
+	}
+	// Each server key gets its own secret, so an impostor learns none that resumes a real seat.
+	mac := hmac.New(sha256.New, c.seed[:])
+	mac.Write(server[:])
+	hello := admit.Hello{
+		Secret:   [16]byte(mac.Sum(nil)),
+		Attempt:  c.attempts,
+		Password: admit.HashPassword(c.config.Password),
+		Game:     c.config.Game.Digest(),
+		Name:     c.config.Name,
+		Room:     c.config.Room,
+		Ticket:   c.ticket.token,
+	}
+	c.session, c.heard = session, now
+	c.join.hello, c.join.answered = hello.Append(nil), true
+	c.repeat(now)
+}
+
+// fail handles the end of a connection or of an attempt: it closes the client or plans another try.
+func (c *Client) fail(now time.Time, e admit.Ending) {
+	switch {
+	case c.state == Connected && c.config.Reconnect > 0 && (e.Reason == admit.Timeout || e.Reason == admit.Shutdown || e.Reason == admit.TooSlow):
+		c.state, c.ending, c.giveUp = Reconnecting, e, now.Add(c.config.Reconnect)
+		c.session, c.join = nil, join{due: now}
+		if e.Reason == admit.Shutdown { // everyone was told at the same moment
+			c.backOff(now)
+		}
+	case c.state == Reconnecting && c.mayPass(e.Reason):
+		if e.Reason != admit.NoAnswer {
+			c.ending = e
+		}
+		wait := c.join.wait
+		if aboutTicket(e.Reason) {
+			if !c.ticket.wanted && c.ticket.token == "" { // the server is back, and has refused no ticket
+				wait = 0
+			}
+			c.ticket = ticketState{wanted: true}
+		}
+		c.session, c.join = nil, join{wait: wait}
+		c.backOff(now)
+	default:
+		c.close(e)
+	}
+}
+
+// mayPass reports whether a refusal met while reconnecting is worth another try.
+func (c *Client) mayPass(r admit.Reason) bool {
+	switch r {
+	case admit.NoAnswer, admit.Timeout, admit.Shutdown, admit.Draining, admit.TooManyGuesses:
+		return true
+	}
+	return aboutTicket(r) && c.config.Ticket != nil
+}
+
+func aboutTicket(r admit.Reason) bool {
+	return r == admit.NeedTicket || r == admit.BadTicket || r == admit.ExpiredTicket || r == admit.UsedTicket
+}

@@ -1,0 +1,292 @@
+// Package gate is the server's side of the connection layer. It turns datagrams from any number of
+// endpoints into admitted, encrypted connections. It has no clock, socket or goroutine of its own.
+package gate
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/conn/secure"
+	"github.com/hindcast/hindcast/transport"
+)
+
+const (
+	defaultTimeout  = 10 * time.Second
+	defaultMaxSeats = 1 << 16
+
+	// One Poll reads no more than this from each endpoint, so that it cannot hold up a tick.
+	datagramsPerPoll  = 4096
+	handshakesPerPoll = 8
+)
+
+// Config configures a Gate. Only Endpoints is required. If both Password and Ticket are set, a
+// client needs both. Ticket and Admit run inside Poll, one at a time, and may call no method of
+// the Gate or of a Conn but Stats, PublicKey and Drain.
+type Config struct {
+	Endpoints []transport.Endpoint
+	// Key is the server's identity. If it is zero, one is made from Rand.
+	Key secure.Key
+	// Rand is the source of all randomness, crypto/rand if nil. Two gates with one key must
+	// never read the same stream.
+	Rand     io.Reader
+	Game     admit.Game
+	Password string
+	// Ticket checks and spends a ticket. It returns the zero Ending for a good one.
+	Ticket func(token string, now time.Time) (Claims, admit.Ending)
+	// Admit has the last word on every applicant, resuming ones included. It returns the zero
+	// Ending to let one in.
+	Admit func(Applicant) admit.Ending
+	// Refused, if set, is told of each refusal in Stats but WrongProtocol, under the same terms as Admit.
+	Refused func(now time.Time, from transport.Addr, why admit.Ending)
+	// Timeout is how long a peer may be silent, 10 s if zero.
+	Timeout time.Duration
+	// MaxSeats bounds the seats that have not been released, 65,536 if zero.
+	MaxSeats int
+	// Audit, if set, sees every key and nonce.
+	Audit *secure.Audit
+}
+
+// A route is where a peer is.
+type route struct {
+	endpoint int
+	addr     transport.Addr
+}
+
+// A Gate admits clients. Its methods are safe for concurrent use.
+type Gate struct {
+	config   Config
+	digest   admit.Digest
+	password [32]byte
+	draining atomic.Bool
+	count    counters
+
+	mu        sync.Mutex // taken before any Conn's
+	closed    bool
+	now       time.Time // the latest that any caller has given
+	start     time.Time // the first
+	backlog   bool      // the last Poll stopped at a bound
+	polled    time.Time
+	thawed    time.Time // the last Poll that followed a long pause
+	conns     map[uint32]*Conn
+	replies   map[opening][]byte
+	seats     map[[sha256.Size]byte]*seat
+	lastSeat  uint64
+	limits    limits
+	timers    [timerKinds]timerQueue
+	arrivals  []*Conn
+	out       Batch
+	mac       hash.Hash
+	macBuffer [128]byte
+	message   [2 + admit.MaxDetail]byte
+}
+
+// New makes a gate. The endpoints stay the caller's to close.
+func New(config Config) (*Gate, error) {
+	if len(config.Endpoints) == 0 || slices.Contains(config.Endpoints, nil) {
+		return nil, errors.New("a server needs at least one endpoint, and none may be nil")
+	}
+	if config.Timeout < 0 || config.MaxSeats < 0 {
+		return nil, errors.New("a server's timeout and seat limit must not be negative")
+	}
+	if config.Timeout == 0 {
+		config.Timeout = defaultTimeout
+	}
+	if config.MaxSeats == 0 {
+		config.MaxSeats = defaultMaxSeats
+	}
+	config.Endpoints = slices.Clone(config.Endpoints)
+	config.Rand = secure.Random(config.Rand)
+	var secret [32]byte
+	_, err := io.ReadFull(config.Rand, secret[:])
+	if err != nil {
+		return nil, fmt.Errorf("make a cookie secret: %w", err)
+	}
+	if config.Key.IsZero() {
+		if config.Key, err = secure.GenerateKey(config.Rand); err != nil {
+			return nil, err
+		}
+	}
+	return &Gate{
+		config:   config,
+		digest:   config.Game.Digest(),
+		password: admit.HashPassword(config.Password),
+		conns:    map[uint32]*Conn{},
+		replies:  map[opening][]byte{},
+		seats:    map[[sha256.Size]byte]*seat{},
+		mac:      hmac.New(sha256.New, secret[:]),
+	}, nil
+}
+
+// PublicKey returns the key that an invite pins.
+func (g *Gate) PublicKey() [32]byte { return g.config.Key.Public() }
+
+// Drain refuses new players from now on. Seats can still be resumed.
+func (g *Gate) Drain() { g.draining.Store(true) }
+
+// Poll reads the endpoints, answers handshakes and queues match packets on their connections.
+// Then, holding no lock, it calls arrive with each newly admitted client, which the caller must
+// in time Accept or End.
+func (g *Gate) Poll(now time.Time, arrive func(*Conn)) {
+	for _, c := range g.poll(now) {
+		arrive(c)
+	}
+}
+
+func (g *Gate) poll(now time.Time) (arrivals []*Conn) {
+	g.lock(now)
+	defer g.unlock(now)
+	if g.closed {
+		return nil
+	}
+	if !g.polled.IsZero() && now.Sub(g.polled) > g.config.Timeout/2 {
+		g.thawed = now
+	}
+	g.polled = now
+	g.runTimers()
+	g.backlog = false
+	for i, endpoint := range g.config.Endpoints {
+		lastHandshake := g.count.handshakes.Load() + handshakesPerPoll
+		for n := 0; ; n++ {
+			if n == datagramsPerPoll || g.count.handshakes.Load() == lastHandshake {
+				g.backlog = true
+				break
+			}
+			d, ok := endpoint.Receive(now)
+			if !ok {
+				break
+			}
+			g.count.bytesIn.Add(int64(len(d.Data)))
+			if !g.receive(route{i, d.Addr}, d.Data, admit.Arrival(d.At, now)) {
+				g.count.junk.Add(1)
+			}
+		}
+	}
+	arrivals, g.arrivals = g.arrivals, nil
+	return arrivals
+}
+
+// receive handles a datagram, and returns false if it is junk.
+func (g *Gate) receive(from route, data []byte, at time.Time) bool {
+	if len(data) > transport.MaxDatagram {
+		return false
+	}
+	if first, ok := secure.ParseInit(data); ok {
+		return g.handshake(from, first)
+	}
+	id, ok := secure.ConnectionID(data)
+	c := g.conns[id]
+	if !ok || c == nil {
+		return false
+	}
+	p, ok := c.open(data, at)
+	if !ok {
+		return false
+	}
+	if p.Newest {
+		g.follow(c, from, p, len(data))
+	}
+	if c.ending.Reason != admit.None {
+		g.remind(c)
+	} else if p.Lane == secure.Control && len(p.Payload) > 0 {
+		g.control(c, p.Payload)
+	}
+	return true
+}
+
+func (g *Gate) control(c *Conn, message []byte) {
+	switch message[0] {
+	case admit.MsgHello:
+		if c.seat == nil {
+			g.hello(c, message)
+		} else if c.welcome != nil {
+			g.tell(c, c.route, c.welcome)
+		}
+	case admit.MsgPing:
+		g.tell(c, c.route, append(g.message[:0], admit.MsgPong))
+	case admit.MsgEnd:
+		// A client may say why it left, but it does not choose the server's reason.
+		e, ok := admit.ParseEnd(message)
+		if ok && e.Reason != admit.Left {
+			e.Detail = e.String()
+		}
+		g.finish(c, admit.Ending{Reason: admit.Left, Detail: e.Detail})
+		g.forget(c)
+	}
+}
+
+// tell sends a control message when the gate is next unlocked.
+func (g *Gate) tell(c *Conn, to route, message []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.seal(&g.out, to, secure.Control, message)
+}
+
+func (g *Gate) lock(now time.Time) {
+	g.mu.Lock()
+	if g.start.IsZero() {
+		g.start = now
+	}
+	if now.After(g.now) {
+		g.now = now
+	}
+}
+
+func (g *Gate) unlock(now time.Time) {
+	defer g.mu.Unlock()
+	g.out.Flush(now)
+}
+
+// Wake returns when Poll is next due, or the zero time if only a datagram can make it so.
+// Timeouts are not included: Conn.Ended finds them.
+func (g *Gate) Wake() (next time.Time) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.closed {
+		return next
+	}
+	if g.backlog {
+		return g.now
+	}
+	for _, q := range g.timers {
+		if len(q) > 0 {
+			next = admit.Sooner(next, q[0].due)
+		}
+	}
+	for _, endpoint := range g.config.Endpoints {
+		if w, ok := endpoint.(transport.Waker); ok {
+			next = admit.Sooner(next, w.Wake())
+		}
+	}
+	return next
+}
+
+// Close ends every connection with Shutdown, and sends at once the repeats that later Polls
+// would have. It leaves the endpoints open.
+func (g *Gate) Close(now time.Time) {
+	g.lock(now)
+	defer g.unlock(now)
+	for _, id := range slices.Sorted(maps.Keys(g.conns)) {
+		c := g.conns[id]
+		if c.seat != nil {
+			g.end(c, admit.Ending{Reason: admit.Shutdown})
+		}
+		for c.farewells > 0 {
+			g.sayFarewell(c)
+		}
+		g.forget(c)
+	}
+	g.closed, g.replies, g.timers = true, nil, [timerKinds]timerQueue{}
+	for _, s := range g.seats {
+		g.release(s.conn)
+	}
+}

@@ -1,0 +1,179 @@
+// Package link acknowledges packets, measures the path and decides how fast to send.
+//
+// A link takes a packet only if it is newer than every packet taken before. All that matters is
+// repeated in later packets, so little is lost by this, and much is gained: one number names the
+// set of packets that a peer held at any moment, and a packet is known to be lost as soon as a
+// later one is acknowledged.
+package link
+
+import (
+	"slices"
+	"time"
+
+	"github.com/hindcast/hindcast/internal/base/bits"
+)
+
+const (
+	ackBits     = 16
+	maxGaps     = 48  // runs of missing packets that one header lists
+	sentWindow  = 512 // packets whose sending time is remembered
+	holdUnit    = 250 * time.Microsecond
+	maxHold     = 1 << 16
+	reportEvery = 16 // packets between reports of loss
+)
+
+// Fate is what became of a sent packet.
+type Fate uint8
+
+// The fates of a packet.
+const (
+	Taken   Fate = iota
+	Missed       // lost, or overtaken and so refused
+	Unknown      // the peer's list of gaps did not reach back to it
+)
+
+// A Sender is told each packet's fate, once and in order.
+type Sender interface {
+	Settle(seq int64, fate Fate)
+}
+
+type gap struct{ first, last int64 }
+
+type sent struct {
+	seq, ack int64
+	at       time.Time
+	bytes    int
+}
+
+// A Link is one end's state. The zero value is ready.
+type Link struct {
+	Path Path
+
+	newest   int64 // the last packet taken
+	newestAt time.Time
+	gaps     []gap // below newest, and not yet known to have been reported; oldest first
+	forgot   int64 // the end of the last gap dropped for want of room, until it is settled
+
+	lastSent, acked int64
+	sent            [sentWindow]sent
+	heard           []gap
+}
+
+// WriteHeader begins packet seq.
+func (l *Link) WriteHeader(w *bits.Writer, seq int64, now time.Time) {
+	l.lastSent = seq
+	l.sent[seq%sentWindow] = sent{seq: seq, ack: l.newest, at: now}
+	if !w.Bool(l.newest > 0) {
+		return
+	}
+	w.Low(uint64(l.newest), ackBits)
+	w.Uint(uint64(min(max(now.Sub(l.newestAt)/holdUnit, 0), maxHold)), 6)
+	if w.Bool(len(l.gaps) > 0) {
+		w.Uint(uint64(len(l.gaps)-1), 0)
+		w.Bool(l.forgot > 0)
+		above := l.newest
+		for _, g := range slices.Backward(l.gaps) {
+			w.Uint(uint64(above-g.last-1), 1)
+			w.Uint(uint64(g.last-g.first), 0)
+			above = g.first - 1
+		}
+	}
+	if w.Bool(seq%reportEvery == 0) {
+		w.Write(uint64(float64(l.Path.LossIn*127)+0.5), 7)
+	}
+}
+
+// Unacknowledged is how many packets have been sent since the newest that the peer took.
+func (l *Link) Unacknowledged() int64 { return l.lastSent - l.acked }
+
+// Sent notes the size on the wire of the packet last begun.
+func (l *Link) Sent(bytes int) { l.sent[l.lastSent%sentWindow].bytes = bytes }
+
+// ReadHeader takes packet seq if it is the newest yet, and tells s what it acknowledges. A header
+// that is malformed, or acknowledges what was never sent, fails the reader.
+func (l *Link) ReadHeader(r *bits.Reader, seq int64, at time.Time, s Sender) (taken bool) {
+	l.Path.arrived(max(seq-l.newest, 0), at)
+	if seq <= l.newest {
+		return false
+	}
+	if seq > l.newest+1 {
+		if len(l.gaps) == maxGaps {
+			l.forgot = l.gaps[0].last
+			l.gaps = slices.Delete(l.gaps, 0, 1)
+		}
+		l.gaps = append(l.gaps, gap{l.newest + 1, seq - 1})
+	}
+	l.newest, l.newestAt = seq, at
+	if r.Bool() {
+		l.readAck(r, at, s)
+	}
+	return !r.Failed()
+}
+
+func (l *Link) readAck(r *bits.Reader, at time.Time, s Sender) {
+	ack := l.acked + int64(uint16(r.Read(ackBits))-uint16(l.acked))
+	hold := time.Duration(r.Count(6, maxHold)) * holdUnit
+	known := l.readGaps(r, ack)
+	if r.Bool() {
+		l.Path.LossOut = float64(r.Read(7)) / 127
+	}
+	if ack > l.lastSent {
+		r.Fail()
+	}
+	if r.Failed() || ack == l.acked {
+		return
+	}
+	bytes := 0
+	for seq := l.acked + 1; seq <= ack; seq++ {
+		for len(l.heard) > 0 && l.heard[len(l.heard)-1].last < seq {
+			l.heard = l.heard[:len(l.heard)-1]
+		}
+		fate := Taken
+		if seq < known {
+			fate = Unknown
+		} else if len(l.heard) > 0 && l.heard[len(l.heard)-1].first <= seq {
+			fate = Missed
+		}
+		if p := &l.sent[seq%sentWindow]; p.seq == seq {
+			bytes += p.bytes
+		}
+		s.Settle(seq, fate)
+	}
+	l.acked = ack
+	if p := &l.sent[ack%sentWindow]; p.seq == ack {
+		l.Path.acked(at, max(at.Sub(p.at)-hold, 0), bytes)
+		l.Path.lastBytes = p.bytes
+		l.confirm(p.ack)
+	}
+}
+
+// readGaps fills heard, newest first, and returns the first packet that the list accounts for.
+func (l *Link) readGaps(r *bits.Reader, ack int64) (known int64) {
+	l.heard = l.heard[:0]
+	if !r.Bool() {
+		return 0
+	}
+	count, cut := r.Count(0, maxGaps-1)+1, r.Bool()
+	above := ack
+	for range count {
+		last := above - 1 - int64(r.Count(1, 1<<30))
+		first := last - int64(r.Count(0, 1<<30))
+		l.heard, above = append(l.heard, gap{first, last}), first-1
+	}
+	if cut {
+		return above
+	}
+	return 0
+}
+
+// confirm drops the gaps that the peer is now known to have heard of.
+func (l *Link) confirm(ack int64) {
+	n := 0
+	for n < len(l.gaps) && l.gaps[n].last < ack {
+		n++
+	}
+	l.gaps = slices.Delete(l.gaps, 0, n)
+	if l.forgot < ack {
+		l.forgot = 0
+	}
+}
