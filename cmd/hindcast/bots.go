@@ -60,7 +60,8 @@ func (f *botsFlags) run(cmd *cobra.Command) error {
 		return fmt.Errorf("--server: %w", err)
 	}
 	config := f.config
-	if config.Bots.Style, err = bot.ParseStyle(f.scenario); err != nil {
+	config.Bots.Style, err = bot.ParseStyle(f.scenario)
+	if err != nil {
 		return fmt.Errorf("--scenario: %w", err)
 	}
 	if err := cmp.Or(
@@ -79,7 +80,8 @@ func (f *botsFlags) run(cmd *cobra.Command) error {
 		endpoint, err := udp.Dial(invite.Addr)
 		return hindcast.ClientConfig{Endpoint: endpoint, Key: invite.Key, Name: bot.Name(index), Room: room, Password: f.password}, err
 	}
-	began, shown, before := time.Now(), time.Now(), 0
+	began := time.Now()
+	shown, before := began, 0
 	config.Progress = func(playing int) {
 		if playing != before || time.Since(shown) >= 10*time.Second {
 			shown, before = time.Now(), playing

@@ -88,7 +88,8 @@ func (f *labFlags) define(cmd *cobra.Command) {
 func (f *labFlags) parse(cmd *cobra.Command) (c trial.Config, err error) {
 	c = f.config
 	server, tuning := &c.Lab.Server, &c.Player.Client.Tuning
-	if c.Scenario, err = bot.ParseStyle(f.scenario); err != nil {
+	c.Scenario, err = bot.ParseStyle(f.scenario)
+	if err != nil {
 		return c, fmt.Errorf("--scenario: %w", err)
 	}
 	switches := map[string]*bool{"prediction": &tuning.NoPrediction, "reconciliation": &tuning.NoReconciliation,

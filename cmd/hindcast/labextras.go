@@ -36,7 +36,8 @@ func (x *labExtras) run(cmd *cobra.Command, config trial.Config) (report trial.R
 		if f.path == "" {
 			continue
 		}
-		if *f.file, err = os.Create(f.path); err != nil {
+		*f.file, err = os.Create(f.path)
+		if err != nil {
 			return report, fmt.Errorf("--%s: %w", f.flag, err)
 		}
 		defer func() { err = errors.Join(err, (*f.file).Close()) }()
@@ -45,7 +46,8 @@ func (x *labExtras) run(cmd *cobra.Command, config trial.Config) (report trial.R
 	var match *trial.Match
 	var check *lab.Check
 	config.Start = func(m *trial.Match) (err error) {
-		if match = m; recording != nil {
+		match = m
+		if recording != nil {
 			_, err = m.Server.Record(recording)
 		}
 		if x.check && err == nil {
@@ -57,7 +59,8 @@ func (x *labExtras) run(cmd *cobra.Command, config trial.Config) (report trial.R
 	if page != nil {
 		watcher = labpage.Watch(&config)
 	}
-	if report, err = trial.Run(cmd.Context(), config); match != nil {
+	report, err = trial.Run(cmd.Context(), config)
+	if match != nil {
 		err = errors.Join(err, match.Server.Close())
 	}
 	if err == nil && watcher != nil {

@@ -37,7 +37,8 @@ func playCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if record != "" {
 				var file *os.File
-				if file, err = createRecording(cmd, record); err != nil {
+				file, err = createRecording(cmd, record)
+				if err != nil {
 					return err
 				}
 				defer func() { err = errors.Join(err, file.Close()) }()

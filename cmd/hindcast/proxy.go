@@ -44,7 +44,8 @@ func proxyCommand() *cobra.Command {
 			case config.Idle <= 0:
 				return errors.New("--idle must be longer than zero")
 			}
-			if config.Link, err = netsim.Parse(link); err != nil {
+			config.Link, err = netsim.Parse(link)
+			if err != nil {
 				return err
 			}
 			relay, err := proxy.Listen(config)

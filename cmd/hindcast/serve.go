@@ -36,7 +36,8 @@ func serveCommand() *cobra.Command {
 		Example: "  hindcast serve --listen :7777 --bots 3 --key-file server.key",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if s.from, err = loadSettings(cmd.Flags()); err != nil {
+			s.from, err = loadSettings(cmd.Flags())
+			if err != nil {
 				return err
 			}
 			if err := s.validate(); err != nil {
@@ -87,9 +88,11 @@ func (a *arenaRooms) loadTicketKeys() (err error) {
 		keys = append(keys, key)
 	}
 	if a.bots > 0 {
-		keys, a.botKey = append(keys, botPublic), botKey
+		keys = append(keys, botPublic)
+		a.botKey = botKey
 	}
-	if a.tickets, err = ticket.NewChecker(ticket.Config{Keys: keys}); err == nil {
+	a.tickets, err = ticket.NewChecker(ticket.Config{Keys: keys})
+	if err == nil {
 		a.audience = a.tickets.Audience()
 	}
 	return err
@@ -105,7 +108,8 @@ func (a *arenaRooms) serve(stop context.Context, out io.Writer, started func()) 
 		config.Tickets = a.tickets
 	}
 	if a.keyFile != "" {
-		if config.Key, err = hindcast.LoadServerKey(a.keyFile); err != nil {
+		config.Key, err = hindcast.LoadServerKey(a.keyFile)
+		if err != nil {
 			return err
 		}
 	}
@@ -125,7 +129,8 @@ func (a *arenaRooms) serve(stop context.Context, out io.Writer, started func()) 
 		return fmt.Errorf("%s: %w", a.from.of("metrics"), err)
 	}
 	defer monitor.close()
-	if a.recordings, err = newRecordings(a.record, a.log); err != nil {
+	a.recordings, err = newRecordings(a.record, a.log)
+	if err != nil {
 		return fmt.Errorf("%s: %w", a.from.of("record"), err)
 	}
 

@@ -36,7 +36,8 @@ func newRecordings(path string, log *slog.Logger) (*recordings, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		if err = writeNewFile(path, nil, 0o600); err == nil {
+		err = writeNewFile(path, nil, 0o600)
+		if err == nil {
 			err = os.Remove(path)
 		}
 	case err != nil:
@@ -44,10 +45,12 @@ func newRecordings(path string, log *slog.Logger) (*recordings, error) {
 		err = fmt.Errorf("%s is a folder; name a file in it", path)
 	case info.Mode().IsRegular() && info.Size() > 0:
 		var aside *os.File
-		if aside, err = r.sibling("earlier"); err != nil {
+		aside, err = r.sibling("earlier")
+		if err != nil {
 			break
 		}
-		if err = errors.Join(aside.Close(), os.Rename(path, aside.Name())); err == nil {
+		err = errors.Join(aside.Close(), os.Rename(path, aside.Name()))
+		if err == nil {
 			log.Info("earlier recording moved aside", "file", aside.Name())
 		}
 	}
@@ -108,7 +111,8 @@ func (r *recordings) sibling(room string) (file *os.File, err error) {
 	for range maxNameTries {
 		r.number++
 		name := fmt.Sprintf("%s.%d%s%s", strings.TrimSuffix(r.path, extension), r.number, label, extension)
-		if file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); !errors.Is(err, fs.ErrExist) {
+		file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if !errors.Is(err, fs.ErrExist) {
 			break
 		}
 	}

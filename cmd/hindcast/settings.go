@@ -101,7 +101,8 @@ func applyConfig(flags *pflag.FlagSet, path string, text []byte, from origins) e
 		if other, twice := given[f.Name]; twice {
 			return fmt.Errorf("%s: %s and %s are the same setting", path, other, key)
 		}
-		if given[f.Name] = key; f.Changed {
+		given[f.Name] = key
+		if f.Changed {
 			continue
 		}
 		from[f.Name] = key + " in " + path

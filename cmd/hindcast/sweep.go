@@ -79,7 +79,8 @@ func sweepLink(cmd *cobra.Command, config trial.Config, ping time.Duration, loss
 		if err != nil {
 			return row, err
 		}
-		row.HitsSeen, *pct = report.HitsSeen, 100*float64(report.HitsConfirmed)/float64(max(report.HitsSeen, 1))
+		row.HitsSeen = report.HitsSeen
+		*pct = 100 * float64(report.HitsConfirmed) / float64(max(report.HitsSeen, 1))
 	}
 	cmd.PrintErrln("played", config.Lab.Link)
 	return row, nil

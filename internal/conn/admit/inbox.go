@@ -32,7 +32,8 @@ func (in *Inbox) Push(p Packet) (dropped bool) {
 		in.ring = make([]Packet, InboxSize)
 	}
 	var buf []byte
-	if dropped = in.n == InboxSize; dropped {
+	dropped = in.n == InboxSize
+	if dropped {
 		buf = in.take().Data
 	} else if last := len(in.spare) - 1; last >= 0 {
 		buf, in.spare = in.spare[last], in.spare[:last]

@@ -63,7 +63,8 @@ func parseInvite(s string) (i Invite, err error) {
 		i.Key = &key
 	}
 	i.Addr, s, _ = strings.Cut(s, "/")
-	if i.Room, err = url.PathUnescape(s); err != nil {
+	i.Room, err = url.PathUnescape(s)
+	if err != nil {
 		return i, err
 	}
 	if err := CheckText("room", i.Room, MaxRoom); err != nil {

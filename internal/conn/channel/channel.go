@@ -72,7 +72,8 @@ func (s *Sender) Write(w *bits.Writer, seq int64, roomBits int) {
 		w.Bool(c.last)
 		w.Write(uint64(c.size), 8)
 		w.Bytes(c.data[:c.size])
-		c.sentIn, wrote = seq, true
+		c.sentIn = seq
+		wrote = true
 	}
 	w.Bool(false)
 }
@@ -81,14 +82,16 @@ func (s *Sender) Write(w *bits.Writer, seq int64, roomBits int) {
 func (s *Sender) Settle(seq int64, fate link.Fate) {
 	for i := range s.chunks[:min(len(s.chunks), window)] {
 		if c := &s.chunks[i]; c.sentIn == seq {
-			c.done, c.sentIn = fate == link.Taken, 0
+			c.done = fate == link.Taken
+			c.sentIn = 0
 		}
 	}
 	n := 0
 	for n < len(s.chunks) && s.chunks[n].done {
 		n++
 	}
-	s.chunks, s.first = slices.Delete(s.chunks, 0, n), s.first+int64(n)
+	s.chunks = slices.Delete(s.chunks, 0, n)
+	s.first += int64(n)
 }
 
 // A Receiver is the receiving end. The zero value is ready.
@@ -108,7 +111,8 @@ func (c *Receiver) Read(r *bits.Reader) {
 			r.Fail()
 			return
 		}
-		if r.Bytes(part.data[:part.size]); r.Failed() {
+		r.Bytes(part.data[:part.size])
+		if r.Failed() {
 			return
 		}
 		if c.held == nil {
@@ -133,7 +137,8 @@ func (c *Receiver) Next(r *bits.Reader) ([]byte, bool) {
 			break
 		}
 		c.message = append(c.message, part.data[:part.size]...)
-		part.done, c.next = false, c.next+1
+		part.done = false
+		c.next++
 		if part.last {
 			c.whole = true
 			return c.message, true

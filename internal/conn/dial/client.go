@@ -79,9 +79,18 @@ type Client struct {
 	welcome    []byte
 	inbox      admit.Inbox
 
-	updated, heard, sent, pinged time.Time
-	bytesIn, bytesOut            int64
+	last              lastTimes
+	bytesIn, bytesOut int64
+	scratch           scratch
+}
 
+// lastTimes says when each thing last happened, for timeouts and pings.
+type lastTimes struct {
+	updated, heard, sent, pinged time.Time
+}
+
+// scratch is what sending needs, kept so that it does not allocate.
+type scratch struct {
 	out     [1]transport.Datagram
 	buffer  [transport.MaxDatagram]byte
 	message [1 + admit.TokenSize]byte
@@ -103,7 +112,8 @@ func New(config Config) *Client {
 	} else if e := admit.CheckNames(config.Name, config.Room); e.Reason != admit.None {
 		c.close(e)
 	}
-	c.seed, c.jitter = [32]byte(seeds[:32]), rand.New(rand.NewChaCha8([32]byte(seeds[32:])))
+	c.seed = [32]byte(seeds[:32])
+	c.jitter = rand.New(rand.NewChaCha8([32]byte(seeds[32:])))
 	return c
 }
 
@@ -179,7 +189,7 @@ func (c *Client) Send(now time.Time, payload []byte) (wireBytes int) {
 	if c.state != Connected || len(payload) > admit.MaxPayload {
 		return 0
 	}
-	return c.send(now, c.session.Seal(c.buffer[:0], secure.Match, payload))
+	return c.send(now, c.session.Seal(c.scratch.buffer[:0], secure.Match, payload))
 }
 
 // Close tells the server that the player has left.
@@ -205,17 +215,20 @@ func (c *Client) Abort(now time.Time, e admit.Ending) {
 
 func (c *Client) close(e admit.Ending) {
 	e.Detail = admit.Clean(e.Detail, admit.MaxDetail)
-	c.state, c.ending, c.session, c.join = Closed, e, nil, join{}
+	c.state = Closed
+	c.ending = e
+	c.session = nil
+	c.join = join{}
 }
 
 func (c *Client) tell(now time.Time, message []byte) {
-	c.send(now, c.session.Seal(c.buffer[:0], secure.Control, message))
+	c.send(now, c.session.Seal(c.scratch.buffer[:0], secure.Control, message))
 }
 
 func (c *Client) send(now time.Time, datagram []byte) int {
-	c.out[0] = transport.Datagram{Data: datagram}
-	c.config.Endpoint.Send(now, c.out[:])
-	c.sent = now
+	c.scratch.out[0] = transport.Datagram{Data: datagram}
+	c.config.Endpoint.Send(now, c.scratch.out[:])
+	c.last.sent = now
 	c.bytesOut += int64(len(datagram))
 	return len(datagram)
 }

@@ -44,12 +44,13 @@ type ticketState struct {
 // advance takes the joining client's next step, and returns when the one after is due.
 func (c *Client) advance(now time.Time) (next time.Time) {
 	j := &c.join
-	if j.handshake != nil && now.Sub(c.heard) >= c.config.Timeout {
+	if j.handshake != nil && now.Sub(c.last.heard) >= c.config.Timeout {
 		c.fail(now, admit.Ending{Reason: admit.NoAnswer})
 	}
 	// An attempt that the server is answering may run past the end of the reconnection time.
 	if c.state == Reconnecting && !j.answered {
-		if next = c.giveUp; !now.Before(next) {
+		next = c.giveUp
+		if !now.Before(next) {
 			c.close(c.ending)
 		}
 	}
@@ -57,7 +58,7 @@ func (c *Client) advance(now time.Time) (next time.Time) {
 		c.repeat(now)
 	}
 	if j.handshake != nil {
-		next = admit.Sooner(next, c.heard.Add(c.config.Timeout))
+		next = admit.Sooner(next, c.last.heard.Add(c.config.Timeout))
 	}
 	return admit.Sooner(next, j.due)
 }
@@ -72,7 +73,8 @@ func (c *Client) start(now time.Time) bool {
 		c.close(admit.Ending{Reason: admit.Internal, Detail: err.Error()})
 		return false
 	}
-	c.join.handshake, c.heard = handshake, now
+	c.join.handshake = handshake
+	c.last.heard = now
 	c.attempts++
 	return true
 }
@@ -104,7 +106,7 @@ func (c *Client) repeat(now time.Time) {
 	if j.hello != nil {
 		c.tell(now, j.hello)
 	} else {
-		c.send(now, j.handshake.Append(c.buffer[:0]))
+		c.send(now, j.handshake.Append(c.scratch.buffer[:0]))
 	}
 	if c.state == Reconnecting && !j.answered {
 		c.backOff(now)
@@ -137,7 +139,8 @@ func (c *Client) answered(now time.Time, data []byte) {
 	case secure.TypeCookie:
 		j.handshake.Cookie = [secure.CookieSize]byte(body)
 		if !j.answered {
-			j.answered, c.heard = true, now
+			j.answered = true
+			c.last.heard = now
 			c.repeat(now)
 		}
 	case secure.TypeReply:
@@ -176,8 +179,10 @@ func (c *Client) greet(now time.Time, session *secure.Session, server [32]byte) 
 		Room:     c.config.Room,
 		Ticket:   c.ticket.token,
 	}
-	c.session, c.heard = session, now
-	c.join.hello, c.join.answered = hello.Append(nil), true
+	c.session = session
+	c.last.heard = now
+	c.join.hello = hello.Append(nil)
+	c.join.answered = true
 	c.repeat(now)
 }
 
@@ -185,8 +190,11 @@ func (c *Client) greet(now time.Time, session *secure.Session, server [32]byte) 
 func (c *Client) fail(now time.Time, e admit.Ending) {
 	switch {
 	case c.state == Connected && c.config.Reconnect > 0 && (e.Reason == admit.Timeout || e.Reason == admit.Shutdown || e.Reason == admit.TooSlow):
-		c.state, c.ending, c.giveUp = Reconnecting, e, now.Add(c.config.Reconnect)
-		c.session, c.join = nil, join{due: now}
+		c.state = Reconnecting
+		c.ending = e
+		c.giveUp = now.Add(c.config.Reconnect)
+		c.session = nil
+		c.join = join{due: now}
 		if e.Reason == admit.Shutdown { // everyone was told at the same moment
 			c.backOff(now)
 		}
@@ -201,7 +209,8 @@ func (c *Client) fail(now time.Time, e admit.Ending) {
 			}
 			c.ticket = ticketState{wanted: true}
 		}
-		c.session, c.join = nil, join{wait: wait}
+		c.session = nil
+		c.join = join{wait: wait}
 		c.backOff(now)
 	default:
 		c.close(e)

@@ -48,8 +48,8 @@ func (c *Client) open(now time.Time, d transport.Datagram) {
 		return
 	}
 	at := admit.Arrival(d.At, now)
-	if c.state == Connected && at.After(c.heard) {
-		c.heard = at
+	if c.state == Connected && at.After(c.last.heard) {
+		c.last.heard = at
 	}
 	if p.Lane == secure.Control {
 		c.control(now, p.Payload)
@@ -65,8 +65,12 @@ func (c *Client) control(now time.Time, message []byte) {
 	switch body := message[1:]; message[0] {
 	case admit.MsgWelcome:
 		if c.state != Connected && len(body) <= admit.MaxWelcome {
-			c.state, c.ending, c.heard = Connected, admit.Ending{}, now
-			c.join, c.ticket, c.inbox = join{}, ticketState{}, admit.Inbox{}
+			c.state = Connected
+			c.ending = admit.Ending{}
+			c.last.heard = now
+			c.join = join{}
+			c.ticket = ticketState{}
+			c.inbox = admit.Inbox{}
 			c.welcome = slices.Clone(body)
 			c.admissions++
 		}
@@ -76,7 +80,7 @@ func (c *Client) control(now time.Time, message []byte) {
 		}
 	case admit.MsgChallenge:
 		if len(body) == admit.TokenSize {
-			c.tell(now, append(append(c.message[:0], admit.MsgResponse), body...))
+			c.tell(now, append(append(c.scratch.message[:0], admit.MsgResponse), body...))
 		}
 	}
 }
@@ -85,31 +89,31 @@ func (c *Client) control(now time.Time, message []byte) {
 // dropped the newest packets, so the server is asked before it is judged.
 func (c *Client) thaw(now time.Time) {
 	timeout := c.config.Timeout
-	if !c.updated.IsZero() && now.Sub(c.updated) > timeout/2 && c.updated.Sub(c.heard) < timeout/2 {
-		if floor := now.Add(min(thawGrace, timeout/2) - timeout); floor.After(c.heard) {
-			c.heard = floor
+	if !c.last.updated.IsZero() && now.Sub(c.last.updated) > timeout/2 && c.last.updated.Sub(c.last.heard) < timeout/2 {
+		if floor := now.Add(min(thawGrace, timeout/2) - timeout); floor.After(c.last.heard) {
+			c.last.heard = floor
 		}
 	}
-	c.updated = now
+	c.last.updated = now
 }
 
 // keepAlive pings a quiet connection and ends a silent one.
 func (c *Client) keepAlive(now time.Time) (next time.Time) {
-	deadline := c.heard.Add(c.config.Timeout)
+	deadline := c.last.heard.Add(c.config.Timeout)
 	if !now.Before(deadline) {
 		c.fail(now, admit.Ending{Reason: admit.Timeout})
 		return now
 	}
 	every := min(pingAfter, c.config.Timeout/4)
-	quietSince := admit.Sooner(c.heard, c.sent)
-	if c.pinged.After(quietSince) {
-		quietSince = c.pinged
+	quietSince := admit.Sooner(c.last.heard, c.last.sent)
+	if c.last.pinged.After(quietSince) {
+		quietSince = c.last.pinged
 	}
 	if now.Sub(quietSince) >= every {
 		// The padding pays for a challenge, should the address have changed.
-		c.message = [len(c.message)]byte{admit.MsgPing}
-		c.tell(now, c.message[:])
-		c.pinged, quietSince = now, now
+		c.scratch.message = [len(c.scratch.message)]byte{admit.MsgPing}
+		c.tell(now, c.scratch.message[:])
+		c.last.pinged, quietSince = now, now
 	}
 	return admit.Sooner(deadline, quietSince.Add(every))
 }

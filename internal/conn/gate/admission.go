@@ -26,12 +26,19 @@ type Applicant struct {
 	Resumed bool
 }
 
-// A seat outlives its connections until it is released.
-type seat struct {
+// A resumeToken lets whoever knows its secret return to a seat. It outlives its connections until
+// it is released. The seat itself, and how long it waits, are the host's business.
+type resumeToken struct {
 	// key is the hash of the secret. Looking it up takes no time that depends on a part of the secret.
 	key     [sha256.Size]byte
 	attempt uint32
 	conn    *Conn // the latest
+}
+
+// A tokenTable holds the tokens that have not been released.
+type tokenTable struct {
+	byKey    map[[sha256.Size]byte]*resumeToken
+	lastSeat uint64
 }
 
 // hello admits or refuses a half-open connection.
@@ -42,8 +49,8 @@ func (g *Gate) hello(c *Conn, message []byte) {
 		return
 	}
 	key := sha256.Sum256(h.Secret[:])
-	s := g.seats[key]
-	a, refusal := g.judge(c, &h, s)
+	token := g.tokens.byKey[key]
+	a, refusal := g.judge(c, &h, token)
 	if refusal.Reason == admit.None && g.config.Admit != nil {
 		refusal = g.config.Admit(a)
 	}
@@ -51,39 +58,43 @@ func (g *Gate) hello(c *Conn, message []byte) {
 		g.end(c, refusal)
 		return
 	}
-	if s == nil {
-		s = &seat{key: key}
-		g.seats[key], g.lastSeat = s, a.Seat
+	if token == nil {
+		token = &resumeToken{key: key}
+		g.tokens.byKey[key] = token
+		g.tokens.lastSeat = a.Seat
 		g.count.seats.Add(1)
 	} else {
-		g.end(s.conn, admit.Ending{Reason: admit.Replaced})
+		g.end(token.conn, admit.Ending{Reason: admit.Replaced})
 	}
-	s.attempt, s.conn = h.Attempt, c
-	c.seat, c.applicant = s, a
+	token.attempt, token.conn = h.Attempt, c
+	c.token = token
+	c.applicant = a
 	g.arrivals = append(g.arrivals, c)
 }
 
 // judge makes the checks in the order that docs/protocol.md lists. The ticket is last because
 // checking it spends it.
-func (g *Gate) judge(c *Conn, h *admit.Hello, s *seat) (a Applicant, refusal admit.Ending) {
+func (g *Gate) judge(c *Conn, h *admit.Hello, token *resumeToken) (a Applicant, refusal admit.Ending) {
 	if h.Game != g.digest {
 		return a, admit.Ending{Reason: admit.WrongGame, Detail: g.config.Game.Difference(h.Game)}
 	}
-	if s != nil {
-		if h.Attempt <= s.attempt {
+	if token != nil {
+		if h.Attempt <= token.attempt {
 			return a, admit.Ending{Reason: admit.Replaced}
 		}
-		a = s.conn.applicant
-		a.Addr, a.Resumed = c.route.addr, true
+		a = token.conn.applicant
+		a.Addr = c.route.addr
+		a.Resumed = true
 		return a, admit.Ending{}
 	}
-	if refusal = admit.CheckNames(h.Name, h.Room); refusal.Reason != admit.None {
+	refusal = admit.CheckNames(h.Name, h.Room)
+	if refusal.Reason != admit.None {
 		return a, refusal
 	}
 	if g.draining.Load() {
 		return a, admit.Ending{Reason: admit.Draining}
 	}
-	if len(g.seats) >= g.config.MaxSeats {
+	if len(g.tokens.byKey) >= g.config.MaxSeats {
 		return a, admit.Ending{Reason: admit.Full}
 	}
 	if reason := g.checkPassword(c, h.Password); reason != admit.None {
@@ -95,7 +106,7 @@ func (g *Gate) judge(c *Conn, h *admit.Hello, s *seat) (a Applicant, refusal adm
 		Name:     cmp.Or(claims.Name, h.Name),
 		Room:     cmp.Or(claims.Room, h.Room),
 		Addr:     c.route.addr,
-		Seat:     g.lastSeat + 1,
+		Seat:     g.tokens.lastSeat + 1,
 	}, refusal
 }
 
@@ -107,7 +118,7 @@ func (g *Gate) checkPassword(c *Conn, given [32]byte) admit.Reason {
 		return admit.NeedPassword
 	}
 	// Past the limit the right password is refused too, or the refusal would tell them apart.
-	guesses, age := &g.limits.guesses[g.source(c.opening.from)], g.now.Sub(g.start)
+	guesses, age := &g.limits.guesses[g.source(c.opening.from)], g.clock.age()
 	if guesses.used(sourceGuesses, age) >= sourceGuesses.burst {
 		return admit.TooManyGuesses
 	}
@@ -125,7 +136,7 @@ func (g *Gate) checkTicket(token string) (Claims, admit.Ending) {
 	if token == "" {
 		return Claims{}, admit.Ending{Reason: admit.NeedTicket}
 	}
-	claims, refusal := g.config.Ticket(token, g.now)
+	claims, refusal := g.config.Ticket(token, g.clock.now)
 	if refusal.Reason != admit.None {
 		return Claims{}, refusal
 	}
@@ -138,11 +149,11 @@ func (g *Gate) checkTicket(token string) (Claims, admit.Ending) {
 	return claims, admit.Ending{}
 }
 
-// release forgets c's seat, unless a newer connection holds it.
+// release forgets c's token, unless a newer connection holds it.
 func (g *Gate) release(c *Conn) {
-	if s := c.seat; s != nil && s.conn == c {
-		delete(g.seats, s.key)
-		s.conn = nil
+	if token := c.token; token != nil && token.conn == c {
+		delete(g.tokens.byKey, token.key)
+		token.conn = nil
 		g.count.seats.Add(-1)
 	}
 }

@@ -18,13 +18,11 @@ type Conn struct {
 	opening opening
 
 	// Guarded by the gate's lock.
-	seat      *seat     // nil until admitted
-	applicant Applicant // fixed once admitted
-	welcome   []byte    // the whole message, nil until accepted
+	token     *resumeToken // nil until admitted
+	applicant Applicant    // fixed once admitted
+	welcome   []byte       // the whole message, nil until accepted
 	probe     probe
-	farewells int // still to send unasked
-	told      route
-	toldAt    time.Time
+	farewell  farewellState
 
 	// Written under both locks, so either serves to read.
 	route  route
@@ -95,7 +93,7 @@ func (c *Conn) Ended(now time.Time) (admit.Ending, bool) {
 func (g *Gate) thawing(now time.Time) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return !g.thawed.IsZero() && now.Sub(g.thawed) < min(time.Second, g.config.Timeout/2)
+	return !g.clock.thawed.IsZero() && now.Sub(g.clock.thawed) < min(time.Second, g.config.Timeout/2)
 }
 
 // Release forgets the seat's secret, so that it cannot be resumed. It does nothing if a newer

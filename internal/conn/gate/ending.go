@@ -9,6 +9,13 @@ import (
 // farewells is how many times an ending is sent unasked.
 const farewells = 4
 
+// A farewellState is how far a peer has been told of its ending.
+type farewellState struct {
+	left int   // copies still to send unasked
+	to   route // where the last one went
+	at   time.Time
+}
+
 // A timerKind is something that happens to a connection after a fixed delay. Because the delay is
 // fixed, each kind's timers fall due in the order that they were set.
 type timerKind int
@@ -42,12 +49,12 @@ func (g *Gate) schedule(kind timerKind, c *Conn) {
 	if len(g.timers[kind]) == maxTimers {
 		g.fire(kind, true)
 	}
-	g.timers[kind] = append(g.timers[kind], timer{g.now.Add(timerDelay[kind]), c})
+	g.timers[kind] = append(g.timers[kind], timer{g.clock.now.Add(timerDelay[kind]), c})
 }
 
 func (g *Gate) runTimers() {
 	for kind := range timerKinds {
-		for len(g.timers[kind]) > 0 && !g.timers[kind][0].due.After(g.now) {
+		for len(g.timers[kind]) > 0 && !g.timers[kind][0].due.After(g.clock.now) {
 			g.fire(kind, false)
 		}
 	}
@@ -57,17 +64,19 @@ func (g *Gate) fire(kind timerKind, early bool) {
 	q := g.timers[kind]
 	c := q[0].conn
 	q[0] = timer{}
-	if g.timers[kind] = q[1:]; len(q) == 1 {
+	g.timers[kind] = q[1:]
+	if len(q) == 1 {
 		g.timers[kind] = nil
 	}
 	switch kind {
 	case halfOpen:
 		delete(g.replies, c.opening)
-		if c.seat == nil && c.ending.Reason == admit.None {
+		if c.token == nil && c.ending.Reason == admit.None {
 			g.forget(c)
 		}
 	case farewell:
-		if g.sayFarewell(c); c.farewells > 0 && !early {
+		g.sayFarewell(c)
+		if c.farewell.left > 0 && !early {
 			g.schedule(farewell, c)
 		}
 	default:
@@ -101,10 +110,10 @@ func (g *Gate) end(c *Conn, e admit.Ending) {
 	if c.welcome == nil && e.Reason < admit.Reasons {
 		g.count.refusals[e.Reason].Add(1)
 		if g.config.Refused != nil {
-			g.config.Refused(g.now, c.route.addr, c.ending)
+			g.config.Refused(g.clock.now, c.route.addr, c.ending)
 		}
 	}
-	c.farewells = farewells
+	c.farewell.left = farewells
 	g.sayFarewell(c)
 	g.schedule(farewell, c)
 	if e.Reason == admit.Timeout {
@@ -115,14 +124,14 @@ func (g *Gate) end(c *Conn, e admit.Ending) {
 }
 
 func (g *Gate) sayFarewell(c *Conn) {
-	c.farewells = max(c.farewells-1, 0)
-	c.told, c.toldAt = c.route, g.now
+	c.farewell.left = max(c.farewell.left-1, 0)
+	c.farewell.to, c.farewell.at = c.route, g.clock.now
 	g.tell(c, c.route, admit.AppendEnd(g.message[:0], c.ending))
 }
 
 // remind repeats the ending to a peer that is still sending.
 func (g *Gate) remind(c *Conn) {
-	if c.told != c.route || g.now.Sub(c.toldAt) >= timerDelay[farewell] {
+	if c.farewell.to != c.route || g.clock.now.Sub(c.farewell.at) >= timerDelay[farewell] {
 		g.sayFarewell(c)
 	}
 }

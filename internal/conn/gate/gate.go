@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash"
 	"io"
 	"maps"
 	"slices"
@@ -62,6 +61,16 @@ type route struct {
 	addr     transport.Addr
 }
 
+// A clock holds the times that callers have given, since the gate reads none itself.
+type clock struct {
+	now    time.Time // the latest
+	start  time.Time // the first
+	polled time.Time
+	thawed time.Time // the last Poll that followed a long pause
+}
+
+func (c *clock) age() time.Duration { return c.now.Sub(c.start) }
+
 // A Gate admits clients. Its methods are safe for concurrent use.
 type Gate struct {
 	config   Config
@@ -70,24 +79,19 @@ type Gate struct {
 	draining atomic.Bool
 	count    counters
 
-	mu        sync.Mutex // taken before any Conn's
-	closed    bool
-	now       time.Time // the latest that any caller has given
-	start     time.Time // the first
-	backlog   bool      // the last Poll stopped at a bound
-	polled    time.Time
-	thawed    time.Time // the last Poll that followed a long pause
-	conns     map[uint32]*Conn
-	replies   map[opening][]byte
-	seats     map[[sha256.Size]byte]*seat
-	lastSeat  uint64
-	limits    limits
-	timers    [timerKinds]timerQueue
-	arrivals  []*Conn
-	out       Batch
-	mac       hash.Hash
-	macBuffer [128]byte
-	message   [2 + admit.MaxDetail]byte
+	mu       sync.Mutex // taken before any Conn's
+	closed   bool
+	clock    clock
+	backlog  bool // the last Poll stopped at a bound
+	conns    map[uint32]*Conn
+	replies  map[opening][]byte
+	tokens   tokenTable
+	limits   limits
+	timers   [timerKinds]timerQueue
+	arrivals []*Conn
+	out      Batch
+	signer   signer
+	message  [2 + admit.MaxDetail]byte
 }
 
 // New makes a gate. The endpoints stay the caller's to close.
@@ -112,7 +116,8 @@ func New(config Config) (*Gate, error) {
 		return nil, fmt.Errorf("make a cookie secret: %w", err)
 	}
 	if config.Key.IsZero() {
-		if config.Key, err = secure.GenerateKey(config.Rand); err != nil {
+		config.Key, err = secure.GenerateKey(config.Rand)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -122,8 +127,8 @@ func New(config Config) (*Gate, error) {
 		password: admit.HashPassword(config.Password),
 		conns:    map[uint32]*Conn{},
 		replies:  map[opening][]byte{},
-		seats:    map[[sha256.Size]byte]*seat{},
-		mac:      hmac.New(sha256.New, secret[:]),
+		tokens:   tokenTable{byKey: map[[sha256.Size]byte]*resumeToken{}},
+		signer:   signer{mac: hmac.New(sha256.New, secret[:])},
 	}, nil
 }
 
@@ -148,10 +153,10 @@ func (g *Gate) poll(now time.Time) (arrivals []*Conn) {
 	if g.closed {
 		return nil
 	}
-	if !g.polled.IsZero() && now.Sub(g.polled) > g.config.Timeout/2 {
-		g.thawed = now
+	if !g.clock.polled.IsZero() && now.Sub(g.clock.polled) > g.config.Timeout/2 {
+		g.clock.thawed = now
 	}
-	g.polled = now
+	g.clock.polled = now
 	g.runTimers()
 	g.backlog = false
 	for i, endpoint := range g.config.Endpoints {
@@ -206,7 +211,7 @@ func (g *Gate) receive(from route, data []byte, at time.Time) bool {
 func (g *Gate) control(c *Conn, message []byte) {
 	switch message[0] {
 	case admit.MsgHello:
-		if c.seat == nil {
+		if c.token == nil {
 			g.hello(c, message)
 		} else if c.welcome != nil {
 			g.tell(c, c.route, c.welcome)
@@ -233,11 +238,11 @@ func (g *Gate) tell(c *Conn, to route, message []byte) {
 
 func (g *Gate) lock(now time.Time) {
 	g.mu.Lock()
-	if g.start.IsZero() {
-		g.start = now
+	if g.clock.start.IsZero() {
+		g.clock.start = now
 	}
-	if now.After(g.now) {
-		g.now = now
+	if now.After(g.clock.now) {
+		g.clock.now = now
 	}
 }
 
@@ -255,7 +260,7 @@ func (g *Gate) Wake() (next time.Time) {
 		return next
 	}
 	if g.backlog {
-		return g.now
+		return g.clock.now
 	}
 	for _, q := range g.timers {
 		if len(q) > 0 {
@@ -277,16 +282,18 @@ func (g *Gate) Close(now time.Time) {
 	defer g.unlock(now)
 	for _, id := range slices.Sorted(maps.Keys(g.conns)) {
 		c := g.conns[id]
-		if c.seat != nil {
+		if c.token != nil {
 			g.end(c, admit.Ending{Reason: admit.Shutdown})
 		}
-		for c.farewells > 0 {
+		for c.farewell.left > 0 {
 			g.sayFarewell(c)
 		}
 		g.forget(c)
 	}
-	g.closed, g.replies, g.timers = true, nil, [timerKinds]timerQueue{}
-	for _, s := range g.seats {
-		g.release(s.conn)
+	g.closed = true
+	g.replies = nil
+	g.timers = [timerKinds]timerQueue{}
+	for _, token := range g.tokens.byKey {
+		g.release(token.conn)
 	}
 }

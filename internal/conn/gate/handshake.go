@@ -3,6 +3,7 @@ package gate
 import (
 	"crypto/subtle"
 	"encoding/binary"
+	"hash"
 	"io"
 	"time"
 
@@ -26,17 +27,22 @@ type opening struct {
 	ephemeral [32]byte
 }
 
-// sign returns a MAC under the gate's secret.
-func (g *Gate) sign(purpose byte, r route, n uint64, extra [32]byte) [16]byte {
+// A signer makes MACs under the gate's secret, without allocating.
+type signer struct {
+	mac    hash.Hash
+	buffer [128]byte
+}
+
+func (s *signer) sign(purpose byte, r route, n uint64, extra [32]byte) [16]byte {
 	ip := r.addr.IP.Addr().As16()
-	b := append(append(g.macBuffer[:0], purpose), ip[:]...)
+	b := append(append(s.buffer[:0], purpose), ip[:]...)
 	b = binary.BigEndian.AppendUint16(b, r.addr.IP.Port())
 	for _, v := range [...]uint64{uint64(r.endpoint), r.addr.Conn, n} {
 		b = binary.BigEndian.AppendUint64(b, v)
 	}
-	g.mac.Reset()
-	g.mac.Write(append(b, extra[:]...))
-	return [16]byte(g.mac.Sum(b[:0]))
+	s.mac.Reset()
+	s.mac.Write(append(b, extra[:]...))
+	return [16]byte(s.mac.Sum(b[:0]))
 }
 
 // handshake answers a first message, and returns false if it is junk.
@@ -46,9 +52,9 @@ func (g *Gate) handshake(from route, first secure.Init) bool {
 		g.answer(from, first.AppendAnswer(g.message[:0], secure.TypeVersion, []byte{secure.Version}))
 		return true
 	}
-	period := uint64(g.now.Sub(g.start) / cookiePeriod)
-	cookie := g.sign(signCookie, from, period, first.Ephemeral)
-	if !same(cookie, first.Cookie) && !same(g.sign(signCookie, from, period-1, first.Ephemeral), first.Cookie) {
+	period := uint64(g.clock.age() / cookiePeriod)
+	cookie := g.signer.sign(signCookie, from, period, first.Ephemeral)
+	if !same(cookie, first.Cookie) && !same(g.signer.sign(signCookie, from, period-1, first.Ephemeral), first.Cookie) {
 		g.count.cookies.Add(1)
 		g.answer(from, first.AppendAnswer(g.message[:0], secure.TypeCookie, cookie[:]))
 		return true
@@ -58,7 +64,7 @@ func (g *Gate) handshake(from route, first secure.Init) bool {
 		g.answer(from, reply)
 		return true
 	}
-	if !g.limits.allowHandshake(g.source(from), g.now.Sub(g.start)) {
+	if !g.limits.allowHandshake(g.source(from), g.clock.age()) {
 		g.count.limited.Add(1)
 		return true
 	}
@@ -74,8 +80,9 @@ func (g *Gate) handshake(from route, first secure.Init) bool {
 	if err != nil {
 		return false
 	}
-	c := &Conn{gate: g, id: id, opening: key, session: session, route: from, heard: g.now}
-	g.conns[id], g.replies[key] = c, reply
+	c := &Conn{gate: g, id: id, opening: key, session: session, route: from, heard: g.clock.now}
+	g.conns[id] = c
+	g.replies[key] = reply
 	g.count.conns.Add(1)
 	g.schedule(halfOpen, c)
 	g.answer(from, reply)

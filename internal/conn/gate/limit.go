@@ -58,6 +58,6 @@ func (g *Gate) source(r route) int {
 		r = route{}
 		r.addr.IP = netip.AddrPortFrom(netip.PrefixFrom(ip, min(ip.BitLen(), 64)).Masked().Addr(), 0)
 	}
-	sum := g.sign(signSource, r, 0, [32]byte{})
+	sum := g.signer.sign(signSource, r, 0, [32]byte{})
 	return int(binary.BigEndian.Uint16(sum[:]) % sources)
 }

@@ -31,7 +31,7 @@ func (g *Gate) follow(c *Conn, from route, p secure.Opened, size int) {
 	}
 	var id [32]byte
 	binary.BigEndian.PutUint32(id[:], c.id)
-	sum := g.sign(signPath, from, c.probe.moves, id)
+	sum := g.signer.sign(signPath, from, c.probe.moves, id)
 	token := sum[:admit.TokenSize]
 	if p.Lane == secure.Control && len(p.Payload) > 0 && p.Payload[0] == admit.MsgResponse &&
 		subtle.ConstantTimeCompare(p.Payload[1:], token) == 1 {
@@ -46,9 +46,9 @@ func (g *Gate) follow(c *Conn, from route, p secure.Opened, size int) {
 		c.probe.route, c.probe.credit = from, 0
 	}
 	c.probe.credit = min(c.probe.credit+size, 2*challengeSize)
-	if c.probe.credit >= challengeSize && !g.now.Before(c.probe.next) {
+	if c.probe.credit >= challengeSize && !g.clock.now.Before(c.probe.next) {
 		c.probe.credit -= challengeSize
-		c.probe.next = g.now.Add(challengeEvery)
+		c.probe.next = g.clock.now.Add(challengeEvery)
 		g.tell(c, from, append(append(g.message[:0], admit.MsgChallenge), token...))
 	}
 }

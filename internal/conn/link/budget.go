@@ -77,7 +77,8 @@ func (b *Budget) review(now time.Time, p *Path) {
 	old := &b.deliveries[b.reviews%rateReviews]
 	delivered := (p.ackedBytes - old.bytes) * 1e6 / max(now.Sub(old.at).Microseconds(), 1)
 	*old = delivery{now, p.ackedBytes}
-	b.reviews, b.reviewed = b.reviews+1, now
+	b.reviews++
+	b.reviewed = now
 
 	queue := b.queue(now, p)
 	settled := now.Sub(b.cut) > p.RoundTrip+reviewEvery
@@ -86,11 +87,13 @@ func (b *Budget) review(now time.Time, p *Path) {
 	case queue > 0 && settled:
 		// Send less than gets through, and the less the longer the queue, so that it drains.
 		percent := 90 - min(int64(queue/(8*time.Millisecond)), 40)
-		b.rate, b.cut = max(min(b.rate, delivered*percent/100), min(MinRate, b.ceiling)), now
+		b.rate = max(min(b.rate, delivered*percent/100), min(MinRate, b.ceiling))
+		b.cut = now
 	case queue > 0:
 	case p.LossOut > lossAllowed && b.rate > lossFloor:
 		if settled {
-			b.rate, b.cut = max(min(b.rate, delivered)*90/100, lossFloor), now
+			b.rate = max(min(b.rate, delivered)*90/100, lossFloor)
+			b.cut = now
 		}
 	case now.Sub(b.cut) > 3*time.Second:
 		b.rate = min(b.rate+b.rate/12, b.ceiling)
@@ -117,7 +120,8 @@ func (b *Budget) queue(now time.Time, p *Path) time.Duration {
 		b.queued, b.queuedAt = queue, now
 	} else if now.Sub(b.queuedAt) > stuckAfter+p.RoundTrip {
 		// Sending less has not moved it, so it is no queue of ours: the route has grown longer.
-		b.base, b.cut = [2]time.Duration{least, least}, time.Time{}
+		b.base = [2]time.Duration{least, least}
+		b.cut = time.Time{}
 		return 0
 	}
 	return queue

@@ -158,7 +158,8 @@ func (l *Link) readGaps(r *bits.Reader, ack int64) (known int64) {
 	for range count {
 		last := above - 1 - int64(r.Count(1, 1<<30))
 		first := last - int64(r.Count(0, 1<<30))
-		l.heard, above = append(l.heard, gap{first, last}), first-1
+		l.heard = append(l.heard, gap{first, last})
+		above = first - 1
 	}
 	if cut {
 		return above

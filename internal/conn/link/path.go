@@ -28,11 +28,14 @@ func (p *Path) arrived(advance int64, at time.Time) {
 	if p.lossSince.IsZero() {
 		p.lossSince = at
 	}
-	p.expected, p.got = p.expected+advance, p.got+1
+	p.expected += advance
+	p.got++
 	if at.Sub(p.lossSince) >= lossPeriod && p.expected > 0 {
 		lost := float64(max(p.expected-p.got, 0)) / float64(p.expected)
 		p.LossIn += float64((lost - p.LossIn) / 4)
-		p.lossSince, p.expected, p.got = at, 0, max(p.got-p.expected, 0)
+		p.lossSince = at
+		p.got = max(p.got-p.expected, 0)
+		p.expected = 0
 	}
 }
 
@@ -40,13 +43,16 @@ func (p *Path) acked(at time.Time, rtt time.Duration, bytes int) {
 	if p.Samples == 0 {
 		p.RoundTrip, p.last = rtt, rtt
 	}
-	p.Samples, p.Total = p.Samples+1, p.Total+rtt
+	p.Samples++
+	p.Total += rtt
 	p.RoundTrip += (rtt - p.RoundTrip) / time.Duration(min(p.Samples, 16))
 	p.Jitter += ((rtt - p.last).Abs() - p.Jitter) / time.Duration(min(p.Samples, 16))
 	if p.least == 0 || rtt < p.least {
 		p.least = max(rtt, 1)
 	}
-	p.last, p.lastAck, p.ackedBytes = rtt, at, p.ackedBytes+int64(bytes)
+	p.last = rtt
+	p.lastAck = at
+	p.ackedBytes += int64(bytes)
 }
 
 // A Meter turns a running count into a rate over the last second or so.

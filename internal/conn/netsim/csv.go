@@ -62,7 +62,9 @@ func columnName(cell string) string {
 
 func newCSVReader(text string, separator rune) *csv.Reader {
 	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
+	r.Comma = separator
+	r.FieldsPerRecord = -1
+	r.ReuseRecord = true
 	r.TrimLeadingSpace = separator != '\t' // which would swallow empty cells
 	return r
 }
@@ -112,13 +114,16 @@ func csvRows(text string, header csvHeader) ([]csvRow, error) {
 		line += skipped
 		used := 0
 		for i := range cells {
-			if cells[i] = strings.TrimSpace(cells[i]); cells[i] != "" {
+			cells[i] = strings.TrimSpace(cells[i])
+			if cells[i] != "" {
 				used = i + 1
 			}
 		}
 		// The header is read again here, as empty cells at its start count. Joined files repeat it.
 		if again, ok := matchHeaderRow(cells); ok {
-			header.columns, header.time, header.rtt = again.columns, again.time, again.rtt
+			header.columns = again.columns
+			header.time = again.time
+			header.rtt = again.rtt
 			continue
 		}
 		if used == 0 || header.isAside(cells) {
@@ -219,7 +224,8 @@ func parseRows(rows []csvRow, decimal rune) ([]sample, error) {
 		if !ok {
 			return samples, lineErrorf(row.line, "t_ms %.40q is not a number of milliseconds", row.time)
 		}
-		if at -= start; i > 0 && at < samples[i-1].at {
+		at -= start
+		if i > 0 && at < samples[i-1].at {
 			return samples, lineErrorf(row.line, "t_ms goes back from %.40q to %.40q; sort the rows by time", rows[i-1].time, row.time)
 		}
 		if at > maxTraceSpan {
@@ -227,7 +233,8 @@ func parseRows(rows []csvRow, decimal rune) ([]sample, error) {
 		}
 		rtt := lost
 		if !isLost(row.rtt) {
-			if rtt, ok = parseMillis(row.rtt, decimal); !ok || rtt < 0 || rtt > MaxDelay {
+			rtt, ok = parseMillis(row.rtt, decimal)
+			if !ok || rtt < 0 || rtt > MaxDelay {
 				return samples, lineErrorf(row.line, "rtt_ms %.40q is not a number of milliseconds from 0 to %d; "+
 					"leave it empty for a lost packet", row.rtt, MaxDelay.Milliseconds())
 			}

@@ -95,7 +95,8 @@ func readText(r io.Reader) (string, error) {
 		}
 	}
 	if order, ok := utf16Order(data); ok {
-		if data, err = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data); err != nil {
+		data, err = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data)
+		if err != nil {
 			return "", fmt.Errorf("decoding UTF-16: %w", err)
 		}
 	}
@@ -136,7 +137,8 @@ func lines(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		number := 0
 		for line := range strings.Lines(text) {
-			if number++; !yield(number, strings.TrimSpace(line)) {
+			number++
+			if !yield(number, strings.TrimSpace(line)) {
 				return
 			}
 		}
@@ -173,7 +175,9 @@ func readMahimahi(text string) (Link, error) {
 			return Link{}, lineErrorf(number, "time goes back from %d to %d, which a Mahimahi trace's cannot; "+
 				"round trips need a CSV with the header t_ms,rtt_ms", last.Milliseconds(), ms)
 		}
-		slots, last, lastNumber = append(slots, at), at, number
+		slots = append(slots, at)
+		last = at
+		lastNumber = number
 	}
 	if last == 0 {
 		return Link{}, lineErrorf(lastNumber, "a Mahimahi trace must end later than 0 ms")

@@ -113,9 +113,11 @@ func (n *Network) send(now time.Time, up bool, addr transport.Addr, data []byte)
 	if c == nil {
 		return
 	}
-	pipe, to, from := c.down, &c.socket, serverAddr
+	pipe := c.down
+	to, from := &c.socket, serverAddr
 	if up {
-		pipe, to, from = c.up, &n.socket, addr
+		pipe = c.up
+		to, from = &n.socket, addr
 	}
 	pipe.stats.countSent(len(data))
 	if copies <= 0 || len(data) > transport.MaxDatagram || (!up && c.addr != addr) {

@@ -26,7 +26,8 @@ func parseMillis(s string, decimal rune) (time.Duration, bool) {
 		}
 		whole = strings.Join(groups, "")
 	}
-	if s = whole; hasFraction {
+	s = whole
+	if hasFraction {
 		s += "." + fraction
 	}
 	const limitMs = 4e12 // leaves room for Unix times, and for the difference of any two

@@ -93,7 +93,8 @@ func parseBase(base string) (Link, error) {
 func (l *Link) apply(list string) error {
 	seen := map[string]bool{}
 	for item := range strings.SplitSeq(list, ",") {
-		if item = strings.TrimSpace(item); item == "" {
+		item = strings.TrimSpace(item)
+		if item == "" {
 			continue
 		}
 		key, value, ok := strings.Cut(strings.ToLower(item), "=")
@@ -128,7 +129,8 @@ func (l *Link) set(key, value string) (err error) {
 		l.RateBitsPerS, err = parseRate(value)
 	case "burst":
 		var ok bool
-		if l.Burst, ok = parseWithin(value, 1, 10000); !ok {
+		l.Burst, ok = parseWithin(value, 1, 10000)
+		if !ok {
 			err = errors.New("want the mean number of packets lost in a row, from 1 to 10000")
 		}
 	default:

@@ -77,7 +77,7 @@ func readPing(text string) (Link, error) {
 // a missing one is lost, a reply after its timeout counts, and warnings need no understanding.
 func (l *pingLog) readNumbered(number int, line string) error {
 	if strings.HasPrefix(line, "PING") {
-		l.first, l.replies, l.headed = len(l.probes), 0, true
+		l.startRun(true)
 		return nil
 	}
 	if m := pingSummary.FindStringSubmatch(line); m != nil {
@@ -86,7 +86,7 @@ func (l *pingLog) readNumbered(number int, line string) error {
 		if atoi(m[2]) == l.replies && l.replies > 0 {
 			err = l.extend(number, l.first+atoi(m[1]))
 		}
-		l.first, l.replies, l.headed = len(l.probes), 0, false
+		l.startRun(false)
 		return err
 	}
 	m := pingSeq.FindStringSubmatch(line)
@@ -113,10 +113,18 @@ func (l *pingLog) readNumbered(number int, line string) error {
 	return nil
 }
 
+// startRun begins another run of ping in the same log, under a PING line if headed.
+func (l *pingLog) startRun(headed bool) {
+	l.first = len(l.probes)
+	l.replies = 0
+	l.headed = headed
+}
+
 // indexOf places a sequence number, which wraps at 16 bits, next to the run's latest.
 func (l *pingLog) indexOf(seq int) int {
 	if len(l.probes) == l.first {
-		if l.firstSeq = seq; l.headed {
+		l.firstSeq = seq
+		if l.headed {
 			l.firstSeq = min(seq, 1) // Linux counts from 1 and is silent about losses
 		}
 		return l.first + seq - l.firstSeq

@@ -114,7 +114,8 @@ func (p *Pipe[T]) carry(now time.Time, label T, data []byte) {
 // passBottleneck returns when a packet's last byte leaves the rate limit and the capacity trace,
 // or false if it would wait too long. A refused packet takes nothing from either.
 func (p *Pipe[T]) passBottleneck(now time.Time, size int64) (time.Time, bool) {
-	left, busyTill, passed := now, p.busyTill, p.passed
+	left := now
+	busyTill, passed := p.busyTill, p.passed
 	if rate := p.link.RateBitsPerS; rate > 0 {
 		queued := busyTill.After(now)
 		if queued {

@@ -27,7 +27,8 @@ func keyPair(k *ecdh.PrivateKey) noise.DHKey {
 }
 
 func (r *keyring) GenerateKeypair(random io.Reader) (pair noise.DHKey, err error) {
-	if r.ephemeral, err = newPrivateKey(random); err != nil {
+	r.ephemeral, err = newPrivateKey(random)
+	if err != nil {
 		return pair, err
 	}
 	return keyPair(r.ephemeral), nil

@@ -154,7 +154,9 @@ func (i *Initiator) Finish(body []byte, audit *Audit) (s *Session, server [32]by
 		return nil, server, false
 	}
 	server = [32]byte(i.state.PeerStatic())
-	i.done, i.state, i.seed = true, nil, [32]byte{}
+	i.done = true
+	i.state = nil
+	i.seed = [32]byte{}
 	s, err = newSession(up.UnsafeKey(), down.UnsafeKey(), binary.BigEndian.Uint32(id), true, cmp.Or(audit, i.audit))
 	return s, server, err == nil
 }

@@ -114,7 +114,8 @@ func writeNew(path string, text []byte) error {
 		return nil
 	}
 	// Either the path is taken, which this reports, or the file system has no links.
-	if f, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+	f, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
 		return err
 	}
 	return fill(f, text)
@@ -131,7 +132,8 @@ func LoadOrCreateKey(path string) (Key, error) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return key, err
 	}
-	if key, err = GenerateKey(nil); err != nil {
+	key, err = GenerateKey(nil)
+	if err != nil {
 		return Key{}, err
 	}
 	if err := key.Save(path); err != nil && !errors.Is(err, fs.ErrExist) {

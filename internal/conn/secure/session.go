@@ -49,7 +49,8 @@ func newSession(sealKey, openKey [32]byte, id uint32, client bool, audit *Audit)
 	if audit != nil {
 		s.keyName = sha256.Sum256(sealKey[:])
 	}
-	if s.seal, err = chacha20poly1305.New(sealKey[:]); err != nil {
+	s.seal, err = chacha20poly1305.New(sealKey[:])
+	if err != nil {
 		return nil, err
 	}
 	s.open, err = chacha20poly1305.New(openKey[:])
