@@ -1,0 +1,89 @@
+package format1_test
+
+import (
+	"bytes"
+	"encoding/base64"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/hindcast/hindcast"
+)
+
+var samples = []string{"dedicated", "unclamped", "host", "offline", "unruly"}
+
+func read(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func (f *fair) open(t *testing.T, sample string) *hindcast.Replay {
+	t.Helper()
+	data, err := base64.StdEncoding.DecodeString(read(t, sample+".base64"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	replay, err := hindcast.OpenReplay(f.Game, bytes.NewReader(data))
+	if err != nil {
+		t.Fatalf("%s: %v", sample, err)
+	}
+	return replay
+}
+
+func TestEachSampleOpensWhole(t *testing.T) {
+	for _, sample := range samples {
+		info := newFair().open(t, sample).Info()
+		if !info.Complete || info.End <= info.Start {
+			t.Errorf("%s opens as %+v", sample, info)
+		}
+	}
+}
+
+func TestEachSampleShowsWhatItDid(t *testing.T) {
+	for _, sample := range samples {
+		t.Run(sample, func(t *testing.T) {
+			f := newFair()
+			scenes := f.watch(t, f.open(t, sample))
+			golden := strings.Split(strings.TrimSpace(read(t, sample+".golden")), "\n")
+			for i, s := range scenes[:min(len(scenes), len(golden))] {
+				if s.summary != golden[i] {
+					t.Fatalf("it shows\n\t%s\nand once showed\n\t%s\nThe scene now begins:\n%.3000s", s.summary, golden[i], s.text)
+				}
+			}
+			if len(scenes) != len(golden) {
+				t.Errorf("it has %d scenes, and once had %d", len(scenes), len(golden))
+			}
+		})
+	}
+}
+
+func TestEachSampleRerunsAsRecorded(t *testing.T) {
+	f := newFair()
+	told := map[string]bool{}
+	f.noted = func(topic string) { told[topic] = true }
+	for _, sample := range samples {
+		replay := f.open(t, sample)
+		result, err := replay.Verify(t.Context())
+		if err != nil || result.Mismatches != 0 || result.Ticks < replay.Info().End-replay.Info().Start {
+			t.Errorf("%s: %d of %d ticks differ; the first: %v; error: %v", sample, result.Mismatches, result.Ticks, result.First, err)
+		}
+	}
+	for _, topic := range []string{
+		"join", "resume", "drop timeout", "drop too_slow",
+		"leave timeout", "leave left", "leave kicked", "leave full", "leave violation",
+		"violation range", "violation early", "violation presses", "violation view", "violation requests", "violation malformed",
+		"role dedicated", "role host", "role offline",
+		"seen", "seen clamped", "seen present", "seen clamped present", "past", "beam", "shot", "flight", "shove",
+		"order talk", "order announce", "order shove", "order recall", "order teleport", "order give", "order regroup",
+		"order watch", "order resync", "order map", "order kick", "order end",
+	} {
+		if !told[topic] {
+			t.Errorf("no sample told the rules of %q", topic)
+		}
+	}
+}
