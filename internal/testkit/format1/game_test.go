@@ -68,7 +68,9 @@ func newFair() *fair {
 	g.OnJoin(f.join)
 	g.OnResume(func(t *hindcast.Tick, j hindcast.Join) { f.note(t, "resume", j.Who, j.Name, j.Identity) })
 	g.OnDrop(func(t *hindcast.Tick, l hindcast.Leave) { f.note(t, "drop "+l.Why.Reason.Label(), l.Who, l.Why.Detail) })
-	g.OnLeave(func(t *hindcast.Tick, l hindcast.Leave) { f.note(t, "leave "+l.Why.Reason.Label(), l.Who, l.Why.Detail) })
+	g.OnLeave(func(t *hindcast.Tick, l hindcast.Leave) {
+		f.note(t, "leave "+l.Why.Reason.Label(), l.Who, l.Why.Detail)
+	})
 	g.OnViolation(f.violated)
 
 	f.pawns.Step(f.walk)
