@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/hindcast/hindcast/cmd/hindcast/internal/labpage"
 	"github.com/hindcast/hindcast/internal/arena/trial"
-	"github.com/hindcast/hindcast/internal/tools/labpage"
 	"github.com/hindcast/hindcast/lab"
 )
 
