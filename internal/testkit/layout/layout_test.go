@@ -1,44 +1,14 @@
 package layout
 
 import (
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 )
 
-const module = "github.com/hindcast/hindcast"
-
 // order lists the core's packages. Each may import only those before it.
 var order = strings.Fields(`base/bits base/reuse base/inbox base/clock schema conn/link conn/netsim conn/secure conn/admit conn/gate conn/dial conn/channel command history
 	world control codec snapshot interest view predict server client record`)
-
-// list runs go list and returns each line's words, without the module's path.
-func list(t *testing.T, env []string, args ...string) (lines [][]string) {
-	t.Helper()
-	cmd := exec.Command("go", append([]string{"list"}, args...)...)
-	cmd.Dir, cmd.Env, cmd.Stderr = "../../..", append(os.Environ(), env...), os.Stderr
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for line := range strings.Lines(strings.ReplaceAll(string(out), module, ".")) {
-		lines = append(lines, strings.Fields(line))
-	}
-	if len(lines) == 0 {
-		t.Fatalf("go list %v found nothing", args)
-	}
-	return lines
-}
-
-var wasm = []string{"GOOS=js", "GOARCH=wasm"}
-
-// imports returns each matching package followed by what it imports, for every target.
-func imports(t *testing.T, patterns ...string) [][]string {
-	args := append([]string{"-e", "-tags=native", "-f", `{{.ImportPath}} {{join .Imports " "}}`}, patterns...)
-	return append(list(t, nil, args...), list(t, wasm, args...)...)
-}
 
 func TestTheCoreImportsOnlyDownward(t *testing.T) {
 	var patterns []string
@@ -79,7 +49,7 @@ func TestProgramsLinkOnlyWhatTheyUse(t *testing.T) {
 		{wasm, []string{"./internal/arena/webclient"}},
 		{nil, []string{".", "./lab", "./transport/udp", "./examples/minimal"}},
 	} {
-		for _, line := range list(t, c.env, append([]string{"-deps"}, c.packages...)...) {
+		for _, line := range goList(t, c.env, append([]string{"-deps"}, c.packages...)...) {
 			if slices.ContainsFunc(heavy, func(name string) bool { return strings.Contains(line[0], name) }) {
 				t.Errorf("%v links %s", c.packages, line[0])
 			}
