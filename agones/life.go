@@ -149,7 +149,8 @@ func (l *life) account(ctx context.Context, v hindcast.Vitals) {
 	if seated > 0 && !l.claimed && !l.allocated && !v.Draining && l.latest.Status.State == stateReady {
 		l.claimed = l.sidecar.call(ctx, http.MethodPost, "/allocate", body{})
 	}
-	now, used := time.Now(), seated > 0 || v.Joins != l.joins
+	now := time.Now()
+	used := seated > 0 || v.Joins != l.joins
 	l.joins = v.Joins
 	switch {
 	case v.Draining || !l.allocated && !l.claimed:

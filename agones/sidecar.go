@@ -81,7 +81,8 @@ func (s *sidecar) watch(ctx context.Context, yield func(gameServer)) {
 	err := s.exchange(limited, http.MethodGet, current, nil, func(r io.Reader) error {
 		return json.NewDecoder(io.LimitReader(r, maxObjectBytes)).Decode(&now)
 	})
-	if s.note(ctx, current, err); err != nil {
+	s.note(ctx, current, err)
+	if err != nil {
 		return
 	}
 	yield(now)
@@ -137,7 +138,8 @@ func (s *sidecar) note(ctx context.Context, path string, err error) {
 	if ctx.Err() != nil || s.failing[path] == (err != nil) {
 		return
 	}
-	if s.failing[path] = err != nil; err != nil {
+	s.failing[path] = err != nil
+	if err != nil {
 		s.log.Warn("agones call failing", "path", path, "error", err.Error())
 	} else {
 		s.log.Info("agones call working", "path", path)

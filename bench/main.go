@@ -71,10 +71,12 @@ func run() error {
 	ctx, cancel := tool.Context(runLimit)
 	defer cancel()
 	var err error
-	if s.root, err = tool.Root(ctx); err != nil {
+	s.root, err = tool.Root(ctx)
+	if err != nil {
 		return err
 	}
-	if s.bin, err = os.MkdirTemp("", "hindcast-bench"); err != nil {
+	s.bin, err = os.MkdirTemp("", "hindcast-bench")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(s.bin)

@@ -9,7 +9,8 @@ type Quat struct{ X, Y, Z, W float64 }
 // AxisAngle returns the rotation by an angle in degrees about an axis of any
 // length, counter-clockwise when the axis points at the viewer.
 func AxisAngle(axis Vec3, degrees float64) Quat {
-	if axis = axis.Unit(); axis == (Vec3{}) {
+	axis = axis.Unit()
+	if axis == (Vec3{}) {
 		return Quat{W: 1}
 	}
 	s, c := SinCos(degrees / 2)

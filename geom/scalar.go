@@ -65,7 +65,8 @@ func polynomial(terms []float64, x float64) float64 {
 func SinCos(degrees float64) (sin, cos float64) {
 	d := float64(degrees)
 	if !(math.Abs(d) < 1e9) {
-		if d = math.Mod(d, 360); math.IsNaN(d) {
+		d = math.Mod(d, 360)
+		if math.IsNaN(d) {
 			return math.NaN(), math.NaN()
 		}
 	}

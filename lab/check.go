@@ -19,7 +19,8 @@ type Check struct {
 func (m *Match) Check() (*Check, error) {
 	c := &Check{game: m.game}
 	var err error
-	if c.recorder, err = m.Server.Record(&c.recording); err != nil {
+	c.recorder, err = m.Server.Record(&c.recording)
+	if err != nil {
 		return nil, err
 	}
 	return c, nil

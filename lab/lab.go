@@ -70,7 +70,8 @@ func New(game *hindcast.Game, config Config) (*Match, error) {
 
 func (m *Match) serve(endpoint transport.Endpoint) error {
 	config := m.config.Server
-	config.Endpoints, config.Rand = []transport.Endpoint{endpoint}, m.entropy()
+	config.Endpoints = []transport.Endpoint{endpoint}
+	config.Rand = m.entropy()
 	server, err := hindcast.NewServer(m.game, config)
 	if err == nil {
 		m.Server = server
@@ -110,7 +111,8 @@ func (m *Match) RunUntil(limit time.Duration, done func() bool) bool {
 		if !next.IsZero() && !next.After(m.now) {
 			next = m.now.Add(time.Microsecond)
 		}
-		if m.schedule(t, next); done != nil && done() {
+		m.schedule(t, next)
+		if done != nil && done() {
 			return true
 		}
 	}
@@ -137,7 +139,8 @@ type task struct {
 var never = start.AddDate(200, 0, 0)
 
 func (m *Match) schedule(t *task, at time.Time) {
-	if t.at = at; at.IsZero() {
+	t.at = at
+	if at.IsZero() {
 		t.at = never
 	}
 	if t.order == 0 {

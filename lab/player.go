@@ -54,7 +54,8 @@ func (m *Match) Join(config PlayerConfig) (*Player, error) {
 	link := m.link
 	if config.Link != "" {
 		var err error
-		if link, err = netsim.Parse(config.Link); err != nil {
+		link, err = netsim.Parse(config.Link)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -66,12 +67,15 @@ func (m *Match) Join(config PlayerConfig) (*Player, error) {
 		return nil, fmt.Errorf("lab: Drift is %v, and must be between -0.5 and 0.5", config.Drift)
 	}
 	p := &Player{match: m, config: config, conn: m.network.Dial(m.now, link), joined: m.now}
-	config.Client.Endpoint, config.Client.Rand = socket{p}, m.entropy()
+	config.Client.Endpoint = socket{p}
+	config.Client.Rand = m.entropy()
 	var err error
-	if p.Client, err = hindcast.NewClient(cmp.Or(config.Game, m.game), config.Client); err != nil {
+	p.Client, err = hindcast.NewClient(cmp.Or(config.Game, m.game), config.Client)
+	if err != nil {
 		return nil, err
 	}
-	m.players, p.view = append(m.players, p), p.Client.Newest()
+	m.players = append(m.players, p)
+	p.view = p.Client.Newest()
 	if !config.FramesOnly {
 		p.update.run = p.runUpdate
 		m.schedule(&p.update, m.now)
@@ -91,7 +95,8 @@ func (p *Player) every(t *task, rate int, f func()) {
 		if !m.now.Before(p.frozen) && !m.now.Before(p.hidden) {
 			f()
 		}
-		if n++; p.tally.closed {
+		n++
+		if p.tally.closed {
 			return time.Time{}
 		}
 		return first.Add(n * time.Second / time.Duration(rate))
@@ -104,7 +109,8 @@ func (p *Player) runUpdate() time.Time {
 		return p.frozen
 	}
 	next := p.Client.Update(p.Now())
-	if p.observe(); next.IsZero() {
+	p.observe()
+	if next.IsZero() {
 		return next
 	}
 	return p.match.now.Add(time.Duration(float64(next.Sub(p.Now())) / (1 + p.config.Drift)))
@@ -112,7 +118,8 @@ func (p *Player) runUpdate() time.Time {
 
 func (p *Player) runFrame() {
 	p.view = p.Client.Frame(p.Now())
-	if p.observe(); p.config.Frame != nil {
+	p.observe()
+	if p.config.Frame != nil {
 		p.config.Frame(p, p.view)
 	}
 	if !p.config.FramesOnly && !p.tally.closed {

@@ -51,8 +51,11 @@ type tally struct {
 func (p *Player) Counted() bool { return !p.tally.counted.IsZero() }
 
 func (p *Player) observe() {
-	t, now, state := &p.tally, p.match.now, p.Client.State()
-	switch t.closed = state == hindcast.StateClosed; {
+	t := &p.tally
+	now := p.match.now
+	state := p.Client.State()
+	t.closed = state == hindcast.StateClosed
+	switch {
 	case p.Counted():
 		t.deltaMax = max(t.deltaMax, p.Client.Stats().PredictionDelta)
 	case t.playing.IsZero():
@@ -60,7 +63,10 @@ func (p *Player) observe() {
 			t.playing = now
 		}
 	case now.Sub(t.playing) >= warmUp:
-		t.counted, t.client, t.server, t.traffic = now, p.Client.Stats(), p.onServer(), p.conn.Stats()
+		t.counted = now
+		t.client = p.Client.Stats()
+		t.server = p.onServer()
+		t.traffic = p.conn.Stats()
 	}
 }
 
@@ -91,11 +97,15 @@ func (m *Match) Report() Report {
 	var r Report
 	var up, down, replayed, bundled, late, starved, upRate, downRate mean
 	for _, p := range m.players {
-		now, traffic, t := p.Client.Stats(), p.conn.Stats(), &p.tally
-		if r.Disconnects += now.Disconnects; p.Client.State() == hindcast.StatePlaying {
+		now := p.Client.Stats()
+		traffic := p.conn.Stats()
+		t := &p.tally
+		r.Disconnects += now.Disconnects
+		if p.Client.State() == hindcast.StatePlaying {
 			r.Players++
 		}
-		if r.PacketBytesMax = max(r.PacketBytesMax, traffic.Up.Largest, traffic.Down.Largest); !p.Counted() {
+		r.PacketBytesMax = max(r.PacketBytesMax, traffic.Up.Largest, traffic.Down.Largest)
+		if !p.Counted() {
 			continue
 		}
 		r.Corrections += now.Corrections - t.client.Corrections

@@ -70,7 +70,8 @@ func (s sink) histogram(name, help string, h hindcast.Histogram, labels ...label
 	var total uint64
 	buckets := map[float64]uint64{}
 	for i, n := range h.Counts {
-		if total += uint64(n); i < len(h.Bounds) {
+		total += uint64(n)
+		if i < len(h.Bounds) {
 			buckets[h.Bounds[i]] = total
 		}
 	}

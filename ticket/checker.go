@@ -138,7 +138,8 @@ func (c *Checker) verify(token string, now time.Time) (Claims, error) {
 
 func (c *Checker) spend(claims Claims, now time.Time) error {
 	sum := sha256.Sum256([]byte(claims.ID))
-	id, expires := [16]byte(sum[:]), claims.Expires.Unix()
+	id := [16]byte(sum[:])
+	expires := claims.Expires.Unix()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if now.Sub(c.swept).Abs() >= sweepEvery {

@@ -41,7 +41,8 @@ func main() {
 	port := flag.Int("drive", 0, "be the clients of the server at this loopback `port`; the server starts them so")
 	result.Main("baseline", func() (r result.Baseline, err error) {
 		_, err = measure.Parse("go run ./bench/baseline [flags]", 0)
-		if err = cmp.Or(err, c.check(), measure.Within("drive", *port, 0, 65535)); err != nil {
+		err = cmp.Or(err, c.check(), measure.Within("drive", *port, 0, 65535))
+		if err != nil {
 			return r, err
 		}
 		ctx, cancel := tool.Context(c.duration + 2*joinWait)
@@ -75,7 +76,8 @@ func run(ctx context.Context, c config) (r result.Baseline, err error) {
 
 	s := newServer(c, endpoint)
 	var took time.Duration
-	if err = s.gather(ctx); err == nil {
+	err = s.gather(ctx)
+	if err == nil {
 		r.CPUPct, err = measure.Busy(os.Getpid(), func() error {
 			took, err = s.serve(ctx)
 			return err

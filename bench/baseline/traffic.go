@@ -57,7 +57,8 @@ func (s *server) gather(ctx context.Context) error {
 	err := every(ctx, s.downRate, func(now time.Time) bool {
 		drain(s.endpoint, now, func(d transport.Datagram) {
 			if !known[d.Addr] && len(known) < s.clients {
-				known[d.Addr], s.batch = true, append(s.batch, transport.Datagram{Addr: d.Addr, Data: payload})
+				known[d.Addr] = true
+				s.batch = append(s.batch, transport.Datagram{Addr: d.Addr, Data: payload})
 			}
 		})
 		return len(known) < s.clients
@@ -72,7 +73,10 @@ func (s *server) gather(ctx context.Context) error {
 func (s *server) serve(ctx context.Context) (time.Duration, error) {
 	start := time.Now()
 	err := every(ctx, s.downRate, func(now time.Time) bool {
-		drain(s.endpoint, now, func(d transport.Datagram) { s.received, s.receivedBytes = s.received+1, s.receivedBytes+len(d.Data) })
+		drain(s.endpoint, now, func(d transport.Datagram) {
+			s.received++
+			s.receivedBytes += len(d.Data)
+		})
 		s.endpoint.Send(now, s.batch)
 		s.sent += len(s.batch)
 		return now.Sub(start) < s.duration

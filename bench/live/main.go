@@ -39,8 +39,9 @@ func main() {
 	flag.StringVar(&c.bin, "bin", "", "keep the programs in this `folder`, to save linking them for each run")
 	result.Main("live", func() (result.Live, error) {
 		_, err := measure.Parse("go run ./bench/live [flags]", 0)
-		if err = cmp.Or(err, measure.Within("bots", c.bots, 1, 1000), measure.Within("tick-rate", c.tickRate, 10, 256),
-			measure.Within("duration", c.duration, time.Second, 10*time.Minute)); err != nil {
+		err = cmp.Or(err, measure.Within("bots", c.bots, 1, 1000), measure.Within("tick-rate", c.tickRate, 10, 256),
+			measure.Within("duration", c.duration, time.Second, 10*time.Minute))
+		if err != nil {
 			return result.Live{}, err
 		}
 		ctx, cancel := tool.Context(2*c.duration + buildLimit)
@@ -54,7 +55,8 @@ func run(ctx context.Context, c config) (r result.Live, err error) {
 		return r, err
 	}
 	if c.bin == "" {
-		if c.bin, err = os.MkdirTemp("", "hindcast-live"); err != nil {
+		c.bin, err = os.MkdirTemp("", "hindcast-live")
+		if err != nil {
 			return r, err
 		}
 		defer os.RemoveAll(c.bin)

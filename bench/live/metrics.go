@@ -50,7 +50,8 @@ func parse(text string, at time.Time) (r reading, err error) {
 		`bytes_total{direction="down"}`: &r.down, `bytes_total{direction="up"}`: &r.up} {
 		_, rest, _ := strings.Cut(text, "\nhindcast_"+name+" ")
 		number, _, _ := strings.Cut(rest, "\n")
-		if *value, err = strconv.ParseFloat(number, 64); err != nil {
+		*value, err = strconv.ParseFloat(number, 64)
+		if err != nil {
 			return r, fmt.Errorf("the server's metrics have no number for hindcast_%s", name)
 		}
 	}

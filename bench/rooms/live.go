@@ -25,7 +25,8 @@ func (s scenario) watch(ctx context.Context, endpoint transport.Endpoint) (resul
 	if err != nil {
 		return result{}, err
 	}
-	idle, stopped := liveHeapBytes(), make(chan error, 1)
+	idle := liveHeapBytes()
+	stopped := make(chan error, 1)
 	go func() { stopped <- rooms.Run(ctx) }()
 	for began := time.Now(); rooms.Vitals().Players < s.rooms*s.players; time.Sleep(50 * time.Millisecond) {
 		if time.Since(began) > joinLimit {
@@ -71,7 +72,8 @@ func (s scenario) overUDP(ctx context.Context) (result, error) {
 		return result{}, err
 	}
 	r, err := s.watch(ctx, socket)
-	if err = errors.Join(err, leash.Close(), bots.Wait()); err != nil {
+	err = errors.Join(err, leash.Close(), bots.Wait())
+	if err != nil {
 		return r, err
 	}
 	r.BotCores = round((bots.ProcessState.UserTime() + bots.ProcessState.SystemTime()).Seconds() / time.Since(began).Seconds())

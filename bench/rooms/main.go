@@ -59,7 +59,8 @@ func main() {
 }
 
 func (s scenario) run(mode, style, server string) (err error) {
-	if s.style, err = bot.ParseStyle(style); err != nil {
+	s.style, err = bot.ParseStyle(style)
+	if err != nil {
 		return err
 	}
 	if s.rooms < 1 || s.players < 1 || s.rooms > 4096/s.players || s.warmUp < 0 || s.duration <= 0 || s.warmUp+s.duration > 10*time.Minute {

@@ -85,14 +85,16 @@ func (s scenario) record() (*take, error) {
 		}
 		rooms.Update(now)
 		vitals := rooms.Vitals()
-		if t.ticks = append(t.ticks, vitals.Ticks); t.end.IsZero() && vitals.Players == len(players) {
+		t.ticks = append(t.ticks, vitals.Ticks)
+		if t.end.IsZero() && vitals.Players == len(players) {
 			t.measured = now.Add(s.warmUp)
 			t.end = t.measured.Add(s.duration)
 		} else if t.end.IsZero() && now.Sub(t.start) > joinLimit {
 			return nil, fmt.Errorf("only %d bots joined", rooms.Vitals().Players)
 		}
 	}
-	t.tape.live, t.bytesDown = nil, rooms.Vitals().BytesDown
+	t.tape.live = nil
+	t.bytesDown = rooms.Vitals().BytesDown
 	return t, nil
 }
 
@@ -128,7 +130,8 @@ func (l *lane) play(began time.Time) {
 		at := began.Add(now.Sub(l.measured))
 		time.Sleep(time.Until(at))
 		// A tick run at this step was due up to a step earlier.
-		if l.rooms.Update(now); time.Since(at) > time.Second/tickRate-step {
+		l.rooms.Update(now)
+		if time.Since(at) > time.Second/tickRate-step {
 			i := now.Sub(l.start) / step
 			l.overruns += l.ticks[i+1] - l.ticks[i]
 		}
@@ -141,10 +144,12 @@ func (s scenario) replay() (r result, err error) {
 	for i := range lanes {
 		l, share := &lanes[i], s
 		share.rooms = (s.rooms + i) / len(lanes)
-		if l.take, err = share.record(); err != nil {
+		l.take, err = share.record()
+		if err != nil {
 			return r, err
 		}
-		if l.rooms, err = share.hostTape(&l.tape); err != nil {
+		l.rooms, err = share.hostTape(&l.tape)
+		if err != nil {
 			return r, err
 		}
 		all = append(all, l.rooms)
@@ -162,7 +167,8 @@ func (s scenario) replay() (r result, err error) {
 		playing.Go(func() { lanes[i].play(from.at) })
 	}
 	playing.Wait()
-	to, heapBytes := read(all...), liveHeapBytes()-idle
+	to := read(all...)
+	heapBytes := liveHeapBytes() - idle
 	for _, l := range lanes {
 		to.Overruns += l.overruns
 		if sent := l.rooms.Vitals().BytesDown; sent != l.bytesDown {

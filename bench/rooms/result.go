@@ -49,10 +49,14 @@ func read(hosts ...*hindcast.Rooms) reading {
 	r := reading{at: time.Now(), cpu: time.Duration(u.Utime.Nano() + u.Stime.Nano())}
 	for _, host := range hosts {
 		v := host.Vitals()
-		r.Rooms, r.Players = r.Rooms+v.Rooms, r.Players+v.Players
-		r.Ticks, r.Overruns = r.Ticks+v.Ticks, r.Overruns+v.Overruns
-		r.Commands, r.LateCommands = r.Commands+v.Commands, r.LateCommands+v.LateCommands
-		r.BytesDown, r.BytesUp = r.BytesDown+v.BytesDown, r.BytesUp+v.BytesUp
+		r.Rooms += v.Rooms
+		r.Players += v.Players
+		r.Ticks += v.Ticks
+		r.Overruns += v.Overruns
+		r.Commands += v.Commands
+		r.LateCommands += v.LateCommands
+		r.BytesDown += v.BytesDown
+		r.BytesUp += v.BytesUp
 	}
 	return r
 }
@@ -68,9 +72,11 @@ func round(v float64) float64 { return math.Round(v*1000) / 1000 }
 
 func (s scenario) compare(from, to reading, heapBytes float64) result {
 	seconds, rooms := to.at.Sub(from.at).Seconds(), float64(s.rooms)
-	due, ran := seconds*tickRate*rooms, float64(to.Ticks-from.Ticks)
+	due := seconds * tickRate * rooms
+	ran := float64(to.Ticks - from.Ticks)
 	// Rates are over the match time that was run, so falling behind does not improve them.
-	cpuSeconds, matchSeconds := (to.cpu - from.cpu).Seconds(), max(ran, 1)/tickRate
+	cpuSeconds := (to.cpu - from.cpu).Seconds()
+	matchSeconds := max(ran, 1) / tickRate
 	playerSeconds := matchSeconds * float64(s.players)
 	return result{
 		Rooms: to.Rooms, Players: to.Players,

@@ -72,7 +72,9 @@ func run(c config) (r result.Scale, err error) {
 	err = measure.Profile(c.profile, func() error {
 		for i := range c.ticks {
 			cost := m.step()
-			wall[i], cpu[i], allocs = cost.wall, cost.cpu, allocs+cost.allocs
+			wall[i] = cost.wall
+			cpu[i] = cost.cpu
+			allocs += cost.allocs
 		}
 		return nil
 	})

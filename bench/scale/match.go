@@ -44,7 +44,8 @@ func newMatch(c config) (m *match, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if m.clients = append(m.clients, client); i%joinsATick == 0 {
+		m.clients = append(m.clients, client)
+		if i%joinsATick == 0 {
 			m.step()
 		}
 	}

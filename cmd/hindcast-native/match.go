@@ -26,7 +26,8 @@ func (f *flags) join(where string) error {
 	if err != nil {
 		return fmt.Errorf("find the server: %w", err)
 	}
-	f.game.Key, f.game.Room = invite.Key, cmp.Or(f.game.Room, invite.Room)
+	f.game.Key = invite.Key
+	f.game.Room = cmp.Or(f.game.Room, invite.Room)
 	f.game.Dial = func() (transport.Endpoint, error) { return udp.Dial(addr.String()) }
 	f.game.Carrier = func() (string, error) { return "UDP", nil }
 	return nil
@@ -35,12 +36,14 @@ func (f *flags) join(where string) error {
 // host starts a match and points the game at it. The match runs apart from the window, so that
 // friends play on while it is dragged or hidden.
 func (f *flags) host(cmd *cobra.Command) (end func() error, err error) {
-	f.match.AnyPortIfTaken, f.match.Password = !cmd.Flags().Changed("listen"), f.game.Password
+	f.match.AnyPortIfTaken = !cmd.Flags().Changed("listen")
+	f.match.Password = f.game.Password
 	match, err := host.NewMatch(cmd.Context(), f.match)
 	if err != nil {
 		return nil, err
 	}
-	f.game.Key, f.game.Invites = match.Invite.Key, []string{match.SharedURL, match.Invite.String()}
+	f.game.Key = match.Invite.Key
+	f.game.Invites = []string{match.SharedURL, match.Invite.String()}
 	f.game.Dial = func() (transport.Endpoint, error) { return match.Dial(), nil }
 	f.game.Carrier = func() (string, error) { return "Hosting", nil }
 	fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", match.SharedURL, match.Invite)

@@ -85,7 +85,8 @@ func (a *allocator) allocate(ctx context.Context) (invite hindcast.Invite, audie
 			invite.Addr = net.JoinHostPort(status.Address, strconv.Itoa(p.Port))
 		}
 	}
-	invite.Key, audience = hindcast.PublicKey(status.Metadata.Annotations[agones.KeyAnnotation]), status.Metadata.Annotations[agones.AudienceAnnotation]
+	invite.Key = hindcast.PublicKey(status.Metadata.Annotations[agones.KeyAnnotation])
+	audience = status.Metadata.Annotations[agones.AudienceAnnotation]
 	if invite.Addr == "" || invite.Key == "" || audience == "" {
 		err = errors.New("the server lacks a port game-udp, a key or an audience; run it with --agones and --ticket-key")
 	}

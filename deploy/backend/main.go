@@ -50,7 +50,8 @@ func run() error {
 		return err
 	}
 	key, err := ticket.ParsePrivateKey(text)
-	if err = errors.Join(err, a.trust()); err != nil {
+	err = errors.Join(err, a.trust())
+	if err != nil {
 		return err
 	}
 	mux := http.NewServeMux()
@@ -90,7 +91,8 @@ func (m matches) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	answer := match{invite.String(), map[string]string{}}
 	for _, id := range request.Players {
 		claims := ticket.Claims{Identity: id, Room: invite.Room, Audience: audience, Expires: time.Now().Add(ticketLifetime)}
-		if answer.Tickets[id], err = ticket.Issue(m.key, claims); err != nil {
+		answer.Tickets[id], err = ticket.Issue(m.key, claims)
+		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}

@@ -36,7 +36,9 @@ func collide(a, b *disc) {
 	if overlap <= 0 {
 		return
 	}
-	normal, shareA, shareB := apart.Unit(), b.mass/(a.mass+b.mass), a.mass/(a.mass+b.mass)
+	normal := apart.Unit()
+	shareA := b.mass / (a.mass + b.mass)
+	shareB := a.mass / (a.mass + b.mass)
 	a.Pos = a.Pos.AddScaled(normal, -overlap*shareA)
 	b.Pos = b.Pos.AddScaled(normal, overlap*shareB)
 	if closing := a.Vel.Sub(b.Vel).Dot(normal); closing > 0 {

@@ -56,7 +56,9 @@ func (w *window) drawBoars(screen *ebiten.Image) {
 		if _, dead := w.corpses[id]; dead {
 			continue
 		}
-		frames, stride, facing := w.boar, 14.0, 1.0
+		frames := w.boar
+		stride := 14.0
+		facing := 1.0
 		if b.Charging {
 			frames, stride = w.angryBoar, 5
 		}

@@ -46,7 +46,8 @@ func run() error {
 			return err
 		}
 		config.Key = invite.Key
-		if config.Endpoint, err = udp.Dial(invite.Addr); err != nil {
+		config.Endpoint, err = udp.Dial(invite.Addr)
+		if err != nil {
 			return err
 		}
 		return play(config)
@@ -87,7 +88,8 @@ func addBots(server *hindcast.Server) error {
 }
 
 func play(config hindcast.ClientConfig) (err error) {
-	if config.Endpoint, err = degrade.Wrap(config.Endpoint, *link); err != nil {
+	config.Endpoint, err = degrade.Wrap(config.Endpoint, *link)
+	if err != nil {
 		return err
 	}
 	client, err := hindcast.NewClient(rules.Game, config)

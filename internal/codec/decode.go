@@ -33,8 +33,11 @@ func (p *plan) readBusy(r *bits.Reader, j *job) bool {
 		if entry != 0 && length != escape {
 			miss = unpack(ahead>>(entry&7), length)
 			r.Skip(entry&7 + length)
-		} else if miss, length = readMiss(r, code); length == rawMark {
-			return false
+		} else {
+			miss, length = readMiss(r, code)
+			if length == rawMark {
+				return false
+			}
 		}
 		hint = hintOf(length)
 		j.row[c.index] = (from + miss) & c.ones
@@ -58,7 +61,8 @@ func (p *plan) readQuiet(r *bits.Reader, j *job) bool {
 		copy(row[run.from:run.to], base[run.from:run.to])
 	}
 	for next := 0; r.Bool(); next++ {
-		if next += r.Count(gapOrder, count-1-next); r.Failed() {
+		next += r.Count(gapOrder, count-1-next)
+		if r.Failed() {
 			break
 		}
 		c := p.quiet(next)

@@ -30,7 +30,9 @@ func (b *Book) Prepare(c *Coder, shape, age, gap int) {
 
 // Encode is [Book.Encode] with less to work out.
 func (c *Coder) Encode(w *bits.Writer, row, base, prev []int64) {
-	c.job.row, c.job.base, c.job.prev = row, base, prev
+	c.job.row = row
+	c.job.base = base
+	c.job.prev = prev
 	c.plan.encode(w, &c.job)
 }
 
@@ -55,10 +57,12 @@ func writeRest(w *bits.Writer, j *job, busy []column, hint uint) {
 	for len(busy) > 0 {
 		packed, n, done, last := pack(j, busy, hint)
 		w.Write(packed, n)
-		if hint = last; done == 0 {
+		hint = last
+		if done == 0 {
 			c := &busy[0]
 			want, code := c.expect(j, hint)
-			hint, done = hintOf(writeMiss(w, code, c.wrap(j.row[c.index]-want))), 1
+			hint = hintOf(writeMiss(w, code, c.wrap(j.row[c.index]-want)))
+			done = 1
 		}
 		busy = busy[done:]
 	}

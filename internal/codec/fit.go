@@ -39,7 +39,8 @@ type histogram [symbols]uint16
 
 // begin starts a plan. Each sample stands for worth/256 rows that a client will be sent.
 func (f *fitter) begin(members []int32, worth int64) {
-	f.members, f.points = members, f.points[:len(members)]
+	f.members = members
+	f.points = f.points[:len(members)]
 	clear(f.points)
 	// However much is at stake, a code that saves less than it takes to name is fitted to noise.
 	f.price = int(max(16*256/max(worth, 1), 10))
@@ -52,8 +53,12 @@ func (f *fitter) fit(w *bits.Writer, p *pool, k int) (work int) {
 		return len(f.members) / 8
 	}
 	for j, i := range f.members {
-		pt, c, reach := &f.points[j], p.row(int(i))[k], p.heads[i].reach
-		pt.step, pt.fall, pt.change = int64(c.before)*reach.ratio, reach.fall, c.after
+		pt := &f.points[j]
+		c := p.row(int(i))[k]
+		reach := p.heads[i].reach
+		pt.step = int64(c.before) * reach.ratio
+		pt.fall = reach.fall
+		pt.change = c.after
 		pt.speed = uint8(speedOf(pt.step))
 	}
 	c := &p.columns[k]
@@ -162,7 +167,8 @@ func (f *fitter) fitCodes() (searches int) {
 	}
 	for cell := range levels * levels {
 		hint := cell % levels
-		counts, code := &f.counts[cell/levels][hint], h.inherited(hint)
+		counts := &f.counts[cell/levels][hint]
+		code := h.inherited(hint)
 		if *counts != (histogram{}) {
 			cost := 16 * counts.cost(code)
 			if c := 16*counts.cost(h.left) + leftCodeBits*f.price; c < cost {

@@ -21,7 +21,8 @@ func (b *Book) Itemize(totals []int64, scratch *bits.Writer, shape int, row []in
 		if miss := c.wrap(row[c.index] - want); miss != 0 {
 			scratch.Reset()
 			writeException(scratch, i-next, code, miss)
-			totals[c.index], next = totals[c.index]+int64(scratch.Len()), i+1
+			totals[c.index] += int64(scratch.Len())
+			next = i + 1
 		}
 	}
 }

@@ -136,7 +136,8 @@ func (m *model) write(w *bits.Writer) {
 		hint := cell % levels
 		code := m.codes[cell]
 		listed := code != h.inherited(hint)
-		if skipped++; listed {
+		skipped++
+		if listed {
 			w.Uint(skipped, 1)
 			if w.Bool(code != h.left) {
 				w.Write(uint64(code), codeIDBits)
@@ -168,7 +169,8 @@ func (m *model) read(r *bits.Reader) {
 		toGo--
 		listed := toGo == 0
 		if listed {
-			if code = h.left; r.Bool() {
+			code = h.left
+			if r.Bool() {
 				code = codeID(readBelow(r, codeIDBits, definedCodes))
 			}
 			toGo = r.Count(1, levels*levels-1-cell)

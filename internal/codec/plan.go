@@ -59,7 +59,8 @@ const (
 )
 
 func (p *plan) add(c column, m *model, busy bool) {
-	switch c.model = m; {
+	c.model = m
+	switch {
 	case busy:
 		p.busy = append(p.busy, c)
 	case m.still():
@@ -76,7 +77,11 @@ func (p *plan) add(c column, m *model, busy bool) {
 
 // read fills the plan from the wire, with models from the shelf.
 func (p *plan) read(r *bits.Reader, l layout, s *shelf) {
-	p.layout, p.busy, p.steady, p.still, p.runs = l, p.busy[:0], p.steady[:0], p.still[:0], p.runs[:0]
+	p.layout = l
+	p.busy = p.busy[:0]
+	p.steady = p.steady[:0]
+	p.still = p.still[:0]
+	p.runs = p.runs[:0]
 	for _, c := range l.columns {
 		m, role := &stillModel, r.Count(0, roleQuiet)
 		if role != roleStill {

@@ -57,7 +57,8 @@ func (t *Trainer) Observe(shape int, row []int64, ref Ref, weight int) {
 // Count is the first half of Observe. It reports whether the row is to be given to Sample.
 func (t *Trainer) Count(shape, weight int) bool {
 	p := &t.pools[shape]
-	p.weight, p.credit = p.weight+weight, p.credit-weight
+	p.weight += weight
+	p.credit -= weight
 	return p.credit < 0
 }
 
@@ -76,7 +77,9 @@ func (t *Trainer) Sample(shape int, row []int64, ref *Ref) {
 	var j job
 	class := j.set(row, ref, t.book.zeros)
 	p.heads[p.next] = head{j.reach, uint8(class)}
-	cells, base, prev := p.row(p.next), j.base, j.prev
+	cells := p.row(p.next)
+	base := j.base
+	prev := j.prev
 	for i := range cells {
 		c := &p.columns[i]
 		cells[i] = cell{narrow(base[c.index] - prev[c.index]), narrow(c.wrap(row[c.index] - base[c.index]))}
@@ -109,7 +112,8 @@ func (p *pool) endTick(clients int) bool {
 		return false
 	}
 	p.served += int64(weight) << 8 / int64(max(clients, 1))
-	p.weight, p.stride = 0, max(weight/samplesPerTick, 1)
+	p.weight = 0
+	p.stride = max(weight/samplesPerTick, 1)
 	p.credit = min(p.credit, 2*p.stride)
 	return true
 }

@@ -72,14 +72,19 @@ type job struct {
 // set fills the job and returns the reference's class. What the reference lacks gets a stand-in
 // that predicts no movement.
 func (j *job) set(row []int64, ref *Ref, zeros []int64) (class int) {
-	j.row, j.base, j.prev = row, ref.Base, ref.Prev
+	j.row = row
+	j.base = ref.Base
+	j.prev = ref.Prev
 	age := uint32(min(max(ref.Age, 1), maxSpanTicks))
 	switch {
 	case ref.Base == nil:
-		j.base, j.prev, j.reach = zeros, zeros, reach{fall: 1 << (predictBits - accelBits)}
+		j.base = zeros
+		j.prev = zeros
+		j.reach = reach{fall: 1 << (predictBits - accelBits)}
 		return classNothing
 	case ref.Prev == nil || ref.Gap < 1:
-		j.prev, j.reach = ref.Base, reach{fall: int64(age) << (predictBits - accelBits)}
+		j.prev = ref.Base
+		j.reach = reach{fall: int64(age) << (predictBits - accelBits)}
 		return classBase + min((mathbits.Len32(age)-1)/2, 2)
 	}
 	gap := uint32(min(ref.Gap, maxSpanTicks))

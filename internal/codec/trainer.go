@@ -50,7 +50,8 @@ func NewTrainer(shapes []Shape) *Trainer {
 	rows := 0
 	for _, l := range t.book.shapes {
 		p := newPool(l.columns, len(shapes))
-		t.pools, rows = append(t.pools, p), max(rows, len(p.heads))
+		t.pools = append(t.pools, p)
+		rows = max(rows, len(p.heads))
 	}
 	t.fitter.members, t.fitter.points = make([]int32, 0, rows), make([]point, 0, rows)
 	t.judged = make([]int32, 0, 2*rows/holdOut)
@@ -73,10 +74,15 @@ func (t *Trainer) Propose(current, next *Book, clients int) bool {
 	t.span++
 	t.since = min(t.since+1, maxHorizonTicks)
 	if !t.fitting {
-		if t.wait--; t.wait > 0 {
+		t.wait--
+		if t.wait > 0 {
 			return false
 		}
-		t.fitting, t.slot, t.column, t.lastSlot, t.saving = true, 0, -1, -1, 0
+		t.fitting = true
+		t.slot = 0
+		t.column = -1
+		t.lastSlot = -1
+		t.saving = 0
 		t.draft.Reset()
 	}
 	for work := 0; t.slot < len(t.book.plans); work += t.step(current) {
@@ -95,7 +101,8 @@ func (t *Trainer) step(current *Book) int {
 		p.frozen = true
 		t.gather(p)
 		t.planBits.Reset()
-		if t.column = 0; len(t.fitter.members) < minFitRows {
+		t.column = 0
+		if len(t.fitter.members) < minFitRows {
 			t.column = len(p.columns)
 		}
 		return 1 + p.filled/32
@@ -159,7 +166,9 @@ func (t *Trainer) choose(p *pool, current *Book) {
 		t.trialModels.used = 0
 		t.trial.read(&r, t.book.shapes[t.slot/classes], &t.trialModels)
 		if c := t.cost(p, &t.trial); c+c/doubt+int64(n) < cost+int64(size) {
-			cost, size, winner = c, n, start
+			cost = c
+			size = n
+			winner = start
 		}
 	}
 	t.saving += heldCost - cost
@@ -184,7 +193,8 @@ func (t *Trainer) cost(p *pool, with *plan) int64 {
 		}
 		t.scratch.Reset()
 		with.encode(&t.scratch, &job{t.row, t.book.zeros, t.prev, p.heads[i].reach})
-		total, rows = total+int64(t.scratch.Len()), rows+1
+		total += int64(t.scratch.Len())
+		rows++
 	}
 	if rows == 0 {
 		return 0
@@ -194,7 +204,8 @@ func (t *Trainer) cost(p *pool, with *plan) int64 {
 
 // finish ends a fit, and fills next if the draft repays its own bits.
 func (t *Trainer) finish(next *Book) bool {
-	t.fitting, t.interval = false, min(3*t.interval, maxFitTicks)
+	t.fitting = false
+	t.interval = min(3*t.interval, maxFitTicks)
 	t.wait = t.interval
 	t.span -= t.span / 2
 	for i := range t.pools {

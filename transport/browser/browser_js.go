@@ -74,7 +74,10 @@ func Dial(url string, c Config) *Endpoint {
 	e := &Endpoint{only: c.Carrier, in: inbox.ForClient()}
 	if c.Carrier != "" && c.Carrier != WebTransport && c.Carrier != WebSocket {
 		e.err = errors.New("browser: the carrier " + string(c.Carrier) + " is neither webtransport nor websocket")
-	} else if e.url, e.err = resolve(url); e.err == nil {
+		return e
+	}
+	e.url, e.err = resolve(url)
+	if e.err == nil {
 		e.dialling = true
 		go e.run(false)
 	}
@@ -159,7 +162,10 @@ func (e *Endpoint) write(batch []transport.Datagram) {
 func (e *Endpoint) drop(why error) {
 	e.link.close()
 	e.mute = e.carrier == WebTransport && !e.heard
-	e.link, e.carrier, e.err, e.failedAt = nil, "", why, time.Now()
+	e.link = nil
+	e.carrier = ""
+	e.err = why
+	e.failedAt = time.Now()
 }
 
 // run is the life of one connection.
@@ -202,11 +208,16 @@ func (e *Endpoint) adopt(l link, carrier Carrier, err error) bool {
 	e.dialling, e.mute = false, false
 	switch {
 	case err != nil:
-		e.err, e.failedAt = errors.New("browser: "+string(carrier)+": "+err.Error()), time.Now()
+		e.err = errors.New("browser: " + string(carrier) + ": " + err.Error())
+		e.failedAt = time.Now()
 	case e.in.Closed():
 		l.close()
 	default:
-		e.link, e.carrier, e.err, e.silence, e.heard = l, carrier, nil, 0, false
+		e.link = l
+		e.carrier = carrier
+		e.err = nil
+		e.silence = 0
+		e.heard = false
 		e.write(e.held)
 		e.held = nil
 	}

@@ -69,7 +69,8 @@ func fetchOffer(a *awaiter, url js.Value, limit time.Duration) (address string, 
 	}
 	host := url.Get("hostname").String()
 	if other := offer.Get("host"); other.Truthy() {
-		if host = other.String(); strings.Contains(host, ":") {
+		host = other.String()
+		if strings.Contains(host, ":") {
 			host = "[" + host + "]"
 		}
 	}

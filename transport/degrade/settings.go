@@ -49,7 +49,9 @@ func (e *Endpoint) SetConditions(c Conditions) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	link := e.link
-	link.RTT, link.Jitter, link.Loss = c.RoundTrip, c.Jitter, c.Loss
+	link.RTT = c.RoundTrip
+	link.Jitter = c.Jitter
+	link.Loss = c.Loss
 	e.setLink(link)
 	return nil
 }

@@ -38,7 +38,9 @@ func newMessages(n int) *messages {
 		h, s := &m.headers[i], &m.slots[i]
 		s.iov.Base = &s.data[0]
 		s.iov.SetLen(len(s.data))
-		h.Name, h.Iov, h.Control = (*byte)(unsafe.Pointer(&s.name)), &s.iov, &s.control[0]
+		h.Name = (*byte)(unsafe.Pointer(&s.name))
+		h.Iov = &s.iov
+		h.Control = &s.control[0]
 		h.SetIovlen(1)
 	}
 	return m

@@ -194,7 +194,8 @@ func (s *linuxSocket) send(batch []transport.Datagram) {
 			source = s.sources.lookup(to)
 		}
 		out.set(n, ipv6, source, to, batch[i].Data)
-		if n++; n == len(out.headers) {
+		n++
+		if n == len(out.headers) {
 			out.send(s.fd, n)
 			n = 0
 		}

@@ -96,7 +96,8 @@ func (e *Endpoint) open(network string, local *net.UDPAddr, bufferBytes int, mak
 		}
 	}
 	e.local = unmap(conn.LocalAddr().(*net.UDPAddr).AddrPort())
-	if e.socket, err = maker(conn, e); err != nil {
+	e.socket, err = maker(conn, e)
+	if err != nil {
 		_ = conn.Close()
 		return nil, fmt.Errorf("udp: set up the socket at %v: %w", e.local, err)
 	}

@@ -52,7 +52,8 @@ func (e *Endpoint) serveWebSocket(w http.ResponseWriter, r *http.Request) {
 		s.tcp = tls.NetConn()
 	}
 	if tcp, ok := s.tcp.(*net.TCPConn); ok {
-		if s.ready = limitUnsent(tcp); s.ready == nil {
+		s.ready = limitUnsent(tcp)
+		if s.ready == nil {
 			_ = tcp.SetWriteBuffer(sendBufferBytes)
 		}
 	}

@@ -49,7 +49,8 @@ func Profile(path string, f func() error) error {
 	if err != nil {
 		return err
 	}
-	if err = pprof.StartCPUProfile(file); err == nil {
+	err = pprof.StartCPUProfile(file)
+	if err == nil {
 		err = f()
 		pprof.StopCPUProfile()
 	}

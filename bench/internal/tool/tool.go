@@ -64,7 +64,10 @@ func Start(ctx context.Context, name string, args ...string) *Process {
 	p := &Process{Done: make(chan struct{})}
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay, cmd.SysProcAttr = &p.stdout, &p.stderr, stopWait, tiedToParent()
+	cmd.Stdout = &p.stdout
+	cmd.Stderr = &p.stderr
+	cmd.WaitDelay = stopWait
+	cmd.SysProcAttr = tiedToParent()
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	err := cmd.Start()
 	if err == nil {

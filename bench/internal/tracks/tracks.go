@@ -156,7 +156,10 @@ func newTable(r io.Reader) (*table, error) {
 
 func newCSV(r io.Reader, comma rune) *csv.Reader {
 	c := csv.NewReader(r)
-	c.Comma, c.FieldsPerRecord, c.ReuseRecord, c.TrimLeadingSpace = comma, -1, true, comma != '\t'
+	c.Comma = comma
+	c.FieldsPerRecord = -1
+	c.ReuseRecord = true
+	c.TrimLeadingSpace = comma != '\t'
 	return c
 }
 
@@ -168,7 +171,8 @@ func named(name string) func(string) bool {
 func (t *table) place(header []string) (missing []string) {
 	t.width = len(trim(header))
 	for i, name := range names {
-		if t.places[i] = slices.IndexFunc(header, named(name)); t.places[i] < 0 {
+		t.places[i] = slices.IndexFunc(header, named(name))
+		if t.places[i] < 0 {
 			missing = append(missing, name)
 		}
 	}
@@ -202,7 +206,8 @@ func (t *table) rows() (map[int][]Sample, error) {
 		if err != nil {
 			return nil, fmt.Errorf("reading the rows: %w", err)
 		}
-		if record = trim(record); len(record) == 0 {
+		record = trim(record)
+		if len(record) == 0 {
 			continue
 		}
 		v, err := t.parse(record)

@@ -73,7 +73,8 @@ func driveHorde(t *hindcast.Tick) {
 			if at.Dist(b.Pos) < tuskReach {
 				// The hunter sees this boar a round trip late, which is just when an announced effect lands.
 				gores.Announce(t, prey, gore{Heading: heading})
-				b.Vel, b.ChargesAt = heading.Scale(-chargeSpeed), t.Now()+t.Ticks(time.Second)
+				b.Vel = heading.Scale(-chargeSpeed)
+				b.ChargesAt = t.Now() + t.Ticks(time.Second)
 			}
 		}
 		b.Vel = b.Vel.Lerp(want.AddScaled(jostle(herd, b.Pos), 6), 4*t.Dt())

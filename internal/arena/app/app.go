@@ -72,13 +72,17 @@ func New(options Options) *App {
 
 // Start implements [shell.App].
 func (a *App) Start(h shell.Host) (err error) {
-	if a.renderer, err = render.New(h.Device()); err != nil {
+	a.renderer, err = render.New(h.Device())
+	if err != nil {
 		return err
 	}
-	if a.ui, err = ui.New(h.Device()); err != nil {
+	a.ui, err = ui.New(h.Device())
+	if err != nil {
 		return err
 	}
-	a.host, a.sounds, a.settings = h, sound.New(), loadSettings(h)
+	a.host = h
+	a.sounds = sound.New()
+	a.settings = loadSettings(h)
 	a.stage = stage.New(a.arena, a.renderer, a.sounds)
 	for i := range level.Count { // now, so that a change of map does not stall
 		a.renderer.Prepare(level.Get(i))
@@ -90,7 +94,8 @@ func (a *App) Start(h shell.Host) (err error) {
 func (a *App) Idle(now time.Time) time.Time {
 	if m := a.match; m != nil {
 		next := m.client.Update(now)
-		if a.watchConnection(now); a.match != nil {
+		a.watchConnection(now)
+		if a.match != nil {
 			return next
 		}
 	}
@@ -102,12 +107,14 @@ func (a *App) Frame(now time.Time, size shell.Size) {
 	dt := a.advance(now)
 	a.zoom = zoomFor(size)
 	size.Scale *= a.zoom
-	a.renderer.Quality, a.sounds.Volume = render.Quality(a.settings.quality), a.settings.volume/100
+	a.renderer.Quality = render.Quality(a.settings.quality)
+	a.sounds.Volume = a.settings.volume / 100
 
 	var view *hindcast.View
 	if m := a.match; m != nil {
 		v := m.client.Frame(now)
-		if a.watchConnection(now); a.match != nil && m.state != hindcast.StateConnecting && v.Me() != 0 {
+		a.watchConnection(now)
+		if a.match != nil && m.state != hindcast.StateConnecting && v.Me() != 0 {
 			view = v
 		}
 	}
@@ -155,7 +162,9 @@ func (a *App) composeOverview() {
 	if scene.Map == nil {
 		scene.Map = level.Get(0)
 	}
-	scene.Camera, scene.Seconds, scene.LiftSeconds = stage.Overview(scene.Map, a.seconds-60), a.seconds, a.seconds
+	scene.Camera = stage.Overview(scene.Map, a.seconds-60)
+	scene.Seconds = a.seconds
+	scene.LiftSeconds = a.seconds
 }
 
 func (a *App) compose(v *hindcast.View, dt float64) {

@@ -49,7 +49,8 @@ func (a *App) drawChat(r ui.Rect) {
 	u, c := a.ui, &a.match.chat
 	r = r.CutLeft(min(chatWidth, r.W))
 	field := r.CutBottom(ui.RowHeight)
-	if c.typing = c.typing && u.Typing(); c.typing && u.TextField(field, &c.draft, "Say something", rules.MaxLine) {
+	c.typing = c.typing && u.Typing()
+	if c.typing && u.TextField(field, &c.draft, "Say something", rules.MaxLine) {
 		a.say()
 	}
 	r.CutBottom(4)
@@ -60,7 +61,8 @@ func (a *App) drawChat(r ui.Rect) {
 		} else if strength <= 0 {
 			return
 		}
-		name, text := ui.Style{Size: 14, Bold: true, Color: line.color.Fade(strength)}, ui.Body.In(ui.Ink.Fade(strength))
+		name := ui.Style{Size: 14, Bold: true, Color: line.color.Fade(strength)}
+		text := ui.Body.In(ui.Ink.Fade(strength))
 		indent := u.Width(line.name, name) + ui.Gap
 		width := min(r.W-2*ui.Gap-indent, u.Width(line.text, text)+2)
 		row := r.CutBottom(u.ParagraphHeight(width, line.text, text)+8).Inset(0, 1)

@@ -68,7 +68,8 @@ func (a *App) noteEvents(v *hindcast.View) {
 	}
 	for e := range a.arena.Shots.All(v) {
 		if shot := e.Value; shot.Who == v.Me() && stage.Fresh(v, e.Tick) {
-			if f.shotAt = a.seconds; shot.Surface == rules.MetPlayer || shot.Surface == rules.MetMonster {
+			f.shotAt = a.seconds
+			if shot.Surface == rules.MetPlayer || shot.Surface == rules.MetMonster {
 				f.hitsSeen++
 				a.mark(e.Key, shot.Part)
 			}
@@ -98,7 +99,9 @@ func (a *App) mark(key hindcast.EventKey, part body.Part) {
 		f.markerColor = ui.Ink
 		a.sounds.Play(sound.HitMarker)
 	}
-	if f.markerAt, f.markerKey = a.seconds, key; part == body.Head {
+	f.markerAt = a.seconds
+	f.markerKey = key
+	if part == body.Head {
 		f.markerColor = ui.Warn
 	}
 }
@@ -112,8 +115,10 @@ func (a *App) noteHit(v *hindcast.View, hit rules.Hit) {
 		if a.seconds-f.damageAt > damageSeconds {
 			f.damage = 0
 		}
-		f.damage, f.damageAt = f.damage+hit.Damage, a.seconds
-		if f.hitsConfirmed++; !hit.Weapon.Hitscan() {
+		f.damage += hit.Damage
+		f.damageAt = a.seconds
+		f.hitsConfirmed++
+		if !hit.Weapon.Hitscan() {
 			a.mark(0, hit.Part)
 		}
 	}
@@ -136,13 +141,17 @@ func (a *App) noteKill(v *hindcast.View, kill rules.Kill, at float64) {
 		f.killer = line.by
 	case kill.By:
 		f.victim, f.victimAt = line.victim, at
-		f.markerAt, f.markerKey, f.markerColor = at, 0, ui.Bad
+		f.markerAt = at
+		f.markerKey = 0
+		f.markerColor = ui.Bad
 	}
 }
 
 // drawReticle draws the crosshair and all that gathers around it.
 func (a *App) drawReticle(screen ui.Rect, v *hindcast.View) {
-	u, f, center := a.ui, &a.match.feedback, screen.Center()
+	u := a.ui
+	f := &a.match.feedback
+	center := screen.Center()
 	id, me := a.arena.Players.OwnedBy(v, v.Me())
 	if id == 0 {
 		return
@@ -193,7 +202,8 @@ func (a *App) spokes(center ui.Point, firstDegrees float64, from, to, width floa
 // drawWounds reddens the screen's edges, and points to where each wound came from.
 func (a *App) drawWounds(screen ui.Rect, me rules.Player) {
 	const radius = 120
-	red, center := 0.3*max(1-float32(me.Health)/35, 0), screen.Center()
+	red := 0.3 * max(1-float32(me.Health)/35, 0)
+	center := screen.Center()
 	for _, w := range a.match.feedback.wounds {
 		red = max(red, 0.45*fade(a.seconds-w.at, 0.4))
 		if strength := fade(a.seconds-w.at, woundSeconds); w.pointed && strength > 0 {
@@ -218,7 +228,8 @@ func (a *App) drawKills(r ui.Rect) {
 		name := ui.Style{Size: 13, Bold: true}
 		row := r.CutTop(27).Inset(0, 1.5)
 		row = row.CutRight(u.Width(k.by, name) + u.Width(k.how, ui.Small) + u.Width(k.victim, name) + 4*ui.Gap + 4)
-		if u.Fill(row, 6, backing.Fade(strength)); k.mine {
+		u.Fill(row, 6, backing.Fade(strength))
+		if k.mine {
 			u.Stroke(row, 6, 1, ui.Ink.Fade(0.6*strength))
 		}
 		at := ui.Point{X: row.X + ui.Gap + 2, Y: row.Center().Y}

@@ -120,7 +120,9 @@ func (g *ghosts) sight(j rules.Judgement) {
 // answer pairs the server's report with the shot that went the same way; recoil makes each differ.
 func (g *ghosts) answer(r rules.Rewind, seconds float64) {
 	const leastAlignment = 0.9995 // about two degrees
-	g.shot, g.shotAt, g.hasSeen = r, seconds, false
+	g.shot = r
+	g.shotAt = seconds
+	g.hasSeen = false
 	best, found := leastAlignment, -1
 	for i, s := range g.sightings {
 		if alignment := s.ray.Dir.Dot(r.To.Sub(r.From).Unit()); !s.answered && alignment > best {
@@ -141,7 +143,9 @@ func (g *ghosts) answer(r rules.Rewind, seconds float64) {
 }
 
 func (a *App) addGhosts(v *hindcast.View) {
-	g, on, scene := &a.match.ghosts, a.panel.ghosts, &a.stage.Scene
+	g := &a.match.ghosts
+	on := a.panel.ghosts
+	scene := &a.stage.Scene
 	if on[ownGhost] || on[newestGhosts] {
 		newest := a.match.client.Newest()
 		if id, p := a.arena.Players.OwnedBy(newest, v.Me()); on[ownGhost] && id != 0 && p.Alive() {
@@ -159,7 +163,8 @@ func (a *App) addGhosts(v *hindcast.View) {
 	}
 	if on[shotGhosts] {
 		f := &g.frames[g.oldestFrame]
-		f.now, f.targets = v.Now(), appendTargets(f.targets[:0], a.arena, v, v.Me())
+		f.now = v.Now()
+		f.targets = appendTargets(f.targets[:0], a.arena, v, v.Me())
 		g.oldestFrame = (g.oldestFrame + 1) % keptFrames
 	}
 	for r := range a.arena.Rewinds.All(v) {
@@ -187,7 +192,8 @@ func (a *App) addTrail(v *hindcast.View) {
 			return cmp.Compare(x.pose.Pos.Dist(scene.Camera.Pos), y.pose.Pos.Dist(scene.Camera.Pos))
 		})
 		copy(g.trail[1:], g.trail[:])
-		g.trail[0], g.trailAt = now[:min(len(now), maxTrailed)], a.seconds
+		g.trail[0] = now[:min(len(now), maxTrailed)]
+		g.trailAt = a.seconds
 	}
 	for age, targets := range g.trail {
 		style := render.GhostStyle{Color: ghostLabels[trailGhosts].color.Fade(0.6 * (1 - float32(age)/trailLength))}

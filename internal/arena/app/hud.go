@@ -78,7 +78,8 @@ func (a *App) drawHUD(free ui.Rect, v *hindcast.View) {
 // drawConnection says which transport is in use, and warns of any technique that is off.
 func (a *App) drawConnection(r ui.Rect) {
 	line := func(text string, c gfx.Color) {
-		s, row := ui.Small.In(c), r.CutTop(24).Inset(0, 1)
+		s := ui.Small.In(c)
+		row := r.CutTop(24).Inset(0, 1)
 		row.W = a.ui.Width(text, s) + 2*ui.Gap
 		a.ui.Fill(row, 6, backing)
 		a.ui.Text(ui.Point{X: row.X + ui.Gap, Y: row.Center().Y}, text, s)
@@ -101,7 +102,8 @@ func (a *App) drawClock(r ui.Rect, v *hindcast.View) {
 	if round.EndsAt == 0 || round.Over {
 		return
 	}
-	left, style := secondsUntil(v, round.EndsAt), ui.Heading
+	left := secondsUntil(v, round.EndsAt)
+	style := ui.Heading
 	if left <= 10 {
 		style.Color = ui.Warn
 	}
@@ -121,7 +123,8 @@ func (a *App) drawHealth(r ui.Rect, v *hindcast.View, me rules.Player) {
 	r = r.Inset(12, 10)
 	u.Label(r.CutLeft(64), strconv.Itoa(me.Health), ui.Style{Size: 30, Color: color.Mix(ui.Ink, 0.6), Bold: true})
 	u.Bar(r.CutTop(20).Inset(0, 5), float32(me.Health)/rules.MaxHealth, color)
-	charge, dash := 1-max(float64(me.DashAt)-v.Now(), 0)*v.Dt()/rules.DashCooldown.Seconds(), ui.Muted
+	charge := 1 - max(float64(me.DashAt)-v.Now(), 0)*v.Dt()/rules.DashCooldown.Seconds()
+	dash := ui.Muted
 	if charge >= 1 {
 		dash = ui.Accent
 	}
@@ -136,7 +139,8 @@ func (a *App) drawWeapons(r ui.Rect, me rules.Player) {
 		slot := r.CutLeft(width)
 		slot.CutLeft(4)
 		name, count := ui.Muted, ui.Muted
-		if u.Fill(slot, 8, backing); rules.Weapon(w) == me.Weapon {
+		u.Fill(slot, 8, backing)
+		if rules.Weapon(w) == me.Weapon {
 			name, count = ui.Accent, ui.Ink
 			u.Stroke(slot, 8, 1.5, ui.Accent)
 		}

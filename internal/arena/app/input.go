@@ -65,7 +65,8 @@ func (a *App) look(e shell.Event) {
 // wheel changes weapon once for each whole notch, of which a touchpad sends many small parts.
 func (a *App) wheel(e shell.Event) {
 	m := a.match
-	if m.notches += e.DY; m.notches >= 0.5 {
+	m.notches += e.DY
+	if m.notches >= 0.5 {
 		m.hold((m.weapon + 1) % rules.Weapons)
 	} else if m.notches <= -0.5 {
 		m.hold((m.weapon + rules.Weapons - 1) % rules.Weapons)
@@ -111,7 +112,9 @@ func (a *App) press(e shell.Event) {
 func (a *App) reportKeys(at time.Time) {
 	m := a.match
 	a.arena.Input.Report(m.client, at, func(in *rules.Input) {
-		in.Move, in.Crouch, in.Weapon = m.move(), m.held["KeyC"], m.weapon
+		in.Move = m.move()
+		in.Crouch = m.held["KeyC"]
+		in.Weapon = m.weapon
 		in.Fire.Set(m.held[shell.MouseLeft])
 		in.Jump.Set(m.held[shell.Space])
 		in.Dash.Set(m.held["ShiftLeft"] || m.held["ShiftRight"] || m.held[shell.MouseRight])

@@ -58,7 +58,8 @@ func (a *App) connect(m *match) error {
 	if err != nil {
 		return err
 	}
-	if m.link, err = degrade.Wrap(endpoint, o.Link); err != nil {
+	m.link, err = degrade.Wrap(endpoint, o.Link)
+	if err != nil {
 		return errors.Join(err, endpoint.Close())
 	}
 	config := hindcast.ClientConfig{Endpoint: m.link, Key: o.Key, Name: strings.TrimSpace(a.settings.name),
@@ -66,7 +67,8 @@ func (a *App) connect(m *match) error {
 	if o.Ticket != "" {
 		config.Ticket = func() (string, error) { return o.Ticket, nil }
 	}
-	if m.client, err = hindcast.NewClient(a.arena.Game, config); err != nil {
+	m.client, err = hindcast.NewClient(a.arena.Game, config)
+	if err != nil {
 		return errors.Join(err, m.link.Close())
 	}
 	return nil
@@ -86,11 +88,14 @@ func (a *App) watchConnection(now time.Time) {
 	m := a.match
 	state, stats := m.client.State(), m.client.Stats()
 	// A stall of this program's own is not the server's silence.
-	if m.quiet += min(max(now.Sub(m.watched), 0), silence/3); stats.Snapshots != m.stats.Snapshots {
+	m.quiet += min(max(now.Sub(m.watched), 0), silence/3)
+	if stats.Snapshots != m.stats.Snapshots {
 		m.quiet = 0
 	}
 	joined := state == hindcast.StatePlaying && (m.state != state || stats.Disconnects != m.stats.Disconnects)
-	m.state, m.stats, m.watched = state, stats, now
+	m.state = state
+	m.stats = stats
+	m.watched = now
 	m.graph.observe(now, stats)
 	switch {
 	case state == hindcast.StateClosed:

@@ -113,12 +113,16 @@ func (a *App) drawSettings(r ui.Rect) {
 
 func (a *App) drawActions(r ui.Rect) {
 	u, m := a.ui, a.match
-	play, watch, leave := "Play", "Spectate", ""
+	play := "Play"
+	watch := "Spectate"
+	leave := ""
 	if a.options.Native {
 		leave = "Quit"
 	}
 	if m != nil {
-		if play, leave = "Resume", "Leave"; m.spectating {
+		play = "Resume"
+		leave = "Leave"
+		if m.spectating {
 			watch = "Join the fight"
 		}
 	}
@@ -127,7 +131,8 @@ func (a *App) drawActions(r ui.Rect) {
 	}
 	if leave != "" {
 		if u.Button(r.CutRight((r.W-ui.Gap)/2), leave) {
-			if a.Leave(); m == nil {
+			a.Leave()
+			if m == nil {
 				a.host.Quit()
 			}
 		}

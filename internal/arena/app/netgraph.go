@@ -78,7 +78,9 @@ func (g *netGraph) observe(now time.Time, s hindcast.Stats) {
 		g.values[q][g.oldest] = float32(v)
 	}
 	g.oldest = (g.oldest + 1) % graphSamples
-	g.due, g.corrections, g.peakDelta = now.Add(graphInterval), s.Corrections, 0
+	g.due = now.Add(graphInterval)
+	g.corrections = s.Corrections
+	g.peakDelta = 0
 }
 
 // figure is the number written over a quantity's plot.

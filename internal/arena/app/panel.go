@@ -101,7 +101,8 @@ func (a *App) drawPanel(free *ui.Rect) {
 
 func (a *App) durationSlider(r *ui.Rect, label string, d *time.Duration, mostMs, stepMs float64) (changed bool) {
 	ms := milliseconds(*d)
-	if changed = a.ui.Slider(r.CutTop(ui.SliderHeight+2), label, &ms, ui.Range{Max: mostMs, Step: stepMs, Unit: " ms"}); changed {
+	changed = a.ui.Slider(r.CutTop(ui.SliderHeight+2), label, &ms, ui.Range{Max: mostMs, Step: stepMs, Unit: " ms"})
+	if changed {
 		*d = time.Duration(ms * float64(time.Millisecond))
 	}
 	return changed
@@ -127,7 +128,8 @@ func (a *App) drawRateControls(r *ui.Rect) {
 	t, stats := &a.panel.tuning, a.match.stats
 	before := *t
 	rate := func(label string, asked *int, granted int) {
-		hz, most := float64(cmp.Or(*asked, granted)), cmp.Or(stats.TickRate, 60)
+		hz := float64(cmp.Or(*asked, granted))
+		most := cmp.Or(stats.TickRate, 60)
 		if *asked != 0 && granted != 0 && granted != *asked && !a.dragging(*r) {
 			label += " (given " + strconv.Itoa(granted) + ")"
 		}
@@ -148,14 +150,17 @@ func (a *App) drawRateControls(r *ui.Rect) {
 func (a *App) drawSwitches(r ui.Rect) {
 	a.ui.Label(r.CutTop(22), "TECHNIQUES", ui.Section)
 	for i, t := range techniques {
-		on, note, style := a.isOn(i), t.lookFor, ui.Small
+		on := a.isOn(i)
+		note := t.lookFor
+		style := ui.Small
 		row := r.CutTop(ui.ToggleHeight + 2)
 		a.ui.KeyCap(&row, strconv.Itoa(rules.Weapons+1+i))
 		if a.ui.Toggle(row, t.name, &on) {
 			a.flip(i)
 		}
 		if p := &a.panel; i == rewind && a.seconds-p.rewindAskedAt < 8 && a.isOn(i) != p.wantRewind {
-			note, style = "This server keeps the switch to itself. Host with hindcast play to try it.", style.In(ui.Warn)
+			note = "This server keeps the switch to itself. Host with hindcast play to try it."
+			style = style.In(ui.Warn)
 		}
 		lines := r.CutTop(44).Inset(0, 2)
 		a.ui.Paragraph(&lines, note, style)

@@ -25,9 +25,11 @@ func (a *App) drawScoreboard(screen ui.Rect, v *hindcast.View, round rules.Round
 	rows := min(len(ranked), max(int((screen.H-280)/rowHeight), 1))
 	r := a.ui.Panel(screen.Centered(width, headHeight+float32(rows)*rowHeight+2*ui.Padding))
 
-	title, detail := capital(a.stage.Scene.Map.Name), fmt.Sprintf("Round %d  ·  %d here", round.Number, len(ranked))
+	title := capital(a.stage.Scene.Map.Name)
+	detail := fmt.Sprintf("Round %d  ·  %d here", round.Number, len(ranked))
 	if round.Over {
-		title, detail = "A draw", fmt.Sprintf("Next round in %d", secondsUntil(v, round.EndsAt))
+		title = "A draw"
+		detail = fmt.Sprintf("Next round in %d", secondsUntil(v, round.EndsAt))
 		if name, _ := a.stage.Credit(round.Winner); round.Winner != 0 {
 			title = name + " wins"
 		}
@@ -41,14 +43,17 @@ func (a *App) drawScoreboard(screen ui.Rect, v *hindcast.View, round rules.Round
 		if place == rows-1 {
 			place = max(place, mine)
 		}
-		p, row, style := ranked[place], r.CutTop(rowHeight), ui.Body
+		p := ranked[place]
+		row := r.CutTop(rowHeight)
+		style := ui.Body
 		if place == mine {
 			a.ui.Fill(row, 5, ui.Accent.Fade(0.16))
 		}
 		if p.Away {
 			p.Name, style.Color = p.Name+"  (away)", ui.Muted
 		} else if p.Spectating {
-			p.Name, style.Color = p.Name+"  (watching)", ui.Muted
+			p.Name += "  (watching)"
+			style.Color = ui.Muted
 		}
 		a.ui.Circle(ui.Point{X: row.X + 44, Y: row.Center().Y}, 5, 0, render.PlayerColor(p.Color))
 		a.scoreRow(row, style, strconv.Itoa(place+1), p.Name, strconv.Itoa(p.Score), strconv.Itoa(p.Deaths))

@@ -28,7 +28,8 @@ func (s *spectator) viewpoint(a *App, v *hindcast.View, dt float64) stage.Viewpo
 	}
 	s.active, s.wantsNext = true, false
 
-	move, rise := a.match.move(), a.match.axis(shell.Space)-a.match.axis("KeyC")
+	move := a.match.move()
+	rise := a.match.axis(shell.Space) - a.match.axis("KeyC")
 	way := s.camera.Aim.Forward().Scale(move.Y).AddScaled(s.camera.Aim.Right(), move.X).Add(geom.Vec3{Z: rise})
 	if way != (geom.Vec3{}) {
 		s.follow = 0
@@ -44,7 +45,8 @@ func (s *spectator) next(a *App, v *hindcast.View) hindcast.PlayerID {
 		if p.Who == v.Me() {
 			continue
 		}
-		if first = min(cmp.Or(first, p.Who), p.Who); p.Who > s.follow {
+		first = min(cmp.Or(first, p.Who), p.Who)
+		if p.Who > s.follow {
 			after = min(cmp.Or(after, p.Who), p.Who)
 		}
 	}

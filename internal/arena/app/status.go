@@ -38,13 +38,17 @@ func (a *App) Status() Status {
 	if m == nil {
 		return s
 	}
-	s.State, s.RoundTripMs, s.Frames = m.state.String(), milliseconds(m.stats.RoundTrip), m.stats.Frames
+	s.State = m.state.String()
+	s.RoundTripMs = milliseconds(m.stats.RoundTrip)
+	s.Frames = m.stats.Frames
 	s.Carrier, _ = a.options.Carrier()
 	title, detail := a.trouble()
-	if s.Problem = title; detail != "" {
+	s.Problem = title
+	if detail != "" {
 		s.Problem += " " + detail
 	}
-	s.Typing, s.Camera = m.chat.typing, a.stage.Scene.Camera
+	s.Typing = m.chat.typing
+	s.Camera = a.stage.Scene.Camera
 	s.HitsSeen, s.HitsConfirmed = m.feedback.hitsSeen, m.feedback.hitsConfirmed
 	for _, line := range m.chat.lines {
 		s.Chat = append(s.Chat, line.name+": "+line.text)

@@ -73,7 +73,8 @@ func (w *walker) slide(pos, vel, delta geom.Vec3) motion {
 			break
 		}
 		p, hit, ok := w.advance(m.pos, delta)
-		if m.pos = p; !ok {
+		m.pos = p
+		if !ok {
 			break
 		}
 		delta = delta.Scale(1 - hit.Fraction)
@@ -81,7 +82,9 @@ func (w *walker) slide(pos, vel, delta geom.Vec3) motion {
 			delta.Z = -n.XY().Dot(delta.XY()) / n.Z
 			m.landed = true
 		} else {
-			delta, m.vel, m.blocked = clip(delta, n), clip(m.vel, n), true
+			delta = clip(delta, n)
+			m.vel = clip(m.vel, n)
+			m.blocked = true
 		}
 	}
 	return m
@@ -115,7 +118,8 @@ func (w *walker) stride(pos, vel, delta geom.Vec3) motion {
 	if high.blocked && gain < 1e-9 {
 		return low
 	}
-	if high.pos, high.landed = w.settle(high.pos, raised.Z-pos.Z+level.Skin); !high.landed {
+	high.pos, high.landed = w.settle(high.pos, raised.Z-pos.Z+level.Skin)
+	if !high.landed {
 		return low
 	}
 	return high
@@ -142,7 +146,9 @@ func (w *walker) fly(s State, dt float64) State {
 	if m.landed {
 		// A jump that grazes a ramp carries on up; anything slower has landed.
 		if p, ok := w.settle(s.Pos, StepHeight); ok && s.Vel.Z < JumpSpeed/2 {
-			s.Pos, s.Vel.Z, s.OnGround = p, 0, true
+			s.Pos = p
+			s.Vel.Z = 0
+			s.OnGround = true
 		}
 	}
 	return s

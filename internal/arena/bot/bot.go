@@ -86,12 +86,16 @@ func (b *Bot) Frame(now time.Time, v *hindcast.View) (firing bool) {
 	was := b.now
 	b.now = seconds(now.Sub(b.began))
 	b.dt = min(b.now-was, 0.25)
-	b.keys, b.hand.speed = keys{weapon: b.keys.weapon}, geom.Angles{}
+	b.keys = keys{weapon: b.keys.weapon}
+	b.hand.speed = geom.Angles{}
 
 	var id hindcast.ID
-	if id, b.me = b.arena.Players.OwnedBy(v, v.Me()); id != 0 && b.me.Alive() && b.dt > 0 {
+	id, b.me = b.arena.Players.OwnedBy(v, v.Me())
+	if id != 0 && b.me.Alive() && b.dt > 0 {
 		if m := b.arena.Level.Built(v); m != b.level {
-			b.level, b.graph, b.legs = m, nav.Get(b.arena.Level.Get(v).Map), legs{}
+			b.level = m
+			b.graph = nav.Get(b.arena.Level.Get(v).Map)
+			b.legs = legs{}
 		}
 		if b.style == Solo {
 			b.tour(v)
@@ -104,7 +108,9 @@ func (b *Bot) Frame(now time.Time, v *hindcast.View) (firing bool) {
 }
 
 func (k *keys) press(in *rules.Input) {
-	in.Move, in.Crouch, in.Weapon = k.move, k.crouch, k.weapon
+	in.Move = k.move
+	in.Crouch = k.crouch
+	in.Weapon = k.weapon
 	in.Fire.Set(k.click || k.hold)
 	in.Fire.Set(k.hold)
 	in.Jump.Set(k.jump)

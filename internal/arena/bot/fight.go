@@ -65,7 +65,9 @@ func (b *Bot) battle(v *hindcast.View) {
 
 // pickTarget takes the nearest thing in sight, favouring the one that it has.
 func (b *Bot) pickTarget(v *hindcast.View) {
-	f, eye, movers := &b.fight, b.me.Eye(), b.arena.Movers(v)
+	f := &b.fight
+	eye := b.me.Eye()
+	movers := b.arena.Movers(v)
 	best, nearest := hindcast.ID(0), math.Inf(1)
 	consider := func(id hindcast.ID, at geom.Vec3, weight float64) {
 		if id == f.target {
@@ -91,7 +93,9 @@ func (b *Bot) pickTarget(v *hindcast.View) {
 		}
 	}
 	if best != f.target {
-		f.target, f.vel, f.fireAt = best, geom.Vec3{}, max(f.fireAt, b.now+skills[b.style].reaction)
+		f.target = best
+		f.vel = geom.Vec3{}
+		f.fireAt = max(f.fireAt, b.now+skills[b.style].reaction)
 		f.at, _ = b.locate(v)
 	}
 }
@@ -135,7 +139,9 @@ func (b *Bot) aim() float64 {
 
 // shoot clicks if it is time to, and draws the next shot's error.
 func (b *Bot) shoot() {
-	f, s, weapon := &b.fight, skills[b.style], b.keys.weapon
+	f := &b.fight
+	s := skills[b.style]
+	weapon := b.keys.weapon
 	if b.now < f.fireAt {
 		return
 	}
@@ -151,7 +157,8 @@ func (b *Bot) shoot() {
 
 func (b *Bot) pickErrand(v *hindcast.View) {
 	f := &b.fight
-	switch f.errand = -1; {
+	f.errand = -1
+	switch {
 	case b.style == Fun && b.me.Health < 45:
 		f.errand = b.nearestPickup(v, level.Health)
 	case b.me.Ammo[rules.Rifle] < 20, f.target == 0 && b.me.Ammo[rules.RocketLauncher] < 3:
@@ -177,6 +184,8 @@ func (b *Bot) pickWeapon() {
 		weapon = rules.Rifle
 	}
 	if weapon != b.keys.weapon {
-		b.keys.weapon, f.holdUntil, f.fireAt = weapon, 0, max(f.fireAt, b.now+0.35)
+		b.keys.weapon = weapon
+		f.holdUntil = 0
+		f.fireAt = max(f.fireAt, b.now+0.35)
 	}
 }

@@ -21,7 +21,8 @@ type hand struct {
 func (b *Bot) Mouse(now time.Time) (turn geom.Angles) {
 	h := &b.hand
 	dt := min(seconds(now.Sub(h.moved)), b.dt)
-	if h.moved = now; h.speed == (geom.Angles{}) {
+	h.moved = now
+	if h.speed == (geom.Angles{}) {
 		return turn
 	}
 	turn = geom.Angles{Yaw: geom.Mul(h.speed.Yaw, dt), Pitch: geom.Mul(h.speed.Pitch, dt)}
@@ -35,7 +36,8 @@ func (b *Bot) look(along geom.Vec3, lag float64) float64 {
 	h, mark := &b.hand, geom.Toward(along)
 	gap, drift := b.me.Aim.To(mark), h.mark.To(mark)
 	speed := func(gap, drift float64) float64 {
-		if drift /= b.dt; math.Abs(drift) > maxTurn/4 {
+		drift /= b.dt
+		if math.Abs(drift) > maxTurn/4 {
 			drift = 0 // a new mark, not a moving one
 		}
 		return geom.Clamp(gap/max(lag, b.dt)+drift, -maxTurn, maxTurn)

@@ -25,10 +25,13 @@ type legs struct {
 func (b *Bot) walk(v *hindcast.View, goal int) (arrived bool) {
 	l := &b.legs
 	if !l.routed || l.goal != goal {
-		l.route, l.goal, l.routed = b.graph.Route(goal), goal, true
+		l.route = b.graph.Route(goal)
+		l.goal = goal
+		l.routed = true
 	}
 	dir, arrived := l.route.Steer(b.me.Body(), b.arena.Movers(v)[0], b.dt)
-	if b.keys.move = body.MoveToward(dir, b.me.Aim.Yaw); dir.Len() > 0.5 {
+	b.keys.move = body.MoveToward(dir, b.me.Aim.Yaw)
+	if dir.Len() > 0.5 {
 		l.heading = dir
 	}
 	// No frame shows the bot inside the teleporter, so it knows that place by its exit.
@@ -68,7 +71,9 @@ func (b *Bot) strafe(dist float64) {
 
 // nearestPickup returns the node of the nearest pickup of a kind that is there, or -1.
 func (b *Bot) nearestPickup(v *hindcast.View, kind level.PickupKind) int {
-	node, nearest, taken := -1, math.Inf(1), b.arena.PickupsTaken(v)
+	node := -1
+	nearest := math.Inf(1)
+	taken := b.arena.PickupsTaken(v)
 	for i, p := range b.level.Pickups {
 		// Another floor is much further than it looks.
 		dist := p.Pos.Dist(b.me.Pos) + geom.Mul(5, math.Abs(p.Pos.Z-b.me.Pos.Z))

@@ -75,7 +75,8 @@ func Run(ctx context.Context, a *rules.Arena, clients []*hindcast.Client, config
 
 // Drive is [Run] for bots that are already made, so the config's Style and Seed do not count.
 func Drive(ctx context.Context, bots []*Bot, config Config) {
-	period, now := time.Second/time.Duration(cmp.Or(config.FrameRate, defaultFrameRate)), time.Now()
+	period := time.Second / time.Duration(cmp.Or(config.FrameRate, defaultFrameRate))
+	now := time.Now()
 	seats := make([]seat, len(bots))
 	for i, b := range bots {
 		seats[i] = seat{Bot: b, index: i, updateAt: now, frameAt: now.Add(period * time.Duration(i) / time.Duration(len(bots)))}
@@ -108,7 +109,8 @@ func drive(ctx context.Context, seats []seat, period time.Duration, config *Conf
 				s.step(now, period, config)
 			}
 			if !s.updateAt.IsZero() {
-				open, next = true, sooner(next, sooner(s.updateAt, s.frameAt))
+				open = true
+				next = sooner(next, sooner(s.updateAt, s.frameAt))
 			}
 		}
 		time.Sleep(max(time.Until(next), time.Until(began.Add(shortestNap))))

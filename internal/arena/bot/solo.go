@@ -54,7 +54,8 @@ const (
 func (b *Bot) tour(v *hindcast.View) {
 	f := &b.fight
 	if b.due(&f.thinkAt, 0.2, 0.2) {
-		switch b.pickTarget(v); {
+		b.pickTarget(v)
+		switch {
 		case b.me.Health < lowHealth+10:
 			f.errand = b.nearestPickup(v, level.Health)
 		case min(b.me.Ammo[rules.RocketLauncher], b.me.Ammo[rules.GrenadeLauncher]) < 2:
@@ -95,7 +96,8 @@ func (b *Bot) visit(v *hindcast.View) {
 		}
 	case theMonster:
 		if !s.waiting {
-			s.waiting, s.waitedAt = b.walk(v, b.lair()), b.now
+			s.waiting = b.walk(v, b.lair())
+			s.waitedAt = b.now
 		}
 		done = s.waiting && b.now > s.waitedAt+3
 		for range b.arena.Cues[rules.Shoved].All(v) {
@@ -133,7 +135,8 @@ func (b *Bot) perform(v *hindcast.View) {
 			k.jump = k.click
 		}
 	case rifleBurst:
-		k.click, k.hold = ready, s.doneAt != 0 && b.now < s.doneAt+0.35
+		k.click = ready
+		k.hold = s.doneAt != 0 && b.now < s.doneAt+0.35
 	case shotgunBlast:
 		k.click = ready
 	case grenadeThrow:
@@ -148,6 +151,8 @@ func (b *Bot) perform(v *hindcast.View) {
 		s.doneAt = b.now
 	}
 	if spent := b.now - s.beganAt; spent > 2*stuntSeconds || spent > stuntSeconds && (s.doneAt != 0 || s.stunt == crouchWalk) {
-		s.stunt, s.beganAt, s.doneAt = (s.stunt+1)%stuntCount, b.now, 0
+		s.stunt = (s.stunt + 1) % stuntCount
+		s.beganAt = b.now
+		s.doneAt = 0
 	}
 }

@@ -136,7 +136,9 @@ func (s *sweep) against(o *solid) {
 	rates := [7]float64{d.Z, d.X, -d.X, d.Y, -d.Y, -d.Z}
 	planes := 6
 	if o.slope.Z != 0 {
-		gaps[6], rates[6], planes = o.slopeGap(b), o.slope.Dot(d), 7
+		gaps[6] = o.slopeGap(b)
+		rates[6] = o.slope.Dot(d)
+		planes = 7
 		if s.clears(gaps[6], rates[6]) {
 			return
 		}
@@ -161,10 +163,13 @@ func (s *sweep) against(o *solid) {
 		}
 		entered = shallowest
 	}
-	if enter = max(enter, 0); enter > leave || enter >= s.hit.Fraction {
+	enter = max(enter, 0)
+	if enter > leave || enter >= s.hit.Fraction {
 		return
 	}
-	s.hit.Fraction, s.hit.Normal, s.found = enter, o.slope, true
+	s.hit.Fraction = enter
+	s.hit.Normal = o.slope
+	s.found = true
 	if entered < len(boxNormals) {
 		s.hit.Normal = boxNormals[entered]
 	}

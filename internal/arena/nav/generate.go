@@ -67,7 +67,9 @@ func generate(m *level.Map) *Graph {
 	g := generator{&Graph{m: m}, [3]geom.Box{pad, m.Teleporter.Trigger, shaft}}
 
 	foot := func(b geom.Box) geom.Vec3 { return b.Center().XY().WithZ(b.Min.Z) }
-	g.Pad, g.Teleporter, g.Door = g.place(foot(m.Pad.Trigger)), g.place(foot(m.Teleporter.Trigger)), g.place(foot(m.Door.Closed))
+	g.Pad = g.place(foot(m.Pad.Trigger))
+	g.Teleporter = g.place(foot(m.Teleporter.Trigger))
+	g.Door = g.place(foot(m.Door.Closed))
 	axle := m.Lift.Low.Center().XY()
 	g.Lift = g.place(axle.AddScaled(axle.Sub(m.Lift.Landing.XY()).Unit(), 2.5).WithZ(m.Lift.Low.Max.Z))
 	g.Landing = g.place(m.Lift.Landing)
@@ -124,7 +126,8 @@ func (g *generator) offer(p geom.Vec3) {
 		if !g.m.Bounds.Contains(q) || g.m.Overlap(roomyHull(q), nil) {
 			continue
 		}
-		if q = drop(g.m, q); g.m.Overlap(roomyHull(q.Add(stepUp)), g.traps[:]) {
+		q = drop(g.m, q)
+		if g.m.Overlap(roomyHull(q.Add(stepUp)), g.traps[:]) {
 			continue
 		}
 		if !slices.ContainsFunc(g.Nodes, func(n Node) bool { return n.Pos.Dist(q) < 1 }) {

@@ -133,7 +133,8 @@ func (g *Graph) link() {
 				if c := cost[to] + g.Nodes[in.from].Edges[in.edge].cost; c < cost[in.from] {
 					cost[in.from], hops[in.from] = c, uint8(in.edge)
 					if !queued[in.from] {
-						queued[in.from], queue = true, append(queue, in.from)
+						queued[in.from] = true
+						queue = append(queue, in.from)
 					}
 				}
 			}

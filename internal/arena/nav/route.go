@@ -44,7 +44,8 @@ func (r *Route) Steer(s body.State, lift geom.Box, dt float64) (dir geom.Vec2, a
 		}
 		next, ok := g.Next(r.edge.To, r.goal)
 		if !ok {
-			r.seconds, r.lost = 0, r.goal == g.Pad || r.goal == g.Teleporter
+			r.seconds = 0
+			r.lost = r.goal == g.Pad || r.goal == g.Teleporter
 			return geom.Vec2{}, true
 		}
 		r.take(next, s.Pos)
@@ -62,7 +63,12 @@ func (r *Route) Steer(s body.State, lift geom.Box, dt float64) (dir geom.Vec2, a
 	return to.Sub(s.Pos).XY().Unit(), false
 }
 
-func (r *Route) take(e Edge, from geom.Vec3) { r.edge, r.from, r.seconds, r.lost = e, from, 0, false }
+func (r *Route) take(e Edge, from geom.Vec3) {
+	r.edge = e
+	r.from = from
+	r.seconds = 0
+	r.lost = false
+}
 
 func (r *Route) reached(s body.State, dt float64) bool {
 	g := r.g
@@ -78,7 +84,8 @@ func (r *Route) reached(s body.State, dt float64) bool {
 
 // astray reports whether a walker on the ground has left the edge or is stuck on it.
 func (r *Route) astray(p geom.Vec3) bool {
-	to, patience := r.g.Nodes[r.edge.To].Pos, stuckSeconds
+	to := r.g.Nodes[r.edge.To].Pos
+	patience := stuckSeconds
 	if r.edge.Way == Lift {
 		patience = 2 * r.g.m.Lift.PeriodSeconds
 	} else if p.Z < min(r.from.Z, to.Z)-1 {

@@ -64,7 +64,10 @@ func (r *Renderer) box(f frame, x, y, z, hx, hy, hz float64, p paint) {
 // tube adds a cylinder that runs forward from x0 to x1.
 func (r *Renderer) tube(f frame, x0, x1, y, z, radius float64, p paint) {
 	f = f.moved((x0+x1)/2, y, z)
-	f.x, f.y, f.z = f.y, f.z, f.x
+	forward := f.x // the mesh lies along z, so turn the axes until z points forward
+	f.x = f.y
+	f.y = f.z
+	f.z = forward
 	r.solids[tubeShape].solid(f, vec{Z: (x1 - x0) / 2}, radius, p)
 }
 

@@ -70,7 +70,8 @@ func (r *Renderer) Trigger(e Effect) {
 	if len(s.live) == maxEffects {
 		s.live = slices.Delete(s.live, 0, 1)
 	}
-	e.Color, e.Dir = cmp.Or(e.Color, gfx.Hex(effectLooks[e.Kind].color)), cmp.Or(e.Dir.Unit(), zenith)
+	e.Color = cmp.Or(e.Color, gfx.Hex(effectLooks[e.Kind].color))
+	e.Dir = cmp.Or(e.Dir.Unit(), zenith)
 	s.count++
 	s.live = append(s.live, liveEffect{Effect: e, seed: random(s.count * 7919)})
 }
@@ -105,11 +106,14 @@ func (r *Renderer) addEffects() {
 }
 
 func (r *Renderer) addEffect(e *liveEffect, age float64) {
-	t, color, seed := age/effectLooks[e.Kind].seconds, colorOf(e.Color), e.seed
+	t := age / effectLooks[e.Kind].seconds
+	color := colorOf(e.Color)
+	seed := e.seed
 	switch e.Kind {
 	case Tracer:
 		const metresPerSecond, length = 220, 7
-		ray, end := geom.Ray{From: e.Pos, Dir: e.To.Sub(e.Pos).Unit()}, e.Pos.Dist(e.To)
+		ray := geom.Ray{From: e.Pos, Dir: e.To.Sub(e.Pos).Unit()}
+		end := e.Pos.Dist(e.To)
 		if tail := age * metresPerSecond; tail < end {
 			r.sprites.sprite(beamSprite, ray.At(tail), ray.At(min(tail+length, end)), 0.02, 0, shine(color, 1.4))
 		}
@@ -152,7 +156,8 @@ func (r *Renderer) addEffect(e *liveEffect, age float64) {
 func (r *Renderer) addSparks(e *liveEffect, n int, speed, age, seconds float64) {
 	seed := e.seed
 	for range n {
-		vel, life := seed.direction().AddScaled(e.Dir, 0.8).Scale(speed*(0.4+0.6*seed.next())), seconds*(0.5+0.5*seed.next())
+		vel := seed.direction().AddScaled(e.Dir, 0.8).Scale(speed * (0.4 + 0.6*seed.next()))
+		life := seconds * (0.5 + 0.5*seed.next())
 		at := func(t float64) vec { return e.Pos.AddScaled(vel, t).AddScaled(zenith, -5*t*t) }
 		if age < life {
 			r.sprites.sprite(beamSprite, at(age), at(age+0.035), 0.003*speed, 0, shine(colorOf(e.Color), 1.8*(1-age/life)))
@@ -161,14 +166,17 @@ func (r *Renderer) addSparks(e *liveEffect, n int, speed, age, seconds float64) 
 }
 
 func (r *Renderer) addExplosion(e *liveEffect, age, t float64) {
-	radius, color, seed := cmp.Or(e.Radius, 3), colorOf(e.Color), e.seed
+	radius := cmp.Or(e.Radius, 3)
+	color := colorOf(e.Color)
+	seed := e.seed
 	swell := 1 - geom.Exp(-11*age-0.25)
 	for range 9 {
 		at := e.Pos.AddScaled(seed.direction(), 0.45*radius*swell).AddScaled(zenith, 0.3+1.6*t)
 		r.spot(smokeSprite, at, radius*(0.25+0.2*swell+0.2*t), seed.next(), veil(hex(0x3c3735).Lerp(smokeGrey, 0.4*t), 0.7*progress(age, 0, 0.15)*square(1-t)))
 	}
 	for range 9 {
-		at, burnt := e.Pos.AddScaled(seed.direction(), 0.36*radius*swell).AddScaled(zenith, age), progress(age, 0, 0.4+0.3*seed.next())
+		at := e.Pos.AddScaled(seed.direction(), 0.36*radius*swell).AddScaled(zenith, age)
+		burnt := progress(age, 0, 0.4+0.3*seed.next())
 		fire := hex(0xffe9a0).Lerp(color, progress(burnt, 0, 0.4)).Lerp(hex(0x9a2410), progress(burnt, 0.45, 1))
 		r.spot(smokeSprite, at, radius*0.4*swell, seed.next(), tint{fire.Scale(1 - burnt*burnt), 0.65 * (1 - burnt*burnt)})
 	}

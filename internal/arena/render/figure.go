@@ -81,7 +81,9 @@ func collapse(pose body.Pose, floor vec, seconds float64) (body.Figure, frame) {
 	pose.Speed *= 1 - t
 	bones, stood := pose.Figure(), facing(pose.Pos, geom.Angles{Yaw: pose.Aim.Yaw})
 	for i, first := range [...]int{body.LeftUpperArm, body.RightUpperArm} {
-		side, upper, fore := float64(1-2*i), &bones[first], &bones[first+1]
+		side := float64(1 - 2*i)
+		upper := &bones[first]
+		fore := &bones[first+1]
 		elbow := upper.A.Add(stood.dir(-0.05, side*0.27, side*0.04-0.08))
 		upper.B = upper.B.Lerp(elbow, t)
 		fore.A, fore.B = upper.B, fore.B.Lerp(elbow.Add(stood.dir(-0.04, side*0.16, side*0.24)), t)
@@ -100,7 +102,9 @@ func collapse(pose body.Pose, floor vec, seconds float64) (body.Figure, frame) {
 
 // addFigure draws the hitbox itself, and over it armour that stands out from it by a few centimetres.
 func (r *Renderer) addFigure(bones *body.Figure, stance, gaze frame, color vec, p *Player, detailed bool) {
-	team, dark, pale := armour(color).flashed(p.SinceHurt), suit.flashed(p.SinceHurt), plate.flashed(p.SinceHurt)
+	team := armour(color).flashed(p.SinceHurt)
+	dark := suit.flashed(p.SinceHurt)
+	pale := plate.flashed(p.SinceHurt)
 	visor := lamp(color.Lerp(white, 0.45))
 	if p.SinceDeath > 0.3 {
 		visor = gunmetal
@@ -161,7 +165,9 @@ func (r *Renderer) addMonster(m *Monster) {
 	if m.SinceDeath > 0 {
 		t := square(progress(m.SinceDeath, 0, fallSeconds))
 		pose.Pos.Z -= 1.2*t + 1.4*progress(m.SinceDeath, CorpseSeconds-1, CorpseSeconds)
-		pose.Aim, pose.Phase, glow = geom.Angles{Yaw: pose.Aim.Yaw + 70*t, Pitch: geom.Lerp(pose.Aim.Pitch, -22, t)}, 0, rubber
+		pose.Aim = geom.Angles{Yaw: pose.Aim.Yaw + 70*t, Pitch: geom.Lerp(pose.Aim.Pitch, -22, t)}
+		pose.Phase = 0
+		glow = rubber
 	}
 	bones, f := pose.Figure(), facing(pose.Center(), pose.Aim)
 	hull, trim := armour(hex(0x463f58)).flashed(m.SinceHurt), armour(hex(0xc4372e)).flashed(m.SinceHurt)

@@ -63,11 +63,13 @@ func pack(m *level.Map, patches []patch, density float64) bool {
 		p.w, p.h = min(int(p.width*d)+2, lightmapSize), min(int(p.height*d)+2, lightmapSize)
 	}
 	slices.SortStableFunc(patches, func(a, b patch) int { return cmp.Compare(b.h, a.h) })
-	x, y, shelf := 0, 0, 0
+	var x, y, shelf int
 	for i := range patches {
 		p := &patches[i]
 		if x+p.w > lightmapSize {
-			x, y, shelf = 0, y+shelf, 0
+			x = 0
+			y += shelf
+			shelf = 0
 		}
 		p.x, p.y = x, y
 		x, shelf = x+p.w, max(shelf, p.h)

@@ -43,7 +43,8 @@ func (r *Renderer) addProjectiles() {
 	for i := range e.puffs {
 		if p := &e.puffs[i]; p.live {
 			t := (r.seconds - p.born) / puffSeconds
-			if p.live = t > -0.2 && t < 1; p.live {
+			p.live = t > -0.2 && t < 1
+			if p.live {
 				r.addPuff(p, max(t, 0), random(i))
 			}
 		}
@@ -61,7 +62,8 @@ func (e *effects) extendTrail(p Projectile, now float64) {
 		if t.id != p.ID {
 			continue
 		}
-		if t.seen = true; !(t.at.Dist(p.Pos) < leapMetres) {
+		t.seen = true
+		if !(t.at.Dist(p.Pos) < leapMetres) {
 			t.at = p.Pos
 		}
 		for t.at.Dist(p.Pos) > puffMetres {

@@ -38,7 +38,8 @@ func (r *Renderer) addProps() {
 		t := r.cycle(0.7, i, 4)
 		r.sprites.sprite(ringSprite, pad.AddScaled(m.Pad.Velocity, 0.16*t*t), zenith, 0.95-0.35*t, 0, shine(padYellow, 1-t))
 	}
-	gate, seed := m.Teleporter.Trigger.Center(), random(7)
+	gate := m.Teleporter.Trigger.Center()
+	seed := random(7)
 	r.spot(glowSprite, gate, 2.4, 0, shine(portalViolet, 0.5))
 	for i := range 20 {
 		t := r.cycle(0.5, i, 20)
@@ -68,7 +69,8 @@ func (r *Renderer) addDoor(b geom.Box, m level.Material) {
 }
 
 func (r *Renderer) addPickup(p level.Pickup, present bool) {
-	color, base := ammoAmber, p.Pos.AddScaled(zenith, 0.045)
+	color := ammoAmber
+	base := p.Pos.AddScaled(zenith, 0.045)
 	if p.Kind == level.Health {
 		color = healthGreen
 	}

@@ -73,11 +73,14 @@ func (g *governor) choose(q Quality, now time.Time) tier {
 	// One long gap on its own is a hidden tab or a map loading, and does not count.
 	frame := min(max(now.Sub(g.last), 0), judgeEvery)
 	alone := frame > judgeEvery/5 && g.lastFrame <= judgeEvery/5
-	if g.last, g.lastFrame = now, frame; alone {
+	g.last = now
+	g.lastFrame = frame
+	if alone {
 		return tiers[g.index]
 	}
 	g.spent += frame
-	if g.frames++; g.spent >= judgeEvery {
+	g.frames++
+	if g.spent >= judgeEvery {
 		g.judge(g.spent / time.Duration(g.frames))
 		g.spent, g.frames = 0, 0
 	}
@@ -87,11 +90,14 @@ func (g *governor) choose(q Quality, now time.Time) tier {
 func (g *governor) judge(mean time.Duration) {
 	if mean <= g.slow {
 		g.fromMean = 0
-		if g.fastRuns++; mean > fastFrame {
+		g.fastRuns++
+		if mean > fastFrame {
 			g.fastRuns = 0
 		}
 		if g.fastRuns >= g.patience && g.index > 0 {
-			g.index, g.fastRuns, g.patience = g.index-1, 0, min(2*g.patience, maxPatience)
+			g.index--
+			g.fastRuns = 0
+			g.patience = min(2*g.patience, maxPatience)
 		}
 		return
 	}

@@ -77,9 +77,12 @@ func (r *Renderer) Draw(now time.Time, size shell.Size, s *Scene) {
 		r.world.load(r.dev, s.Map)
 		r.shadowIsBare = false
 	}
-	r.scene, r.seconds, r.elapsed = s, s.Seconds, min(max(s.Seconds-r.seconds, 0), 0.25)
+	r.scene = s
+	r.elapsed = min(max(s.Seconds-r.seconds, 0), 0.25)
+	r.seconds = s.Seconds
 	r.tier = r.governor.choose(r.Quality, now)
-	if r.programs = &r.lean; r.tier.rich {
+	r.programs = &r.lean
+	if r.tier.rich {
 		r.programs = &r.rich
 	}
 	r.view = newView(s.Camera, size)
@@ -127,7 +130,8 @@ func (r *Renderer) drawShadows(casters [shapeCount]int) {
 	}
 	r.dev.BeginShadow(r.shadowMap)
 	r.draw(r.programs.worldShadow, gfx.Opaque, r.world.layout, r.world.vertices, 1)
-	if r.shadowIsBare = !r.tier.rich; r.shadowIsBare {
+	r.shadowIsBare = !r.tier.rich
+	if r.shadowIsBare {
 		return
 	}
 	for i := range r.solids {
@@ -168,7 +172,8 @@ func (r *Renderer) addOverlays() {
 		if !r.view.sees(c.A, c.Radius+c.A.Dist(c.B)) {
 			continue
 		}
-		b, p := &r.ghosts, paint{color: colorOf(g.Style.Color), glow: g.Style.Color.A}
+		b := &r.ghosts
+		p := paint{color: colorOf(g.Style.Color), glow: g.Style.Color.A}
 		if g.Style.XRay {
 			b = &r.xrayGhosts
 		}

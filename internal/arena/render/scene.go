@@ -33,8 +33,12 @@ type Scene struct {
 
 // Reset empties the scene's lists, keeping their memory, and hides the hands.
 func (s *Scene) Reset() {
-	s.Players, s.Monsters, s.Projectiles = s.Players[:0], s.Monsters[:0], s.Projectiles[:0]
-	s.Ghosts, s.Lines, s.Hands = s.Ghosts[:0], s.Lines[:0], Hands{}
+	s.Players = s.Players[:0]
+	s.Monsters = s.Monsters[:0]
+	s.Projectiles = s.Projectiles[:0]
+	s.Ghosts = s.Ghosts[:0]
+	s.Lines = s.Lines[:0]
+	s.Hands = Hands{}
 }
 
 // AddGhost overlays bones, such as a body.Figure's, in one style.

@@ -33,7 +33,8 @@ func compile(dev gfx.Device, defines string) (p programs, err error) {
 		{&p.sky, "SKY", skyGLSL}, {&p.sprite, "SPRITE", spriteGLSL},
 	} {
 		source := defines + "#define " + s.pass + "\n" + preludeGLSL + s.source
-		if *s.program, err = dev.NewProgram(source, "#define FRAGMENT\n"+source); err != nil {
+		*s.program, err = dev.NewProgram(source, "#define FRAGMENT\n"+source)
+		if err != nil {
 			return p, fmt.Errorf("%s pass: %w", s.pass, err)
 		}
 	}

@@ -28,7 +28,8 @@ func shapeMeshes() [shapeCount]mesh {
 func (m *mesh) polygon(vs ...shapeVertex) {
 	at := func(v shapeVertex) vec { return v.corner.Add(v.out) }
 	for i := 2; i < len(vs); i++ {
-		a, b, c := vs[0], vs[i-1], vs[i]
+		a := vs[0]
+		b, c := vs[i-1], vs[i]
 		n := at(b).Sub(at(a)).Cross(at(c).Sub(at(a)))
 		if n.Len() < 1e-9 {
 			continue
@@ -99,7 +100,9 @@ func capsuleMesh(sides, rings int) (m mesh) {
 	m.barrel(sides)
 	for _, z := range [...]float64{-1, 1} {
 		for n := range sides * rings {
-			i, low, high := n%sides, 90*float64(n/sides)/float64(rings), 90*float64(n/sides+1)/float64(rings)
+			i := n % sides
+			low := 90 * float64(n/sides) / float64(rings)
+			high := 90 * float64(n/sides+1) / float64(rings)
 			m.polygon(lathed(i, sides, z, low), lathed(i+1, sides, z, low), lathed(i+1, sides, z, high), lathed(i, sides, z, high))
 		}
 	}

@@ -27,7 +27,8 @@ type view struct {
 
 func newView(c Camera, size shell.Size) view {
 	tan := math.Tan(geom.Clamp(cmp.Or(c.FOV, defaultFOV), 5, 140) * math.Pi / 360)
-	w, h, scale := float64(size.Width), float64(size.Height), cmp.Or(size.Scale, 1)
+	w, h := float64(size.Width), float64(size.Height)
+	scale := cmp.Or(size.Scale, 1)
 	return view{facing(c.Pos, c.Aim), tan * w / h, tan, w / scale, h / scale}
 }
 

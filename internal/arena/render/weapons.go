@@ -97,7 +97,8 @@ func (r *Renderer) addMuzzleFlash(f frame, w Weapon, sinceShot float64) {
 	if k == 0 {
 		return
 	}
-	size, seed := w.feel().flashMetres*f.scale*(0.7+0.3*k), random(r.seconds*1000)
+	size := w.feel().flashMetres * f.scale * (0.7 + 0.3*k)
+	seed := random(r.seconds * 1000)
 	at := f.at(muzzleX+0.06, 0, 0.01)
 	r.spot(starSprite, at, size, seed.next(), shine(flame, 0.6+0.6*k))
 	r.sprites.sprite(beamSprite, at.AddScaled(f.x, 2.2*size), at, size*0.3, 0, shine(flame, k))
@@ -137,7 +138,8 @@ func (c Camera) Muzzle() geom.Vec3 {
 
 func (r *Renderer) addHands(h Hands) {
 	s := &r.hands
-	if s.advance(h, r.scene.Camera.Aim, r.elapsed); !h.Shown {
+	s.advance(h, r.scene.Camera.Aim, r.elapsed)
+	if !h.Shown {
 		return
 	}
 	feel, color := h.Weapon.feel(), colorOf(h.Color)

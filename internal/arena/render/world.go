@@ -40,7 +40,9 @@ func (r *Renderer) Prepare(m *level.Map) { r.world.bake(m) }
 
 func (w *world) load(dev gfx.Device, m *level.Map) {
 	b := w.bake(m)
-	w.m, w.vertices, w.toShadow = m, len(b.vertices)/(4*worldVec4s), b.toShadow
+	w.m = m
+	w.vertices = len(b.vertices) / (4 * worldVec4s)
+	w.toShadow = b.toShadow
 	dev.Upload(w.buffer, b.vertices)
 	dev.UploadRows(w.lightmap, 0, b.lightmap)
 }
@@ -84,7 +86,8 @@ func (w *world) bake(m *level.Map) *bakedMap {
 	var patches []patch
 	var corners []vec
 	for _, f := range m.Faces() {
-		patches, corners = append(patches, newPatch(f)), append(corners, f.Corners...)
+		patches = append(patches, newPatch(f))
+		corners = append(corners, f.Corners...)
 	}
 	b := &bakedMap{lightmap: bakeLightmap(m, patches)}
 	// The ground and the outer walls go last, so that what hides them spares their pixels.

@@ -15,7 +15,8 @@ func (a *Arena) checkCover(t *hindcast.Tick, j *Judgement) {
 		return
 	}
 	drawn, _ := a.Players.Get(j.Seen, j.Met.Target)
-	spot, movers := j.Ray.At(j.Met.Dist).Sub(drawn.Pos), a.Movers(j.Seen)
+	spot := j.Ray.At(j.Met.Dist).Sub(drawn.Pos)
+	movers := a.Movers(j.Seen)
 	hidden := func(s hindcast.Source) bool {
 		p, ok := a.Players.Get(s, j.Met.Target)
 		for _, at := range [...]geom.Vec3{p.Pos.Add(spot), p.Eye(), p.Pos.Lerp(p.Eye(), 0.6), p.Pos.Lerp(p.Eye(), 0.2)} {
@@ -23,7 +24,8 @@ func (a *Arena) checkCover(t *hindcast.Tick, j *Judgement) {
 		}
 		return ok && p.Alive()
 	}
-	if j.InCover = hidden(t); !j.InCover {
+	j.InCover = hidden(t)
+	if !j.InCover {
 		return
 	}
 	tick := time.Duration(geom.Mul(t.Dt(), float64(time.Second)))

@@ -46,7 +46,8 @@ type blast struct {
 }
 
 func (a *Arena) launch(t *hindcast.Tick, p *Player, drawn Player, stamp Stamp) {
-	from, along := drawn.Eye().Sub(geom.Vec3{Z: 0.15}), drawn.Aim.Forward()
+	from := drawn.Eye().Sub(geom.Vec3{Z: 0.15})
+	along := drawn.Aim.Forward()
 	a.Shots.Emit(t, Shot{Who: p.Who, Weapon: p.Weapon, Stamp: stamp, To: from})
 	if p.Weapon == RocketLauncher {
 		a.Rockets.Spawn(t, Missile{from, along.Scale(RocketSpeed), stamp, t.Now() + t.Ticks(rocketLife)})
@@ -124,7 +125,8 @@ func (a *Arena) rideBlast(t *hindcast.Tick, p *Player, b blast) {
 	if w.Damage == 0 || !p.Alive() {
 		return
 	}
-	if a.suffer(t, p, w); b.Weapon == RocketLauncher && w.Push.Z > body.JumpSpeed/2 && p.Vel.Z > 0 {
+	a.suffer(t, p, w)
+	if b.Weapon == RocketLauncher && w.Push.Z > body.JumpSpeed/2 && p.Vel.Z > 0 {
 		a.cue(t, RocketJumped, p.Who, p.Pos)
 	}
 }

@@ -73,12 +73,15 @@ func (a *Arena) stepMonster(t *hindcast.Tick, m *Monster) {
 // think chases the nearest player in sight as far as the edge of the patrol, or else wanders.
 func (a *Arena) think(t *hindcast.Tick, m *Monster) {
 	here := a.Level.Built(t)
-	patrol, nearest := here.Monster.Patrol, float64(monsterSight)
+	patrol := here.Monster.Patrol
+	nearest := float64(monsterSight)
 	var prey hindcast.ID
 	var at geom.Vec3
 	for id, p := range a.Players.All(t) {
 		if dist := p.Pos.Dist(m.Pos); dist < nearest && p.Alive() && here.Visible(m.Pose().Eye(), p.Eye(), nil) {
-			prey, at, nearest = id, p.Pos, dist
+			prey = id
+			at = p.Pos
+			nearest = dist
 		}
 	}
 	if prey != 0 {
@@ -110,7 +113,8 @@ func (a *Arena) woundMonster(t *hindcast.Tick, m *Monster, w wound) {
 	if !m.Alive() {
 		return
 	}
-	if m.Health -= w.Damage; m.Health <= 0 {
+	m.Health -= w.Damage
+	if m.Health <= 0 {
 		m.DiedAt = t.Now()
 	}
 	a.tally(t, 0, w, !m.Alive())

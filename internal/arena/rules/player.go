@@ -75,7 +75,10 @@ func (p Player) Body() body.State {
 }
 
 func (p *Player) setBody(s body.State) {
-	p.Pos, p.Vel, p.OnGround, p.Crouch = s.Pos, s.Vel, s.OnGround, s.Crouch
+	p.Pos = s.Pos
+	p.Vel = s.Vel
+	p.OnGround = s.OnGround
+	p.Crouch = s.Crouch
 }
 
 func (a *Arena) stepPlayer(t *hindcast.Tick, p *Player) {
@@ -95,7 +98,9 @@ func (a *Arena) stepPlayer(t *hindcast.Tick, p *Player) {
 func (a *Arena) move(t *hindcast.Tick, p *Player, in *Input) {
 	intent := body.Intent{Yaw: p.Aim.Yaw, Dt: t.Dt()}
 	if p.Alive() {
-		intent.Move, intent.Jump, intent.Crouch = in.Move, in.Jump.Held(), in.Crouch
+		intent.Move = in.Move
+		intent.Jump = in.Jump.Held()
+		intent.Crouch = in.Crouch
 		for range in.Jump.Presses() {
 			intent.Jump = true // a press that comes late still counts
 		}
@@ -103,7 +108,8 @@ func (a *Arena) move(t *hindcast.Tick, p *Player, in *Input) {
 			a.dash(t, p, in.Move)
 		}
 	}
-	movers, before := a.movers(t, float64(t.Now()), t.Dt()), p.Body()
+	movers := a.movers(t, float64(t.Now()), t.Dt())
+	before := p.Body()
 	p.setBody(body.Step(a.Level.Built(t), movers[:], before, intent))
 
 	switch {
@@ -112,7 +118,8 @@ func (a *Arena) move(t *hindcast.Tick, p *Player, in *Input) {
 	case p.OnGround && before.Vel.Z < -landingSpeed:
 		a.cue(t, Landed, p.Who, p.Pos)
 	}
-	if p.Gait = p.Vel.XY(); p.OnGround && p.Gait.Dot(p.Gait) > 0.25 {
+	p.Gait = p.Vel.XY()
+	if p.OnGround && p.Gait.Dot(p.Gait) > 0.25 {
 		p.Stride = (p.Stride + geom.Angle(geom.Mul(stridePerSecond, t.Dt()))).Wrap()
 	}
 }

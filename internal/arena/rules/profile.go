@@ -79,7 +79,10 @@ func (a *Arena) editProfile(t *hindcast.Tick, who hindcast.PlayerID, edit func(*
 }
 
 func (a *Arena) restyle(t *hindcast.Tick, from hindcast.PlayerID, s Style) {
-	a.editProfile(t, from, func(p *Profile) { p.Name, p.Color = cmp.Or(printable(s.Name, MaxName), p.Name), s.Color })
+	a.editProfile(t, from, func(p *Profile) {
+		p.Name = cmp.Or(printable(s.Name, MaxName), p.Name)
+		p.Color = s.Color
+	})
 }
 
 // spectate takes a player's body away, or asks for a new one. That takes as long as a respawn, so
@@ -101,10 +104,13 @@ func (a *Arena) stepBench(t *hindcast.Tick, b *bench) {
 }
 
 func (a *Arena) say(t *hindcast.Tick, from hindcast.PlayerID, s Say) {
-	line, allowed := Line{From: from, Text: printable(s.Text, MaxLine)}, from == 0
+	line := Line{From: from, Text: printable(s.Text, MaxLine)}
+	allowed := from == 0
 	a.editProfile(t, from, func(p *Profile) {
-		if allowed = p.QuietAt < t.Now()+t.Ticks((chatBurst-1)*chatInterval)+1; allowed {
-			line.Name, p.QuietAt = p.Name, max(p.QuietAt, t.Now())+t.Ticks(chatInterval)
+		allowed = p.QuietAt < t.Now()+t.Ticks((chatBurst-1)*chatInterval)+1
+		if allowed {
+			line.Name = p.Name
+			p.QuietAt = max(p.QuietAt, t.Now()) + t.Ticks(chatInterval)
 		}
 	})
 	if allowed && line.Text != "" {

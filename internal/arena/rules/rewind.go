@@ -63,7 +63,9 @@ func (a *Arena) reportRewind(t *hindcast.Tick, j *Judgement) {
 	}
 	for id, p := range a.Players.All(j.Seen) {
 		if now, ok := a.Players.Get(t, id); ok && p.Who != j.Shooter && p.Alive() && nearer(id, p.Pose().Center()) {
-			r.Target, r.Rewound, r.Real = p.Who, p.Pose(), now.Pose()
+			r.Target = p.Who
+			r.Rewound = p.Pose()
+			r.Real = now.Pose()
 		}
 	}
 	for id, m := range a.Monsters.All(j.Seen) {

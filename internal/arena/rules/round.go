@@ -39,7 +39,9 @@ func (a *Arena) stepRound(t *hindcast.Tick) {
 		a.Level.Change(t, Stage{level.Wrap(a.Level.Get(t).Map + 1)})
 		a.beginRound(t)
 	default:
-		round.Over, round.Winner, round.EndsAt = true, a.leader(t), t.Now()+t.Ticks(intermission)
+		round.Over = true
+		round.Winner = a.leader(t)
+		round.EndsAt = t.Now() + t.Ticks(intermission)
 		a.Round.Edit(t, func(r *Round) { *r = round })
 		a.cue(t, RoundEnded, 0, geom.Vec3{})
 	}

@@ -54,7 +54,8 @@ func (w Weapon) Hitscan() bool { return w <= Shotgun }
 // useWeapon fires each press at its own moment, and goes on firing while the button is held.
 func (a *Arena) useWeapon(t *hindcast.Tick, p *Player, in *Input) {
 	if in.Weapon != p.Weapon {
-		p.Weapon, p.ReadyAt = in.Weapon, max(p.ReadyAt, t.Now()+t.Ticks(switchTime))
+		p.Weapon = in.Weapon
+		p.ReadyAt = max(p.ReadyAt, t.Now()+t.Ticks(switchTime))
 	}
 	down := 0
 	if p.Firing {
@@ -67,7 +68,8 @@ func (a *Arena) useWeapon(t *hindcast.Tick, p *Player, in *Input) {
 	for range in.Fire.Releases() {
 		down--
 	}
-	if p.Firing = down > 0; p.Firing && in.Fire.Held() {
+	p.Firing = down > 0
+	if p.Firing && in.Fire.Held() {
 		j := Judgement{Cause: uint64(t.Now()), Held: true}
 		if p.canFire(t) {
 			j.Seen = t.Seen(t.Moment())
@@ -82,7 +84,9 @@ func (p *Player) canFire(t *hindcast.Tick) bool {
 
 // trigger answers a press, or a tick of holding.
 func (a *Arena) trigger(t *hindcast.Tick, p *Player, j Judgement) {
-	j.Shooter, j.Weapon, j.Refused = p.Who, p.Weapon, !p.canFire(t)
+	j.Shooter = p.Who
+	j.Weapon = p.Weapon
+	j.Refused = !p.canFire(t)
 	if !j.Refused {
 		a.fire(t, p, j)
 		return
@@ -116,7 +120,8 @@ func (a *Arena) fire(t *hindcast.Tick, p *Player, j Judgement) {
 			off := geom.Vec2{X: geom.Mul(s.spread, t.Rand().Float64())}.Rotate(geom.Mul(180, signed(t)))
 			j.Spread = geom.Angles{Yaw: off.X, Pitch: off.Y}
 		}
-		j.Aim, j.Ray = drawn.Aim, geom.Ray{From: drawn.Eye(), Dir: drawn.Aim.Turn(j.Spread).Forward()}
+		j.Aim = drawn.Aim
+		j.Ray = geom.Ray{From: drawn.Eye(), Dir: drawn.Aim.Turn(j.Spread).Forward()}
 		a.shoot(t, j)
 	}
 }

@@ -22,7 +22,8 @@ func (a *Arena) suffer(t *hindcast.Tick, p *Player, w wound) {
 	if w.Push != (geom.Vec3{}) {
 		p.setBody(p.Body().Push(w.Push))
 	}
-	if p.Health -= w.Damage; p.Health <= 0 {
+	p.Health -= w.Damage
+	if p.Health <= 0 {
 		p.DiedAt = t.Now()
 	}
 	a.tally(t, p.Who, w, !p.Alive())

@@ -66,7 +66,8 @@ func (in *Input) Release(t time.Time) {
 func (in *Input) Text(t time.Time, s string) {
 	n := 0
 	for _, r := range s {
-		if n++; n > maxTextLen {
+		n++
+		if n > maxTextLen {
 			return
 		}
 		if !unicode.IsControl(r) {

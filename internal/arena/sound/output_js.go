@@ -63,7 +63,9 @@ func (o *output) open() {
 	limiter.Call("connect", o.context.Get("destination"))
 	for i := range o.channels {
 		c := &o.channels[i]
-		c.filter, c.gain, c.panner = o.context.Call("createBiquadFilter"), o.context.Call("createGain"), o.context.Call("createStereoPanner")
+		c.filter = o.context.Call("createBiquadFilter")
+		c.gain = o.context.Call("createGain")
+		c.panner = o.context.Call("createStereoPanner")
 		c.filter.Call("connect", c.gain).Call("connect", c.panner).Call("connect", limiter)
 	}
 }

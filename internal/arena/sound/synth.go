@@ -66,7 +66,8 @@ func (v voice) addTo(samples []float32) {
 	random := uint32(v.fromHz)
 	for i := range n {
 		step *= glide
-		if phase += step; phase >= 1 {
+		phase += step
+		if phase >= 1 {
 			phase--
 		}
 		var s float64

@@ -31,17 +31,23 @@ func (s *Stage) Inside() bool { return s.inside }
 
 func (s *Stage) aim(v *hindcast.View, from Viewpoint) {
 	const back, side, up, clearance, drawBackSeconds = 3.4, 0.7, 0.5, 0.3, 0.7
-	s.Scene.Camera, s.subject, s.inside = from.Free, 0, false
+	s.Scene.Camera = from.Free
+	s.subject = 0
+	s.inside = false
 	id, p := s.arena.Players.OwnedBy(v, from.Follow)
 	if from.Follow == 0 || id == 0 {
 		return
 	}
 	s.Scene.Camera = render.Camera{Pos: p.Eye(), Aim: p.Aim}
-	if s.subject, s.inside = p.Who, p.Alive() && !from.Chase; s.inside {
+	s.subject = p.Who
+	s.inside = p.Alive() && !from.Chase
+	if s.inside {
 		return
 	}
 	arm := p.Aim.Forward().Scale(-back).AddScaled(p.Aim.Right(), side).Add(geom.Vec3{Z: up})
-	ray, length, movers := geom.Ray{From: p.Eye(), Dir: arm.Unit()}, arm.Len(), s.arena.Movers(v)
+	ray := geom.Ray{From: p.Eye(), Dir: arm.Unit()}
+	length := arm.Len()
+	movers := s.arena.Movers(v)
 	if !from.Chase {
 		left := max(1-SinceDeath(v, p)/drawBackSeconds, 0)
 		length *= 1 - 0.8*left*left

@@ -100,7 +100,11 @@ func (s *Stage) cast(v *hindcast.View) {
 	}
 	s.edit(0, func(a *actor) { a.name, a.color = "The drone", gfx.Hex(0xe0584d) })
 	for _, p := range s.arena.Profiles.All(v) {
-		s.edit(p.Who, func(a *actor) { a.name, a.color, a.listed = p.Name, render.PlayerColor(p.Color), true })
+		s.edit(p.Who, func(a *actor) {
+			a.name = p.Name
+			a.color = render.PlayerColor(p.Color)
+			a.listed = true
+		})
 	}
 }
 

@@ -81,7 +81,8 @@ func Live(ctx context.Context, config LiveConfig) (LiveReport, error) {
 		if err != nil {
 			return LiveReport{}, err
 		}
-		guests, bots = append(guests, g), append(bots, bot.New(g.screen.arena, g.client, config.Bots.Style, config.Bots.Seed<<20+uint64(i)))
+		guests = append(guests, g)
+		bots = append(bots, bot.New(g.screen.arena, g.client, config.Bots.Style, config.Bots.Seed<<20+uint64(i)))
 	}
 	config.Bots.Frame = func(i int, now time.Time, v *hindcast.View, _ bool) { guests[i].frame(now, v) }
 	config.Bots.Mouse = func(i int, turn geom.Angles) { guests[i].mouse(turn) }
@@ -114,7 +115,8 @@ func newGuest(index int, config *LiveConfig) (*guest, error) {
 	}
 	// Each has its own definition, so that its observer knows whose shots it is told of.
 	g := &guest{gauge: gauge{Endpoint: c.Endpoint}}
-	g.screen.arena, c.Endpoint = rules.New(rules.Options{Observe: g.observe}), &g.gauge
+	g.screen.arena = rules.New(rules.Options{Observe: g.observe})
+	c.Endpoint = &g.gauge
 	if config.Link != "" {
 		c.Endpoint, err = degrade.Wrap(c.Endpoint, config.Link, degrade.Seed(config.Bots.Seed<<20+uint64(index)))
 	}
@@ -136,14 +138,16 @@ func (g *guest) observe(_ *hindcast.Tick, j rules.Judgement) {
 }
 
 func (g *guest) mouse(turn geom.Angles) {
-	if g.screen.look.report(turn.Yaw); !g.counted.IsZero() {
+	g.screen.look.report(turn.Yaw)
+	if !g.counted.IsZero() {
 		g.deltaMax = max(g.deltaMax, g.client.Stats().PredictionDelta)
 	}
 }
 
 func (g *guest) frame(now time.Time, v *hindcast.View) {
 	stats := g.client.Stats()
-	switch g.last = now; {
+	g.last = now
+	switch {
 	case g.playing.IsZero() && g.client.State() == hindcast.StatePlaying:
 		g.playing = now
 	case g.counted.IsZero() && !g.playing.IsZero() && now.Sub(g.playing) >= warmUp:
@@ -171,20 +175,25 @@ func sumUp(guests []*guest) (LiveReport, error) {
 	var failure error
 	joined := false
 	for _, g := range guests {
-		now, was, span := g.client.Stats(), &g.before, int64(g.last.Sub(g.counted))
+		now := g.client.Stats()
+		was := &g.before
+		span := int64(g.last.Sub(g.counted))
 		if why := hindcast.ReasonNoAnswer; g.client.State() == hindcast.StatePlaying {
 			r.Players++
 		} else {
 			errors.As(g.client.Err(), &why)
 			r.Absent[why.Label()]++
 		}
-		joined, failure = joined || !g.playing.IsZero(), cmp.Or(failure, g.client.Err())
+		joined = joined || !g.playing.IsZero()
+		failure = cmp.Or(failure, g.client.Err())
 		r.Disconnects += now.Disconnects
-		if r.PacketBytesMax = max(r.PacketBytesMax, g.gauge.largest); g.counted.IsZero() {
+		r.PacketBytesMax = max(r.PacketBytesMax, g.gauge.largest)
+		if g.counted.IsZero() {
 			continue
 		}
 		r.add(g.screen.Screens)
-		r.ShotsFired, r.HitsDealt = r.ShotsFired+g.shots, r.HitsDealt+g.hits
+		r.ShotsFired += g.shots
+		r.HitsDealt += g.hits
 		r.Corrections += now.Corrections - was.Corrections
 		r.PredictionDeltaMax = max(r.PredictionDeltaMax, g.deltaMax)
 		rtt.add(int64(now.RoundTripTotal-was.RoundTripTotal), now.RoundTrips-was.RoundTrips)
@@ -197,7 +206,8 @@ func sumUp(guests []*guest) (LiveReport, error) {
 	if !joined {
 		return r, fmt.Errorf("no bot joined: %w", cmp.Or(failure, error(hindcast.ReasonNoAnswer)))
 	}
-	r.RoundTripMs, r.StarvedFramesPct = rtt.times(1e-6), starved.times(100)
+	r.RoundTripMs = rtt.times(1e-6)
+	r.StarvedFramesPct = starved.times(100)
 	r.ReplayedCommandsMean, r.CommandsPerPacketMean = replayed.times(1), bundled.times(1)
 	r.UpBytesPerS, r.DownBytesPerS = up.times(1e9), down.times(1e9)
 	return r, nil

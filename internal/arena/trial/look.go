@@ -34,7 +34,8 @@ func (l *lookMeter) frame(me rules.Player, stats hindcast.Stats) int {
 	l.history[l.frames%len(l.history)] = l.turned
 
 	// Recoil, a respawn, the teleporter and a correction all turn the view without the mouse.
-	state, drawn := [2]int64{stats.Corrections, stats.Disconnects}, geom.Angle(me.Aim.Yaw)
+	state := [2]int64{stats.Corrections, stats.Disconnects}
+	drawn := geom.Angle(me.Aim.Yaw)
 	if me.Who == 0 || stats.TickRate == 0 || state != l.state || me.ReadyAt != l.last.ReadyAt || me.DiedAt != l.last.DiedAt ||
 		me.Who != l.last.Who || me.Pos.Dist(l.last.Pos) > 1 {
 		l.offset, l.behind = drawn-l.turned, 0

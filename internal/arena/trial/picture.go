@@ -72,7 +72,9 @@ func (p *picture) shoot(spread geom.Angles) (met hindcast.ID, part body.Part) {
 		}
 		for _, bone := range t.bones() {
 			if dist, ok := bone.Hit(ray); ok && dist < nearest {
-				met, part, nearest = t.id, bone.Part, dist
+				met = t.id
+				part = bone.Part
+				nearest = dist
 			}
 		}
 	}

@@ -121,7 +121,8 @@ func repeatedKeys[T any](s *screen, v *hindcast.View, event *hindcast.Event[T]) 
 type recent[K comparable, V any] struct{ young, old map[K]V }
 
 func (r *recent[K, V]) age() {
-	if r.young, r.old = r.old, r.young; r.young == nil {
+	r.young, r.old = r.old, r.young
+	if r.young == nil {
 		r.young = map[K]V{}
 	}
 	clear(r.young)
@@ -129,7 +130,8 @@ func (r *recent[K, V]) age() {
 
 // swap sets a key's value, and returns the one that it had.
 func (r *recent[K, V]) swap(key K, value V) (was V, had bool) {
-	if was, had = r.young[key]; !had {
+	was, had = r.young[key]
+	if !had {
 		was, had = r.old[key]
 	}
 	r.young[key] = value

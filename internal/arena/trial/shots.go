@@ -81,16 +81,22 @@ func (b *shotBook) judge(a *rules.Arena, t *hindcast.Tick, j rules.Judgement) {
 	if s == nil {
 		return
 	}
-	if s.arrived, s.refused = true, j.Refused; j.Refused {
+	s.arrived = true
+	s.refused = j.Refused
+	if j.Refused {
 		return
 	}
 	target, part := s.drawn.shoot(j.Spread)
-	s.clamped, s.seen, s.met = j.Seen.Clamped(), target != 0, j.Met.Target != 0
+	s.clamped = j.Seen.Clamped()
+	s.seen = target != 0
+	s.met = j.Met.Target != 0
 	s.same = target == j.Met.Target && part == j.Met.Part
 	s.undisturbed = s.drawn.eye == j.Ray.From && s.drawn.aim == j.Aim
 	s.gap = s.drawn.gap(capture(a, j.Seen))
 	s.ageMs = geom.Mul(float64(t.Now())-s.drawn.renderTime, 1000*t.Dt())
-	s.onPlayer, s.inCover, s.spared = j.Met.Surface == rules.MetPlayer, j.InCover, j.Spared
+	s.onPlayer = j.Met.Surface == rules.MetPlayer
+	s.inCover = j.InCover
+	s.spared = j.Spared
 	s.coverMs = float64(j.CoverTime) / 1e6
 }
 
@@ -102,11 +108,13 @@ func (b *shotBook) inFlight() bool {
 func (b *shotBook) close() {
 	s, sum := b.queue[0], &b.sums
 	b.queue[0], b.queue = nil, b.queue[1:]
-	if delete(b.open, s.name); !s.counted || !s.predicted {
+	delete(b.open, s.name)
+	if !s.counted || !s.predicted {
 		return
 	}
 	sum.Fired++
-	if count(&sum.Refused, s.refused); s.refused || !s.arrived {
+	count(&sum.Refused, s.refused)
+	if s.refused || !s.arrived {
 		return
 	}
 	sum.Judged++
@@ -120,8 +128,11 @@ func (b *shotBook) close() {
 		sum.RewindErrorMax = max(sum.RewindErrorMax, s.gap)
 	}
 	count(&sum.HitsSpared, s.spared)
-	if count(&b.taken, s.onPlayer && !s.spared); s.inCover && !s.spared {
-		b.inCover, sum.CoverMsMean, sum.CoverMsMax = b.inCover+1, sum.CoverMsMean+s.coverMs, max(sum.CoverMsMax, s.coverMs)
+	count(&b.taken, s.onPlayer && !s.spared)
+	if s.inCover && !s.spared {
+		b.inCover++
+		sum.CoverMsMean += s.coverMs
+		sum.CoverMsMax = max(sum.CoverMsMax, s.coverMs)
 	}
 }
 
@@ -133,7 +144,8 @@ func (b *shotBook) total(roundTripMs float64) Shots {
 	if sum.Judged > 0 {
 		sum.AddedDelayMs = ratio(sum.AddedDelayMs, sum.Judged) - roundTripMs
 	}
-	sum.HitsInCoverPct, sum.CoverMsMean = ratio(100*b.inCover, b.taken), ratio(sum.CoverMsMean, b.inCover)
+	sum.HitsInCoverPct = ratio(100*b.inCover, b.taken)
+	sum.CoverMsMean = ratio(sum.CoverMsMean, b.inCover)
 	return sum
 }
 

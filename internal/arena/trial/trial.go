@@ -73,7 +73,8 @@ func Run(ctx context.Context, config Config) (Report, error) {
 		}
 		step := min(time.Second, all-played)
 		m.Run(step)
-		if played += step; config.Progress != nil {
+		played += step
+		if config.Progress != nil {
 			config.Progress(played)
 		}
 	}
@@ -82,18 +83,22 @@ func Run(ctx context.Context, config Config) (Report, error) {
 
 func newMatch(config Config) (m *Match, err error) {
 	m = &Match{byPlayer: map[hindcast.PlayerID]*seat{}, shots: shotBook{open: map[shotName]*shot{}}}
-	players, options := cmp.Or(config.Players, 8), config.Rules
+	players := cmp.Or(config.Players, 8)
+	options := config.Rules
 	if config.Scenario == bot.Solo {
-		players, options.RoundTime = 1, cmp.Or(options.RoundTime, -1)
+		players = 1
+		options.RoundTime = cmp.Or(options.RoundTime, -1)
 	}
 	options.Observe = func(t *hindcast.Tick, j rules.Judgement) {
-		if m.observe(t, j); config.Rules.Observe != nil {
+		m.observe(t, j)
+		if config.Rules.Observe != nil {
 			config.Rules.Observe(t, j)
 		}
 	}
 	m.Arena = rules.New(options)
 	config.Lab.Server.MaxPlayers = max(config.Lab.Server.MaxPlayers, players)
-	if m.Match, err = lab.New(m.Arena.Game, config.Lab); err != nil {
+	m.Match, err = lab.New(m.Arena.Game, config.Lab)
+	if err != nil {
 		return nil, err
 	}
 	for i := 0; i < players && err == nil; i++ {
@@ -103,7 +108,8 @@ func newMatch(config Config) (m *Match, err error) {
 }
 
 func (m *Match) join(index int, config *Config) (err error) {
-	s, theirs := &seat{screen: screen{arena: m.Arena}}, config.Player
+	s := &seat{screen: screen{arena: m.Arena}}
+	theirs := config.Player
 	ours := theirs
 	ours.Client.Name = bot.Name(index)
 	ours.Frame = func(p *lab.Player, v *hindcast.View) {
@@ -123,15 +129,18 @@ func (m *Match) join(index int, config *Config) (err error) {
 		if m.over {
 			return
 		}
-		if s.screen.look.report(s.bot.Mouse(p.Now()).Yaw); theirs.Mouse != nil {
+		s.screen.look.report(s.bot.Mouse(p.Now()).Yaw)
+		if theirs.Mouse != nil {
 			theirs.Mouse(p)
 		}
 	}
-	if s.player, err = m.Join(ours); err != nil {
+	s.player, err = m.Join(ours)
+	if err != nil {
 		return err
 	}
 	s.bot = bot.New(m.Arena, s.player.Client, config.Scenario, config.Lab.Seed<<20+uint64(index))
-	m.seats, m.Players = append(m.seats, s), append(m.Players, s.player)
+	m.seats = append(m.seats, s)
+	m.Players = append(m.Players, s.player)
 	return nil
 }
 

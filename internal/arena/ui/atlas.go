@@ -39,7 +39,10 @@ func (a *atlas) resetIfFull() {
 	if a.full {
 		clear(a.glyphs)
 		clear(a.rgba)
-		a.x, a.y, a.shelf, a.full = 0, 0, 0, false
+		a.x = 0
+		a.y = 0
+		a.shelf = 0
+		a.full = false
 	}
 }
 
@@ -53,7 +56,9 @@ func (a *atlas) get(r rune, pixels int, bold bool) glyph {
 	}
 	b := a.font.draw(r, pixels, bold)
 	if a.x+b.w >= atlasSize {
-		a.x, a.y, a.shelf = 0, a.y+a.shelf+1, 0
+		a.x = 0
+		a.y += a.shelf + 1
+		a.shelf = 0
 	}
 	if a.y+b.h >= atlasSize || len(a.glyphs) >= maxGlyphs {
 		a.full = true

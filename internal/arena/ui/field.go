@@ -57,7 +57,8 @@ func (u *UI) field(r Rect, text *string, hint string, maxBytes int, shown func(s
 		at.X -= max(before-inner.W, 0)
 		u.Fill(Rect{at.X + before, at.Y - 8, 1.5, 16}, 0, Accent)
 	}
-	if u.Text(at, shown(*text), Body); *text == "" {
+	u.Text(at, shown(*text), Body)
+	if *text == "" {
 		u.Text(at, hint, Body.In(Muted.Fade(0.7)))
 	}
 	u.Clip(outer)

@@ -81,7 +81,8 @@ func (u *UI) quad(kind, x0, y0, x1, y1 float32, detail [3]float32, c gfx.Color) 
 
 func (u *UI) box(r Rect, radius, stroke, softness float32, c gfx.Color) {
 	s := u.scale
-	x0, y0, x1, y1 := round(r.X*s), round(r.Y*s), round((r.X+r.W)*s), round((r.Y+r.H)*s)
+	x0, y0 := round(r.X*s), round(r.Y*s)
+	x1, y1 := round((r.X+r.W)*s), round((r.Y+r.H)*s)
 	if x1 > x0 && y1 > y0 {
 		u.quad(boxQuad, x0, y0, x1, y1, [3]float32{min(radius*s, (x1-x0)/2, (y1-y0)/2), stroke * s, max(softness*s, 0.5)}, c)
 	}

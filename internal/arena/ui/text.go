@@ -31,7 +31,8 @@ func (u *UI) Width(text string, s Style) (width float32) {
 func (u *UI) fit(text string, s Style, width float32) int {
 	room := width*u.scale + 0.5
 	for i, r := range text {
-		if room -= u.glyph(r, s).advance; room < 0 {
+		room -= u.glyph(r, s).advance
+		if room < 0 {
 			return i
 		}
 	}

@@ -88,9 +88,13 @@ func (u *UI) Event(e shell.Event) (used bool) {
 	case e.Kind == shell.Wheel:
 		u.wheel += float32(e.DY)
 	case press:
-		u.down, u.pressed, u.pressedAt = true, true, u.cursor
+		u.down = true
+		u.pressed = true
+		u.pressedAt = u.cursor
 	case e.Kind == shell.KeyUp && e.Key == shell.MouseLeft:
-		u.down, u.released, u.releasedAt = false, true, u.cursor
+		u.down = false
+		u.released = true
+		u.releasedAt = u.cursor
 	case typed && len(u.edits) < maxEdits:
 		u.edits = append(u.edits, e)
 	}
@@ -110,7 +114,8 @@ func (u *UI) Begin(size shell.Size) Rect {
 func (u *UI) End() {
 	u.dev.BeginScreen(u.size.Width, u.size.Height)
 	u.atlas.upload(u.dev, u.call.Image)
-	if u.call.Instances = len(u.quads) / quadFloats; u.call.Instances > 0 {
+	u.call.Instances = len(u.quads) / quadFloats
+	if u.call.Instances > 0 {
 		u.uniforms = [4]float32{2 / float32(u.size.Width), -2 / float32(u.size.Height), 1.0 / atlasSize}
 		u.dev.Upload(u.buffer, u.quads)
 		u.dev.Draw(u.call)
@@ -118,7 +123,10 @@ func (u *UI) End() {
 	if !u.focusSeen {
 		u.focus, u.edits = nil, u.edits[:0]
 	}
-	u.pressed, u.released, u.wheel, u.focusSeen = false, false, 0, false
+	u.pressed = false
+	u.released = false
+	u.wheel = 0
+	u.focusSeen = false
 	waiting := u.waiting
 	u.waiting, u.fieldClicked = nil, false
 	for _, e := range waiting {

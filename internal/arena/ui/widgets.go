@@ -36,14 +36,17 @@ func (u *UI) PrimaryButton(r Rect, label string) bool {
 
 // Toggle is a labelled switch. It reports whether it changed *on.
 func (u *UI) Toggle(r Rect, label string, on *bool) (changed bool) {
-	if changed = u.Clicked(r); changed {
+	changed = u.Clicked(r)
+	if changed {
 		*on = !*on
 	}
 	color, knob := u.controlColor(r).Fade(1.6), Muted
 	track := r.CutRight(32).Centered(32, 18)
 	x := track.X + 9
 	if *on {
-		color, knob, x = Accent, Surface, x+14
+		color = Accent
+		knob = Surface
+		x += 14
 	}
 	u.Label(r, label, Body)
 	u.Fill(track, 9, color)
@@ -102,7 +105,8 @@ func (u *UI) Choice(r Rect, chosen *int, options ...string) (changed bool) {
 	r = r.Inset(2, 2)
 	width := r.W / float32(max(len(options), 1))
 	for i, option := range options {
-		cell, s := r.CutLeft(width), Style{Size: 13, Color: Muted, Align: Center}
+		cell := r.CutLeft(width)
+		s := Style{Size: 13, Color: Muted, Align: Center}
 		if u.Clicked(cell) && i != *chosen {
 			*chosen, changed = i, true
 		}

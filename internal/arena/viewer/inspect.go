@@ -44,7 +44,9 @@ func (a *Viewer) openShot(row int) {
 	if a.inspected == nil {
 		a.inspected = &inspection{camera: a.camera.Camera}
 	}
-	a.inspected.Explanation, a.list.selected, a.clock.playing = e, row, false
+	a.inspected.Explanation = e
+	a.list.selected = row
+	a.clock.playing = false
 	a.clock.seek(e.Present)
 	if v, err := a.match.View(e.Present, 0); err == nil {
 		a.camera.Camera = a.inspected.closeUp(a.match.Arena.Level.Built(v), a.match.Arena.Movers(v))
@@ -53,7 +55,9 @@ func (a *Viewer) openShot(row int) {
 
 func (a *Viewer) closeShot() {
 	if a.inspected != nil {
-		a.camera.Camera, a.inspected, a.clock.jumped = a.inspected.camera, nil, true
+		a.camera.Camera = a.inspected.camera
+		a.inspected = nil
+		a.clock.jumped = true
 	}
 }
 
@@ -105,12 +109,14 @@ func (n *inspection) closeUp(m *level.Map, movers [2]geom.Box) render.Camera {
 	room := -1.0
 	for _, turn := range [...]float64{25, -25, 50, -50, 8, 90, -90} {
 		aim := geom.Angles{Yaw: n.Aim.Yaw + turn, Pitch: pitch}
-		ray, length := geom.Ray{From: center, Dir: aim.Forward().Scale(-1)}, wanted
+		ray := geom.Ray{From: center, Dir: aim.Forward().Scale(-1)}
+		length := wanted
 		if hit, ok := m.Trace(ray, wanted+clearance, movers[:]); ok {
 			length = max(hit.Dist-clearance, 0)
 		}
 		if length > room {
-			best, room = render.Camera{Pos: ray.At(length), Aim: aim, FOV: 68 - 18*length/wanted}, length
+			best = render.Camera{Pos: ray.At(length), Aim: aim, FOV: 68 - 18*length/wanted}
+			room = length
 		}
 	}
 	return best
@@ -132,13 +138,15 @@ func (n *inspection) dress(scene *render.Scene, arena *rules.Arena, v *hindcast.
 		center, radius := n.subject()
 		zoom := 2 * math.Atan2(3*radius, center.Dist(n.Eye)) * 180 / math.Pi
 		off := math.Acos(min(center.Sub(n.Eye).Unit().Dot(n.Aim.Forward()), 1)) * 180 / math.Pi
-		scene.Camera, scene.Hands.Shown = render.Camera{Pos: n.Eye, Aim: n.Aim, FOV: min(max(zoom+2*off, 10), 68)}, false
+		scene.Camera = render.Camera{Pos: n.Eye, Aim: n.Aim, FOV: min(max(zoom+2*off, 10), 68)}
+		scene.Hands.Shown = false
 	}
 	if !n.Weapon.Hitscan() {
 		return
 	}
 	for _, end := range n.Ends {
-		if scene.AddMarker(end, 0.04, render.GhostStyle{Color: ui.Good, XRay: true}); n.side != sideSaw {
+		scene.AddMarker(end, 0.04, render.GhostStyle{Color: ui.Good, XRay: true})
+		if n.side != sideSaw {
 			scene.Lines = append(scene.Lines, render.Line{From: n.Eye, To: end, Color: ui.Good})
 		}
 	}

@@ -99,8 +99,10 @@ func (a *Viewer) drawCameras(v *hindcast.View, r ui.Rect) {
 	u.Toggle(r.CutBottom(ui.ToggleHeight), "Sound", &on)
 	a.speaker.off = !on
 	r.CutBottom(ui.Gap / 2)
-	if on = a.renderer.Quality == render.High; u.Toggle(r.CutBottom(ui.ToggleHeight), "Always full detail", &on) {
-		if a.renderer.Quality = render.Auto; on {
+	on = a.renderer.Quality == render.High
+	if u.Toggle(r.CutBottom(ui.ToggleHeight), "Always full detail", &on) {
+		a.renderer.Quality = render.Auto
+		if on {
 			a.renderer.Quality = render.High
 		}
 	}

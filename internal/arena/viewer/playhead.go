@@ -40,7 +40,8 @@ func (p *playhead) seek(tick float64) { p.tick, p.jumped = min(max(tick, p.start
 
 // step pauses at the next whole tick, forward if by is 1 and back if it is -1.
 func (p *playhead) step(by float64) {
-	if p.playing = false; by < 0 {
+	p.playing = false
+	if by < 0 {
 		p.seek(math.Ceil(p.tick) - 1)
 	} else {
 		p.tick = min(math.Floor(p.tick)+1, p.end)
@@ -48,7 +49,8 @@ func (p *playhead) step(by float64) {
 }
 
 func (p *playhead) toggle() {
-	if p.playing = !p.playing; p.playing && p.tick == p.end {
+	p.playing = !p.playing
+	if p.playing && p.tick == p.end {
 		p.seek(p.start)
 	}
 }

@@ -35,14 +35,17 @@ type shotList struct {
 
 func (a *Viewer) refilter() {
 	l := &a.list
-	l.rows, l.selected, l.shownAt = l.rows[:0], -1, -1
+	l.rows = l.rows[:0]
+	l.selected = -1
+	l.shownAt = -1
 	open := a.inspected
 	for i := range a.survey.shots {
 		s := &a.survey.shots[i]
 		if !filters[l.filter](s) || a.follow != 0 && s.Who != a.follow {
 			continue
 		}
-		if l.rows = append(l.rows, i); open != nil && s.Tick == open.Tick && s.Who == open.Who {
+		l.rows = append(l.rows, i)
+		if open != nil && s.Tick == open.Tick && s.Who == open.Who {
 			a.openShot(len(l.rows) - 1) // it may have gained its verdict
 		}
 	}
@@ -87,7 +90,8 @@ func (a *Viewer) drawShots(r ui.Rect) {
 		u.Paragraph(&r, "There are none.", ui.Small)
 	}
 	if l.shownAt != a.clock.tick && (l.shownAt < 0 || !u.Hovered(r)) {
-		l.shownAt, l.scroll.Offset = a.clock.tick, max(float32(a.rowAt(a.clock.tick))*lineHeight-r.H/2, 0)
+		l.shownAt = a.clock.tick
+		l.scroll.Offset = max(float32(a.rowAt(a.clock.tick))*lineHeight-r.H/2, 0)
 	}
 	if u.List(r.Inset(-ui.Gap, 0), &l.scroll, len(l.rows), lineHeight, &l.selected, a.drawShotRow) {
 		a.openShot(l.selected)
@@ -95,7 +99,9 @@ func (a *Viewer) drawShots(r ui.Rect) {
 }
 
 func (a *Viewer) drawShotRow(i int, r ui.Rect) {
-	u, s, strength := a.ui, &a.survey.shots[a.list.rows[i]], float32(1)
+	u := a.ui
+	s := &a.survey.shots[a.list.rows[i]]
+	strength := float32(1)
 	if float64(s.Tick) > a.clock.tick+1 {
 		strength = 0.55
 	}

@@ -37,7 +37,8 @@ func startSurvey(file []byte) *survey {
 		if err == nil {
 			f.shots, err = m.Shots()
 		}
-		if s.news <- f; err == nil {
+		s.news <- f
+		if err == nil {
 			f.shots, f.result, err = m.Judge(context.Background(), f.shots)
 		}
 		f.done, f.err = true, err
@@ -81,7 +82,8 @@ type pacedFile struct {
 
 func (f *pacedFile) ReadAt(p []byte, offset int64) (int, error) {
 	const work, rest = 20 * time.Millisecond, 2 * time.Millisecond
-	if f.at.Store(offset); time.Since(f.rested) > work {
+	f.at.Store(offset)
+	if time.Since(f.rested) > work {
 		time.Sleep(rest)
 		f.rested = time.Now()
 	}

@@ -49,16 +49,21 @@ func New(name string, file []byte) *Viewer { return &Viewer{name: name, file: fi
 
 // Start implements [shell.App].
 func (a *Viewer) Start(h shell.Host) (err error) {
-	if a.match, err = match.Open(bytes.NewReader(a.file)); err != nil {
+	a.match, err = match.Open(bytes.NewReader(a.file))
+	if err != nil {
 		return err
 	}
-	if a.renderer, err = render.New(h.Device()); err != nil {
+	a.renderer, err = render.New(h.Device())
+	if err != nil {
 		return err
 	}
-	if a.ui, err = ui.New(h.Device()); err != nil {
+	a.ui, err = ui.New(h.Device())
+	if err != nil {
 		return err
 	}
-	a.host, a.speaker.Player, a.clock = h, sound.New(), newPlayhead(a.match.Info())
+	a.host = h
+	a.speaker.Player = sound.New()
+	a.clock = newPlayhead(a.match.Info())
 	a.stage = stage.New(a.match.Arena, a.renderer, &a.speaker)
 	v, err := a.match.View(a.clock.tick, 0)
 	if err != nil {
@@ -66,7 +71,8 @@ func (a *Viewer) Start(h shell.Host) (err error) {
 	}
 	a.renderer.Prepare(a.match.Arena.Level.Built(v))
 	a.camera = freeCamera{Camera: stage.Overview(a.match.Arena.Level.Built(v), 0), held: map[shell.Key]bool{}}
-	a.survey, a.list.selected = startSurvey(a.file), -1
+	a.survey = startSurvey(a.file)
+	a.list.selected = -1
 	return nil
 }
 
@@ -136,7 +142,8 @@ func (a *Viewer) compose() (*hindcast.View, error) {
 
 // watch shows a player's screen, or with zero the free camera.
 func (a *Viewer) watch(who hindcast.PlayerID) {
-	if a.closeShot(); who == 0 {
+	a.closeShot()
+	if who == 0 {
 		a.freeCamera()
 	}
 	a.follow, a.clock.jumped = who, true
@@ -149,7 +156,9 @@ func (a *Viewer) freeCamera() {
 	case a.inspected != nil && a.inspected.side == sideSaw:
 		a.showSide(sideJudged)
 	case a.inspected == nil && a.follow != 0:
-		a.camera.Camera, a.follow, a.clock.jumped = a.stage.Scene.Camera, 0, true
+		a.camera.Camera = a.stage.Scene.Camera
+		a.follow = 0
+		a.clock.jumped = true
 		a.camera.Pos = a.camera.Pos.AddScaled(a.camera.Aim.Forward(), -1) // out of the player's head
 		a.refilter()
 	}
@@ -194,7 +203,8 @@ func (a *Viewer) Status() Status {
 	}
 	s := Status{Tick: a.clock.tick, Speed: speeds[a.clock.speed], Playing: a.clock.playing, Follow: a.follow,
 		Camera: a.stage.Scene.Camera.Pos, Shots: len(a.list.rows), Facts: map[string]string{}}
-	if s.Survey, _ = a.survey.describe(); a.inspected != nil {
+	s.Survey, _ = a.survey.describe()
+	if a.inspected != nil {
 		s.Side = sideNames[a.inspected.side]
 		for _, f := range a.facts() {
 			s.Facts[f.label] = f.value

@@ -14,7 +14,11 @@ type Writer struct {
 }
 
 // Reset empties the writer.
-func (w *Writer) Reset() { w.words, w.tail, w.n = w.words[:0], 0, 0 }
+func (w *Writer) Reset() {
+	w.words = w.words[:0]
+	w.tail = 0
+	w.n = 0
+}
 
 // Len is the number of bits written.
 func (w *Writer) Len() int { return int(w.n) }
@@ -80,7 +84,9 @@ func (w *Writer) Bytes(p []byte) {
 // Copy appends n bits of another writer, starting at its bit from.
 func (w *Writer) Copy(src *Writer, from, n int) {
 	for n > 0 {
-		take, i, off := uint(min(n, 64)), from>>6, uint(from&63)
+		take := uint(min(n, 64))
+		i := from >> 6
+		off := uint(from & 63)
 		v := src.word(i) >> off
 		if off+take > 64 {
 			v |= src.word(i+1) << (64 - off)

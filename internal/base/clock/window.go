@@ -36,7 +36,8 @@ type window struct {
 func (w *window) empty() bool { return len(w.samples) == 0 }
 
 func (w *window) add(at, need time.Duration) {
-	if w.calm++; w.empty() || need > w.target-calmGap {
+	w.calm++
+	if w.empty() || need > w.target-calmGap {
 		w.calm = 0
 	}
 	w.samples = append(w.samples, sample{at, need})
@@ -47,7 +48,8 @@ func (w *window) add(at, need time.Duration) {
 	for n-drop > maxSamples || n-drop > minSamples && at-w.samples[drop].at > windowSpan {
 		drop++
 	}
-	if w.calm = min(w.calm, n-drop); w.calm >= calmSamples && at-w.samples[n-w.calm].at > calmSpan {
+	w.calm = min(w.calm, n-drop)
+	if w.calm >= calmSamples && at-w.samples[n-w.calm].at > calmSpan {
 		drop, w.calm = n-w.calm, 0
 	}
 	for _, s := range w.samples[:drop] {

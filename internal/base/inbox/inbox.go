@@ -25,7 +25,8 @@ type Addr struct {
 
 // Host returns what one subscriber is taken to own: an IPv4 address or an IPv6 /64.
 func Host(ip netip.Addr) netip.Addr {
-	if ip = ip.Unmap(); ip.Is6() {
+	ip = ip.Unmap()
+	if ip.Is6() {
 		return netip.PrefixFrom(ip, 64).Masked().Addr()
 	}
 	return ip

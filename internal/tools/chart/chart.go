@@ -44,7 +44,8 @@ func newAxis(least, greatest float64) (a axis) {
 	span := max(greatest-least, 1e-3)
 	power := math.Pow(10, math.Floor(math.Log10(span/mostSteps)))
 	for _, round := range [...]float64{1, 2, 5, 10} {
-		if a.step = round * power; span <= a.step*mostSteps {
+		a.step = round * power
+		if span <= a.step*mostSteps {
 			break
 		}
 	}
@@ -63,7 +64,8 @@ func (c *Chart) axes() (x, y axis) {
 	for _, s := range c.Series {
 		for _, p := range s.Points {
 			if empty {
-				least, most, empty = p, p, false
+				least, most = p, p
+				empty = false
 			}
 			least, most = Point{min(least.X, p.X), min(least.Y, p.Y)}, Point{max(most.X, p.X), max(most.Y, p.Y)}
 		}
@@ -100,10 +102,12 @@ func (c *Chart) SVG() string {
 		text(x, bottom+18, "middle", fmt.Sprintf("%.6g", float64(i)*across.step))
 	}
 	for i, s := range c.Series {
-		colour, line := colours[i%len(colours)], new(strings.Builder)
+		colour := colours[i%len(colours)]
+		line := new(strings.Builder)
 		for _, p := range s.Points {
 			x, y := place(p)
-			if fmt.Fprintf(line, "%.1f,%.1f ", x, y); len(s.Points) <= mostDots {
+			fmt.Fprintf(line, "%.1f,%.1f ", x, y)
+			if len(s.Points) <= mostDots {
 				dot(x, y, colour)
 			}
 		}

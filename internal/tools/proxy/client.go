@@ -20,7 +20,8 @@ type client struct {
 func (p *Proxy) fromClient(now time.Time, from netip.AddrPort, data []byte) {
 	c := p.clients[from]
 	if c == nil {
-		if c = p.admit(now, from); c == nil {
+		c = p.admit(now, from)
+		if c == nil {
 			p.stats.TurnedAway++
 			return
 		}

@@ -103,7 +103,8 @@ func (l *connLimits) track(c net.Conn, state http.ConnState) {
 		l.counts[host]++
 	case counted && (state == http.StateClosed || state == http.StateHijacked):
 		delete(l.hosts, c)
-		if l.counts[host]--; l.counts[host] == 0 {
+		l.counts[host]--
+		if l.counts[host] == 0 {
 			delete(l.counts, host)
 		}
 	}

@@ -46,7 +46,8 @@ func New(ctx context.Context, page fs.FS, pkg string, log *slog.Logger) *Site {
 	s := &Site{page: http.FileServerFS(page), built: make(chan struct{})}
 	go func() {
 		defer close(s.built)
-		if s.err = s.load(ctx, pkg); s.err != nil && ctx.Err() == nil {
+		s.err = s.load(ctx, pkg)
+		if s.err != nil && ctx.Err() == nil {
 			log.Error("the web client is unavailable, so browsers cannot join", "cause", s.err)
 		}
 	}()
@@ -59,7 +60,9 @@ func (s *Site) load(ctx context.Context, pkg string) error {
 		return err
 	}
 	module, err := p.Unpack()
-	s.plain, s.gzip, s.loader = newAsset(module), newAsset(p.Gzip), newAsset(p.Loader)
+	s.plain = newAsset(module)
+	s.gzip = newAsset(p.Gzip)
+	s.loader = newAsset(p.Loader)
 	return err
 }
 
@@ -100,7 +103,8 @@ func (s *Site) serveProgram(w http.ResponseWriter, r *http.Request) {
 		h.Set("Content-Type", "application/wasm")
 		h.Set("Vary", "Accept-Encoding")
 		h.Set(LengthHeader, strconv.Itoa(len(s.plain.data)))
-		if a = s.plain; acceptsGzip(strings.Join(r.Header.Values("Accept-Encoding"), ",")) {
+		a = s.plain
+		if acceptsGzip(strings.Join(r.Header.Values("Accept-Encoding"), ",")) {
 			a = s.gzip
 			h.Set("Content-Encoding", "gzip")
 		}

@@ -40,7 +40,9 @@ func (c *certificates) at(now time.Time) (*tls.Certificate, [][32]byte, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		c.start, c.current, c.next = start, current, next
+		c.start = start
+		c.current = current
+		c.next = next
 	}
 	return c.current, [][32]byte{sha256.Sum256(c.current.Certificate[0]), sha256.Sum256(c.next.Certificate[0])}, nil
 }

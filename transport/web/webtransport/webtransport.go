@@ -169,7 +169,8 @@ func (s *server) Offer(hostname string) hub.Offer {
 	offer := hub.Offer{Port: int(s.addr.Port()), Host: s.hostFor(hostname)}
 	if s.own != nil {
 		var err error
-		if _, offer.Hashes, err = s.own.at(time.Now()); err != nil {
+		_, offer.Hashes, err = s.own.at(time.Now())
+		if err != nil {
 			return hub.Offer{}
 		}
 	}

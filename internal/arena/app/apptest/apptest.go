@@ -26,7 +26,8 @@ func Rules(options rules.Options) *rules.Arena {
 			case 1:
 				p.Pos, p.Aim = spot.Pos, aim
 			case 2:
-				p.Pos, p.Aim = spot.Pos.AddScaled(aim.Forward(), -behind), aim.Turn(geom.Angles{Yaw: 70})
+				p.Pos = spot.Pos.AddScaled(aim.Forward(), -behind)
+				p.Aim = aim.Turn(geom.Angles{Yaw: 70})
 			}
 		})
 	})
@@ -39,7 +40,8 @@ const behind = 3 // metres
 func lane(m *level.Map) level.Spawn {
 	for _, s := range m.Spawns {
 		for _, yaw := range [...]float64{0, 90, 180, 270} {
-			aim, hull := geom.Angles{Yaw: yaw}, body.State{Pos: s.Pos.Add(geom.Vec3{Z: 0.05})}.Hull()
+			aim := geom.Angles{Yaw: yaw}
+			hull := body.State{Pos: s.Pos.Add(geom.Vec3{Z: 0.05})}.Hull()
 			room := func(dir geom.Vec3) float64 {
 				hit, _ := m.Sweep(hull, dir.Scale(10), nil)
 				return hit.Dist

@@ -68,14 +68,16 @@ func (d *Device) NewProgram(vertex, fragment string) (gfx.Program, error) {
 		gl.ShaderSource(s, 1, text, nil)
 		free()
 		gl.CompileShader(s)
-		if gl.GetShaderiv(s, gl.COMPILE_STATUS, &ok); ok == 0 {
+		gl.GetShaderiv(s, gl.COMPILE_STATUS, &ok)
+		if ok == 0 {
 			gl.GetShaderInfoLog(s, int32(len(log)), &n, &log[0])
 			return 0, fmt.Errorf("compiling a shader: %s", log[:n])
 		}
 		gl.AttachShader(p, s)
 	}
 	gl.LinkProgram(p)
-	if gl.GetProgramiv(p, gl.LINK_STATUS, &ok); ok == 0 {
+	gl.GetProgramiv(p, gl.LINK_STATUS, &ok)
+	if ok == 0 {
 		gl.GetProgramInfoLog(p, int32(len(log)), &n, &log[0])
 		return 0, fmt.Errorf("linking shaders: %s", log[:n])
 	}
@@ -181,7 +183,9 @@ func (d *Device) attach(frame, buffer, attachment, format uint32, samples int32)
 // BeginScene implements gfx.Device.
 func (d *Device) BeginScene(width, height int, antialias bool) {
 	if w, h := int32(width), int32(height); w != d.width || h != d.height || antialias != d.antialias {
-		d.width, d.height, d.antialias = w, h, antialias
+		d.width = w
+		d.height = h
+		d.antialias = antialias
 		var samples int32
 		if antialias {
 			samples = 4

@@ -202,7 +202,9 @@ func (d *device) attach(frame, buffer js.Value, attachment, format, samples int)
 
 func (d *device) BeginScene(width, height int, antialias bool) {
 	if width != d.width || height != d.height || antialias != d.antialias {
-		d.width, d.height, d.antialias = width, height, antialias
+		d.width = width
+		d.height = height
+		d.antialias = antialias
 		samples := 0
 		if antialias {
 			samples = 4

@@ -82,7 +82,8 @@ func (h *host) listenToInput() {
 }
 
 func (h *host) keyDown(e js.Value) {
-	t, key := h.timeOf(e), shell.Key(text(e.Get("code")))
+	t := h.timeOf(e)
+	key := shell.Key(text(e.Get("code")))
 	if key == shell.Escape && h.input.Grabbed() {
 		h.Grab(false)
 		return

@@ -48,7 +48,8 @@ func Run(app shell.App) {
 }
 
 func (h *host) run() (err error) {
-	if h.device, err = webgl.New(h.canvas); err != nil {
+	h.device, err = webgl.New(h.canvas)
+	if err != nil {
 		return err
 	}
 	h.input.Emit = h.app.Event

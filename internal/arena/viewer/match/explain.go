@@ -82,8 +82,13 @@ type Explanation struct {
 func (m *Match) Explain(s Shot) (Explanation, error) {
 	e := Explanation{Shot: s, Present: float64(s.Tick - 1)}
 	if v, rate := s.Verdict, float64(m.Info().TickRate); v != nil {
-		e.Own, e.Rewound, e.Eye, e.Aim = v.Own, float64(s.Tick)-v.Depth.Seconds()*rate, v.Eye, v.Aim
-		if e.Saw, e.Judged = v.Target, v.Target; !v.Exact() {
+		e.Own = v.Own
+		e.Rewound = float64(s.Tick) - v.Depth.Seconds()*rate
+		e.Eye = v.Eye
+		e.Aim = v.Aim
+		e.Saw = v.Target
+		e.Judged = v.Target
+		if !v.Exact() {
 			claimed, err := m.View(float64(s.Tick)-v.Age.Seconds()*rate, 0)
 			if err != nil {
 				return e, err
@@ -96,7 +101,10 @@ func (m *Match) Explain(s Shot) (Explanation, error) {
 			return e, err
 		}
 		_, shooter := m.Arena.Players.OwnedBy(screen, s.Who)
-		e.Own, e.Rewound, e.Eye, e.Aim = screen.Now(), screen.RenderTime(), shooter.Eye(), shooter.Aim
+		e.Own = screen.Now()
+		e.Rewound = screen.RenderTime()
+		e.Eye = shooter.Eye()
+		e.Aim = shooter.Aim
 		if s.Weapon == rules.Rifle && len(s.Ends) > 0 {
 			e.Aim = geom.Toward(s.Ends[0].Sub(e.Eye))
 		}

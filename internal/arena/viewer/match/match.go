@@ -41,7 +41,8 @@ func Open(from io.ReaderAt) (*Match, error) {
 		}
 	}
 	m.Arena = rules.New(options)
-	if m.Replay, err = hindcast.OpenReplay(m.Arena.Game, from); err != nil {
+	m.Replay, err = hindcast.OpenReplay(m.Arena.Game, from)
+	if err != nil {
 		return nil, err
 	}
 	return m, nil

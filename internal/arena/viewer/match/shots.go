@@ -85,8 +85,11 @@ func (s *Shot) add(pellet rules.Shot) {
 	if pellet.Pellet != s.Pellets {
 		return // only a forged file has them out of order
 	}
-	if s.Pellets, s.Ends = s.Pellets+1, append(s.Ends, pellet.To); living(pellet.Surface) {
-		if s.Hits++; s.Hits == 1 {
+	s.Pellets++
+	s.Ends = append(s.Ends, pellet.To)
+	if living(pellet.Surface) {
+		s.Hits++
+		if s.Hits == 1 {
 			s.Surface, s.Part = pellet.Surface, pellet.Part
 		}
 	}
@@ -109,8 +112,11 @@ func (m *Match) Judge(ctx context.Context, shots []Shot) ([]Shot, hindcast.Verif
 			judged = append(judged, Shot{Tick: t.Now(), Who: j.Shooter, Name: m.name(t, j.Shooter), Weapon: j.Weapon, Refused: j.Refused, Verdict: m.verdict(&j)})
 		}
 		if v := judged[len(judged)-1].Verdict; living(j.Met.Surface) && !v.hit {
-			v.hit, v.Target = true, m.figure(j.Seen, j.Met.Target)
-			v.InCover, v.Spared, v.CoverTime = j.InCover, j.Spared, j.CoverTime
+			v.hit = true
+			v.Target = m.figure(j.Seen, j.Met.Target)
+			v.InCover = j.InCover
+			v.Spared = j.Spared
+			v.CoverTime = j.CoverTime
 		}
 	}
 	defer func() { m.observe = nil }()

@@ -31,8 +31,10 @@ func (g *Game) Play(c *hindcast.Client, now time.Time, n int) *hindcast.View {
 		c.Stats()
 	}
 	g.Input.Report(c, now, func(in *Input) {
-		in.Move, in.Slot = geom.Vec2{X: float64(n/7%3 - 1), Y: 0.5}, 1+n/4%5
-		if in.Look.Turn(float64(n%5), 0.5); n%3 == 0 {
+		in.Move = geom.Vec2{X: float64(n/7%3 - 1), Y: 0.5}
+		in.Slot = 1 + n/4%5
+		in.Look.Turn(float64(n%5), 0.5)
+		if n%3 == 0 {
 			in.Tap(Button(n / 3 % int(Buttons)))
 		}
 	})

@@ -176,7 +176,8 @@ func New(watcher Watcher, flaw Flaw) *Game {
 	g.Bodies.Step(g.press)
 	g.Drones.ServerStep(g.fly)
 	g.Mines.Step(func(t *hindcast.Tick, m *Mine) {
-		if m.Life--; m.Life <= 0 {
+		m.Life--
+		if m.Life <= 0 {
 			t.Remove(t.Self())
 		}
 	})
@@ -212,7 +213,9 @@ func (g *Game) hear(t *hindcast.Tick, from hindcast.PlayerID, line Line) {
 }
 
 func (g *Game) walk(t *hindcast.Tick, b *Body) {
-	in, before, speed := g.Input.Of(t), *b, Speed
+	in := g.Input.Of(t)
+	before := *b
+	speed := Speed
 	switch {
 	case g.flaw == Sprint:
 		speed *= 10
@@ -222,7 +225,8 @@ func (g *Game) walk(t *hindcast.Tick, b *Body) {
 		b.Pos.X += 0.01
 	}
 	to := b.Pos.AddScaled(in.Move, speed).Add(b.Shove)
-	b.Pos, b.Shove = geom.Vec2{X: geom.Clamp(to.X, -side, side), Y: geom.Clamp(to.Y, -side, side)}, b.Shove.Scale(0.25)
+	b.Pos = geom.Vec2{X: geom.Clamp(to.X, -side, side), Y: geom.Clamp(to.Y, -side, side)}
+	b.Shove = b.Shove.Scale(0.25)
 	if g.watched(t) {
 		g.watcher.Walked(t, in, before, *b)
 	}
@@ -249,7 +253,8 @@ func (g *Game) act(t *hindcast.Tick, b *Body, button Button, seen *hindcast.View
 	}
 	switch button {
 	case Fire:
-		b.Shots, b.Roll = b.Shots+1, uint8(t.Rand().IntN(256))
+		b.Shots++
+		b.Roll = uint8(t.Rand().IntN(256))
 		g.Shots.Emit(t, Shot{b.Name, b.Shots})
 		for id := range g.Drones.All(seen) {
 			g.Drones.Edit(t, id, func(d *Drone) { d.Life /= 2 })
@@ -265,7 +270,8 @@ func (g *Game) act(t *hindcast.Tick, b *Body, button Button, seen *hindcast.View
 
 func (g *Game) burn(t *hindcast.Tick, r *Rocket) {
 	r.Pos = r.Pos.Add(r.Vel)
-	if r.Life--; r.Life <= 0 {
+	r.Life--
+	if r.Life <= 0 {
 		g.Blasts.EmitTo(t, hindcast.Witnesses(t.Self()), Blast{r.Pos})
 		if b, ok := g.Bodies.Get(t, r.Shooter); ok && g.watched(t) {
 			g.watcher.Burst(b.Name)
@@ -277,11 +283,13 @@ func (g *Game) burn(t *hindcast.Tick, r *Rocket) {
 
 func (g *Game) fly(t *hindcast.Tick, d *Drone) {
 	to := d.Pos.Add(d.Vel).AddScaled(g.Map.Built(t), 0.125)
-	if d.Pos = wrap(to); d.Pos != to {
+	d.Pos = wrap(to)
+	if d.Pos != to {
 		t.Teleport(t.Self())
 	}
 	d.Turn = geom.AxisAngle(geom.Vec3{Z: 1}, float64(d.Life*7))
-	if d.Life--; d.Life <= 0 {
+	d.Life--
+	if d.Life <= 0 {
 		t.Remove(t.Self())
 	}
 }

@@ -46,7 +46,8 @@ func moduleRoot(ctx context.Context, dir string) string {
 func download(ctx context.Context, version string) (string, error) {
 	out, err := goCommand(ctx, os.TempDir(), "mod", "download", "-json", module+"@"+version)
 	var answer struct{ Dir, Error string }
-	if err = errors.Join(err, json.Unmarshal([]byte(out), &answer)); err != nil {
+	err = errors.Join(err, json.Unmarshal([]byte(out), &answer))
+	if err != nil {
 		return "", fmt.Errorf("fetch the source of %s: %w %s", version, err, answer.Error)
 	}
 	return answer.Dir, nil

@@ -50,7 +50,8 @@ func buildIn(ctx context.Context, dir, pkg string, c cache) (p Program, err erro
 	if err != nil {
 		return p, err
 	}
-	if p.Loader, err = os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js")); err != nil {
+	p.Loader, err = os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js"))
+	if err != nil {
 		return p, err
 	}
 	key, err := fingerprint(ctx, dir, pkg)
@@ -61,7 +62,8 @@ func buildIn(ctx context.Context, dir, pkg string, c cache) (p Program, err erro
 	if _, err := p.Unpack(); err == nil { // gzip's checksum shows up a damaged file
 		return p, nil
 	}
-	if p.Gzip, err = link(ctx, dir, pkg); err != nil {
+	p.Gzip, err = link(ctx, dir, pkg)
+	if err != nil {
 		return p, err
 	}
 	if after, _ := fingerprint(ctx, dir, pkg); after == key { // nobody edited the source meanwhile

@@ -114,7 +114,8 @@ func (h *Hub) Reserve(ip netip.Addr) (release func(), ok bool) {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.conns--
-		if h.byHost[host]--; h.byHost[host] == 0 {
+		h.byHost[host]--
+		if h.byHost[host] == 0 {
 			delete(h.byHost, host)
 		}
 	}, true

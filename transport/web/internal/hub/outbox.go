@@ -31,7 +31,8 @@ func (o *outbox) put(now time.Time, data []byte) {
 		o.dropFirst()
 	}
 	slot := &o.slots[(o.first+o.count)%outboxSlots]
-	slot.at, slot.data = now, append(slot.data[:0], data...)
+	slot.at = now
+	slot.data = append(slot.data[:0], data...)
 	o.count++
 	o.mu.Unlock()
 	select {
@@ -57,7 +58,8 @@ func (o *outbox) take(buf []byte) []byte {
 
 func (o *outbox) dropFirst() {
 	o.first = (o.first + 1) % outboxSlots
-	if o.count--; o.count == 0 {
+	o.count--
+	if o.count == 0 {
 		o.first = 0 // a client that keeps up uses one slot's memory
 	}
 }
