@@ -85,11 +85,11 @@ func Run(ctx context.Context, server Server, config Config) error {
 	if err := config.resolve(); err != nil {
 		stopped, stop := context.WithCancel(ctx)
 		stop()
-		return errors.Join(err, server.Run(stopped)) // which closes it
+		return errors.Join(err, server.Run(stopped)) // running with an ended context closes the server
 	}
 	transport := &http.Transport{} // which, unlike the default, uses no proxy
 	defer transport.CloseIdleConnections()
-	l := &life{Config: config, server: server, states: make(chan gameServer), counted: map[string]int{},
+	l := &lifecycle{Config: config, server: server, states: make(chan gameServer), counted: map[string]int{},
 		sidecar: &sidecar{url: "http://" + config.Addr, client: http.Client{Transport: transport}, log: config.Logger, failing: map[string]bool{}}}
 
 	serving, stopped := context.WithCancel(context.WithoutCancel(ctx))

@@ -43,7 +43,7 @@ type gameServer struct {
 	} `json:"status"`
 }
 
-// A body is that of any call. The zero body is the empty object.
+// A body is the JSON body of any call to the sidecar. The zero body is the empty object.
 type body struct {
 	Key   string `json:"key,omitempty"`
 	Value string `json:"value,omitempty"`

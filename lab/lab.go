@@ -30,7 +30,7 @@ import (
 type Config struct {
 	// Link is each player's own link, unless they are given another. Empty is a perfect one.
 	Link string
-	// Seed decides every chance, of the links and of the game.
+	// Seed decides every random draw, of the links and of the game.
 	Seed uint64
 	// Server is the server's config. The lab sets its Endpoints and Rand.
 	Server hindcast.ServerConfig
@@ -123,7 +123,7 @@ func (m *Match) RunUntil(limit time.Duration, done func() bool) bool {
 // Stall stops the server for a while, from now, as an overloaded machine would.
 func (m *Match) Stall(d time.Duration) { m.schedule(&m.server, m.now.Add(d)) }
 
-// Restart kills the server without a word to its players, and starts a new one after a while.
+// Restart kills the server without telling its players, and starts a new one after a while.
 func (m *Match) Restart(after time.Duration) error {
 	m.Stall(after)
 	return m.serve(m.network.Restart())

@@ -120,7 +120,7 @@ func (m *Match) Report() Report {
 		if server := p.onServer(); server.Who == t.server.Who && server.Commands >= t.server.Commands {
 			late.add(server.LateCommands-t.server.LateCommands, server.Commands-t.server.Commands)
 		} else {
-			late.add(server.LateCommands, server.Commands) // in a new seat, or none
+			late.add(server.LateCommands, server.Commands) // the counters restarted with a new seat, or there is no seat
 		}
 	}
 	r.RoundTripMs = up.times(1e-6) + down.times(1e-6)

@@ -84,7 +84,7 @@ func (s *server) serve(ctx context.Context) (time.Duration, error) {
 	return time.Since(start), err
 }
 
-// drive is the clients, each with a socket of its own, until the context ends.
+// drive runs the clients, each with a socket of its own, until the context ends.
 func drive(ctx context.Context, c config, port int) error {
 	var endpoints []*udp.Endpoint
 	defer func() {

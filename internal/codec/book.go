@@ -20,7 +20,7 @@ type Book struct {
 	data     []byte    // the learned plans as they are sent
 
 	learned []*plan // the memory of learned plans, by shape and class; nil until first needed
-	models  shelf
+	models  modelPool
 }
 
 // NewBook returns a book of built-in codes for rows of the given shapes.

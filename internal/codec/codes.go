@@ -126,17 +126,17 @@ func huffmanLengths(weights [symbols]int) (lengths [symbols]uint8) {
 	}
 	slices.Sort(leaves[:])
 
-	// Leaves come first and joints after them, each in rising order of weight.
+	// The tree's leaves come first and its inner nodes after them, each in rising order of weight.
 	var weight [2*symbols - 1]int64
 	var parent, depth [2*symbols - 1]uint8
 	for i, l := range leaves {
 		weight[i] = l / symbols
 	}
-	leaf, joint := 0, symbols
+	leaf, inner := 0, symbols
 	for n := symbols; n < len(weight); n++ {
 		for range 2 {
-			lightest := &joint
-			if leaf < symbols && (joint == n || weight[leaf] <= weight[joint]) {
+			lightest := &inner
+			if leaf < symbols && (inner == n || weight[leaf] <= weight[inner]) {
 				lightest = &leaf
 			}
 			weight[n] += weight[*lightest]

@@ -17,7 +17,7 @@ func (b *Book) Encode(w *bits.Writer, shape int, row []int64, ref Ref) {
 	b.plans[shape*classes+j.set(row, &ref, b.zeros)].encode(w, &j)
 }
 
-// A Coder encodes many rows whose references have the same Age and Gap, and both their rows.
+// A Coder encodes many rows whose references share an Age and a Gap, and have both Base and Prev.
 type Coder struct {
 	plan *plan
 	job  job
@@ -28,7 +28,7 @@ func (b *Book) Prepare(c *Coder, shape, age, gap int) {
 	c.plan = b.plans[shape*classes+c.job.set(nil, &Ref{b.zeros, b.zeros, age, gap}, b.zeros)]
 }
 
-// Encode is [Book.Encode] with less to work out.
+// Encode writes the same bits as [Book.Encode], with the plan that Prepare chose.
 func (c *Coder) Encode(w *bits.Writer, row, base, prev []int64) {
 	c.job.row = row
 	c.job.base = base
@@ -75,8 +75,8 @@ const packColumns = 8
 // escape, which is the whole of most rows. It returns the bits, their number, how many columns
 // they cover, and the hint for the next.
 //
-// A server spends much of its time here, so it makes no call and has no branch that the data
-// sways. Two short loops run faster than one, as the processor can overlap more of their turns.
+// A server spends much of its time here, so it makes no call and has no branch that depends on the
+// data. Two short loops run faster than one, as the processor can overlap more of their iterations.
 func pack(j *job, columns []column, hint uint) (packed uint64, n uint, done int, last uint) {
 	var found [packColumns]struct {
 		miss  int64

@@ -42,7 +42,8 @@ func (f *fitter) begin(members []int32, worth int64) {
 	f.members = members
 	f.points = f.points[:len(members)]
 	clear(f.points)
-	// However much is at stake, a code that saves less than it takes to name is fitted to noise.
+	// The price has a floor: a code that saves only a few bits on the samples is overfitted,
+	// however many rows the samples stand for.
 	f.price = int(max(16*256/max(worth, 1), 10))
 }
 
@@ -152,8 +153,8 @@ func (f *fitter) typicalAccel() int64 {
 	return sum / int64(max(len(accels), 1))
 }
 
-// fitCodes gives each cell the code that it inherits, unless another repays being listed. It
-// returns the number of searches that it made.
+// fitCodes gives each cell the code that it inherits, unless another saves more bits than listing
+// it in the book costs. It returns the number of searches that it made.
 func (f *fitter) fitCodes() (searches int) {
 	var all histogram
 	for cell := range levels * levels {
@@ -161,18 +162,18 @@ func (f *fitter) fitCodes() (searches int) {
 			all[s] += n
 		}
 	}
-	h := heir{left: stillModel.codes[0]}
+	defaults := codeDefaults{left: stillModel.codes[0]}
 	if all != (histogram{}) {
-		h.left, _ = all.bestCode()
+		defaults.left, _ = all.bestCode()
 	}
 	for cell := range levels * levels {
 		hint := cell % levels
 		counts := &f.counts[cell/levels][hint]
-		code := h.inherited(hint)
+		code := defaults.inherited(hint)
 		if *counts != (histogram{}) {
 			cost := 16 * counts.cost(code)
-			if c := 16*counts.cost(h.left) + leftCodeBits*f.price; c < cost {
-				code, cost = h.left, c
+			if c := 16*counts.cost(defaults.left) + leftCodeBits*f.price; c < cost {
+				code, cost = defaults.left, c
 			}
 			if cost > newCodeBits*f.price+16*counts.total() { // no code takes under a bit a symbol
 				searches++
@@ -182,7 +183,7 @@ func (f *fitter) fitCodes() (searches int) {
 			}
 		}
 		f.model.codes[cell] = code
-		h.settle(hint, code, cell > 0 && code != h.inherited(hint))
+		defaults.record(hint, code, cell > 0 && code != defaults.inherited(hint))
 	}
 	return searches
 }

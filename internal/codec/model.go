@@ -89,28 +89,29 @@ func buildDefaults() {
 	}
 }
 
-// An heir supplies the code of a cell that a book does not list: the one for the same hint at the
-// speed below or, until some cell of that hint has been listed, the one to its left.
-type heir struct {
+// A codeDefaults supplies the code of a cell that a book does not list: the one for the same hint
+// at the speed below or, until some cell of that hint has been listed, the one to its left.
+type codeDefaults struct {
 	above [levels]codeID
 	known [levels]bool
 	left  codeID
 }
 
-func (h *heir) inherited(hint int) codeID {
-	if h.known[hint] {
-		return h.above[hint]
+func (d *codeDefaults) inherited(hint int) codeID {
+	if d.known[hint] {
+		return d.above[hint]
 	}
-	return h.left
+	return d.left
 }
 
-// settle records the code of the next cell.
-func (h *heir) settle(hint int, code codeID, listed bool) {
-	h.above[hint], h.left = code, code
-	h.known[hint] = h.known[hint] || listed
+// record notes a cell's code, for later cells to inherit. Cells must be given in order.
+func (d *codeDefaults) record(hint int, code codeID, listed bool) {
+	d.above[hint], d.left = code, code
+	d.known[hint] = d.known[hint] || listed
 }
 
-// write appends the model: its acceleration, its modes, and the cells that inherit no fit code.
+// write appends the model: its acceleration, its modes, and the cells whose code is not the
+// inherited one.
 func (m *model) write(w *bits.Writer) {
 	var accel int64
 	for i := range levels {
@@ -130,21 +131,22 @@ func (m *model) write(w *bits.Writer) {
 		}
 		last = mode
 	}
-	h, skipped := heir{left: m.codes[0]}, uint64(0)
-	w.Write(uint64(h.left), codeIDBits)
+	defaults := codeDefaults{left: m.codes[0]}
+	var skipped uint64
+	w.Write(uint64(defaults.left), codeIDBits)
 	for cell := range levels * levels {
 		hint := cell % levels
 		code := m.codes[cell]
-		listed := code != h.inherited(hint)
+		listed := code != defaults.inherited(hint)
 		skipped++
 		if listed {
 			w.Uint(skipped, 1)
-			if w.Bool(code != h.left) {
+			if w.Bool(code != defaults.left) {
 				w.Write(uint64(code), codeIDBits)
 			}
 			skipped = 0
 		}
-		h.settle(hint, code, listed)
+		defaults.record(hint, code, listed)
 	}
 	w.Uint(0, 1)
 }
@@ -161,22 +163,22 @@ func (m *model) read(r *bits.Reader) {
 		}
 		m.setMode(i, mode, accel)
 	}
-	h := heir{left: codeID(readBelow(r, codeIDBits, definedCodes))}
+	defaults := codeDefaults{left: codeID(readBelow(r, codeIDBits, definedCodes))}
 	toGo := r.Count(1, levels*levels)
 	for cell := range levels * levels {
 		hint := cell % levels
-		code := h.inherited(hint)
+		code := defaults.inherited(hint)
 		toGo--
 		listed := toGo == 0
 		if listed {
-			code = h.left
+			code = defaults.left
 			if r.Bool() {
 				code = codeID(readBelow(r, codeIDBits, definedCodes))
 			}
 			toGo = r.Count(1, levels*levels-1-cell)
 		}
 		m.codes[cell] = code
-		h.settle(hint, code, listed)
+		defaults.record(hint, code, listed)
 	}
 }
 

@@ -20,7 +20,7 @@ type column struct {
 	limit uint64 // residuals smaller than this need no wrapping and no escape
 }
 
-// wrap returns the shortest way round for a difference.
+// wrap reduces a difference modulo the column's range, to the value nearest zero.
 func (c *column) wrap(d int64) int64 { return (d+c.half())&c.ones - c.half() }
 
 func (c *column) half() int64 { return int64(uint64(c.ones)>>1 + 1) }
@@ -75,8 +75,8 @@ func (p *plan) add(c column, m *model, busy bool) {
 	}
 }
 
-// read fills the plan from the wire, with models from the shelf.
-func (p *plan) read(r *bits.Reader, l layout, s *shelf) {
+// read fills the plan from the wire, with models from the pool.
+func (p *plan) read(r *bits.Reader, l layout, s *modelPool) {
 	p.layout = l
 	p.busy = p.busy[:0]
 	p.steady = p.steady[:0]
@@ -92,15 +92,15 @@ func (p *plan) read(r *bits.Reader, l layout, s *shelf) {
 	}
 }
 
-// A shelf hands out models and takes them all back at once, keeping their memory.
-type shelf struct {
+// A modelPool hands out models and takes them all back at once, keeping their memory.
+type modelPool struct {
 	blocks []*[shelfBlock]model
 	used   int
 }
 
 const shelfBlock = 16
 
-func (s *shelf) take() *model {
+func (s *modelPool) take() *model {
 	block, i := s.used/shelfBlock, s.used%shelfBlock
 	if block == len(s.blocks) {
 		s.blocks = append(s.blocks, new([shelfBlock]model))

@@ -54,7 +54,8 @@ func (t *Trainer) Observe(shape int, row []int64, ref Ref, weight int) {
 	}
 }
 
-// Count is the first half of Observe. It reports whether the row is to be given to Sample.
+// Count adds a row's weight to its shape's total, as Observe does first. It reports whether the row
+// is to be given to Sample.
 func (t *Trainer) Count(shape, weight int) bool {
 	p := &t.pools[shape]
 	p.weight += weight
@@ -62,7 +63,7 @@ func (t *Trainer) Count(shape, weight int) bool {
 	return p.credit < 0
 }
 
-// Sample is the second half of Observe.
+// Sample stores a row for which Count returned true.
 func (t *Trainer) Sample(shape int, row []int64, ref *Ref) {
 	p := &t.pools[shape]
 	if p.frozen {

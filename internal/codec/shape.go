@@ -59,7 +59,7 @@ const (
 
 // A reach turns rates into distances over a reference's Age.
 type reach struct {
-	ratio int64 // times Base-Prev: the distance at constant velocity, a hair over (see speedOf)
+	ratio int64 // times Base-Prev: the distance at constant velocity, slightly overstated (see speedOf)
 	fall  int64 // times an acceleration (with no Prev, a velocity): the distance that it adds
 }
 

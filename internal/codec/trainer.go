@@ -11,7 +11,7 @@ const (
 	workPerTick     = 8192 // in samples of one column; one step may go over it
 	minFitRows      = 56
 	maxJudgedRows   = 512
-	doubt           = 64     // a new plan must win by one part in this, as recent samples flatter it
+	winMargin       = 64     // a new plan must win by one part in this, as recent samples favour it
 	envelopeBits    = 8 * 16 // allowed for the message around a book
 )
 
@@ -22,9 +22,9 @@ type Trainer struct {
 	pools  []pool
 	random uint64
 
-	wait, interval int   // until the next fit, and from the last
-	since          int   // the last book was proposed
-	span           int64 // that the pools' served counts cover
+	wait, interval int   // ticks until the next fit, and between fits
+	since          int   // ticks since the last book was proposed
+	span           int64 // ticks that the pools' served counts cover
 
 	// A fit takes many ticks. It goes through the slots in order, and through each one's columns.
 	fitting  bool
@@ -38,7 +38,7 @@ type Trainer struct {
 	judged   []int32 // the slot's held-out samples
 
 	trial       plan
-	trialModels shelf
+	trialModels modelPool
 	scratch     bits.Writer
 	data        []byte
 	row, prev   []int64
@@ -150,7 +150,8 @@ func (t *Trainer) choose(p *pool, current *Book) {
 	var winner bits.Reader
 	if held.size > 0 {
 		cost = t.cost(p, builtIn)
-		// Too few samples to fit a plan are also too few to condemn one, unless there are none.
+		// With too few samples to fit a plan, the current one cannot be judged either, so it is kept.
+		// With none at all it is unused, and may go.
 		unproven := t.planBits.Len() == 0 && len(t.fitter.members) > 0
 		if held.size <= room && (unproven || heldCost+int64(held.size) < cost) {
 			cost, size = heldCost, held.size
@@ -165,7 +166,7 @@ func (t *Trainer) choose(p *pool, current *Book) {
 		start := r
 		t.trialModels.used = 0
 		t.trial.read(&r, t.book.shapes[t.slot/classes], &t.trialModels)
-		if c := t.cost(p, &t.trial); c+c/doubt+int64(n) < cost+int64(size) {
+		if c := t.cost(p, &t.trial); c+c/winMargin+int64(n) < cost+int64(size) {
 			cost = c
 			size = n
 			winner = start
@@ -182,7 +183,8 @@ func (t *Trainer) choose(p *pool, current *Book) {
 	}
 }
 
-// cost encodes the held-out samples with a plan, and scales their bits to a client's future.
+// cost encodes the held-out samples with a plan, and scales their bits to the number of rows that a
+// client is expected to be sent.
 func (t *Trainer) cost(p *pool, with *plan) int64 {
 	var total, rows int64
 	for j := 0; j < len(t.judged); j += 1 + (len(t.judged)-1)/maxJudgedRows {
@@ -202,7 +204,7 @@ func (t *Trainer) cost(p *pool, with *plan) int64 {
 	return t.future(p) * int64(len(t.judged)+len(t.fitter.members)) / int64(p.filled) * total / rows
 }
 
-// finish ends a fit, and fills next if the draft repays its own bits.
+// finish ends a fit, and fills next if the draft saves more bits than it takes to send.
 func (t *Trainer) finish(next *Book) bool {
 	t.fitting = false
 	t.interval = min(3*t.interval, maxFitTicks)

@@ -115,7 +115,8 @@ func (e *Endpoint) Send(now time.Time, batch []transport.Datagram) {
 	if e.in.Closed() || len(batch) == 0 || !e.url.Truthy() {
 		return
 	}
-	// A long gap between sends is the page's own pause, in which it could not have heard.
+	// A long gap between sends means that the page was paused, so it does not count as the server's
+	// silence.
 	e.silence += min(max(now.Sub(e.sentAt), 0), time.Second)
 	e.sentAt = now
 	if e.link != nil && e.silence > silenceLimit {
@@ -168,7 +169,7 @@ func (e *Endpoint) drop(why error) {
 	e.failedAt = time.Now()
 }
 
-// run is the life of one connection.
+// run dials one connection, and reads from it until it ends.
 func (e *Endpoint) run(preferWebSocket bool) {
 	l, carrier, err := e.connect(preferWebSocket)
 	if !e.adopt(l, carrier, err) {

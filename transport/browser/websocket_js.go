@@ -38,7 +38,8 @@ func dialWebSocket(url js.Value) (link, error) {
 	}
 }
 
-// once closes happened at the event. Its callback is released when the socket has ended.
+// once closes the channel happened when the socket fires the event. Its callback is released when
+// the socket has ended.
 func (l *socketLink) once(event string, happened chan struct{}) {
 	f := callback(func(js.Value) { close(happened) })
 	l.socket.Set(event, f)

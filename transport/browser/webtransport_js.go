@@ -23,7 +23,7 @@ const (
 
 type sessionLink struct{ session, writer js.Value }
 
-// dialWebTransport is patient if there is nothing to fall back on.
+// dialWebTransport opens a link, and waits longer for it if there is no WebSocket to fall back on.
 func dialWebTransport(url js.Value, patient bool) (link, error) {
 	constructor := global.Get("WebTransport")
 	if !constructor.Truthy() {

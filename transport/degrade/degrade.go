@@ -44,7 +44,7 @@ type Endpoint struct {
 // An Option changes how Wrap makes an endpoint.
 type Option func(*Endpoint)
 
-// Seed makes the link's chances repeat from run to run. Without it they differ.
+// Seed makes the link's random draws repeat from run to run. Without it they differ.
 func Seed(seed uint64) Option {
 	return func(e *Endpoint) { e.seeds.Seed(seed, 0) }
 }
@@ -97,7 +97,7 @@ func (e *Endpoint) Send(now time.Time, batch []transport.Datagram) {
 	}
 }
 
-// hold takes care of the batch, unless the link is perfect.
+// hold puts the batch on the simulated links and reports true, unless the link is perfect.
 func (e *Endpoint) hold(now time.Time, batch []transport.Datagram) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -27,7 +27,8 @@ func newPortableSocket(conn *net.UDPConn, e *Endpoint) (socket, error) {
 	return s, nil
 }
 
-// read outlasts every error but closing: Windows reports long datagrams and ICMP answers as errors.
+// read carries on after any error until the socket is closed: Windows reports long datagrams and
+// ICMP answers as errors.
 func (s *portableSocket) read() {
 	buf := make([]byte, transport.MaxDatagram+1)
 	for failed := 0; ; {

@@ -36,7 +36,7 @@ type linuxSocket struct {
 	sources *sources // nil unless a server is bound to a wildcard
 	guard   sync.WaitGroup
 
-	collectedAt time.Time // the consumer's own
+	collectedAt time.Time // used only by the goroutine that calls Receive
 
 	readMu      sync.Mutex
 	reads       *messages
@@ -118,7 +118,8 @@ func (s *linuxSocket) guardBuffer() {
 	readable := []unix.PollFd{{Fd: int32(s.fd), Events: unix.POLLIN}}
 	for !s.e.in.Closed() {
 		_, _ = unix.Poll(readable, 1000)
-		if flooded := s.drain() > 50*int(nap/time.Microsecond)/1000; !flooded { // 50 a millisecond
+		drained := s.drain()
+		if drained <= 50*int(nap/time.Microsecond)/1000 { // more than 50 a millisecond is a flood
 			time.Sleep(nap)
 		} else {
 			runtime.Gosched()

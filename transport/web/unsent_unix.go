@@ -20,7 +20,8 @@ func limitUnsent(tcp *net.TCPConn) (ready func() error) {
 	}) != nil || err != nil {
 		return nil
 	}
-	// A write would go on filling the last segment far past the mark; poll keeps to it.
+	// Wait in poll, which respects the limit on unsent bytes. A write would go on filling the last
+	// segment far past it.
 	fds := make([]unix.PollFd, 1)
 	writable := func(fd uintptr) bool {
 		fds[0] = unix.PollFd{Fd: int32(fd), Events: unix.POLLOUT}

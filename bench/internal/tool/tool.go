@@ -88,11 +88,12 @@ func Start(ctx context.Context, name string, args ...string) *Process {
 // Interrupt asks the program to finish.
 func (p *Process) Interrupt() {
 	if p.process != nil {
-		_ = p.process.Signal(os.Interrupt) // Wait tells of one that has ended already
+		_ = p.process.Signal(os.Interrupt) // fails only if it has ended already, which Wait reports
 	}
 }
 
-// Wait returns what the program printed. Its error ends with the last of the program's own words.
+// Wait returns what the program printed. Its error ends with the tail of the program's standard
+// error.
 func (p *Process) Wait() ([]byte, error) {
 	<-p.Done
 	return p.stdout.Bytes(), p.err

@@ -87,7 +87,7 @@ func (a *App) Leave() {
 func (a *App) watchConnection(now time.Time) {
 	m := a.match
 	state, stats := m.client.State(), m.client.Stats()
-	// A stall of this program's own is not the server's silence.
+	// Each step is capped, so that a stall in this program does not count as the server going quiet.
 	m.quiet += min(max(now.Sub(m.watched), 0), silence/3)
 	if stats.Snapshots != m.stats.Snapshots {
 		m.quiet = 0

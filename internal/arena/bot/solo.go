@@ -124,7 +124,7 @@ func (b *Bot) lair() (node int) {
 func (b *Bot) perform(v *hindcast.View) {
 	s, k := &b.stunts, &b.keys
 	k.weapon = stuntWeapons[s.stunt]
-	// Being thrown about would miss the lift.
+	// A stunt that throws the bot about would make it miss the lift.
 	calm := s.sight == theLift && s.waiting && b.fight.errand < 0
 	ready := s.doneAt == 0 && b.me.Weapon == k.weapon && v.Now() >= float64(b.me.ReadyAt)
 	switch s.stunt {

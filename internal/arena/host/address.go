@@ -43,7 +43,8 @@ func bindBoth(name, port string) (net.Listener, *udp.Endpoint, error) {
 	return tcp, native, nil
 }
 
-// name fills in the addresses. A host name is kept as it was asked for, as a certificate needs it.
+// name fills in the host's addresses and URLs. A host name is kept as it was asked for, as a
+// certificate needs it.
 func (h *Host) name(asked string, bound netip.AddrPort, secure bool) {
 	local, _, _ := net.SplitHostPort(asked)
 	shared := local

@@ -14,7 +14,8 @@ import (
 	"github.com/hindcast/hindcast/transport"
 )
 
-// The bots of a [Match], unless told otherwise and at most. The most leaves seats for people.
+// The default and the largest number of bots in a [Match]. The largest still leaves seats for
+// people.
 const (
 	DefaultBots = 5
 	MaxBots     = 60

@@ -39,8 +39,8 @@ type Node struct {
 
 // Graph is the waypoints of a map. It is shared: never change one.
 type Graph struct {
-	// Nodes can all be reached from each other, but that the pad's and the
-	// teleporter's lead away at once.
+	// Nodes can all be reached from each other. A walker cannot stay on the pad's or the
+	// teleporter's, which move them on at once.
 	Nodes []Node
 	// Pickups holds the node of each of the map's pickups, in their order.
 	Pickups []int
@@ -76,8 +76,8 @@ func (g *Graph) Next(from, goal int) (Edge, bool) {
 	return Edge{}, false
 }
 
-// Nearest returns a node close to p, if it can one that p can walk straight to.
-// It looks at every node, so keep the answer rather than ask each tick.
+// Nearest returns a node close to p, preferring one that can be reached by a straight walk. It
+// looks at every node, so keep the answer rather than ask each tick.
 func (g *Graph) Nearest(p geom.Vec3) int {
 	// Keep the few closest in order, counting height as worse than distance.
 	var closest [8]struct {

@@ -24,7 +24,7 @@ const (
 	effectKinds
 )
 
-// Effect is a brief happening.
+// Effect is a short-lived visual effect.
 type Effect struct {
 	Kind         EffectKind
 	Pos, To, Dir geom.Vec3
@@ -96,7 +96,8 @@ func (r *Renderer) addEffects() {
 		if !e.started {
 			e.started, e.born = true, r.seconds
 		}
-		// A clock that steps back a little is being corrected; further, rewound.
+		// A small step back of the clock is a correction, and effects survive it. A larger one is a
+		// rewind.
 		if age := r.seconds - e.born; age > -0.25 && age < effectLooks[e.Kind].seconds {
 			kept = append(kept, e)
 			r.addEffect(&e, max(age, 0))

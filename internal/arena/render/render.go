@@ -1,7 +1,6 @@
-// Package render draws the arena. It knows nothing of the rules or the network:
-// fill a [Scene] each frame and pass it to [Renderer.Draw], and report one-off
-// happenings with [Renderer.Trigger]. The picture reaches the screen with the
-// UI's End, or the device's BeginScreen.
+// Package render draws the arena. It knows nothing of the rules or the network: fill a [Scene] each
+// frame and pass it to [Renderer.Draw], and report one-off effects with [Renderer.Trigger]. The
+// picture reaches the screen with the UI's End, or the device's BeginScreen.
 package render
 
 import (

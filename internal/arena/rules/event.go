@@ -61,7 +61,7 @@ type Kill struct {
 	Head       bool
 }
 
-// Cue is a happening that is only seen and heard. Who is zero for the monster and for rounds.
+// Cue is a cosmetic event: it is only seen and heard. Who is zero for the monster and for rounds.
 type Cue struct {
 	Who hindcast.PlayerID
 	At  geom.Vec3 `net:"step=1/8,min=-127,max=127"`

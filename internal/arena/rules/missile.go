@@ -39,7 +39,7 @@ type Missile struct {
 }
 
 // A blast is a player's own explosion. It carries the place and not the push, which is worked out
-// at the tick in which the player lives through it: that is what makes a rocket jump exact.
+// at the tick in which the effect is applied to the player: that is what makes a rocket jump exact.
 type blast struct {
 	At     geom.Vec3 `net:"step=1/256,min=-128,max=128"`
 	Weapon Weapon    `net:"max=3"`

@@ -117,5 +117,5 @@ func (a *Arena) woundMonster(t *hindcast.Tick, m *Monster, w wound) {
 	if m.Health <= 0 {
 		m.DiedAt = t.Now()
 	}
-	a.tally(t, 0, w, !m.Alive())
+	a.reportWound(t, 0, w, !m.Alive())
 }

@@ -137,8 +137,8 @@ func (a *Arena) dash(t *hindcast.Tick, p *Player, move geom.Vec2) {
 	a.cue(t, Dashed, p.Who, p.Pos)
 }
 
-// newborn is a player at a random spot. The draw is the same on both sides, so a respawn is predicted.
-func (a *Arena) newborn(t *hindcast.Tick, who hindcast.PlayerID) Player {
+// newPlayer returns a player at a random spot. The draw is the same on both sides, so a respawn is predicted.
+func (a *Arena) newPlayer(t *hindcast.Tick, who hindcast.PlayerID) Player {
 	spots := a.Level.Built(t).Spawns
 	spot := spots[t.Rand().IntN(len(spots))]
 	p := Player{Who: who, Pos: spot.Pos, Aim: geom.Angles{Yaw: spot.Yaw}, Health: MaxHealth, OnGround: true}
@@ -151,7 +151,7 @@ func (a *Arena) newborn(t *hindcast.Tick, who hindcast.PlayerID) Player {
 
 func (a *Arena) respawn(t *hindcast.Tick, id hindcast.ID, p *Player) {
 	weapon, firing := p.Weapon, p.Firing
-	*p = a.newborn(t, p.Who)
+	*p = a.newPlayer(t, p.Who)
 	p.Weapon, p.Firing = weapon, firing
 	t.Teleport(id)
 }

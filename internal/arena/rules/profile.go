@@ -70,7 +70,7 @@ type Line struct {
 func (a *Arena) join(t *hindcast.Tick, j hindcast.Join) {
 	name := cmp.Or(printable(j.Name, MaxName), "Player "+strconv.Itoa(int(j.Who)))
 	a.Profiles.Spawn(t, Profile{Who: j.Who, Name: name, Color: int((j.Who - 1) % Colors)}, hindcast.OwnedBy(j.Who), hindcast.Unpredicted)
-	a.Players.Spawn(t, a.newborn(t, j.Who), hindcast.OwnedBy(j.Who))
+	a.Players.Spawn(t, a.newPlayer(t, j.Who), hindcast.OwnedBy(j.Who))
 }
 
 func (a *Arena) editProfile(t *hindcast.Tick, who hindcast.PlayerID, edit func(*Profile)) {
@@ -99,7 +99,7 @@ func (a *Arena) spectate(t *hindcast.Tick, from hindcast.PlayerID, s Switch) {
 func (a *Arena) stepBench(t *hindcast.Tick, b *bench) {
 	if b.Leaving && t.Now() >= b.LeaveAt && t.Remove(t.Self()) {
 		a.editProfile(t, t.Who(), func(p *Profile) { p.Spectating = false })
-		a.Players.Spawn(t, a.newborn(t, t.Who()))
+		a.Players.Spawn(t, a.newPlayer(t, t.Who()))
 	}
 }
 

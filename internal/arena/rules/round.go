@@ -59,7 +59,7 @@ func (a *Arena) leader(t *hindcast.Tick) (who hindcast.PlayerID) {
 	return who
 }
 
-// beginRound clears away the last round and furnishes the map.
+// beginRound clears away the last round and spawns the map's entities.
 func (a *Arena) beginRound(t *hindcast.Tick) {
 	a.Round.Edit(t, func(r *Round) {
 		*r = Round{Number: r.Number + 1, CoverLimit: a.options.CoverLimit}

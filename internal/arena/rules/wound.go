@@ -26,11 +26,11 @@ func (a *Arena) suffer(t *hindcast.Tick, p *Player, w wound) {
 	if p.Health <= 0 {
 		p.DiedAt = t.Now()
 	}
-	a.tally(t, p.Who, w, !p.Alive())
+	a.reportWound(t, p.Who, w, !p.Alive())
 }
 
-// tally tells everyone of a wound, and scores it if it was fatal.
-func (a *Arena) tally(t *hindcast.Tick, victim hindcast.PlayerID, w wound, fatal bool) {
+// reportWound tells everyone of a wound, and scores it if it was fatal.
+func (a *Arena) reportWound(t *hindcast.Tick, victim hindcast.PlayerID, w wound, fatal bool) {
 	a.Hits.Emit(t, Hit{By: w.By, Victim: victim, Weapon: w.Weapon, Part: w.Part, Damage: w.Damage})
 	if !fatal {
 		return

@@ -55,7 +55,7 @@ func (s *Stage) perform(v *hindcast.View) {
 
 func (s *Stage) follows(who hindcast.PlayerID) bool { return who != 0 && who == s.subject }
 
-// sound plays the subject's own sounds from no place, and others' from theirs.
+// sound plays the followed player's sounds without a position, and others' from where they are.
 func (s *Stage) sound(e sound.Effect, who hindcast.PlayerID, at geom.Vec3) {
 	if s.follows(who) {
 		s.sounds.Play(e)

@@ -13,10 +13,10 @@ import (
 	"github.com/hindcast/hindcast/internal/arena/sound"
 )
 
-// justNow stands for a time since something that has only now happened, as zero means never.
+// justNow is the age of something that happened in this frame. It is not zero, which means never.
 const justNow = 1e-3
 
-// Effects starts and takes back brief sights. A [render.Renderer] is one.
+// Effects starts and cancels visual effects. A [render.Renderer] is one.
 type Effects interface {
 	Trigger(render.Effect)
 	Cancel(key uint64)

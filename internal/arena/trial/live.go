@@ -113,7 +113,7 @@ func newGuest(index int, config *LiveConfig) (*guest, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Each has its own definition, so that its observer knows whose shots it is told of.
+	// Each bot has its own game definition, so that its Observe hook sees only that bot's shots.
 	g := &guest{gauge: gauge{Endpoint: c.Endpoint}}
 	g.screen.arena = rules.New(rules.Options{Observe: g.observe})
 	c.Endpoint = &g.gauge

@@ -122,8 +122,9 @@ func (n *inspection) closeUp(m *level.Map, movers [2]geom.Box) render.Camera {
 	return best
 }
 
-// dress puts the exact target into a scene of a view, and adds its hitboxes and the shot's rays.
-func (n *inspection) dress(scene *render.Scene, arena *rules.Arena, v *hindcast.View) {
+// addToScene puts the exact target into a scene of a view, and adds its hitboxes and the shot's
+// rays.
+func (n *inspection) addToScene(scene *render.Scene, arena *rules.Arena, v *hindcast.View) {
 	figures := n.figures()
 	if f := figures[n.side]; f.ID != 0 {
 		place(scene, arena, v, f)

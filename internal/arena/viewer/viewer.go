@@ -131,7 +131,7 @@ func (a *Viewer) compose() (*hindcast.View, error) {
 	a.speaker.muted = a.speaker.off || speeds[a.clock.speed] != 1
 	a.stage.Compose(v, 1+a.match.Seconds(v.Now()), stage.Viewpoint{Follow: who, Free: a.camera.Camera})
 	if a.inspected != nil {
-		a.inspected.dress(&a.stage.Scene, a.match.Arena, v)
+		a.inspected.addToScene(&a.stage.Scene, a.match.Arena, v)
 	}
 	a.players = a.players[:0]
 	for _, p := range a.match.Arena.Profiles.All(v) {

@@ -103,8 +103,8 @@ func (r *Reader) Bytes(p []byte) {
 	}
 }
 
-// Expand returns the number nearest to near whose low n bits are low: the way back from a
-// counter that was shortened for the wire.
+// Expand restores a counter of which only the low n bits were sent. It returns the number nearest
+// to near that ends in those bits.
 func Expand(low uint64, n uint, near int64) int64 {
 	return near + (int64(low)-near)<<(64-n)>>(64-n)
 }

@@ -2,7 +2,8 @@ package clock
 
 import "time"
 
-// Errors beyond these are not stretched away: the clock skips ahead, or waits.
+// A larger error than these would take too long to correct gradually, so the clock skips ahead or
+// waits.
 const (
 	skipBeyond = 100 * time.Millisecond
 	waitBeyond = 200 * time.Millisecond

@@ -11,8 +11,8 @@ type Render struct {
 	steered  time.Duration
 	jump     bool
 	last     Time
-	needs    window // when each snapshot came, against the tick that drawing had to stop at until then
-	arrivals window // when each snapshot came, against its own tick
+	needs    window // each snapshot's arrival time, less the time of the newest tick drawable before it
+	arrivals window // each snapshot's arrival time, less the time of its own tick
 }
 
 // Start begins with the first snapshot.
@@ -27,7 +27,8 @@ func (r *Render) Fix(delay time.Duration) {
 	r.fixed = delay
 }
 
-// Arrived notes a snapshot of tick, before which entities had samples up to had.
+// Arrived notes the arrival of a snapshot of tick. Until it came, entities could be drawn no
+// further than the tick had.
 func (r *Render) Arrived(at time.Duration, tick, had int64) {
 	r.needs.add(at, at-r.rate.Duration(had-r.base))
 	r.arrivals.add(at, at-r.rate.Duration(tick-r.base))

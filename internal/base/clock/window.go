@@ -11,7 +11,7 @@ const (
 	maxSamples = 2048
 	safety     = 2 * time.Millisecond
 
-	// MaxMargin is the most that a clock gives away to jitter and loss. A longer stall is an
+	// MaxMargin is the most delay that a clock adds to absorb jitter and loss. A longer stall is an
 	// outage, and no buffer should wait for it.
 	MaxMargin   = 250 * time.Millisecond
 	bestOfCount = 16
@@ -68,7 +68,8 @@ func (w *window) add(at, need time.Duration) {
 
 func (w *window) median() time.Duration { return w.sorted[len(w.sorted)/2] }
 
-// stretch moves from toward to, by at most a tenth of the time that has passed.
+// stretch returns from moved toward to by at most a tenth of the time that has passed, so a clock
+// runs at most 10% fast or slow.
 func stretch(from, to, elapsed time.Duration) time.Duration {
 	return from + min(max(to-from, -elapsed/10), elapsed/10)
 }

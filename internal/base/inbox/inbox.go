@@ -79,9 +79,10 @@ func (q *Queue) Push(from Addr, data []byte, at time.Time) {
 	p.entries = append(p.entries, entry{from, at, int32(start), int32(len(p.bytes))})
 }
 
-// admit gives away the first sixteenth of a page uncounted, so that a quiet server keeps no
-// accounts. After that a sender's share is a multiple of what is still free: however fast it
-// sends, it stops while room remains for those who have sent less.
+// admit reports whether a sender has room for a datagram, and charges them for it. Nobody is
+// charged until the page is a sixteenth full, so that a quiet server never touches the maps. After
+// that a sender's quota is proportional to the space still free. It shrinks as the page fills, so a
+// flood is cut off while room remains for those who have sent less.
 func (q *Queue) admit(from Addr, cost int) bool {
 	used := len(q.filling.bytes) + entryBytes*len(q.filling.entries)
 	free := q.limitBytes - used - cost

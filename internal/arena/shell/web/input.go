@@ -20,7 +20,7 @@ func milliseconds(v js.Value) time.Duration {
 	return time.Duration(v.Float() * float64(time.Millisecond))
 }
 
-// syncClock ties the events' clock to Go's afresh, as they part when the computer sleeps.
+// syncClock ties the events' clock to Go's afresh, as they drift apart when the computer sleeps.
 func (h *host) syncClock() { h.origin = time.Now().Add(-milliseconds(performance.Call("now"))) }
 
 func (h *host) timeOf(e js.Value) time.Time {

@@ -101,7 +101,8 @@ func (m *Match) name(s hindcast.Source, who hindcast.PlayerID) string {
 }
 
 // Judge re-runs the match, and returns a copy of its shots with their verdicts and with the presses
-// that were refused. From the first mismatch on, the re-run is another match and is not believed.
+// that were refused. From the first mismatch on, the re-run has diverged, so its verdicts are
+// ignored.
 func (m *Match) Judge(ctx context.Context, shots []Shot) ([]Shot, hindcast.Verification, error) {
 	var judged []Shot
 	m.observe = func(t *hindcast.Tick, j rules.Judgement) {

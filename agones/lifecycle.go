@@ -18,25 +18,25 @@ const (
 	shutdownTries = 3
 )
 
-// A life is one GameServer's, from start to shutdown.
-type life struct {
+// A lifecycle follows one GameServer from start to shutdown.
+type lifecycle struct {
 	Config
 	server  Server
 	sidecar *sidecar
 	states  chan gameServer
 
-	// The rest belongs to follow.
+	// Only the goroutine that runs follow uses the fields below, so they need no lock.
 	latest         gameServer
 	ready, claimed bool // whether /ready and /allocate have been accepted
 	allocated      bool
-	allocation     string    // its lastAllocated
-	stopAt         time.Time // if nobody is seated by then; zero until allocated
+	allocation     string    // the lastAllocated annotation of the current allocation
+	stopAt         time.Time // when to drain if nobody is seated; zero until allocated
 	joins          int64
 	counted        map[string]int
 }
 
 // pause waits for one interval, and reports false if the context ended first.
-func (l *life) pause(ctx context.Context) bool {
+func (l *lifecycle) pause(ctx context.Context) bool {
 	select {
 	case <-ctx.Done():
 		return false
@@ -45,7 +45,7 @@ func (l *life) pause(ctx context.Context) bool {
 	}
 }
 
-func (l *life) reportHealth(ctx context.Context) {
+func (l *lifecycle) reportHealth(ctx context.Context) {
 	for ok := true; ok; ok = l.pause(ctx) {
 		if l.server.Vitals().Ticking(time.Now()) {
 			l.sidecar.call(ctx, http.MethodPost, "/health", body{})
@@ -53,7 +53,7 @@ func (l *life) reportHealth(ctx context.Context) {
 	}
 }
 
-func (l *life) watch(ctx context.Context) {
+func (l *lifecycle) watch(ctx context.Context) {
 	for ok := true; ok; ok = l.pause(ctx) {
 		l.sidecar.watch(ctx, func(g gameServer) {
 			select {
@@ -65,7 +65,7 @@ func (l *life) watch(ctx context.Context) {
 }
 
 // follow moves the GameServer toward what the server is doing. What fails is tried again next time.
-func (l *life) follow(ctx context.Context) {
+func (l *lifecycle) follow(ctx context.Context) {
 	ticker := time.NewTicker(l.Interval)
 	defer ticker.Stop()
 	for {
@@ -73,19 +73,19 @@ func (l *life) follow(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case g := <-l.states:
-			l.see(g)
+			l.onState(g)
 			l.becomeReady(ctx)
 		case <-ticker.C:
 			if l.latest.Status.State != "" {
 				l.publish(ctx)
 				l.becomeReady(ctx)
-				l.account(ctx, l.server.Vitals())
+				l.reportPlayers(ctx, l.server.Vitals())
 			}
 		}
 	}
 }
 
-func (l *life) see(g gameServer) {
+func (l *lifecycle) onState(g gameServer) {
 	state, stamp := g.Status.State, g.Meta.Annotations[lastAllocated]
 	if state != l.latest.Status.State {
 		l.Logger.Info("agones state", "state", state, "gameserver", g.Meta.Name)
@@ -113,7 +113,7 @@ func (l *life) see(g gameServer) {
 }
 
 // unpublished returns the annotations that the GameServer does not show yet.
-func (l *life) unpublished() (missing []body) {
+func (l *lifecycle) unpublished() (missing []body) {
 	for _, a := range []body{{Key: KeyAnnotation, Value: string(l.server.PublicKey())}, {Key: AudienceAnnotation, Value: l.Audience}} {
 		if a.Value != "" && l.latest.Meta.Annotations[a.Key] != a.Value {
 			missing = append(missing, body{Key: strings.TrimPrefix(a.Key, sdkPrefix), Value: a.Value})
@@ -122,14 +122,14 @@ func (l *life) unpublished() (missing []body) {
 	return missing
 }
 
-func (l *life) publish(ctx context.Context) {
+func (l *lifecycle) publish(ctx context.Context) {
 	for _, annotation := range l.unpublished() {
 		l.sidecar.call(ctx, http.MethodPut, "/metadata/annotation", annotation)
 	}
 }
 
 // becomeReady leaves an allocated GameServer alone, since Ready would offer it to be scaled away.
-func (l *life) becomeReady(ctx context.Context) {
+func (l *lifecycle) becomeReady(ctx context.Context) {
 	if l.ready || l.allocated || len(l.unpublished()) > 0 {
 		return
 	}
@@ -138,8 +138,9 @@ func (l *life) becomeReady(ctx context.Context) {
 	}
 }
 
-// account reports who is playing, and drains the server when that has been nobody for long enough.
-func (l *life) account(ctx context.Context, v hindcast.Vitals) {
+// reportPlayers reports who is playing, and drains the server when that has been nobody for long
+// enough.
+func (l *lifecycle) reportPlayers(ctx context.Context, v hindcast.Vitals) {
 	seated := v.Players + v.Waiting
 	l.count(ctx, "players", seated)
 	l.count(ctx, "rooms", v.Rooms)
@@ -162,7 +163,7 @@ func (l *life) account(ctx context.Context, v hindcast.Vitals) {
 	}
 }
 
-func (l *life) count(ctx context.Context, counter string, n int) {
+func (l *lifecycle) count(ctx context.Context, counter string, n int) {
 	if last, sent := l.counted[counter]; sent && last == n {
 		return
 	}
@@ -171,7 +172,7 @@ func (l *life) count(ctx context.Context, counter string, n int) {
 	}
 }
 
-func (l *life) reportShutdown(ctx context.Context) {
+func (l *lifecycle) reportShutdown(ctx context.Context) {
 	for try := 1; !l.sidecar.call(ctx, http.MethodPost, "/shutdown", body{}) && try < shutdownTries; try++ {
 		time.Sleep(l.Interval / 4)
 	}
