@@ -65,6 +65,21 @@ func (v verdict) crowded() {
 	v.want("no rewind error over 100 unclamped shots", v.RewindErrorMax == 0 && v.Judged-v.Clamped >= 100)
 }
 
+// outlasted is what a link must show that has long outages. Shots
+// made in an outage are clamped or lost, and the rest are as exact as ever.
+func (v verdict) outlasted() {
+	v.want("8 players and no disconnect", v.Players == 8 && v.Disconnects == 0)
+	v.want("no rewind error over 1,000 unclamped shots", v.RewindErrorMax == 0 && v.Judged-v.Clamped >= 1000)
+	v.want("from 10% to 22% clamped", v.Clamped*10 >= v.Judged && v.Clamped*100 <= v.Judged*22)
+	v.want("92% of shots judged or refused", (v.Judged+v.Refused)*100 >= v.Fired*92)
+	v.want("78% of 600 seen hits confirmed", v.HitsSeen >= 600 && v.HitsConfirmed*100 >= v.HitsSeen*78)
+	v.want("no hit lost undisturbed", v.HitsLostUndisturbed == 0)
+	v.want("at most 5% unseen", v.HitsUnseen*20 <= v.HitsSeen)
+	v.want("no duplicates", v.DuplicateSpawns == 0 && v.DuplicateEvents == 0)
+	v.want("no look latency", v.LookLatencyFramesMax == 0)
+	v.smooth(110, 22)
+}
+
 var rows = []struct {
 	name, link, trace string
 	// brief is how long the row plays by default, and full how long with -seeds, if not a minute.
@@ -102,8 +117,7 @@ var rows = []struct {
 	{name: "narrow", link: "rtt=80ms,rate=128kbit", brief: 25 * time.Second, change: func(c *Config) { c.Players = 32 },
 		check: func(v verdict) { v.crowded(); v.want("a round trip under 160 ms", v.RoundTripMs < 160) }},
 	{name: "driving", trace: "lte-driving.mahimahi", brief: 8 * time.Second, change: func(c *Config) { c.Players = 32 }, check: verdict.crowded},
-	{name: "rural", trace: "5g-rural.csv", brief: 108 * time.Second, full: 108 * time.Second,
-		check: func(v verdict) { v.want("every player at the end", v.Players == 8) }},
+	{name: "rural", trace: "5g-rural.csv", brief: 108 * time.Second, full: 108 * time.Second, check: verdict.outlasted},
 }
 
 // TestRows holds the table in docs/lab.md.
