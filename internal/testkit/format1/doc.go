@@ -10,5 +10,5 @@
 //	unclamped  60 ticks a second from a late tick, with shots from beyond the rewind limit
 //	host       a dedicated server that gains a player of its own
 //	offline    a server with no endpoints
-//	unruly     each violation, and each reason for which a seat is lost
+//	unruly     each violation, and the rarer reasons for which a seat is lost
 package format1

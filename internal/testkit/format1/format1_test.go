@@ -87,3 +87,11 @@ func TestEachSampleRerunsAsRecorded(t *testing.T) {
 		}
 	}
 }
+
+// A recording stores a reason as its number. The samples hold each that a player can be dropped or
+// leave for but this one, which no script has provoked.
+func TestReplacedKeepsItsNumber(t *testing.T) {
+	if hindcast.ReasonReplaced != 11 {
+		t.Errorf("ReasonReplaced is %d, and recordings have it as 11", uint8(hindcast.ReasonReplaced))
+	}
+}
