@@ -2,15 +2,13 @@ package hindcast
 
 import (
 	"errors"
-	"log/slog"
 	"net/netip"
-	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/gate"
 	"github.com/hindcast/hindcast/internal/conn/secure"
-	"github.com/hindcast/hindcast/transport"
+	"github.com/hindcast/hindcast/internal/host"
 )
 
 // A ServerKey is a server's secret identity. The zero ServerKey has a server make a new one.
@@ -90,19 +88,9 @@ func refusal(err error, fallback Reason) admit.Ending {
 	return Disconnect{fallback, err.Error()}.ending()
 }
 
-// An entrance is the way in to one server, or to all the rooms of a [Rooms].
-type entrance struct {
-	*gate.Gate
-	local     *transport.Memory // for Server.Connect
-	endpoints []transport.Endpoint
-}
-
-// newEntrance opens the way in that a config describes.
-func newEntrance(g *Game, c *ServerConfig) (e *entrance, err error) {
-	e = &entrance{local: transport.NewMemory()}
-	e.endpoints = append(slices.Clone(c.Endpoints), e.local)
-	config := gate.Config{Endpoints: e.endpoints, Key: c.Key.key, Rand: c.Rand, Game: g.def.Identity(), Password: c.Password,
-		Timeout: c.Timeout, Refused: (&refusalLog{log: c.logger()}).note}
+// newDoor opens the way in that a config describes.
+func newDoor(g *Game, c *ServerConfig) (*host.Door, error) {
+	config := gate.Config{Endpoints: c.Endpoints, Key: c.Key.key, Rand: c.Rand, Game: g.identity, Password: c.Password, Timeout: c.Timeout}
 	if tickets := c.Tickets; tickets != nil {
 		config.Ticket = func(token string, now time.Time) (gate.Claims, admit.Ending) {
 			a, err := tickets.Redeem(token, now)
@@ -114,61 +102,5 @@ func newEntrance(g *Game, c *ServerConfig) (e *entrance, err error) {
 			return refusal(allow(Applicant{a.Identity, a.Name, a.Room, a.Addr.IP}), ReasonBanned)
 		}
 	}
-	e.Gate, err = gate.New(config)
-	return e, err
-}
-
-func (e *entrance) isLocal(c *gate.Conn) bool { return c.Endpoint() == transport.Endpoint(e.local) }
-
-func (e *entrance) publicKey() PublicKey { return PublicKey(admit.FormatKey(e.PublicKey())) }
-
-// close tells whoever is still connected, and closes the endpoints.
-func (e *entrance) close(now time.Time) (err error) {
-	e.Close(now)
-	for _, endpoint := range e.endpoints {
-		err = errors.Join(err, endpoint.Close())
-	}
-	return err
-}
-
-const (
-	refusalsLogged = 10
-	refusalPeriod  = 10 * time.Second
-)
-
-// A refusalLog keeps strangers from filling a log. The gate calls it under its lock.
-type refusalLog struct {
-	log              *slog.Logger
-	since            time.Time
-	logged, unlogged int
-}
-
-func (l *refusalLog) note(now time.Time, from transport.Addr, why admit.Ending) {
-	if now.Sub(l.since) >= refusalPeriod {
-		l.since, l.logged = now, 0
-	}
-	if l.logged == refusalsLogged {
-		l.unlogged++
-		return
-	}
-	log := logWhy(l.log, why)
-	if l.unlogged > 0 {
-		log = log.With("unlogged_before", l.unlogged)
-	}
-	log.Info("client refused", "addr", logAddr(from))
-	l.logged, l.unlogged = l.logged+1, 0
-}
-
-func logWhy(log *slog.Logger, why admit.Ending) *slog.Logger {
-	if log = log.With("reason", why.Reason.Label()); why.Detail != "" {
-		return log.With("detail", why.Detail)
-	}
-	return log
-}
-
-func logAddr(a transport.Addr) string {
-	if !a.IP.IsValid() {
-		return "local"
-	}
-	return a.IP.String()
+	return host.NewDoor(config, c.logger())
 }

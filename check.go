@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast/internal/record"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/sim"
 )
 
 // A Verification is the result of re-running a recording.
@@ -86,7 +86,8 @@ func (r *Replay) Check(ctx context.Context) error {
 	}
 	for n, spent := 1, int64(0); n < maxCheckPasses && spent < checkEntityTicks; n++ {
 		work, err := pass()
-		if spent += work; err != nil {
+		spent += work
+		if err != nil {
 			return err
 		}
 	}
@@ -105,11 +106,9 @@ func (r *Replay) rerun(ctx context.Context, worlds int, stopEarly bool) (v Verif
 	}
 	runs := make([]*record.Rerun, worlds)
 	for i := range runs {
-		w := world.New(&r.game.def, r.file.Config)
-		r.game.bind(w)
-		runs[i] = record.NewRerun(w)
+		runs[i] = record.NewRerun(&r.file.Header, &r.game.def, func(s *sim.Sim) sim.Rules { return rules{newTick(r.game, s)} })
 	}
-	cursor, first := r.file.Cursor(), r.file.Config.First
+	cursor, first := r.file.Cursor(), r.file.Settings.First
 	for tick := first; tick <= r.file.Last && (v.First == nil || !stopEarly); tick++ {
 		if err := ctx.Err(); err != nil {
 			return v, work, err
@@ -120,15 +119,18 @@ func (r *Replay) rerun(ctx context.Context, worlds int, stopEarly bool) (v Verif
 		}
 		var d *record.Difference
 		for i := 0; i < len(runs) && d == nil; i++ {
-			if d, err = runs[i].Run(f); err != nil {
+			d, err = runs[i].Run(f)
+			if err != nil {
 				return v, work, err
 			}
 			for _, entities := range f.Kinds {
 				work += int64(len(entities))
 			}
 		}
-		if v.Ticks = tick - first; d != nil {
-			if v.Mismatches++; v.First == nil {
+		v.Ticks = tick - first
+		if d != nil {
+			v.Mismatches++
+			if v.First == nil {
 				v.First = &Mismatch{tick, ID(d.Entity), d.Kind, d.Field, d.Recorded, d.Rerun}
 			}
 		}

@@ -11,9 +11,10 @@ import (
 	"github.com/hindcast/hindcast/internal/client"
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/dial"
-	"github.com/hindcast/hindcast/internal/control"
+	"github.com/hindcast/hindcast/internal/host"
 	"github.com/hindcast/hindcast/internal/predict"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/wire"
 	"github.com/hindcast/hindcast/transport"
 )
 
@@ -68,8 +69,8 @@ func (t Tuning) internal() client.Tuning {
 	if t.NoSmoothing {
 		halfLife = 0
 	}
-	return client.Tuning{Settings: control.Settings{SnapshotRate: t.SnapshotRate, CommandRate: t.CommandRate, Delay: t.Delay},
-		HalfLife: halfLife, NoPrediction: t.NoPrediction, NoReconciliation: t.NoReconciliation, NoInterpolation: t.NoInterpolation}
+	return client.Tuning{Settings: wire.Settings{SnapshotRate: t.SnapshotRate, CommandRate: t.CommandRate, Delay: t.Delay},
+		Options: predict.Options{HalfLife: halfLife, NoPrediction: t.NoPrediction, NoReplay: t.NoReconciliation}, NoInterpolation: t.NoInterpolation}
 }
 
 // State is how far a client is connected.
@@ -95,8 +96,9 @@ type Client struct {
 	game     *Game
 	core     *client.Client
 	endpoint transport.Endpoint
-	host     *Server
+	server   *Server
 	tick     *Tick // of the newest connection
+	shown    *Tick // of the one that is drawn
 	requests *pools
 
 	frame, newest, predicted *View
@@ -107,7 +109,10 @@ type Client struct {
 }
 
 // NewClient returns a client that starts to join at its first Update or Frame.
-func NewClient(g *Game, config ClientConfig) (*Client, error) {
+func NewClient(g *Game, config ClientConfig) (*Client, error) { return newClient(g, config, nil) }
+
+// newClient returns a client that, if it is given a server, updates that too.
+func newClient(g *Game, config ClientConfig, server *Server) (*Client, error) {
 	if err := errors.Join(g.finish(), hasUnits(setting{"Timeout", config.Timeout}, setting{"Reconnect", config.Reconnect},
 		setting{"Tuning.Delay", config.Tuning.Delay}, setting{"Tuning.Smoothing", config.Tuning.Smoothing})); err != nil {
 		return nil, err
@@ -115,7 +120,7 @@ func NewClient(g *Game, config ClientConfig) (*Client, error) {
 	if config.Endpoint == nil {
 		return nil, errors.New("hindcast: ClientConfig.Endpoint is not set; use udp.Dial, or Server.Connect in one process")
 	}
-	d := dial.Config{Endpoint: config.Endpoint, Rand: config.Rand, Game: g.def.Identity(), Name: config.Name, Room: config.Room,
+	d := dial.Config{Endpoint: config.Endpoint, Rand: config.Rand, Game: g.identity, Name: config.Name, Room: config.Room,
 		Password: config.Password, Ticket: config.Ticket, Timeout: config.Timeout, Reconnect: orNone(config.Reconnect, time.Minute)}
 	if config.Key != "" {
 		pin, err := admit.ParseKey(string(config.Key))
@@ -124,9 +129,12 @@ func NewClient(g *Game, config ClientConfig) (*Client, error) {
 		}
 		d.Pin = &pin
 	}
-	c := &Client{game: g, endpoint: config.Endpoint, requests: newPools(g), reports: newPools(g),
+	c := &Client{game: g, endpoint: config.Endpoint, server: server, requests: newPools(g), reports: newPools(g),
 		frame: newView(g), newest: newView(g), predicted: newView(g)}
-	core := client.Config{Game: &g.def, Trace: config.Trace, Bind: func(w *world.World) { c.tick = g.bind(w) }}
+	core := client.Config{Game: &g.def, Trace: config.Trace, Bind: func(s *sim.Sim) sim.Rules {
+		c.tick = newTick(g, s)
+		return rules{c.tick}
+	}}
 	if report := config.OnMisprediction; report != nil {
 		core.Report = func(m predict.Misprediction) { report(misprediction(m)) }
 	}
@@ -143,15 +151,15 @@ func (c *Client) Update(now time.Time) (next time.Time) { return c.update(now, n
 
 func (c *Client) update(now time.Time, v *View) (next time.Time) {
 	var hostNext time.Time
-	if c.host != nil {
-		hostNext = c.host.Update(now)
+	if c.server != nil {
+		hostNext = c.server.Update(now)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	next = c.core.Update(now, v != nil)
 	if v != nil {
 		c.core.Draw(&v.frame)
-		c.dress(v)
+		c.attachSetups(v)
 	}
 	if next.IsZero() {
 		return next
@@ -181,30 +189,32 @@ func (c *Client) ghosts(v *View, predicted bool) *View {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.core.DrawNewest(v.picture, predicted)
-	c.dress(v)
+	c.attachSetups(v)
 	return v
 }
 
-// dress gives a view the tick rate and the built setups of the world that it shows.
-func (c *Client) dress(v *View) {
-	w := c.core.World()
-	if w != nil {
-		v.rate = w.Rate
+// attachSetups gives a view the tick rate and the built setups of the world that it shows. While a
+// new connection waits for its first snapshot, the view keeps those of the last.
+func (c *Client) attachSetups(v *View) {
+	if shown := c.core.Sim(); shown != nil && shown == c.tick.sim {
+		c.shown = c.tick
 	}
-	for i, build := range c.game.setups {
-		if t := c.tick; t != nil && t.world == w {
-			t.resources[i] = build(w, t.resources[i])
-			v.resources[i] = t.resources[i]
+	for i, setup := range c.game.setups {
+		if c.shown != nil {
+			v.resources[i] = c.shown.resource(i)
 		} else {
-			v.resources[i] = build(w, v.resources[i])
+			v.resources[i] = setup.build(nil, v.resources[i])
 		}
+	}
+	if c.shown != nil {
+		v.rate = c.shown.sim.World.Rate
 	}
 }
 
 // Run calls Update on time until the context ends or the client is closed. It then closes the client,
 // and returns [Client.Err] unless the player left.
 func (c *Client) Run(ctx context.Context) error {
-	run(ctx, c.Update)
+	host.Loop(ctx, c.Update)
 	closeErr := c.Close()
 	if err := c.Err(); !errors.Is(err, ReasonLeft) {
 		return err
@@ -229,7 +239,7 @@ func (c *Client) State() State {
 		return StateClosed
 	case c.core.Playing():
 		return StatePlaying
-	case c.core.World() != nil:
+	case c.core.Sim() != nil:
 		return StateReconnecting
 	}
 	return StateConnecting

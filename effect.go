@@ -1,11 +1,10 @@
 package hindcast
 
 import (
-	"strconv"
-
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 // An Effect is a change to an entity, described by a V, that its owner can predict although it
@@ -21,24 +20,26 @@ type Effect[V any] struct {
 // NewEffect adds to a kind's game a type of effect on that kind.
 func NewEffect[T, V any](on *Kind[T], apply func(t *Tick, target *T, v V)) *Effect[V] {
 	g := on.part.game
-	p := newPart[V](g, "effect", schema.Value, strconv.Itoa(on.kind.Index))
-	p.limit("effect", p.layout.MaxBits(), snapshot.MaxValueBits)
-	add(g, &g.effects, func(t *Tick, e *world.Entity, row []int64) {
+	p := newPart[V](g, "effect", schema.Value)
+	p.limit("effect", p.layout.MaxBits(), wire.MaxValueBits)
+	add(g, &g.effects, func(t *Tick, e *state.Entity, row []int64) {
 		v := *poolOf[V](t.pools, p).read(row)
 		on.change(t, e, func(target *T) { apply(t, target, v) })
 	})
-	return &Effect[V]{p, add(g, &g.def.Effects, world.EffectType{Layout: p.layout, Kind: on.kind})}
+	return &Effect[V]{p, add(g, &g.def.Effects, schema.EffectType{Layout: p.layout, Kind: on.kind})}
 }
 
 // Send applies the effect at once, as [Kind.Edit] would. But from a [Projectile] to an entity of its
 // own shooter, it waits for the tick at which the shooter sees it happen, so a rocket jump is
 // predicted exactly. The shooter will have moved by then: send it wherever they seem to be.
 func (e *Effect[V]) Send(t *Tick, to ID, v V) {
-	t.world.Send(e.index, world.ID(to), poolOf[V](t.pools, e.part).write(&v))
+	t.sim.Effects.Send(e.index, state.ID(to), poolOf[V](t.pools, e.part).write(&v))
 }
 
 // Announce applies the effect as soon as the target's owner can predict it, about one of their round
 // trips from now and at most a second, and returns that tick. On a client it does nothing.
 func (e *Effect[V]) Announce(t *Tick, to ID, v V) (tick int64) {
-	return t.world.Announce(e.index, world.ID(to), poolOf[V](t.pools, e.part).write(&v))
+	tick = t.sim.World.Now
+	t.sim.OnServer(func(a *sim.Authority) { tick = a.Announce(e.index, state.ID(to), poolOf[V](t.pools, e.part).write(&v)) })
+	return tick
 }

@@ -1,12 +1,11 @@
 package hindcast
 
 import (
-	"fmt"
 	"iter"
 
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 // An Event is something that happens once and changes no state, such as a sound or a spark.
@@ -17,12 +16,13 @@ type Event[T any] struct {
 
 // NewEvent adds a type of event to a game.
 func NewEvent[T any](g *Game, options ...EventOption) *Event[T] {
-	var t world.EventType
+	var t schema.EventType
 	for _, o := range options {
-		t.Reliable, t.ConfirmedOnly = t.Reliable || o.reliable, t.ConfirmedOnly || o.confirmedOnly
+		t.Reliable = t.Reliable || o.reliable
+		t.ConfirmedOnly = t.ConfirmedOnly || o.confirmedOnly
 	}
-	p := newPart[T](g, "event", schema.Value, fmt.Sprint(t.ConfirmedOnly))
-	p.limit("event", p.layout.MaxBits(), snapshot.MaxValueBits)
+	p := newPart[T](g, "event", schema.Value)
+	p.limit("event", p.layout.MaxBits(), wire.MaxValueBits)
 	t.Layout = p.layout
 	return &Event[T]{p, add(g, &g.def.Events, t)}
 }
@@ -32,12 +32,8 @@ func (e *Event[T]) Emit(t *Tick, v T) EventKey { return e.EmitTo(t, Everyone, v)
 
 // EmitTo emits the event to an audience, and returns its key.
 func (e *Event[T]) EmitTo(t *Tick, to Audience, v T) EventKey {
-	emitted := t.world.Emit(e.index, to.audience)
-	if emitted == nil {
-		return 0
-	}
-	copy(emitted.Row, poolOf[T](t.pools, e.part).write(&v))
-	return EventKey(emitted.Key)
+	key, _ := t.sim.Output.Emit(e.index, to.audience, poolOf[T](t.pools, e.part).write(&v))
+	return EventKey(key)
 }
 
 // All ranges over the events that are new in a frame. Each comes once: the player's own at once, as
@@ -84,27 +80,27 @@ const (
 )
 
 // An Audience says who is sent an event or a message. The zero Audience is everyone.
-type Audience struct{ audience world.Audience }
+type Audience struct{ audience state.Audience }
 
 // The audiences that take no value.
 var (
 	// Everyone is all players.
 	Everyone = Audience{}
 	// Others is all players but [Tick.Who]. In a request's handler, which has no Who, it is everyone.
-	Others = Audience{world.Audience{Reach: world.ToOthers}}
+	Others = Audience{state.Audience{Reach: state.ToOthers}}
 )
 
 // Only is one player.
 func Only(who PlayerID) Audience {
-	return Audience{world.Audience{Reach: world.ToPlayer, Player: world.Player(who)}}
+	return Audience{state.Audience{Reach: state.ToPlayer, Player: state.Player(who)}}
 }
 
 // Members is the players in a group. Such an event is never predicted.
 func Members(g Group) Audience {
-	return Audience{world.Audience{Reach: world.ToGroup, Group: world.Group(g)}}
+	return Audience{state.Audience{Reach: state.ToGroup, Group: state.Group(g)}}
 }
 
 // Witnesses is [Tick.Who] and the players who have an entity in their interest.
 func Witnesses(of ID) Audience {
-	return Audience{world.Audience{Reach: world.ToWitnesses, Source: world.ID(of)}}
+	return Audience{state.Audience{Reach: state.ToWitnesses, Source: state.ID(of)}}
 }

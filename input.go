@@ -5,9 +5,10 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast/geom"
-	"github.com/hindcast/hindcast/internal/command"
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 // An Input is what each player holds and presses, as a T.
@@ -20,11 +21,11 @@ type Input[T any] struct{ part *part }
 
 // NewInput gives a game its input. A game has at most one.
 func NewInput[T any](g *Game) *Input[T] {
-	p := newPart[T](g, "input", schema.Input, "")
+	p := newPart[T](g, "input", schema.Input)
 	if g.def.Input != nil {
 		g.fail("input %s: the game already has input %s; put all controls in one struct", p.layout.Name, g.def.Input.Name)
 	}
-	p.limit("input", p.layout.MaxBits(), command.MaxRowBits)
+	p.limit("input", p.layout.MaxBits(), wire.MaxInputBits)
 	g.def.Input = p.layout
 	return &Input[T]{p}
 }
@@ -40,23 +41,24 @@ func (in *Input[T]) Of(t *Tick) T {
 
 // Known reports whether this side has the input that Of returns. It is false in the step of a [Shared]
 // entity that another player owns, where a client should carry on with what the state last held.
-func (in *Input[T]) Known(t *Tick) bool { return t.world.Presser(world.Player(t.Who())) != nil }
+func (in *Input[T]) Known(t *Tick) bool { return t.sim.Scope.InputOf(state.Player(t.Who())) != nil }
 
 // For returns a player's input for this tick. A client knows only its own player's, and has zeros
 // for the others.
 func (in *Input[T]) For(t *Tick, who PlayerID) T {
-	seat := t.world.Presser(world.Player(who))
+	seat := t.sim.Scope.InputOf(state.Player(who))
 	if seat == nil {
 		var zero T
 		return zero
 	}
-	s, row := poolOf[T](t.pools, in.part).reader, seat.Turn.Command.Row
+	s, row := poolOf[T](t.pools, in.part).reader, seat.Intent.Command.Row
 	s.binder.Store(row)
 	for i, b := range s.buttons {
-		*b = Button{held: row[in.part.layout.Buttons[i]] != 0, index: i, world: t.world, seat: seat}
+		*b = Button{held: row[in.part.layout.Buttons[i]] != 0, index: i, sim: t.sim, seat: seat}
 	}
 	if s.look != nil {
-		yaw, pitch := seat.Turned()
+		before, after := seat.Looks()
+		yaw, pitch := after.Since(before)
 		*s.look = Look{turn: geom.Angles{Yaw: float64(float64(yaw) * degreesPerStep), Pitch: float64(float64(pitch) * degreesPerStep)}}
 	}
 	return s.value
@@ -72,13 +74,13 @@ func (in *Input[T]) Report(c *Client, at time.Time, change func(*T)) {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.core.Reach(at)
-	s.binder.Load(c.core.Held)
+	held := c.core.Report(at)
+	s.binder.Load(held)
 	if s.look != nil {
 		s.look.flush(c)
 	}
 	for i, b := range s.buttons {
-		b.flush(c, i, &c.core.Held[in.part.layout.Buttons[i]])
+		b.flush(c, i, &held[in.part.layout.Buttons[i]])
 	}
 }
 
@@ -91,14 +93,15 @@ type Button struct {
 	flips int
 	known bool // held began as the client's own record, and not as a fresh zero
 	index int
-	world *world.World
-	seat  *world.Seat
+	sim   *sim.Sim
+	seat  *state.Seat
 }
 
 // Set reports the button as down or up.
 func (b *Button) Set(down bool) {
 	if down != b.held {
-		b.held, b.flips = down, b.flips+1
+		b.held = down
+		b.flips++
 	}
 }
 
@@ -133,9 +136,10 @@ func (b Button) Releases() iter.Seq[Moment] { return b.edges(true) }
 func (b Button) edges(release bool) iter.Seq[Moment] {
 	return func(yield func(Moment) bool) {
 		for i := b.find(0, release); i >= 0; i = b.find(i+1, release) {
-			outer := b.world.EnterPress(b.seat, &b.seat.Turn.Presses[i])
-			more := yield(Moment{b.world.Moment()})
-			if b.world.Leave(outer); !more {
+			outer := b.sim.Scope.EnterPress(b.seat, &b.seat.Intent.Presses[i])
+			more := yield(Moment{b.sim.Views.Moment()})
+			b.sim.Scope.Leave(outer)
+			if !more {
 				return
 			}
 		}
@@ -143,10 +147,76 @@ func (b Button) edges(release bool) iter.Seq[Moment] {
 }
 
 func (b Button) find(from int, release bool) int {
-	for i := from; b.seat != nil && i < len(b.seat.Turn.Presses); i++ {
-		if p := &b.seat.Turn.Presses[i]; p.Button == b.index && p.Release == release && b.world.Counts(p) {
+	for i := from; b.seat != nil && i < len(b.seat.Intent.Presses); i++ {
+		if p := &b.seat.Intent.Presses[i]; p.Button == b.index && p.Release == release && b.sim.Scope.Runs(p) {
 			return i
 		}
 	}
 	return -1
+}
+
+const degreesPerStep = 360.0 / 65536
+
+// A Look is the field of an input that says how far the player has turned. No turn is ever lost.
+//
+// Before each tick's steps the library turns the field tagged aim, in each entity that the player
+// owns, by that tick's share. A frame shows the aim with every turn reported so far, so turning
+// shows in the next frame at any ping. Rules may kick or set the aim, and later turns add to it.
+type Look struct {
+	turn, face       geom.Angles
+	cursor           geom.Vec2
+	degreesPerUnit   float64
+	facing, released bool
+	placed           bool
+}
+
+// Turn reports relative motion in degrees: yaw to the left and pitch upward.
+func (l *Look) Turn(yaw, pitch float64) {
+	l.turn.Yaw, l.turn.Pitch = l.turn.Yaw+yaw, l.turn.Pitch+pitch
+}
+
+// Face reports the turn that takes the aim to a direction, as a pointer or a stick gives it.
+func (l *Look) Face(direction geom.Angles) {
+	l.turn = geom.Angles{}
+	l.face = direction
+	l.facing = true
+	l.released = l.released || l.placed // the cursor's motion so far is overruled too
+}
+
+// Cursor reports a grabbed cursor's unbounded position, with X to the right and Y downward. The
+// first position, and the first after Release, turns nothing.
+func (l *Look) Cursor(x, y, degreesPerUnit float64) {
+	l.cursor = geom.Vec2{X: x, Y: y}
+	l.degreesPerUnit = degreesPerUnit
+	l.placed = true
+}
+
+// Release forgets the cursor's position. Call it on a grab, a change of focus or a resize, which may
+// move the cursor without the hand.
+func (l *Look) Release() { l.released, l.placed = true, false }
+
+// Delta is how far the player turned in this tick, for rules that turn something other than an aim.
+func (l Look) Delta() geom.Angles { return l.turn }
+
+// An anchor is where a grabbed cursor was last reported.
+type anchor struct {
+	at  geom.Vec2
+	set bool
+}
+
+// flush gives the client what a report did to the look.
+func (l *Look) flush(c *Client) {
+	c.anchor.set = c.anchor.set && !l.released
+	if l.placed {
+		if c.anchor.set {
+			moved := c.anchor.at.Sub(l.cursor).Scale(l.degreesPerUnit)
+			l.Turn(moved.X, moved.Y)
+		}
+		c.anchor = anchor{l.cursor, true}
+	}
+	if l.facing {
+		c.core.Face(l.face.Yaw, l.face.Pitch)
+	}
+	c.core.Turn(l.turn.Yaw, l.turn.Pitch)
+	*l = Look{}
 }

@@ -1,12 +1,11 @@
 package hindcast
 
 import (
-	"fmt"
-
 	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 // An ID names one entity for the whole of a match, on every machine. It is never reused, and a
@@ -19,7 +18,7 @@ type ID uint64
 // others a little in the past, between two snapshots.
 type Kind[T any] struct {
 	part *part
-	kind *world.Kind
+	kind *schema.Kind
 }
 
 // maxKindColumns is the most values that the codec takes in one row.
@@ -27,16 +26,16 @@ const maxKindColumns = 512
 
 // NewKind adds a kind to a game. T is a struct, as the package's documentation describes.
 func NewKind[T any](g *Game, options ...KindOption) *Kind[T] {
-	o := world.KindOptions{Priority: 1}
+	o := schema.KindOptions{Priority: 1}
 	for _, option := range options {
 		option.apply(g, &o)
 	}
 	return newKind[T](g, "kind", o)
 }
 
-func newKind[T any](g *Game, role string, o world.KindOptions) *Kind[T] {
-	p := newPart[T](g, role, schema.State, fmt.Sprint(o.Rewound, o.Shared, o.Latest, o.Projectile))
-	k := &world.Kind{Layout: p.layout, KindOptions: o}
+func newKind[T any](g *Game, role string, o schema.KindOptions) *Kind[T] {
+	p := newPart[T](g, role, schema.State)
+	k := &schema.Kind{Layout: p.layout, KindOptions: o}
 	k.Index = add(g, &g.def.Kinds, k)
 	add(g, &g.kinds, kindRules{})
 	switch name := p.layout.Name; {
@@ -47,7 +46,7 @@ func newKind[T any](g *Game, role string, o world.KindOptions) *Kind[T] {
 	case o.Shared && (o.Projectile || o.Latest):
 		g.fail("%s %s is Shared, so it is predicted, and cannot be a Projectile or Latest too", role, name)
 	default:
-		p.limit(role, codec.MaxBits(snapshot.Shape(p.layout, schema.Owner)), snapshot.MaxRowBits)
+		p.limit(role, codec.MaxBits(wire.Shape(p.layout, schema.Owner)), wire.MaxRowBits)
 	}
 	return &Kind[T]{p, k}
 }
@@ -60,12 +59,13 @@ func (k *Kind[T]) Step(step func(*Tick, *T)) { k.addStep(false, step) }
 func (k *Kind[T]) ServerStep(step func(*Tick, *T)) { k.addStep(true, step) }
 
 func (k *Kind[T]) addStep(server bool, step func(*Tick, *T)) {
-	k.part.game.addStep(world.Step{Kind: k.kind, Server: server}, func(t *Tick, e *world.Entity) {
+	k.part.game.addStep(schema.Step{Kind: k.kind, Server: server}, func(t *Tick, e *state.Entity) {
 		p := poolOf[T](t.pools, k.part)
 		s := p.push(e.Row, e)
 		step(t, &s.value)
-		if p.pop(); s.binder.Load(e.Row) || e.Flying {
-			t.world.Changed(e)
+		p.pop()
+		if s.binder.Load(e.Row) || e.Flies() {
+			t.sim.Stepped(e)
 		}
 	})
 }
@@ -77,7 +77,7 @@ func (k *Kind[T]) Filter(visible func(t *Tick, to PlayerID, id ID, v T) bool) {
 	rules := k.rules()
 	earlier := rules.filter
 	k.kind.Filtered = true
-	rules.filter = func(t *Tick, e *world.Entity, to PlayerID) bool {
+	rules.filter = func(t *Tick, e *state.Entity, to PlayerID) bool {
 		return (earlier == nil || earlier(t, e, to)) && visible(t, to, ID(e.ID), *poolOf[T](t.pools, k.part).read(e.Row))
 	}
 }
@@ -105,38 +105,39 @@ func (k *Kind[T]) rules() *kindRules {
 // at once, and is withdrawn if the server does not make it too. Of what a [Projectile] spawns, only
 // other projectiles and [Local] entities are predicted.
 func (k *Kind[T]) Spawn(t *Tick, v T, options ...SpawnOption) ID {
-	var s world.Spawn
+	var s sim.Spawn
 	for _, o := range options {
 		o.apply(&s)
 	}
-	return ID(t.world.Spawn(k.kind, poolOf[T](t.pools, k.part).write(&v), s))
+	return ID(t.sim.Spawn(k.kind, poolOf[T](t.pools, k.part).write(&v), s))
 }
 
 // Edit changes an entity, if this side simulates it, and reports whether it did. So a shot's damage
 // to another player is the server's alone, and the shooter's own ammunition is predicted, with no
 // test of which side is running.
 func (k *Kind[T]) Edit(t *Tick, id ID, edit func(*T)) bool {
-	e := t.world.Editable(world.ID(id))
+	e := t.sim.Editable(state.ID(id))
 	if e == nil || e.Kind != k.kind {
 		return false
 	}
-	outer := t.world.EnterEdit(e)
+	outer := t.sim.Scope.EnterEdit(e)
 	k.change(t, e, edit)
-	t.world.Leave(outer)
+	t.sim.Scope.Leave(outer)
 	return true
 }
 
-func (k *Kind[T]) change(t *Tick, e *world.Entity, edit func(*T)) {
+func (k *Kind[T]) change(t *Tick, e *state.Entity, edit func(*T)) {
 	p := poolOf[T](t.pools, k.part)
 	if s := p.opened(e); s != nil {
 		edit(&s.value)
-		t.world.Edited(e)
+		t.sim.Edited(e)
 		return
 	}
 	s := p.push(e.Row, e)
 	edit(&s.value)
-	if p.pop(); s.binder.Load(e.Row) {
-		t.world.Edited(e)
+	p.pop()
+	if s.binder.Load(e.Row) {
+		t.sim.Edited(e)
 	}
 }
 
@@ -145,7 +146,7 @@ func (k *Kind[T]) change(t *Tick, e *world.Entity, edit func(*T)) {
 // position, it is not moved.
 func (k *Kind[T]) Recall(t *Tick, seen *View, id ID, edit func(*T)) bool {
 	table := seen.picture.Table(k.kind)
-	item := table.Find(world.ID(id))
+	item := table.Find(state.ID(id))
 	return k.Edit(t, id, func(v *T) {
 		if item != nil && !k.part.layout.HidesPosition(table.Row(item)) {
 			p := poolOf[T](t.pools, k.part)
@@ -162,15 +163,12 @@ func (k *Kind[T]) Recall(t *Tick, seen *View, id ID, edit func(*T)) bool {
 // the entity's own step. It is for whole-world steps.
 func (k *Kind[T]) Each(t *Tick, f func(ID, *T)) {
 	p := poolOf[T](t.pools, k.part)
-	for c := t.world.Walk(k.kind); ; {
-		e := c.Next()
-		if e == nil {
-			return
-		}
-		if t.world.Editable(e.ID) != nil && p.opened(e) == nil && !t.world.CatchingUp(e) {
-			outer := t.world.Enter(e)
+	walk := t.sim.World.Walk(k.kind)
+	for e := walk.Next(); e != nil; e = walk.Next() {
+		if t.sim.Editable(e.ID) != nil && p.opened(e) == nil && !t.sim.CatchingUp(e) {
+			outer := t.sim.Scope.Enter(e)
 			k.change(t, e, func(v *T) { f(ID(e.ID), v) })
-			t.world.Leave(outer)
+			t.sim.Scope.Leave(outer)
 		}
 	}
 }

@@ -6,8 +6,11 @@ import (
 	"iter"
 
 	"github.com/hindcast/hindcast/internal/client"
+	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/channel"
+	"github.com/hindcast/hindcast/internal/host"
 	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 // The errors of sending a request or a message. Nothing has been sent.
@@ -20,9 +23,6 @@ var (
 	ErrNotConnected = client.ErrNotConnected
 )
 
-// maxMessageBits leaves room for a message's own header.
-const maxMessageBits = (channel.MaxMessageBytes - 16) * 8
-
 // A Request goes from a client to the rules, such as a line of chat or a purchase. On one connection
 // requests arrive once and in order. The server runs up to 60 a second from each player, after a
 // burst of 16, and the rest wait. One may be 68 KB long.
@@ -33,8 +33,8 @@ type Request[T any] struct {
 
 // NewRequest adds a type of request to a game. The server runs handle at the start of a tick.
 func NewRequest[T any](g *Game, handle func(t *Tick, from PlayerID, v T)) *Request[T] {
-	p := newPart[T](g, "request", schema.Value, "")
-	p.limit("request", p.layout.MaxBits(), maxMessageBits)
+	p := newPart[T](g, "request", schema.Value)
+	p.limit("request", p.layout.MaxBits(), wire.MaxMessageBits)
 	add(g, &g.requests, func(t *Tick, from PlayerID, row []int64) { handle(t, from, *poolOf[T](t.pools, p).read(row)) })
 	return &Request[T]{p, add(g, &g.def.Requests, p.layout)}
 }
@@ -52,16 +52,18 @@ func (r *Request[T]) Send(c *Client, v T) error {
 
 // Post gives the rules a request from the server's own process, such as an operator's command. It
 // runs at the next tick, from player zero. If the match is over the error is a [Disconnect].
-func (r *Request[T]) Post(s *Server, v T) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.match.Ended() {
-		return disconnect(s.ending)
-	}
-	row, err := wholeRow(s.tick.pools, r.part, &v)
-	if err == nil {
-		s.match.Post(r.index, row)
-	}
+func (r *Request[T]) Post(s *Server, v T) (err error) {
+	s.host.Pause(func(p host.Paused) {
+		if p.Ending.Reason != admit.None {
+			err = disconnect(p.Ending)
+			return
+		}
+		var row []int64
+		row, err = wholeRow(s.tick.pools, r.part, &v)
+		if err == nil {
+			p.Match.Post(r.index, row)
+		}
+	})
 	return err
 }
 
@@ -85,8 +87,8 @@ type Message[T any] struct {
 
 // NewMessage adds a type of message to a game.
 func NewMessage[T any](g *Game) *Message[T] {
-	p := newPart[T](g, "message", schema.Value, "")
-	p.limit("message", p.layout.MaxBits(), maxMessageBits)
+	p := newPart[T](g, "message", schema.Value)
+	p.limit("message", p.layout.MaxBits(), wire.MaxMessageBits)
 	return &Message[T]{p, add(g, &g.def.Messages, p.layout)}
 }
 
@@ -96,11 +98,9 @@ func (m *Message[T]) Send(t *Tick, to Audience, v T) error {
 	if err != nil {
 		return err
 	}
-	sent := t.world.Tell(m.index, to.audience)
-	if sent == nil {
+	if queued := t.sim.Output.Send(m.index, to.audience, row); !queued {
 		return ErrQueueFull
 	}
-	copy(sent.Row, row)
 	return nil
 }
 

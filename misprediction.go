@@ -55,7 +55,9 @@ func misprediction(m predict.Misprediction) Misprediction {
 	l := m.Kind.Layout
 	out := Misprediction{Tick: m.Tick, Entity: ID(m.ID), Kind: l.Name, Predicted: "present", Actual: "absent", Cause: Cause(m.Cause)}
 	if m.Column >= 0 {
-		out.Field, out.Predicted, out.Actual = l.Columns[m.Column].Name, l.Format(m.Predicted, m.Column), l.Format(m.Actual, m.Column)
+		out.Field = l.Columns[m.Column].Name
+		out.Predicted = l.Format(m.Predicted, m.Column)
+		out.Actual = l.Format(m.Actual, m.Column)
 	} else if m.Predicted == nil {
 		out.Predicted, out.Actual = out.Actual, out.Predicted
 	}

@@ -2,96 +2,104 @@ package hindcast
 
 import (
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
 )
 
 // A KindOption is a choice for [NewKind].
 type KindOption struct {
-	set             world.KindOptions
+	set             schema.KindOptions
 	within, weighed bool
 }
 
 // The options for a kind that take no value.
 var (
 	// Rewound puts the kind in [Tick.Seen] as the player saw it. Other kinds are there as they are now.
-	Rewound = KindOption{set: world.KindOptions{Rewound: true}}
+	Rewound = KindOption{set: schema.KindOptions{Rewound: true}}
 	// Shared has every client predict the kind, whoever owns it: a ball, a door, a pickup.
-	Shared = KindOption{set: world.KindOptions{Shared: true}}
+	Shared = KindOption{set: schema.KindOptions{Shared: true}}
 	// Latest draws the kind as the newest snapshot has it, with no interpolation and no delay.
-	Latest = KindOption{set: world.KindOptions{Latest: true}}
+	Latest = KindOption{set: schema.KindOptions{Latest: true}}
 	// Projectile compensates the kind for lag. When a player's step spawns one, the server catches
 	// it up tick by tick against the targets that the player saw, and the player's client flies it
 	// from the frame of the click. In its steps, reading gives the world as it was at that point of
 	// its flight. Move it in a [Kind.Step], added after the steps of what it can hit.
-	Projectile = KindOption{set: world.KindOptions{Projectile: true}}
+	Projectile = KindOption{set: schema.KindOptions{Projectile: true}}
 	// OwnerOnly sends each entity to its owner alone.
-	OwnerOnly = KindOption{set: world.KindOptions{Audience: schema.Owner}}
+	OwnerOnly = KindOption{set: schema.KindOptions{Audience: schema.Owner}}
 	// GroupOnly sends each entity to its owner and to the players in its group.
-	GroupOnly = KindOption{set: world.KindOptions{Audience: schema.Group}}
+	GroupOnly = KindOption{set: schema.KindOptions{Audience: schema.Group}}
 	// NeverSent keeps the kind on the server.
-	NeverSent = KindOption{set: world.KindOptions{Audience: schema.Server}}
+	NeverSent = KindOption{set: schema.KindOptions{Audience: schema.Server}}
 )
 
 // Within sends an entity only to players within a radius of it, and goes on sending it up to a tenth
 // further. A player is where the entity that they [Tick.Watch] is, or else their own first entity
 // that has a position. The search is fastest when X and Y are the level axes.
 func Within(radius float64) KindOption {
-	return KindOption{set: world.KindOptions{Radius: radius}, within: true}
+	return KindOption{set: schema.KindOptions{Radius: radius}, within: true}
 }
 
 // Priority weighs the kind against others when a snapshot cannot carry every entity. Those with the
 // greatest weight times the wait since they were last sent go first. The default is 1.
 func Priority(weight float64) KindOption {
-	return KindOption{set: world.KindOptions{Priority: weight}, weighed: true}
+	return KindOption{set: schema.KindOptions{Priority: weight}, weighed: true}
 }
 
-func (o KindOption) apply(g *Game, to *world.KindOptions) {
-	to.Rewound, to.Shared = to.Rewound || o.set.Rewound, to.Shared || o.set.Shared
-	to.Latest, to.Projectile = to.Latest || o.set.Latest, to.Projectile || o.set.Projectile
+func (o KindOption) apply(g *Game, to *schema.KindOptions) {
+	to.Rewound = to.Rewound || o.set.Rewound
+	to.Shared = to.Shared || o.set.Shared
+	to.Latest = to.Latest || o.set.Latest
+	to.Projectile = to.Projectile || o.set.Projectile
 	to.Audience = max(to.Audience, o.set.Audience)
 	if o.within {
-		if to.Radius = o.set.Radius; !(to.Radius > 0 && to.Radius < 1e15) {
+		to.Radius = o.set.Radius
+		if !(to.Radius > 0 && to.Radius < 1e15) {
 			g.fail("Within needs a positive radius, not %v", to.Radius)
 		}
 	}
 	if o.weighed {
-		if to.Priority = o.set.Priority; !(to.Priority >= 0.001 && to.Priority <= 1000) {
+		to.Priority = o.set.Priority
+		if !(to.Priority >= 0.001 && to.Priority <= 1000) {
 			g.fail("Priority needs a weight from 0.001 to 1000, not %v", to.Priority)
 		}
 	}
 }
 
 // A SpawnOption is a choice for [Kind.Spawn].
-type SpawnOption struct{ set world.Spawn }
+type SpawnOption struct{ set sim.Spawn }
 
 // The options for a spawn that take no value.
 var (
 	// NoCatchUp starts a projectile in the present. Its owner predicts it like any other entity.
-	NoCatchUp = SpawnOption{world.Spawn{Choices: world.Choices{NoCatchUp: true}}}
+	NoCatchUp = SpawnOption{sim.Spawn{NoCatchUp: true}}
 	// PastImpact has a projectile's catching up go on after [Tick.Impact].
-	PastImpact = SpawnOption{world.Spawn{Choices: world.Choices{PastImpact: true}}}
+	PastImpact = SpawnOption{sim.Spawn{PastImpact: true}}
 	// NotToOwner saves sending the entity to its owner, who keeps the predicted copy uncorrected.
 	// After a reconnection the owner is sent it like anyone else.
-	NotToOwner = SpawnOption{world.Spawn{Choices: world.Choices{Unsent: true}}}
+	NotToOwner = SpawnOption{sim.Spawn{NotToOwner: true}}
 	// Unpredicted leaves the entity to the server. Even its owner sees it as others do.
-	Unpredicted = SpawnOption{world.Spawn{Choices: world.Choices{ServerOnly: true}}}
+	Unpredicted = SpawnOption{sim.Spawn{Unpredicted: true}}
 	// Local makes the entity only on the clients that run this code, for debris and the like. It
 	// never touches the server or the network, so nothing that is sent may depend on it.
-	Local = SpawnOption{world.Spawn{Choices: world.Choices{Local: true}}}
+	Local = SpawnOption{sim.Spawn{Local: true}}
 )
 
 // OwnedBy gives the entity to a player, or with zero to nobody. The owner's client predicts it, and
 // its steps read the owner's input.
 func OwnedBy(who PlayerID) SpawnOption {
-	return SpawnOption{world.Spawn{Owner: world.Player(who), Owned: true}}
+	return SpawnOption{sim.Spawn{Owner: state.Player(who), Owned: true}}
 }
 
 // InGroup puts the entity in a group, for [GroupOnly] and for fields tagged group.
-func InGroup(g Group) SpawnOption { return SpawnOption{world.Spawn{Group: world.Group(g)}} }
+func InGroup(g Group) SpawnOption { return SpawnOption{sim.Spawn{Group: state.Group(g)}} }
 
-func (o SpawnOption) apply(to *world.Spawn) {
-	to.NoCatchUp, to.PastImpact = to.NoCatchUp || o.set.NoCatchUp, to.PastImpact || o.set.PastImpact
-	to.Unsent, to.ServerOnly, to.Local = to.Unsent || o.set.Unsent, to.ServerOnly || o.set.ServerOnly, to.Local || o.set.Local
+func (o SpawnOption) apply(to *sim.Spawn) {
+	to.NoCatchUp = to.NoCatchUp || o.set.NoCatchUp
+	to.PastImpact = to.PastImpact || o.set.PastImpact
+	to.NotToOwner = to.NotToOwner || o.set.NotToOwner
+	to.Unpredicted = to.Unpredicted || o.set.Unpredicted
+	to.Local = to.Local || o.set.Local
 	if o.set.Owned {
 		to.Owner, to.Owned = o.set.Owner, true
 	}

@@ -4,7 +4,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
 )
 
 // A PlayerID names one player for the whole of a match, across reconnections. Zero is nobody.
@@ -51,7 +52,7 @@ type Violation struct {
 // Players ranges over the players in order of joining. A client knows only its own.
 func (t *Tick) Players() iter.Seq[PlayerID] {
 	return func(yield func(PlayerID) bool) {
-		for _, s := range t.world.Seats {
+		for _, s := range t.sim.World.Seats {
 			if !yield(PlayerID(s.ID)) {
 				return
 			}
@@ -59,66 +60,53 @@ func (t *Tick) Players() iter.Seq[PlayerID] {
 	}
 }
 
-// serverSeat returns a player's seat on the server, or nil.
-func (t *Tick) serverSeat(who PlayerID) *world.Seat {
-	if t.world.Role == world.Client {
-		return nil
+// manage calls f on the server, if there is such a player.
+func (t *Tick) manage(who PlayerID, f func(*sim.Authority, *state.Seat)) {
+	if s := t.sim.World.Seat(state.Player(who)); s != nil {
+		t.sim.OnServer(func(a *sim.Authority) { f(a, s) })
 	}
-	return t.world.Seat(world.Player(who))
 }
 
 // Kick disconnects a player after this tick and tells them why, as [Tick.End] does. Like the other
 // methods that manage players, it does nothing on a client.
 func (t *Tick) Kick(who PlayerID, reason string) {
-	if s := t.serverSeat(who); s != nil {
-		s.Kicked, s.Reason = true, reason
-	}
+	t.manage(who, func(a *sim.Authority, s *state.Seat) { a.Kick(s, reason) })
 }
 
 // Resync sends a player afresh every entity that they are sent, and has them take their own with no smoothing.
-func (t *Tick) Resync(who PlayerID) {
-	if s := t.serverSeat(who); s != nil {
-		t.world.Resync(s)
-	}
-}
+func (t *Tick) Resync(who PlayerID) { t.manage(who, (*sim.Authority).Resync) }
 
 // SetGroups replaces the groups that a player is in. It keeps the first 16, and ignores zero.
 func (t *Tick) SetGroups(who PlayerID, groups ...Group) {
-	if s := t.serverSeat(who); s != nil {
-		s.Groups = s.Groups[:0]
-		for _, g := range groups[:min(len(groups), world.MaxGroups)] {
+	t.manage(who, func(a *sim.Authority, s *state.Seat) {
+		kept := make([]state.Group, 0, state.MaxGroups)
+		for _, g := range groups[:min(len(groups), state.MaxGroups)] {
 			if g != 0 {
-				s.Groups = append(s.Groups, world.Group(g))
+				kept = append(kept, state.Group(g))
 			}
 		}
-	}
+		a.SetGroups(s, kept)
+	})
 }
 
 // InGroup reports whether a player is in a group. On a client it is false.
-func (t *Tick) InGroup(who PlayerID, g Group) bool {
-	s := t.serverSeat(who)
-	return s != nil && slices.Contains(s.Groups, world.Group(g))
+func (t *Tick) InGroup(who PlayerID, g Group) (in bool) {
+	t.manage(who, func(_ *sim.Authority, s *state.Seat) { in = slices.Contains(s.Groups, state.Group(g)) })
+	return in
 }
 
 // Watch centres a player's interest on an entity, as for a spectator. Zero, or an entity with no
 // position, goes back to their own.
 func (t *Tick) Watch(who PlayerID, id ID) {
-	if s := t.serverSeat(who); s != nil {
-		s.Watch = world.ID(id)
-	}
+	t.manage(who, func(a *sim.Authority, s *state.Seat) { a.Watch(s, state.ID(id)) })
 }
 
 // Give changes an entity's owner; zero is nobody.
 func (t *Tick) Give(id ID, to PlayerID) {
-	if e := t.world.Get(world.ID(id)); e != nil && t.world.Role != world.Client {
-		t.world.Give(e, world.Player(to))
-		e.Unsent, e.Foreseen = false, false
-	}
+	t.sim.OnServer(func(a *sim.Authority) { a.Give(state.ID(id), state.Player(to)) })
 }
 
 // Regroup moves an entity to another group.
 func (t *Tick) Regroup(id ID, g Group) {
-	if e := t.world.Get(world.ID(id)); e != nil && t.world.Role != world.Client {
-		e.Group = world.Group(g)
-	}
+	t.sim.OnServer(func(a *sim.Authority) { a.Regroup(state.ID(id), state.Group(g)) })
 }

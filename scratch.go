@@ -4,14 +4,14 @@ import (
 	"reflect"
 
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/state"
 )
 
 // A scratch is a value whose fields are bound, through which rows become structs and back.
 type scratch[T any] struct {
 	value  T
 	binder *schema.Binder
-	open   *world.Entity // the entity that a step or an edit has in it
+	open   *state.Entity // the entity that a step or an edit has in it
 
 	buttons []*Button // of an input
 	look    *Look
@@ -70,7 +70,7 @@ func (p *pool[T]) readFine(row []int64) *T {
 }
 
 // current returns an entity's value, with the changes of a step or edit that is under way.
-func (p *pool[T]) current(e *world.Entity) *T {
+func (p *pool[T]) current(e *state.Entity) *T {
 	if s := p.opened(e); s != nil {
 		return &s.value
 	}
@@ -86,7 +86,7 @@ func (p *pool[T]) write(v *T) []int64 {
 	return p.row
 }
 
-func (p *pool[T]) opened(e *world.Entity) *scratch[T] {
+func (p *pool[T]) opened(e *state.Entity) *scratch[T] {
 	for _, s := range p.stack[:p.depth] {
 		if s.open == e {
 			return s
@@ -96,7 +96,7 @@ func (p *pool[T]) opened(e *world.Entity) *scratch[T] {
 }
 
 // push returns a scratch that holds row, and that nothing else uses until pop.
-func (p *pool[T]) push(row []int64, e *world.Entity) *scratch[T] {
+func (p *pool[T]) push(row []int64, e *state.Entity) *scratch[T] {
 	if p.depth == len(p.stack) {
 		p.stack = append(p.stack, newScratch[T](p.layout))
 	}

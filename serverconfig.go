@@ -12,9 +12,11 @@ import (
 
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/conn/link"
-	"github.com/hindcast/hindcast/internal/control"
-	"github.com/hindcast/hindcast/internal/server"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/host"
+	"github.com/hindcast/hindcast/internal/match"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/wire"
 	"github.com/hindcast/hindcast/transport"
 )
 
@@ -117,36 +119,41 @@ func hasUnits(settings ...setting) error {
 	return nil
 }
 
-// resolve checks the config and fills in its defaults. The world's seeds are left to seed.
-func (c *ServerConfig) resolve() (world.Config, server.Config, error) {
-	rate := cmp.Or(c.TickRate, defaultTickRate)
-	if err := within("TickRate", rate, int(clock.MinRate), int(clock.MaxRate)); err != nil {
-		return world.Config{}, server.Config{}, err
+// resolve checks the config and fills in its defaults. The game and the seeds are left out.
+func (c *ServerConfig) resolve() (host.Config, error) {
+	perSecond := cmp.Or(c.TickRate, defaultTickRate)
+	if err := within("TickRate", perSecond, int(clock.MinRate), int(clock.MaxRate)); err != nil {
+		return host.Config{}, err
 	}
-	rewind, extrapolation := orNone(c.MaxRewind, 500*time.Millisecond), orNone(c.MaxExtrapolation, 100*time.Millisecond)
-	s := server.Config{MaxPlayers: cmp.Or(c.MaxPlayers, 64), Grace: orNone(c.Grace, time.Minute),
-		HoldInput: orNone(c.HoldInput, 250*time.Millisecond), MaxBytesPerSecond: cmp.Or(c.MaxBytesPerSecond, 128_000),
-		Bounds: control.Bounds{MinRate: cmp.Or(c.MinRate, 10), MaxSnapshotRate: cmp.Or(c.MaxSnapshotRate, rate),
-			MaxCommandRate: cmp.Or(c.MaxCommandRate, rate), MaxDelay: orNone(c.MaxDelay, 500*time.Millisecond)}}
-	w := world.Config{Rate: clock.Rate(rate), First: c.StartTick, Role: world.Dedicated, Unclamped: c.NoClamp,
-		MaxRewind: clock.Rate(rate).Ticks(rewind), Extrapolation: clock.Rate(rate).Time(extrapolation)}
-	return w, s, errors.Join(
-		within("MaxPlayers", s.MaxPlayers, 1, maxPlayers),
-		within("StartTick", c.StartTick, 0, control.MaxTick),
-		within("MaxRewind", rewind, 0, control.MaxRewind),
-		within("MaxExtrapolation", extrapolation, 0, control.MaxExtrapolation),
-		within("MinRate", s.Bounds.MinRate, 5, rate),
-		within("MaxSnapshotRate", s.Bounds.MaxSnapshotRate, s.Bounds.MinRate, rate),
-		within("MaxCommandRate", s.Bounds.MaxCommandRate, s.Bounds.MinRate, rate),
-		within("MaxDelay", s.Bounds.MaxDelay, 0, control.MaxDelay),
-		within("MaxBytesPerSecond", s.MaxBytesPerSecond, link.MinRate, 1<<30),
+	rate := clock.Rate(perSecond)
+	rewind := orNone(c.MaxRewind, 500*time.Millisecond)
+	extrapolation := orNone(c.MaxExtrapolation, 100*time.Millisecond)
+	settings := state.Settings{Rate: rate, First: c.StartTick, Unclamped: c.NoClamp, MaxRewind: rate.Ticks(rewind), Extrapolation: rate.Time(extrapolation)}
+	bounds := wire.Bounds{MinRate: cmp.Or(c.MinRate, 10), MaxSnapshotRate: cmp.Or(c.MaxSnapshotRate, perSecond),
+		MaxCommandRate: cmp.Or(c.MaxCommandRate, perSecond), MaxDelay: orNone(c.MaxDelay, 500*time.Millisecond)}
+	m := match.Config{Sim: sim.Config{Settings: settings, Trace: c.Trace}, Role: sim.Dedicated, RewindOff: c.NoRewind, Bounds: bounds,
+		HoldInput: orNone(c.HoldInput, 250*time.Millisecond), MaxBytesPerSecond: cmp.Or(c.MaxBytesPerSecond, 128_000)}
+	if len(c.Endpoints) == 0 {
+		m.Role = sim.Offline
+	}
+	h := host.Config{Match: m, MaxPlayers: cmp.Or(c.MaxPlayers, 64), Grace: orNone(c.Grace, time.Minute)}
+	return h, errors.Join(
+		within("MaxPlayers", h.MaxPlayers, 1, maxPlayers),
+		within("StartTick", c.StartTick, 0, state.MaxFirstTick),
+		within("MaxRewind", rewind, 0, state.MaxRewind),
+		within("MaxExtrapolation", extrapolation, 0, state.MaxExtrapolation),
+		within("MinRate", bounds.MinRate, 5, perSecond),
+		within("MaxSnapshotRate", bounds.MaxSnapshotRate, bounds.MinRate, perSecond),
+		within("MaxCommandRate", bounds.MaxCommandRate, bounds.MinRate, perSecond),
+		within("MaxDelay", bounds.MaxDelay, 0, wire.MaxDelay),
+		within("MaxBytesPerSecond", m.MaxBytesPerSecond, link.MinRate, 1<<30),
 		within("Timeout", c.Timeout, 0, 2*time.Minute),
 		hasUnits(setting{"MaxRewind", rewind}, setting{"MaxExtrapolation", extrapolation}, setting{"HoldInput", c.HoldInput},
 			setting{"MaxDelay", c.MaxDelay}, setting{"Timeout", c.Timeout}, setting{"Grace", c.Grace}))
 }
 
 // seed draws a match's two seeds.
-func seed(w *world.Config, from io.Reader) error {
+func seed(w *state.Settings, from io.Reader) error {
 	if from == nil {
 		from = rand.Reader
 	}
@@ -154,6 +161,7 @@ func seed(w *world.Config, from io.Reader) error {
 	if _, err := io.ReadFull(from, b[:]); err != nil {
 		return fmt.Errorf("hindcast: drawing a seed: %w", err)
 	}
-	w.Seed, w.Secret = binary.LittleEndian.Uint64(b[:]), [32]byte(b[8:])
+	w.Seed = binary.LittleEndian.Uint64(b[:])
+	w.Secret = [32]byte(b[8:])
 	return nil
 }

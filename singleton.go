@@ -3,7 +3,8 @@ package hindcast
 import (
 	"slices"
 
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/sim"
 )
 
 // A Singleton is one value for the whole match, such as the score. The server changes it, and every
@@ -14,11 +15,15 @@ type Singleton[T any] struct {
 }
 
 // NewSingleton adds a singleton to a game, with the value that each match starts with.
-func NewSingleton[T any](g *Game, first T) *Singleton[T] { return newSingleton(g, "singleton", first) }
+func NewSingleton[T any](g *Game, first T) *Singleton[T] { return newSingleton(g, false, first) }
 
-func newSingleton[T any](g *Game, role string, first T) *Singleton[T] {
-	s := &Singleton[T]{newKind[T](g, role, world.KindOptions{Singleton: true, Latest: true, Priority: 1}), first}
-	add(g, &g.firsts, func(t *Tick) { s.kind.Spawn(t, first) })
+func newSingleton[T any](g *Game, setup bool, first T) *Singleton[T] {
+	role := "singleton"
+	if setup {
+		role = "setup"
+	}
+	s := &Singleton[T]{newKind[T](g, role, schema.KindOptions{Singleton: true, Setup: setup, Latest: true, Priority: 1}), first}
+	add(g, &g.on.firsts, func(t *Tick) { s.kind.Spawn(t, first) })
 	return s
 }
 
@@ -32,7 +37,7 @@ func (s *Singleton[T]) Get(from Source) T {
 
 // Edit changes the value on the server, and does nothing on a client.
 func (s *Singleton[T]) Edit(t *Tick, edit func(*T)) {
-	if list := t.world.Of(s.kind.kind); len(list) > 0 {
+	if list := t.sim.World.Of(s.kind.kind); len(list) > 0 {
 		s.kind.Edit(t, ID(list[0].ID), edit)
 	}
 }
@@ -43,6 +48,24 @@ func (s *Singleton[T]) Edit(t *Tick, edit func(*T)) {
 type Setup[S, R any] struct {
 	value *Singleton[S]
 	index int
+}
+
+type setupRules struct {
+	kind *schema.Kind
+	// build returns what is built from a row: old, if that will do. With no row it starts from the first value.
+	build func(row []int64, old resource) resource
+}
+
+// resource returns what is built from a setup's present value.
+func (t *Tick) resource(i int) resource {
+	setup := &t.game.setups[i]
+	var row []int64
+	if list := t.sim.World.Of(setup.kind); len(list) > 0 {
+		t.sim.NoteRead(setup.kind)
+		row = list[0].Row
+	}
+	t.resources[i] = setup.build(row, t.resources[i])
+	return t.resources[i]
 }
 
 // A resource is a built setup. It is replaced, never changed, so a view can keep it.
@@ -59,17 +82,10 @@ func (b *built[R]) builtFrom() []int64 { return b.row }
 // client calls build once for each value. A client's comes from its server, within the ranges of the
 // tags, and build must accept any such value.
 func NewSetup[S, R any](g *Game, first S, build func(S) R) *Setup[S, R] {
-	s := &Setup[S, R]{value: newSingleton(g, "setup", first)}
+	s := &Setup[S, R]{value: newSingleton(g, true, first)}
 	k := s.value.kind
-	s.index = add(g, &g.setups, func(w *world.World, old resource) resource {
-		var row []int64
-		if w != nil && len(w.Of(k.kind)) > 0 {
-			w.Read(k.kind)
-			row = w.Of(k.kind)[0].Row
-		} else if old != nil {
-			return old
-		}
-		if old != nil && k.part.layout.SameValue(old.builtFrom(), row) {
+	s.index = add(g, &g.setups, setupRules{k.kind, func(row []int64, old resource) resource {
+		if old != nil && (row == nil || k.part.layout.SameValue(old.builtFrom(), row)) {
 			return old
 		}
 		p := poolOf[S](newPools(g), k.part)
@@ -77,7 +93,7 @@ func NewSetup[S, R any](g *Game, first S, build func(S) R) *Setup[S, R] {
 			row = p.write(&first)
 		}
 		return &built[R]{slices.Clone(row), build(*p.read(row))}
-	})
+	}})
 	return s
 }
 
@@ -87,12 +103,13 @@ func (s *Setup[S, R]) Get(from Source) S { return s.value.Get(from) }
 // Built returns what was built from it.
 func (s *Setup[S, R]) Built(from Source) R {
 	src := from.source()
-	resources := src.resources
-	if t := src.tick; t != nil {
-		t.resources[s.index] = t.game.setups[s.index](t.world, t.resources[s.index])
-		resources = t.resources
+	var r resource
+	if src.tick != nil {
+		r = src.tick.resource(s.index)
+	} else {
+		r = src.resources[s.index]
 	}
-	b, _ := resources[s.index].(*built[R])
+	b, _ := r.(*built[R])
 	return b.value
 }
 
@@ -102,5 +119,5 @@ func (s *Setup[S, R]) Built(from Source) R {
 // them in the same step.
 func (s *Setup[S, R]) Change(t *Tick, to S) {
 	s.value.Edit(t, func(v *S) { *v = to })
-	t.world.ChangeMap()
+	t.sim.OnServer((*sim.Authority).ChangeMap)
 }

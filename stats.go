@@ -3,6 +3,9 @@ package hindcast
 import (
 	"net/netip"
 	"time"
+
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/host"
 )
 
 // Stats is a client's measurements. The live figures are zero while it is not playing; the totals
@@ -55,11 +58,11 @@ func (c *Client) Stats() Stats {
 	down, up := c.core.Dial.Bytes()
 	return Stats{
 		RoundTrip: live.Path.RoundTrip, Jitter: live.Path.Jitter, LossDown: live.Path.LossIn, LossUp: live.Path.LossOut,
-		DownRate: c.core.In.PerSecond, UpRate: c.core.Out.PerSecond, CommandMargin: live.Margin, Delay: live.Delay,
-		Ahead: int(live.Ahead), PredictionDelta: n.Delta, TickRate: int(live.Rate), CommandRate: live.Granted.CommandRate,
+		DownRate: n.In.PerSecond, UpRate: n.Out.PerSecond, CommandMargin: live.Margin, Delay: live.Delay,
+		Ahead: int(live.Ahead), PredictionDelta: n.Prediction.Delta, TickRate: int(live.Rate), CommandRate: live.Granted.CommandRate,
 		SnapshotRate: live.Granted.SnapshotRate, Rewind: live.Rate != 0 && !live.RewindOff,
-		Disconnects: n.Losses, BytesDown: down, BytesUp: up, Snapshots: n.Snapshots, Corrections: n.Corrections,
-		AheadTotal: n.Unacknowledged, Steps: n.Steps, Packets: n.Packets, Commands: n.Commands, Bundled: n.Bundled,
+		Disconnects: n.Losses, BytesDown: down, BytesUp: up, Snapshots: n.Snapshots, Corrections: n.Prediction.Corrections,
+		AheadTotal: n.Unacknowledged, Steps: n.Prediction.Steps, Packets: n.Packets, Commands: n.Commands, Bundled: n.Bundled,
 		Frames: n.Frames, StarvedFrames: n.Starved, RoundTrips: n.RoundTrips, RoundTripTotal: n.RoundTripTotal,
 	}
 }
@@ -97,19 +100,19 @@ type PlayerStats struct {
 }
 
 // Stats returns the match's measurements.
-func (s *Server) Stats() ServerStats {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	n := &s.match.Counters
-	stats := ServerStats{Ticks: n.Ticks, SlippedTicks: n.Slipped, Commands: n.Commands, LateCommands: n.Late,
-		Rewinds: n.Rewinds, RewindTotal: n.RewoundFor, Violations: n.Violations}
-	for _, p := range s.match.Players {
-		path, conn := p.Path(), p.Conn()
-		up, down := conn.Bytes()
-		stats.Players = append(stats.Players, PlayerStats{Who: PlayerID(p.ID), Name: conn.Applicant().Name, Addr: conn.Addr().IP,
-			Connected: p.Online(), RoundTrip: path.RoundTrip, Jitter: path.Jitter, LossDown: path.LossOut, LossUp: path.LossIn,
-			BytesDown: down, BytesUp: up, Commands: p.Commands, LateCommands: p.Late, Budget: p.Budget()})
-	}
+func (s *Server) Stats() (stats ServerStats) {
+	s.host.Pause(func(paused host.Paused) {
+		n := &paused.Match.Counters
+		stats = ServerStats{Ticks: n.Ticks, SlippedTicks: n.Slipped, Commands: n.Commands, LateCommands: n.Late,
+			Rewinds: n.Rewinds, RewindTotal: n.RewoundFor, Violations: n.Violations}
+		for p := range paused.Players {
+			path, conn := p.Path(), p.Conn()
+			up, down := conn.Bytes()
+			stats.Players = append(stats.Players, PlayerStats{Who: PlayerID(p.ID), Name: conn.Applicant().Name, Addr: conn.Addr().IP,
+				Connected: p.Ending().Reason == admit.None, RoundTrip: path.RoundTrip, Jitter: path.Jitter, LossDown: path.LossOut, LossUp: path.LossIn,
+				BytesDown: down, BytesUp: up, Commands: p.Commands, LateCommands: p.Late, Budget: p.Budget()})
+		}
+	})
 	return stats
 }
 
@@ -123,16 +126,16 @@ type FieldBytes struct {
 // FieldBytes returns what each field has cost since the first call, which starts the count. Counting
 // about doubles the work of writing snapshots. Headers, ids, events and encryption are not in it.
 func (s *Server) FieldBytes() (fields []FieldBytes) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.match.Encoder.Itemize()
-	for _, k := range s.game.def.Kinds {
-		for i, c := range k.Layout.Columns[:k.Layout.Teleport] {
-			if i == 0 || c.Name != k.Layout.Columns[i-1].Name { // a string has many columns
-				fields = append(fields, FieldBytes{Kind: k.Layout.Name, Field: c.Name})
+	s.host.Pause(func(p host.Paused) {
+		counted := p.Match.Encoder.FieldBits()
+		for _, k := range s.game.def.Kinds {
+			for i, c := range k.Layout.Columns[:k.Layout.Teleport] {
+				if i == 0 || c.Name != k.Layout.Columns[i-1].Name { // a string has many columns
+					fields = append(fields, FieldBytes{Kind: k.Layout.Name, Field: c.Name})
+				}
+				fields[len(fields)-1].Bytes += float64(float64(counted[k.Index][i]) / 8)
 			}
-			fields[len(fields)-1].Bytes += float64(float64(s.match.Encoder.FieldBits[k.Index][i]) / 8)
 		}
-	}
+	})
 	return fields
 }

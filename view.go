@@ -4,8 +4,9 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast/internal/base/clock"
-	"github.com/hindcast/hindcast/internal/client"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
 )
 
 // A Source is something that entities are read from: a [Tick] or a [View].
@@ -14,16 +15,15 @@ type Source interface{ source() source }
 // source reads a picture if it has one, and else the live world.
 type source struct {
 	pools     *pools
-	picture   *world.Picture
-	world     *world.World
+	picture   *view.Picture
 	tick      *Tick
 	resources []resource // if there is no tick
 }
 
-func (s source) get(k *world.Kind, id ID) *world.Entity {
-	e := s.world.Get(world.ID(id))
-	if e == nil || !e.Simulated {
-		s.world.Read(k)
+func (s source) get(k *schema.Kind, id ID) *state.Entity {
+	e := s.tick.sim.World.Get(state.ID(id))
+	if e == nil || !e.Simulated() {
+		s.tick.sim.NoteRead(k)
 	}
 	if e == nil || e.Kind != k {
 		return nil
@@ -34,8 +34,8 @@ func (s source) get(k *world.Kind, id ID) *world.Entity {
 // A View is a read-only picture of the world: a frame to draw, or a frame that a player once saw.
 // Read it through the handles of the game's definition, from one goroutine at a time.
 type View struct {
-	picture   *world.Picture
-	frame     client.Frame
+	picture   *view.Picture
+	frame     view.Frame
 	pools     *pools
 	rate      clock.Rate
 	tick      *Tick // for a view inside a step

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/hindcast/hindcast/bench/internal/tracks"
+	"github.com/hindcast/hindcast/internal/sim"
 )
 
 // circling makes a recording in which entities go round, and with churn come and go.
@@ -53,12 +54,12 @@ func TestAWrongDecodeIsCaught(t *testing.T) {
 	}
 	server, client := newSender(stage.world, 1), newReceiver(stage.world)
 	stage.cast(circling(1, 3, false)[0].Samples)
-	stage.world.Run(nil)
+	stage.server.Run(&sim.Outside{})
 	if err := client.read(server.write(stage.kind)); err != nil || stage.check(client.mirror) != nil {
 		t.Fatal(err, stage.check(client.mirror))
 	}
 	for column := range 5 {
-		row := client.mirror.Visits[1].Samples.Newest().Row
+		row := client.mirror.Replicas[1].Samples.Newest().Row
 		if row[column]++; stage.check(client.mirror) == nil {
 			t.Errorf("an error of one step in column %d passed", column)
 		}

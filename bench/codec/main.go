@@ -14,8 +14,8 @@ import (
 	"github.com/hindcast/hindcast/bench/internal/measure"
 	"github.com/hindcast/hindcast/bench/internal/result"
 	"github.com/hindcast/hindcast/bench/internal/tracks"
-	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 // bench/colyseus/bench.js has the same three numbers.
@@ -49,7 +49,7 @@ func main() {
 }
 
 func run(frames []tracks.Frame, age, passes int) (r result.Codec, err error) {
-	err = cmp.Or(measure.Within("age", age, 1, int(tickRate.Ticks(world.MaxGap))), measure.Within("passes", passes, 1, maxPasses))
+	err = cmp.Or(measure.Within("age", age, 1, int(tickRate.Ticks(state.MaxGap))), measure.Within("passes", passes, 1, maxPasses))
 	if err != nil {
 		return r, err
 	}
@@ -58,7 +58,8 @@ func run(frames []tracks.Frame, age, passes int) (r result.Codec, err error) {
 	}
 	all := make([][]cost, warmUpPasses+passes)
 	for i := range all {
-		if all[i], err = pass(frames, age); err != nil {
+		all[i], err = pass(frames, age)
+		if err != nil {
 			return r, err
 		}
 		all[i] = all[i][skippedFrames:]
@@ -74,7 +75,7 @@ func run(frames []tracks.Frame, age, passes int) (r result.Codec, err error) {
 		bytes += c.snapshotBytes + c.bookBytes
 		entities += len(frames[skippedFrames+i].Samples)
 		r.BookBytes += c.bookBytes
-		if c.snapshotBytes > snapshot.MaxBytes {
+		if c.snapshotBytes > wire.MaxBytes {
 			r.Oversize++
 		}
 	}

@@ -9,8 +9,12 @@ import (
 	"github.com/hindcast/hindcast/bench/internal/tracks"
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/conn/link"
-	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/predict"
+	"github.com/hindcast/hindcast/internal/replicate"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 // noLimit lets a snapshot outgrow a datagram, where a live server would leave entities for the next.
@@ -31,12 +35,12 @@ func pass(frames []tracks.Frame, age int) ([]cost, error) {
 	server, client := newSender(stage.world, age), newReceiver(stage.world)
 	costs, epoch := make([]cost, len(frames)), time.Now()
 	for i, frame := range frames {
-		if len(frame.Samples) > snapshot.MaxSlots {
-			return nil, fmt.Errorf("tick %d has %d entities, and a client is sent at most %d", frame.Tick, len(frame.Samples), snapshot.MaxSlots)
+		if len(frame.Samples) > wire.MaxSlots {
+			return nil, fmt.Errorf("tick %d has %d entities, and a client is sent at most %d", frame.Tick, len(frame.Samples), wire.MaxSlots)
 		}
 		stage.cast(frame.Samples)
 		start := time.Since(epoch)
-		stage.world.Run(nil)
+		stage.server.Run(&sim.Outside{Role: sim.Dedicated})
 		assigned := time.Since(epoch)
 		book, payload := server.write(stage.kind)
 		encoded := time.Since(epoch)
@@ -56,11 +60,12 @@ func pass(frames []tracks.Frame, age int) ([]cost, error) {
 	return costs, nil
 }
 
-// A sender makes the calls of internal/server for one client, whose acknowledgements are age ticks late.
+// A sender makes the calls of internal/match for one client, whose acknowledgements are age ticks late.
 type sender struct {
-	world   *world.World
-	encoder *snapshot.Encoder
-	table   *snapshot.Table
+	world   *state.World
+	encoder *replicate.Encoder
+	table   *replicate.Table
+	seat    *state.Seat
 	age     int64
 	seq     int64
 	bookSeq int64 // the packet that carried a book still to be acknowledged, or 0
@@ -68,13 +73,13 @@ type sender struct {
 	bytes   []byte
 }
 
-func newSender(w *world.World, age int) *sender {
-	encoder := snapshot.NewEncoder(w)
-	return &sender{world: w, encoder: encoder, table: encoder.NewTable(&world.Seat{ID: 1}), age: int64(age)}
+func newSender(w *state.World, age int) *sender {
+	encoder := replicate.NewEncoder(w)
+	return &sender{world: w, encoder: encoder, table: encoder.NewTable(w.Now - 1), seat: &state.Seat{ID: 1}, age: int64(age)}
 }
 
 // write returns this tick's snapshot, and a new book if there is one.
-func (s *sender) write(kind *world.Kind) (book, payload []byte) {
+func (s *sender) write(kind *schema.Kind) (book, payload []byte) {
 	s.seq++
 	if acked := s.seq - s.age; acked > 0 {
 		s.table.Settle(acked, link.Taken)
@@ -84,34 +89,36 @@ func (s *sender) write(kind *world.Kind) (book, payload []byte) {
 		}
 	}
 	s.encoder.BeginTick()
-	s.table.Foresee()
-	s.encoder.CodeAhead()
-	if book = s.table.NewBook(); book != nil {
+	s.table.Expect(s.seat)
+	s.encoder.Precode()
+	book = s.table.NewBook()
+	if book != nil {
 		s.bookSeq = s.seq
 	}
 	// The header of a client whose commands arrive in good time.
 	now := s.world.Now
-	receipt := snapshot.Receipt{Tick: now, Newest: now + 1, Worst: now + 1, Early: 20 * time.Millisecond}
+	receipt := wire.Receipt{Tick: now, Newest: now + 1, Worst: now + 1, Early: 20 * time.Millisecond}
 	s.writer.Reset()
 	receipt.Write(&s.writer)
-	s.table.Begin()
+	s.table.Begin(s.seat)
 	for _, e := range s.world.Of(kind) {
 		s.table.Want(e)
 	}
-	s.table.Write(&s.writer, s.seq, noLimit, noLimit)
+	s.table.WriteEntities(&s.writer, s.seq, noLimit, noLimit)
 	s.bytes = s.writer.AppendTo(s.bytes[:0])
 	return book, s.bytes
 }
 
 // A receiver makes the calls of internal/client. It shares nothing with the sender but the game.
 type receiver struct {
-	mirror  *snapshot.Mirror
-	receipt snapshot.Receipt
+	game    *schema.Game
+	mirror  *predict.Mirror
+	receipt wire.Receipt
 	reader  bits.Reader
 }
 
-func newReceiver(w *world.World) *receiver {
-	return &receiver{mirror: snapshot.NewMirror(w.Game, w.Longest())}
+func newReceiver(w *state.World) *receiver {
+	return &receiver{game: w.Game, mirror: predict.NewMirror(w.Game, w.Settings)}
 }
 
 func (c *receiver) read(book, payload []byte) error {
@@ -122,7 +129,8 @@ func (c *receiver) read(book, payload []byte) error {
 	}
 	c.reader.Reset(payload)
 	c.receipt.Read(&c.reader)
-	if c.mirror.Read(&c.reader, c.receipt.Tick); c.reader.Failed() {
+	wire.ReadEntities(&c.reader, c.game, c.receipt.Tick, c.mirror)
+	if c.reader.Failed() {
 		return errors.New("the client could not read the snapshot")
 	}
 	return nil

@@ -8,9 +8,10 @@ import (
 	"github.com/hindcast/hindcast/bench/internal/tracks"
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/predict"
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
 )
 
 const tickRate clock.Rate = 60
@@ -23,16 +24,17 @@ type Actor struct {
 
 // A stage is a server's world whose one rule is to follow a recording, a frame to a tick.
 type stage struct {
-	world.Rules // only Step is called
+	sim.Rules // only Step is called
 
-	world   *world.World
-	kind    *world.Kind
+	server  *sim.Authority
+	world   *state.World
+	kind    *schema.Kind
 	actor   Actor
 	binder  *schema.Binder
 	row     []int64
 	samples []tracks.Sample
-	playing []*world.Entity // for each sample; nil until it is spawned
-	leaving []world.ID
+	playing []*state.Entity // for each sample; nil until it is spawned
+	leaving []state.ID
 }
 
 func newStage() (*stage, error) {
@@ -40,17 +42,18 @@ func newStage() (*stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &stage{kind: &world.Kind{Layout: layout, KindOptions: world.KindOptions{Priority: 1, Rewound: true}}, row: layout.Zero()}
+	s := &stage{kind: &schema.Kind{Layout: layout, KindOptions: schema.KindOptions{Priority: 1, Rewound: true}}, row: layout.Zero()}
 	s.binder = layout.Bind(reflect.ValueOf(&s.actor))
-	game := &world.Game{Kinds: []*world.Kind{s.kind}, Steps: []world.Step{{Server: true}}}
-	s.world = world.New(game, world.Config{Rate: tickRate, Role: world.Dedicated, MaxRewind: tickRate.Ticks(500 * time.Millisecond)})
-	s.world.Rules = s
+	game := &schema.Game{Kinds: []*schema.Kind{s.kind}, Steps: []schema.Step{{Server: true}}}
+	settings := state.Settings{Rate: tickRate, MaxRewind: tickRate.Ticks(500 * time.Millisecond)}
+	s.server = sim.NewAuthority(sim.Config{Game: game, Settings: settings, Bind: func(*sim.Sim) sim.Rules { return s }}, nil)
+	s.world = s.server.Sim.World
 	return s, nil
 }
 
 // cast pairs the next frame's samples with the entities of the last. Both are in order of id.
 func (s *stage) cast(samples []tracks.Sample) {
-	playing, next := make([]*world.Entity, len(samples)), 0
+	playing, next := make([]*state.Entity, len(samples)), 0
 	s.leaving = s.leaving[:0]
 	for i, old := range s.samples {
 		for next < len(samples) && samples[next].ID < old.ID {
@@ -65,27 +68,27 @@ func (s *stage) cast(samples []tracks.Sample) {
 	s.samples, s.playing = samples, playing
 }
 
-// Step implements world.Rules.
-func (s *stage) Step(int, *world.Entity) {
+// Step implements sim.Rules.
+func (s *stage) Step(int, *state.Entity) {
 	for _, id := range s.leaving {
-		s.world.Remove(id)
+		s.server.Sim.Remove(id)
 	}
 	for i, v := range s.samples {
 		s.actor = Actor{geom.Vec3{X: v.X, Y: v.Y, Z: v.Z}, geom.Angles{Yaw: v.Yaw, Pitch: v.Pitch}}
 		if e := s.playing[i]; e == nil {
 			s.binder.Load(s.row)
-			s.playing[i] = s.world.Get(s.world.Spawn(s.kind, s.row, world.Spawn{}))
+			s.playing[i] = s.world.Get(s.server.Sim.Spawn(s.kind, s.row, sim.Spawn{}))
 		} else if s.binder.Load(e.Row) {
-			s.world.Changed(e)
+			s.server.Sim.Stepped(e)
 		}
 	}
 }
 
 // check compares a client's copy with the recording itself.
-func (s *stage) check(m *snapshot.Mirror) error {
-	shown := make(map[world.ID]*snapshot.Visit, len(s.samples))
-	for _, v := range m.Visits {
-		if v.End == world.Never {
+func (s *stage) check(m *predict.Mirror) error {
+	shown := make(map[state.ID]*predict.Replica, len(s.samples))
+	for _, v := range m.Replicas {
+		if v.End == state.Never {
 			shown[v.ID] = v
 		}
 	}

@@ -1,23 +1,21 @@
 // Package client is the order of calls on a player's machine: receive, reconcile, close the commands
-// that are due, send, draw. It has no clock, socket or goroutine of its own.
+// that are due, send, draw.
 package client
 
 import (
 	"math"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/base/clock"
-	"github.com/hindcast/hindcast/internal/command"
 	"github.com/hindcast/hindcast/internal/conn/admit"
-	"github.com/hindcast/hindcast/internal/conn/channel"
 	"github.com/hindcast/hindcast/internal/conn/dial"
 	"github.com/hindcast/hindcast/internal/conn/link"
-	"github.com/hindcast/hindcast/internal/control"
+	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/predict"
-	"github.com/hindcast/hindcast/internal/snapshot"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/view"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 // pollEvery is how often a client that has no tick to wait for looks at its endpoint.
@@ -25,16 +23,16 @@ const pollEvery = 10 * time.Millisecond
 
 // Tuning is what a player may change during a match.
 type Tuning struct {
-	control.Settings
-	HalfLife                                        time.Duration
-	NoPrediction, NoReconciliation, NoInterpolation bool
+	wire.Settings
+	predict.Options
+	NoInterpolation bool
 }
 
 // Config is what a client is made with.
 type Config struct {
-	Game *world.Game
-	// Bind gives each new world its rules.
-	Bind   func(*world.World)
+	Game *schema.Game
+	// Bind returns the rules for each connection's simulation.
+	Bind   func(*sim.Sim) sim.Rules
 	Trace  func(string)
 	Report func(predict.Misprediction)
 }
@@ -47,19 +45,18 @@ type Counters struct {
 	Frames, Starved            int64
 	RoundTrips                 int64
 	RoundTripTotal             time.Duration
-	predict.Tally
+	In, Out                    link.Meter
+	Prediction                 predict.Tally
 }
 
 // A Client is one player's end of a match. It is not safe for concurrent use.
 type Client struct {
 	Dial     *dial.Client
 	Counters Counters
-	In, Out  link.Meter
-	// Held is the input as last reported.
-	Held []int64
 
 	config  Config
 	tuning  Tuning
+	held    []int64
 	epoch   time.Time
 	now     time.Time // the latest time given, as the client's own never runs backward
 	woken   time.Time // of the last Update that was not for a frame
@@ -67,36 +64,35 @@ type Client struct {
 	// shown is the last session that had a snapshot. It is drawn, frozen, while reconnecting.
 	shown    *session
 	roster   roster
-	events   []predict.Delivery // left by lost connections
-	messages []Message
-	waiting  int // values in messages
-
-	reader, nested bits.Reader
-	writer         bits.Writer
-	bytes          []byte
+	events   []view.Delivery // left by lost connections
+	messages messageQueue
+	buffers  wire.Buffers
 }
 
 // A session is what lasts as long as one connection.
 type session struct {
 	number  int
-	welcome control.Welcome
-	granted control.Settings
+	welcome wire.Welcome
+	granted wire.Settings
 	lost    bool
 
-	link      link.Link
-	out       channel.Sender
-	in        channel.Receiver
-	receipt   snapshot.Receipt
-	effects   []world.Pending
-	inbox     snapshot.Inbox
-	screen    view.Screen
-	predictor predict.Predictor
-	lead      clock.Lead
+	peer      *wire.Peer
+	received  wire.Received
+	mirror    *predict.Mirror
+	sim       *sim.Prediction
+	predictor *predict.Predictor
+	log       *input.Log
+	commands  commandClock
 	render    clock.Render
 
-	floor    clock.Time // render time may not be before the first snapshot of this map
-	sight    command.Sight
-	drawn    bool  // sight is that of a frame
+	floor    clock.Time     // render time may not be before the first snapshot of this map
+	onScreen input.ViewTime // of the last frame, if drawn
+	drawn    bool
+}
+
+// A commandClock says when commands close and are sent.
+type commandClock struct {
+	clock.Lead
 	first    int64 // the first command that could reach the server in time
 	sent     int64
 	sentAt   time.Time
@@ -104,23 +100,22 @@ type session struct {
 	flushed  time.Time // and to be sent
 }
 
-// Settle implements link.Sender.
-func (s *session) Settle(seq int64, fate link.Fate) { s.out.Settle(seq, fate) }
-
 // New returns a client that starts to connect at its first Update.
 func New(d *dial.Client, config Config, tuning Tuning) *Client {
-	return &Client{Dial: d, config: config, tuning: tuning, Held: config.Game.Input.Zero()}
+	return &Client{Dial: d, config: config, tuning: tuning, held: config.Game.Input.Zero()}
 }
 
 // Playing reports whether the client is connected and has a snapshot.
-func (c *Client) Playing() bool { return c.session != nil && c.session == c.shown && !c.session.lost }
+func (c *Client) Playing() bool { return c.connected() && c.session == c.shown }
 
-// World returns the world that is drawn, or nil before the first snapshot.
-func (c *Client) World() *world.World {
+func (c *Client) connected() bool { return c.session != nil && !c.session.lost }
+
+// Sim returns the simulation that is drawn, or nil before the first snapshot.
+func (c *Client) Sim() *sim.Sim {
 	if c.shown == nil {
 		return nil
 	}
-	return c.shown.screen.World
+	return c.shown.sim.Sim
 }
 
 func (c *Client) clock(t time.Time) time.Duration { return t.Sub(c.epoch) }
@@ -131,27 +126,23 @@ func (c *Client) Update(now time.Time, forFrame bool) (next time.Time) {
 		c.woken = now
 	}
 	next = c.catchUp(now)
-	now = c.now
-	s := c.session
-	if s != nil && !s.lost {
-		c.send(s, now)
+	if c.connected() {
+		c.sendIfDue(c.session)
 	}
 	in, out := c.Dial.Bytes()
-	c.In.Update(now, in)
-	c.Out.Update(now, out)
-	switch {
+	c.Counters.In.Update(c.now, in)
+	c.Counters.Out.Update(c.now, out)
+	switch s := c.session; {
 	case c.Dial.State() == dial.Closed:
 		return time.Time{}
-	case c.Playing() && c.due(s).After(now):
-		next = admit.Sooner(admit.Sooner(next, c.due(s)), s.sentAt.Add(keepAlive))
-	default:
-		next = admit.Sooner(next, now.Add(pollEvery))
+	case c.Playing() && c.due(s).After(c.now):
+		return admit.Sooner(admit.Sooner(next, c.due(s)), s.commands.sentAt.Add(keepAlive))
 	}
-	return next
+	return admit.Sooner(next, c.now.Add(pollEvery))
 }
 
 // due is when the open command closes.
-func (c *Client) due(s *session) time.Time { return c.epoch.Add(s.lead.Due(s.predictor.Log.Last + 1)) }
+func (c *Client) due(s *session) time.Time { return c.epoch.Add(s.commands.Due(s.log.Last + 1)) }
 
 // catchUp is Update without sending to the match.
 func (c *Client) catchUp(now time.Time) (next time.Time) {
@@ -166,8 +157,8 @@ func (c *Client) catchUp(now time.Time) (next time.Time) {
 		c.lose()
 		c.begin()
 	}
-	if s := c.session; s != nil && !s.lost {
-		c.receive(s)
+	if c.connected() {
+		c.receive(c.session)
 	}
 	if c.Dial.State() != dial.Connected {
 		c.lose()
@@ -178,19 +169,22 @@ func (c *Client) catchUp(now time.Time) (next time.Time) {
 }
 
 func (c *Client) lose() {
-	if s := c.session; s != nil && !s.lost {
-		// The next frame is the connection's last, and has whatever arrived and was not yet shown.
-		if s.drawn = false; len(c.events) < snapshot.MaxEventsWaiting {
-			s.predictor.Ledger.Deliver(math.MaxInt64, &c.events)
-		}
-		if s.lost = true; c.Dial.Ending().Reason != admit.Left {
-			c.Counters.Losses++
-		}
+	if !c.connected() {
+		return
+	}
+	// The next frame is the connection's last, and has whatever arrived and was not yet shown.
+	c.session.lost = true
+	c.session.drawn = false
+	if len(c.events) < wire.MaxEventsWaiting {
+		c.session.predictor.Deliver(math.MaxInt64, &c.events)
+	}
+	if c.Dial.Ending().Reason != admit.Left {
+		c.Counters.Losses++
 	}
 }
 
 func (c *Client) begin() {
-	welcome, ok := control.ParseWelcome(c.Dial.Welcome())
+	welcome, ok := wire.ParseWelcome(c.Dial.Welcome())
 	if !ok {
 		c.abort(admit.Violation, "the server's welcome was malformed")
 		return
@@ -199,19 +193,11 @@ func (c *Client) begin() {
 		c.events = c.events[:0] // they were another match's
 	}
 	game := c.config.Game
-	w := world.New(game, welcome.World)
-	w.Now, w.RewindOff = welcome.Tick, welcome.RewindOff
-	seat := w.AddSeat(welcome.Player, "", "")
-	seat.Groups = []world.Group{world.OwnGroup}
-	seat.SetApplied(w.Now-1, welcome.Applied)
-
-	s := &session{number: c.Dial.Session(), welcome: welcome, receipt: snapshot.Receipt{Tick: welcome.Tick, Press: welcome.Applied.Press}}
-	s.screen = view.Screen{World: w, Mirror: snapshot.NewMirror(game, w.Rate.Ticks(world.MaxGap)+w.MaxRewind+1)}
-	s.predictor = predict.Predictor{World: w, Mirror: s.screen.Mirror, Tally: &c.Counters.Tally, Ledger: predict.NewLedger(w), Trace: c.config.Trace, Report: c.config.Report,
-		Log: command.NewLog(game.Input, w.Rate, welcome.Applied.Look, welcome.Applied.Press)}
-	s.predictor.Log.Held = c.Held
-	w.Seer = &s.screen
-	c.config.Bind(w)
+	s := &session{number: c.Dial.Session(), welcome: welcome, peer: wire.NewPeer(game, &c.buffers, nil), mirror: predict.NewMirror(game, welcome.World),
+		log: input.NewLog(game.Input, welcome.World.Rate, c.held, welcome.Applied.Look, welcome.Applied.Press)}
+	s.sim = sim.NewPrediction(sim.Config{Game: game, Settings: welcome.World, Bind: c.config.Bind, Trace: c.config.Trace}, welcome.Start, s.mirror)
+	s.predictor = predict.New(predict.Config{Sim: s.sim, Mirror: s.mirror, Log: s.log, Tally: &c.Counters.Prediction, Report: c.config.Report})
+	s.received = wire.Received{Receipt: wire.Receipt{Tick: welcome.Tick, Press: welcome.Applied.Press}, Entities: s.mirror, Messages: inbound{c, s}}
 	c.session = s
 	c.Tune(c.tuning)
 }
@@ -222,8 +208,8 @@ func (c *Client) abort(reason admit.Reason, detail string) {
 
 // Close tells the server that the player has left, after a last packet with any waiting requests.
 func (c *Client) Close() {
-	if s := c.session; s != nil && !s.lost {
-		c.write(s, c.now)
+	if c.connected() {
+		c.send(c.session)
 	}
 	c.Dial.Close(c.now)
 	c.lose()
@@ -236,21 +222,21 @@ func (c *Client) Tune(t Tuning) {
 	if s == nil {
 		return
 	}
-	s.predictor.NoReplay, s.predictor.Ledger.Silent, s.predictor.Smoother.HalfLife = t.NoReconciliation, t.NoPrediction, t.HalfLife
-	if granted := s.welcome.Bounds.Grant(t.Settings); granted != s.granted {
-		c.writer.Reset()
-		granted.Write(&c.writer)
-		if c.tell() == nil {
-			s.granted = granted
-			s.render.Fix(granted.Delay)
-		}
+	s.predictor.Tune(t.Options)
+	granted := s.welcome.Bounds.Grant(t.Settings)
+	if granted == s.granted {
+		return
+	}
+	if _, err := s.peer.Send(c.buffers.SettingsMessage(granted)); err == nil {
+		s.granted = granted
+		s.render.Fix(granted.Delay)
 	}
 }
 
 // Live is what the current connection has measured and been granted.
 type Live struct {
 	Path          link.Path
-	Granted       control.Settings
+	Granted       wire.Settings
 	Rate          clock.Rate
 	Margin, Delay time.Duration
 	Ahead         int64 // commands that the newest snapshot does not include
@@ -263,6 +249,6 @@ func (c *Client) Live() Live {
 		return Live{}
 	}
 	s := c.session
-	return Live{s.link.Path, s.granted, s.welcome.World.Rate, s.lead.Margin(), s.render.Delay(),
-		s.predictor.Log.Last - s.receipt.Tick, s.screen.World.RewindOff}
+	return Live{s.peer.Link.Path, s.granted, s.welcome.World.Rate, s.commands.Margin(), s.render.Delay(),
+		s.log.Last - s.received.Receipt.Tick, s.sim.Sim.Views.RewindOff()}
 }

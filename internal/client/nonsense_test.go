@@ -11,12 +11,13 @@ import (
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/conn/link"
-	"github.com/hindcast/hindcast/internal/control"
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/snapshot"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/testkit/rogue"
 	"github.com/hindcast/hindcast/internal/testkit/soak/yard"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/view"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 var nonsenseSeeds = flag.Uint64("seeds", 30, "how many matches of nonsense to play")
@@ -33,16 +34,16 @@ type chance interface {
 type nonsense struct {
 	chance
 	bits.Writer
-	world  *world.World
-	shapes *snapshot.Shapes
+	game   *schema.Game
+	now    int64
+	shapes *wire.Shapes
 	book   *codec.Book
 	link   link.Link
-	events snapshot.Outbox
-	ids    []world.ID
+	ids    []state.ID
 	press  int64
 }
 
-func (n *nonsense) id() world.ID { return n.ids[len(n.ids)-1-n.IntN(min(len(n.ids), 6))] }
+func (n *nonsense) id() state.ID { return n.ids[len(n.ids)-1-n.IntN(min(len(n.ids), 6))] }
 
 func (n *nonsense) small() int64 { return n.Int64N(1 << n.IntN(8)) }
 
@@ -56,33 +57,33 @@ func (n *nonsense) row(l *schema.Layout) []int64 {
 }
 
 func (n *nonsense) packet(seq int64) []byte {
-	w, game := n.world, n.world.Game
-	if w.Now++; n.IntN(100) == 0 {
-		w.Now += n.Int64N(1 << n.IntN(16))
+	game := n.game
+	if n.now++; n.IntN(100) == 0 {
+		n.now += n.Int64N(1 << n.IntN(16))
 	}
 	n.Reset()
 	n.link.WriteHeader(&n.Writer, seq, rogue.Epoch)
 	n.Bool(false) // no chunks
 	n.press += n.Int64N(4) - 1
-	receipt := snapshot.Receipt{Tick: w.Now, Newest: w.Now + n.small(), HasPress: true, Press: n.press, Missed: n.IntN(4) == 0}
+	receipt := wire.Receipt{Tick: n.now, Newest: n.now + n.small(), HasPress: true, Press: n.press, Missed: n.IntN(4) == 0}
 	if n.IntN(8) == 0 {
 		receipt.Worst, receipt.Early = receipt.Newest-n.small(), -rogue.Tick*8
 	}
 	if n.IntN(30) == 0 {
-		receipt.Barrier = w.Now - n.small()
+		receipt.MapTick = n.now - n.small()
 	}
 	receipt.Write(&n.Writer)
 
-	w.Pending = w.Pending[:0]
+	var effects []state.Pending
 	for range n.IntN(3) {
-		w.AddPending(&world.Pending{Key: n.Uint64N(4), Target: n.id(), Owner: 1, Due: w.Now + n.small(), Row: n.row(game.Effects[0].Layout)})
+		effects = append(effects, state.Pending{Key: n.Uint64N(4), Target: n.id(), Owner: 1, Due: n.now + n.small(), Row: n.row(game.Effects[0].Layout)})
 	}
-	snapshot.WriteEffects(&n.Writer, w, 1, 2000)
+	wire.WriteEffects(&n.Writer, game, effects, 1, n.now, 2000)
 	kind := n.IntN(len(game.Events))
-	n.events = snapshot.Outbox{}
-	n.events.Add(w, &world.Event{Type: kind, Row: n.row(game.Events[kind].Layout), Key: n.Uint64N(4), Tick: w.Now - n.small(),
-		Source: n.id(), Cause: 1, Predicted: n.IntN(2) == 0}, 1, 1)
-	n.events.Write(&n.Writer, w, seq, 4000, 4000)
+	event := wire.Event{Number: seq, Type: kind, Row: n.row(game.Events[kind].Layout), Key: n.Uint64N(4), Tick: n.now - n.small(),
+		Source: wire.ShortSource(n.id()), Prompt: true, Keyed: n.IntN(2) == 0}
+	event.Write(&n.Writer, game, n.now, 0)
+	wire.EndEvents(&n.Writer, true)
 
 	n.Bool(n.IntN(4) > 0) // together
 	n.Bool(false)         // the first book
@@ -105,23 +106,23 @@ func (n *nonsense) slot() {
 		n.Uint(uint64(n.small()), 1)
 		return
 	}
-	kinds := n.world.Game.Kinds
+	kinds := n.game.Kinds
 	kind := kinds[n.IntN(2)*n.IntN(len(kinds))]
-	n.arrive(kind, schema.Audience(n.IntN(3)), snapshot.Role(n.IntN(5)%4^1), n.row(kind.Layout))
+	n.arrive(kind, schema.Audience(n.IntN(3)), view.Role(n.IntN(5)%4^1), n.row(kind.Layout))
 }
 
-func (n *nonsense) arrive(kind *world.Kind, audience schema.Audience, role snapshot.Role, row []int64) {
+func (n *nonsense) arrive(kind *schema.Kind, audience schema.Audience, role view.Role, row []int64) {
 	n.Write(0b1_0111, 5)
-	if id := n.id(); n.Bool(id&world.KeyedID != 0) {
-		n.Low(uint64(id), world.KeyBits)
+	if id := n.id(); n.Bool(id&state.KeyedID != 0) {
+		n.Low(uint64(id), state.KeyBits)
 	} else {
 		n.Uint(uint64(id), 6)
 	}
 	n.Uint(uint64(kind.Index), 2)
 	n.Uint(uint64(n.IntN(5)%4^1), 3)
 	n.Write(uint64(audience)|uint64(role)<<2, 4)
-	n.Uint(uint64(min(n.small(), n.world.Now)), 2)
-	if role == snapshot.Launched {
+	n.Uint(uint64(min(n.small(), n.now)), 2)
+	if role == view.Launched {
 		n.Uint(uint64(n.small()), 3)
 		for range kind.Layout.Dims {
 			n.Int(n.Int64()>>n.IntN(64), 14)
@@ -133,20 +134,20 @@ func (n *nonsense) arrive(kind *world.Kind, audience schema.Audience, role snaps
 
 func learn[T any](n *nonsense, k *hindcast.Kind[T], v *hindcast.View) {
 	for id := range k.All(v) {
-		n.ids = append(n.ids, world.ID(id))
+		n.ids = append(n.ids, state.ID(id))
 	}
 }
 
 func TestSnapshotsThatParseAndMeanNothingDoNoHarm(t *testing.T) {
 	g := yard.New(nil, yard.Sound)
 	def := rogue.Definition(g.Game)
-	shapes := snapshot.NewShapes(def)
+	shapes := wire.NewShapes(def)
 	book := codec.NewBook(shapes.List)
 	for seed := range *nonsenseSeeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			welcome := control.Welcome{World: world.Config{Rate: 60, MaxRewind: 30, Extrapolation: 999}, Player: 1,
-				Bounds: control.Bounds{MinRate: 10, MaxSnapshotRate: 60, MaxCommandRate: 60}}
-			n := &nonsense{chance: rand.New(rand.NewPCG(seed, 0)), world: world.New(def, welcome.World), shapes: shapes, book: book, ids: []world.ID{1}}
+			welcome := wire.Welcome{World: state.Settings{Rate: 60, MaxRewind: 30, Extrapolation: 999}, Start: sim.Start{Player: 1},
+				Bounds: wire.Bounds{MinRate: 10, MaxSnapshotRate: 60, MaxCommandRate: 60}}
+			n := &nonsense{chance: rand.New(rand.NewPCG(seed, 0)), game: def, shapes: shapes, book: book, ids: []state.ID{1}}
 			server, client := rogue.Lure(g.Game, welcome.Bytes(), tuning(byte(seed&(seed>>3))))
 			for i, now := 0, rogue.Epoch; i < 200; i, now = i+1, now.Add(rogue.Tick) {
 				for range n.IntN(3) {
@@ -155,7 +156,7 @@ func TestSnapshotsThatParseAndMeanNothingDoNoHarm(t *testing.T) {
 				v := g.Play(client, now, i)
 				learn(n, g.Rockets, v)
 				learn(n, g.Mines, v)
-				n.ids = append(n.ids, world.ID(1+n.IntN(3)))
+				n.ids = append(n.ids, state.ID(1+n.IntN(3)))
 			}
 			if client.State() != hindcast.StatePlaying {
 				t.Fatalf("the nonsense did not parse: %v", client.Err())
@@ -167,19 +168,19 @@ func TestSnapshotsThatParseAndMeanNothingDoNoHarm(t *testing.T) {
 func TestAServerCannotMakeItsClientKeepHistoryWithoutEnd(t *testing.T) {
 	g := yard.New(nil, yard.Sound)
 	def := rogue.Definition(g.Game)
-	shapes := snapshot.NewShapes(def)
-	welcome := control.Welcome{World: world.Config{Rate: 256, MaxRewind: 512}, Player: 1,
-		Bounds: control.Bounds{MinRate: 10, MaxSnapshotRate: 60, MaxCommandRate: 60}}
-	n := &nonsense{chance: rand.New(rand.NewPCG(1, 0)), world: world.New(def, welcome.World), shapes: shapes, book: codec.NewBook(shapes.List),
-		ids: []world.ID{1, 2, 3}}
+	shapes := wire.NewShapes(def)
+	welcome := wire.Welcome{World: state.Settings{Rate: 256, MaxRewind: 512}, Start: sim.Start{Player: 1},
+		Bounds: wire.Bounds{MinRate: 10, MaxSnapshotRate: 60, MaxCommandRate: 60}}
+	n := &nonsense{chance: rand.New(rand.NewPCG(1, 0)), game: def, shapes: shapes, book: codec.NewBook(shapes.List),
+		ids: []state.ID{1, 2, 3}}
 	server, client := rogue.Lure(g.Game, welcome.Bytes(), hindcast.Tuning{})
-	for tick := int64(1); tick <= 760 && client.State() != hindcast.StateClosed; tick++ { // before any visit is forgotten
+	for tick := int64(1); tick <= 760 && client.State() != hindcast.StateClosed; tick++ { // before any replica is forgotten
 		n.Reset()
 		n.Write(0, 2) // no acknowledgement and no chunks
-		(&snapshot.Receipt{Tick: tick}).Write(&n.Writer)
+		(&wire.Receipt{Tick: tick}).Write(&n.Writer)
 		n.Write(0, 5) // no effects or events, and the first book
 		for n.Len() < 8000 {
-			n.arrive(def.Kinds[0], schema.Everyone, snapshot.Interpolated, def.Kinds[0].Layout.Zero())
+			n.arrive(def.Kinds[0], schema.Everyone, view.Interpolated, def.Kinds[0].Layout.Zero())
 		}
 		n.Write(0b011, 3)
 		server.Send(rogue.Epoch, n.AppendTo(nil), false)

@@ -26,22 +26,26 @@ type Trainer struct {
 	since          int   // ticks since the last book was proposed
 	span           int64 // ticks that the pools' served counts cover
 
-	// A fit takes many ticks. It goes through the slots in order, and through each one's columns.
 	fitting  bool
-	slot     int
-	column   int // -1 before the slot's samples are gathered
-	lastSlot int // the last that is in the draft
-	saving   int64
-	draft    bits.Writer // the book so far
-	planBits bits.Writer // the slot's plan so far
+	progress fitProgress
 	fitter   fitter
-	judged   []int32 // the slot's held-out samples
 
 	trial       plan
 	trialModels modelPool
 	scratch     bits.Writer
 	data        []byte
 	row, prev   []int64
+}
+
+// A fit takes many ticks. It goes through the slots in order, and through each one's columns.
+type fitProgress struct {
+	slot     int
+	column   int // -1 before the slot's samples are gathered
+	lastSlot int // the last that is in the draft
+	saving   int64
+	draft    bits.Writer // the book so far
+	planBits bits.Writer // the slot's plan so far
+	judged   []int32     // the slot's held-out samples
 }
 
 // NewTrainer returns a trainer for books of the given shapes.
@@ -54,7 +58,7 @@ func NewTrainer(shapes []Shape) *Trainer {
 		rows = max(rows, len(p.heads))
 	}
 	t.fitter.members, t.fitter.points = make([]int32, 0, rows), make([]point, 0, rows)
-	t.judged = make([]int32, 0, 2*rows/holdOut)
+	t.progress.judged = make([]int32, 0, 2*rows/holdOut)
 	t.row, t.prev = make([]int64, len(t.book.zeros)), make([]int64, len(t.book.zeros))
 	t.data = make([]byte, 0, MaxBookBytes)
 	return t
@@ -79,13 +83,13 @@ func (t *Trainer) Propose(current, next *Book, clients int) bool {
 			return false
 		}
 		t.fitting = true
-		t.slot = 0
-		t.column = -1
-		t.lastSlot = -1
-		t.saving = 0
-		t.draft.Reset()
+		t.progress.slot = 0
+		t.progress.column = -1
+		t.progress.lastSlot = -1
+		t.progress.saving = 0
+		t.progress.draft.Reset()
 	}
-	for work := 0; t.slot < len(t.book.plans); work += t.step(current) {
+	for work := 0; t.progress.slot < len(t.book.plans); work += t.step(current) {
 		if work >= workPerTick {
 			return false
 		}
@@ -95,40 +99,40 @@ func (t *Trainer) Propose(current, next *Book, clients int) bool {
 
 // step does the next piece of a fit and returns roughly what it cost.
 func (t *Trainer) step(current *Book) int {
-	p := &t.pools[t.slot/classes]
+	p := &t.pools[t.progress.slot/classes]
 	switch {
-	case t.column < 0:
+	case t.progress.column < 0:
 		p.frozen = true
 		t.gather(p)
-		t.planBits.Reset()
-		t.column = 0
+		t.progress.planBits.Reset()
+		t.progress.column = 0
 		if len(t.fitter.members) < minFitRows {
-			t.column = len(p.columns)
+			t.progress.column = len(p.columns)
 		}
 		return 1 + p.filled/32
-	case t.column < len(p.columns):
-		t.column++
-		return t.fitter.fit(&t.planBits, p, t.column-1)
+	case t.progress.column < len(p.columns):
+		t.progress.column++
+		return t.fitter.fit(&t.progress.planBits, p, t.progress.column-1)
 	}
 	t.choose(p, current)
 	p.frozen = len(p.columns) == 0
-	t.slot, t.column = t.slot+1, -1
-	return len(t.judged) * len(p.columns) / 2
+	t.progress.slot, t.progress.column = t.progress.slot+1, -1
+	return len(t.progress.judged) * len(p.columns) / 2
 }
 
 // gather picks out the slot's samples.
 func (t *Trainer) gather(p *pool) {
-	members, judged := t.fitter.members[:0], t.judged[:0]
+	members, judged := t.fitter.members[:0], t.progress.judged[:0]
 	for i := range p.heads[:p.filled] {
 		switch {
-		case int(p.heads[i].class) != t.slot%classes:
+		case int(p.heads[i].class) != t.progress.slot%classes:
 		case heldOut(i):
 			judged = append(judged, int32(i))
 		default:
 			members = append(members, int32(i))
 		}
 	}
-	t.judged = judged
+	t.progress.judged = judged
 	t.fitter.begin(members, t.future(p)*256/int64(max(p.filled, 1)))
 }
 
@@ -140,9 +144,9 @@ func (t *Trainer) future(p *pool) int64 {
 // choose puts into the draft whichever of the built-in, the current and the fitted plan will cost
 // a client least, its own bits included.
 func (t *Trainer) choose(p *pool, current *Book) {
-	held, builtIn := current.plans[t.slot], t.book.builtIn(t.slot)
-	room := 8*MaxBookBytes - t.draft.Len() - bits.UintLen(uint64(t.slot-t.lastSlot), 0) - 1
-	if held.size == 0 && t.planBits.Len() == 0 {
+	held, builtIn := current.plans[t.progress.slot], t.book.builtIn(t.progress.slot)
+	room := 8*MaxBookBytes - t.progress.draft.Len() - bits.UintLen(uint64(t.progress.slot-t.progress.lastSlot), 0) - 1
+	if held.size == 0 && t.progress.planBits.Len() == 0 {
 		return
 	}
 	heldCost := t.cost(p, held)
@@ -152,34 +156,34 @@ func (t *Trainer) choose(p *pool, current *Book) {
 		cost = t.cost(p, builtIn)
 		// With too few samples to fit a plan, the current one cannot be judged either, so it is kept.
 		// With none at all it is unused, and may go.
-		unproven := t.planBits.Len() == 0 && len(t.fitter.members) > 0
+		unproven := t.progress.planBits.Len() == 0 && len(t.fitter.members) > 0
 		if held.size <= room && (unproven || heldCost+int64(held.size) < cost) {
 			cost, size = heldCost, held.size
 			winner.Reset(current.data)
 			winner.Skip(uint(held.from))
 		}
 	}
-	if n := t.planBits.Len(); n > 0 && n <= room {
+	if n := t.progress.planBits.Len(); n > 0 && n <= room {
 		var r bits.Reader
-		t.data = t.planBits.AppendTo(t.data[:0])
+		t.data = t.progress.planBits.AppendTo(t.data[:0])
 		r.Reset(t.data)
 		start := r
 		t.trialModels.used = 0
-		t.trial.read(&r, t.book.shapes[t.slot/classes], &t.trialModels)
+		t.trial.read(&r, t.book.shapes[t.progress.slot/classes], &t.trialModels)
 		if c := t.cost(p, &t.trial); c+c/winMargin+int64(n) < cost+int64(size) {
 			cost = c
 			size = n
 			winner = start
 		}
 	}
-	t.saving += heldCost - cost
+	t.progress.saving += heldCost - cost
 	if size > 0 {
-		t.draft.Uint(uint64(t.slot-t.lastSlot), 0)
-		t.lastSlot = t.slot
+		t.progress.draft.Uint(uint64(t.progress.slot-t.progress.lastSlot), 0)
+		t.progress.lastSlot = t.progress.slot
 	}
 	for ; size > 0; size -= 32 {
 		n := uint(min(size, 32))
-		t.draft.Write(winner.Read(n), n)
+		t.progress.draft.Write(winner.Read(n), n)
 	}
 }
 
@@ -187,8 +191,8 @@ func (t *Trainer) choose(p *pool, current *Book) {
 // client is expected to be sent.
 func (t *Trainer) cost(p *pool, with *plan) int64 {
 	var total, rows int64
-	for j := 0; j < len(t.judged); j += 1 + (len(t.judged)-1)/maxJudgedRows {
-		i := int(t.judged[j])
+	for j := 0; j < len(t.progress.judged); j += 1 + (len(t.progress.judged)-1)/maxJudgedRows {
+		i := int(t.progress.judged[j])
 		for k, c := range p.row(i) {
 			at := p.columns[k].index
 			t.row[at], t.prev[at] = int64(c.after), -int64(c.before)
@@ -201,7 +205,7 @@ func (t *Trainer) cost(p *pool, with *plan) int64 {
 	if rows == 0 {
 		return 0
 	}
-	return t.future(p) * int64(len(t.judged)+len(t.fitter.members)) / int64(p.filled) * total / rows
+	return t.future(p) * int64(len(t.progress.judged)+len(t.fitter.members)) / int64(p.filled) * total / rows
 }
 
 // finish ends a fit, and fills next if the draft saves more bits than it takes to send.
@@ -213,11 +217,11 @@ func (t *Trainer) finish(next *Book) bool {
 	for i := range t.pools {
 		t.pools[i].served /= 2
 	}
-	t.draft.Uint(0, 0)
-	if t.saving <= int64(t.draft.Len()+envelopeBits) {
+	t.progress.draft.Uint(0, 0)
+	if t.progress.saving <= int64(t.progress.draft.Len()+envelopeBits) {
 		return false
 	}
 	t.since = 0
-	t.data = t.draft.AppendTo(t.data[:0])
+	t.data = t.progress.draft.AppendTo(t.data[:0])
 	return next.Parse(t.data) == nil
 }

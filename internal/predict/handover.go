@@ -5,32 +5,35 @@ import (
 
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
 )
 
 // adoptEffects replaces the waiting effects with the server's, keeping those that the client's own
 // projectiles have sent and the server cannot know of yet. It reports whether a tick already
 // predicted is affected.
-func (p *Predictor) adoptEffects(effects []world.Pending) (changed bool) {
-	w, r := p.World, &p.receipt
-	has := func(list []world.Pending, e *world.Pending) bool {
-		return slices.ContainsFunc(list, func(o world.Pending) bool {
+func (p *Predictor) adoptEffects(theirs []state.Pending) (changed bool) {
+	w, r := p.world, &p.receipt
+	ours := &p.sim.Sim.Effects
+	has := func(list []state.Pending, e *state.Pending) bool {
+		return slices.ContainsFunc(list, func(o state.Pending) bool {
 			return o.Key == e.Key && o.Due == e.Due && slices.Equal(o.Row, e.Row)
 		})
 	}
-	for i := range effects {
-		changed = changed || effects[i].Due <= w.Now && !has(w.Pending, &effects[i])
+	for i := range theirs {
+		changed = changed || theirs[i].Due <= w.Now && !has(ours.Pending, &theirs[i])
 	}
-	w.KeepPending(func(e *world.Pending) bool {
-		if root := w.Find(e.Root); e.Root != 0 && (e.Found > r.Tick || root != nil && root.Flying && !root.Flight.Acknowledged(r.Tick, r.Press)) {
+	ours.Keep(func(e *state.Pending) bool {
+		root := p.sim.Sim.FlightOf(w.Find(e.Root))
+		if e.Root != 0 && (e.Found > r.Tick || root != nil && !root.Acknowledged(r.Tick, r.Press)) {
 			return true
 		}
-		changed = changed || e.Due > r.Tick && e.Due <= w.Now && !has(effects, e)
+		changed = changed || e.Due > r.Tick && e.Due <= w.Now && !has(theirs, e)
 		return false
 	})
-	for i := range effects {
-		w.AddPending(&effects[i])
+	for i := range theirs {
+		ours.Add(&theirs[i])
 	}
 	if changed {
 		p.disturbed = r.Tick
@@ -41,52 +44,50 @@ func (p *Predictor) adoptEffects(effects []world.Pending) (changed bool) {
 // handOver ends each flight that the server has now accounted for. It flies on to the server's first
 // sample, so that the two paths meet; if they do not, the drawn path bends toward the server's.
 func (p *Predictor) handOver(render clock.Time) {
-	w, r := p.World, &p.receipt
-	if len(w.Flights) == 0 {
+	receipt := &p.receipt
+	if len(p.sim.Flights()) == 0 {
 		return
 	}
-	p.fly(func(f *world.Flight) int64 {
-		if f.Acknowledged(r.Tick, r.Press) {
-			return r.Tick
+	p.sim.Fly(func(f *sim.Flight) int64 {
+		if f.Acknowledged(receipt.Tick, receipt.Press) {
+			return receipt.Tick
 		}
 		return f.Flown
 	})
-	for _, v := range p.Mirror.Visits {
-		f := w.Find(v.ID)
-		if v.Role == snapshot.Predicted || f == nil || !f.Flying || f.Kind != v.Kind {
+	for _, r := range p.mirror.Replicas {
+		f := p.sim.Sim.FlightOf(p.world.Find(r.ID))
+		if r.Role == view.Predicted || f == nil || f.Entity.Kind != r.Kind {
 			continue
 		}
-		theirs := v.Samples.Sample(0)
+		theirs := r.Samples.Sample(0)
 		var ours []int64
-		if f.ExistsAt(theirs.Tick) {
-			ours = f.Track.At(theirs.Tick)
+		if f.Entity.ExistsAt(theirs.Tick) {
+			ours = f.Entity.Track.At(theirs.Tick)
 		}
-		w.Detach(f)
-		if ours == nil || v.Kind.Layout.Differs(ours, theirs.Row, v.Audience) >= 0 {
-			p.mispredicted(v.ID, v.Kind, ours, theirs.Row, v.Audience)
-			f.Track.Truncate(max(render.Ceil(), f.Born))
-			f.Track.Put(theirs.Tick, theirs.Row)
-			f.Died = world.Never
+		wrong := ours == nil || r.Kind.Layout.Differs(ours, theirs.Row, r.Audience) >= 0
+		if wrong {
+			p.mispredicted(r.ID, r.Kind, ours, theirs.Row, r.Audience)
 		}
-		f.Flight.HandedOver, f.Flight.Doubtful = theirs.Tick, false
+		p.sim.HandOver(f, theirs, wrong, render)
 	}
 }
 
 // endFlights erases the flights that are no longer drawn, and those that the server does not have.
 func (p *Predictor) endFlights(render clock.Time) {
 	r := &p.receipt
-	p.World.EndFlights(func(f *world.Entity) bool {
+	p.sim.EndFlights(func(f *sim.Flight) bool {
+		e := f.Entity
 		switch {
-		case f.Flight.HandedOver != 0:
-			return render.Tick() >= f.Flight.HandedOver
-		case !f.Flight.Acknowledged(r.Tick, r.Press):
+		case f.HandedOver != 0:
+			return render.Tick() >= f.HandedOver
+		case !f.Acknowledged(r.Tick, r.Press):
 			return false
-		case f.Died <= r.Tick:
-			return render.Tick() >= f.Died
-		case f.Private() || f.Born > r.Tick || !p.Mirror.Together:
-			return f.Born < p.World.Barrier
+		case e.Died <= r.Tick:
+			return render.Tick() >= e.Died
+		case e.Private() || e.Born > r.Tick || !p.mirror.together:
+			return e.Born < p.world.MapTick
 		}
-		p.mispredicted(f.ID, f.Kind, f.Row, nil, schema.Owner)
+		p.mispredicted(e.ID, e.Kind, e.Row, nil, schema.Owner)
 		return true
 	})
 }

@@ -6,41 +6,23 @@ import (
 
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/base/reuse"
-	"github.com/hindcast/hindcast/internal/command"
-	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 // maxShift is how far a correction may move an event, such as a landing, for it to be the same event.
 const maxShift = 250 * time.Millisecond
 
-// Status is what is known of an event.
-type Status uint8
-
-// The statuses.
-const (
-	Predicted Status = iota
-	Confirmed
-	Retracted
-)
-
-// A Delivery is an event, or the verdict on one, as a frame hands it to the game.
-type Delivery struct {
-	Type    int
-	Row     []int64
-	Key     uint64
-	Tick    int64
-	Status  Status
-	Verdict bool // it was delivered before, as Predicted
-}
-
+// An entry is one event that the client has predicted or been sent.
 type entry struct {
-	Delivery
+	view.Delivery
 	match  uint64 // the key that it has now, after any shift
-	source world.ID
+	source state.ID
 	press  int64
 	flown  bool
-	prompt bool
+	prompt bool // it is shown at once, and not at render time
 	keyed  bool
 	orphan bool // the prediction that emitted it has been undone
 	fresh  bool // not yet checked against the orphans
@@ -48,22 +30,16 @@ type entry struct {
 	closed bool // nothing more is owed to the game
 }
 
-// A Ledger makes sure that the game hears of each event once, however often it is predicted and
+// A ledger makes sure that the game hears of each event once, however often it is predicted and
 // whatever the server then says.
-type Ledger struct {
-	// Silent drops predicted events, so that they all wait for the server.
-	Silent bool
-
-	world   *world.World
+type ledger struct {
+	world   *state.World
 	entries []entry
 }
 
-// NewLedger returns the ledger for a client's world.
-func NewLedger(w *world.World) *Ledger { return &Ledger{world: w} }
-
 // find returns the entry that has a key now, or else the one that the game knows by it: an event
 // that was moved may move back, and must not then be new.
-func (l *Ledger) find(key uint64, eventType int) (first *entry) {
+func (l *ledger) find(key uint64, eventType int) (first *entry) {
 	for i := range l.entries {
 		switch e := &l.entries[i]; {
 		case e.Type != eventType:
@@ -76,18 +52,21 @@ func (l *Ledger) find(key uint64, eventType int) (first *entry) {
 	return first
 }
 
-func (l *Ledger) add(e entry) {
-	if len(l.entries) == snapshot.MaxEventsWaiting {
+func (l *ledger) add(e entry) {
+	if len(l.entries) == wire.MaxEventsWaiting {
 		n := 0
-		reuse.Keep(&l.entries, func(*entry) bool { n++; return n > snapshot.MaxEventsWaiting/8 })
+		reuse.Keep(&l.entries, func(*entry) bool {
+			n++
+			return n > wire.MaxEventsWaiting/8
+		})
 	}
 	slot := reuse.Next(&l.entries)
 	e.Row = append(slot.Row[:0], e.Row...)
 	*slot = e
 }
 
-// doubt orphans what was predicted after a tick and a press, as it is about to be predicted again.
-func (l *Ledger) doubt(tick, press int64) {
+// orphanAfter orphans what was predicted after a tick and a press, as it is about to be predicted again.
+func (l *ledger) orphanAfter(tick, press int64) {
 	for i := range l.entries {
 		if e := &l.entries[i]; !e.flown && (e.Tick > tick || e.press > press) {
 			e.orphan = true
@@ -95,37 +74,47 @@ func (l *Ledger) doubt(tick, press int64) {
 	}
 }
 
-// collect takes the events that the world has emitted; from a speculative tick, only those of presses.
-func (l *Ledger) collect(w *world.World, speculative bool) {
+// withdraw orphans the events of flights that have been taken back.
+func (l *ledger) withdraw(roots []state.ID) {
 	for i := range l.entries {
-		if e := &l.entries[i]; e.flown && slices.Contains(w.Withdrawn, e.source) {
+		if e := &l.entries[i]; e.flown && slices.Contains(roots, e.source) {
 			e.orphan = true
 		}
 	}
-	for i := range w.Events {
-		ev := &w.Events[i]
-		if l.Silent || !ev.Predicted || ev.To.Reach == world.ToGroup || !ev.Reaches(w.Seats[0]) || speculative && ev.Press == 0 && !ev.Flown {
+}
+
+// collect takes the events that the rules have emitted; from an early tick, only those of presses.
+func (l *ledger) collect(events []state.Event, me *state.Seat, early bool) {
+	for i := range events {
+		ev := &events[i]
+		if !ev.Predicted || ev.To.Reach == state.ToGroup || !ev.Reaches(me) || early && ev.Press == 0 && !ev.Flown {
 			continue
 		}
 		switch e := l.find(ev.Key, ev.Type); {
 		case e == nil:
-			l.add(entry{Delivery: Delivery{Type: ev.Type, Row: ev.Row, Key: ev.Key, Tick: ev.Tick}, match: ev.Key,
+			l.add(entry{Delivery: view.Delivery{Type: ev.Type, Row: ev.Row, Key: ev.Key, Tick: ev.Tick}, match: ev.Key,
 				source: ev.Source, press: ev.Press, flown: ev.Flown, prompt: !ev.Flown, keyed: true, fresh: true})
-		case e.Status == Predicted:
-			e.orphan, e.match, e.Tick = false, ev.Key, ev.Tick
-			copy(e.Row, ev.Row)
+		case e.Status == view.StatusPredicted:
+			e.orphan = false
+			e.move(ev.Key, ev.Tick, ev.Row)
 		}
 	}
-	w.ClearOutput()
+}
+
+func (e *entry) move(key uint64, tick int64, row []int64) {
+	e.match = key
+	e.Tick = tick
+	copy(e.Row, row)
 }
 
 // shifted returns the nearest unconfirmed event that a correction may have turned into this one.
-func (l *Ledger) shifted(eventType int, source uint16, tick int64, loose func(*entry) bool) (best *entry) {
+func (l *ledger) shifted(eventType int, source uint16, tick int64, loose func(*entry) bool) (best *entry) {
 	nearest := l.world.Rate.Ticks(maxShift) + 1
 	for i := range l.entries {
 		e := &l.entries[i]
-		if gap := max(e.Tick-tick, tick-e.Tick); gap < nearest && e.Status == Predicted && e.Type == eventType &&
-			(e.press == 0 || e.flown) && snapshot.ShortSource(e.source) == source && loose(e) {
+		gap := max(e.Tick-tick, tick-e.Tick)
+		if gap < nearest && e.Status == view.StatusPredicted && e.Type == eventType &&
+			(e.press == 0 || e.flown) && wire.ShortSource(e.source) == source && loose(e) {
 			best, nearest = e, gap
 		}
 	}
@@ -133,7 +122,7 @@ func (l *Ledger) shifted(eventType int, source uint16, tick int64, loose func(*e
 }
 
 // resolve merges each newly predicted event that is an orphan in a new place into that orphan.
-func (l *Ledger) resolve() {
+func (l *ledger) resolve() {
 	merged := false
 	for i := range l.entries {
 		e := &l.entries[i]
@@ -141,10 +130,15 @@ func (l *Ledger) resolve() {
 			continue
 		}
 		e.fresh = false
-		if old := l.shifted(e.Type, snapshot.ShortSource(e.source), e.Tick, func(o *entry) bool { return o.orphan }); old != nil {
-			old.match, old.Tick, old.press, old.orphan = e.match, e.Tick, e.press, false
-			e.closed, e.keyed, e.Status, merged = true, false, Retracted, true
+		old := l.shifted(e.Type, wire.ShortSource(e.source), e.Tick, func(o *entry) bool { return o.orphan })
+		if old == nil {
+			continue
 		}
+		old.move(e.match, e.Tick, nil)
+		old.press = e.press
+		old.orphan = false
+		*e = entry{Delivery: view.Delivery{Row: e.Row, Status: view.StatusRetracted}, closed: true}
+		merged = true
 	}
 	if merged {
 		reuse.Keep(&l.entries, func(e *entry) bool { return e.keyed || !e.closed })
@@ -152,56 +146,59 @@ func (l *Ledger) resolve() {
 }
 
 // judge takes the server's events, as of a tick and a press, and retracts what it has passed over.
-func (l *Ledger) judge(in *snapshot.Inbox, tick, press int64) {
+// complete says that no predicted event was left out for want of room.
+func (l *ledger) judge(events []wire.Event, complete bool, tick, press int64) {
 	passed := func(e *entry) bool { return e.press <= press && (e.Tick <= tick || e.press != 0 && !e.flown) }
-	reuse.Keep(&in.Notices, func(n *snapshot.Notice) bool { return !n.Keyed || !l.confirm(l.find(n.Key, n.Type), n) })
-	for i := range in.Notices {
-		n := &in.Notices[i]
-		if !n.Keyed || !l.confirm(l.shifted(n.Type, n.Source, n.Tick, func(e *entry) bool { return e.orphan || e.flown || passed(e) }), n) {
-			l.add(entry{Delivery: Delivery{Type: n.Type, Row: n.Row, Key: n.Key, Tick: n.Tick, Status: Confirmed},
-				match: n.Key, prompt: n.Prompt, keyed: n.Keyed})
+	loose := func(e *entry) bool { return e.orphan || e.flown || passed(e) }
+	// Exact matches go first, so that a shifted event cannot take the place of one.
+	reuse.Keep(&events, func(ev *wire.Event) bool { return !ev.Keyed || !l.find(ev.Key, ev.Type).confirm(ev) })
+	for i := range events {
+		ev := &events[i]
+		if !ev.Keyed || !l.shifted(ev.Type, ev.Source, ev.Tick, loose).confirm(ev) {
+			l.add(entry{Delivery: view.Delivery{Type: ev.Type, Row: ev.Row, Key: ev.Key, Tick: ev.Tick, Status: view.StatusConfirmed},
+				match: ev.Key, prompt: ev.Prompt, keyed: ev.Keyed})
 		}
 	}
-	in.Notices = in.Notices[:0]
 
 	rate := l.world.Rate
 	reuse.Keep(&l.entries, func(e *entry) bool {
-		if e.Status == Predicted && in.Complete && passed(e) {
+		if e.Status == view.StatusPredicted && complete && passed(e) {
 			if !e.shown {
 				return false
 			}
+			e.orphan = true
 			// One that is not tied to a press may yet turn up a little later.
-			if e.orphan = true; e.press != 0 && !e.flown || tick-e.Tick >= rate.Ticks(maxShift) {
-				e.Status = Retracted
+			if e.press != 0 && !e.flown || tick-e.Tick >= rate.Ticks(maxShift) {
+				e.Status = view.StatusRetracted
 			}
 		}
-		if !e.shown && e.Status == Confirmed && !l.world.Game.Events[e.Type].Reliable {
-			e.closed = e.closed || tick-e.Tick > rate.Ticks(2*world.MaxGap)
+		if !e.shown && e.Status == view.StatusConfirmed && !l.world.Game.Events[e.Type].Reliable {
+			e.closed = e.closed || tick-e.Tick > rate.Ticks(2*state.MaxGap)
 		}
-		return !e.closed || e.keyed && tick-e.Tick <= rate.Ticks(command.MaxAhead)
+		return !e.closed || e.keyed && tick-e.Tick <= rate.Ticks(input.MaxAhead)
 	})
 }
 
-func (l *Ledger) confirm(e *entry, n *snapshot.Notice) bool {
-	if e != nil && e.Status == Predicted {
-		e.Status, e.match, e.Tick = Confirmed, n.Key, n.Tick
-		copy(e.Row, n.Row)
+// confirm pairs an entry with the server's event, and reports whether there is such an entry.
+func (e *entry) confirm(ev *wire.Event) bool {
+	if e != nil && e.Status == view.StatusPredicted {
+		e.Status = view.StatusConfirmed
+		e.move(ev.Key, ev.Tick, ev.Row)
 	}
 	return e != nil
 }
 
-// Deliver appends to out the events whose time has come, and the verdicts that are owed.
-func (l *Ledger) Deliver(render clock.Time, out *[]Delivery) {
+func (l *ledger) deliver(render clock.Time, out *[]view.Delivery) {
 	for i := range l.entries {
 		e := &l.entries[i]
-		switch {
-		case e.closed, e.Status == Predicted && (e.shown || e.orphan), !e.shown && !e.prompt && render < clock.At(e.Tick):
+		awaitsVerdict := e.Status == view.StatusPredicted && (e.shown || e.orphan)
+		awaitsRender := !e.shown && !e.prompt && render < clock.At(e.Tick)
+		if e.closed || awaitsVerdict || awaitsRender {
 			continue
 		}
 		d := reuse.Next(out)
-		row := append(d.Row[:0], e.Row...)
-		*d = e.Delivery
-		d.Row, d.Verdict = row, e.shown
-		e.shown, e.closed = true, e.Status != Predicted
+		*d = view.Delivery{Type: e.Type, Row: append(d.Row[:0], e.Row...), Key: e.Key, Tick: e.Tick, Status: e.Status, Verdict: e.shown}
+		e.shown = true
+		e.closed = e.Status != view.StatusPredicted
 	}
 }

@@ -3,24 +3,24 @@ package predict
 import (
 	"testing"
 
-	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 func TestAnEventThatMovesAndMovesBackIsDeliveredOnce(t *testing.T) {
-	w := &world.World{Config: world.Config{Rate: 60}, Game: &world.Game{Events: make([]world.EventType, 1)}, Seats: []*world.Seat{{ID: 1}}}
-	l := NewLedger(w)
-	var out []Delivery
+	l := ledger{world: &state.World{Settings: state.Settings{Rate: 60}, Game: &schema.Game{Events: make([]schema.EventType, 1)}}}
+	var out []view.Delivery
 	for _, tick := range []int64{100, 104} { // a replay moves it
-		l.doubt(90, 0)
-		w.Events = []world.Event{{Key: uint64(tick), Tick: tick, Predicted: true}}
-		l.collect(w, false)
+		l.orphanAfter(90, 0)
+		l.collect([]state.Event{{Key: uint64(tick), Tick: tick, Predicted: true}}, &state.Seat{ID: 1}, false)
 		l.resolve()
-		l.Deliver(0, &out)
+		l.deliver(0, &out)
 	}
-	l.judge(&snapshot.Inbox{Notices: []snapshot.Notice{{Key: 100, Tick: 100, Keyed: true, Prompt: true}}, Complete: true}, 100, 0)
-	l.Deliver(0, &out)
-	if len(out) != 2 || out[0].Verdict || !out[1].Verdict || out[1].Status != Confirmed {
+	l.judge([]wire.Event{{Key: 100, Tick: 100, Keyed: true, Prompt: true}}, true, 100, 0)
+	l.deliver(0, &out)
+	if len(out) != 2 || out[0].Verdict || !out[1].Verdict || out[1].Status != view.StatusConfirmed {
 		t.Errorf("delivered %+v, want the event and then its confirmation", out)
 	}
 }

@@ -1,12 +1,16 @@
-// Package predict runs a client's share of the world ahead of the server, and mends it when the
-// server disagrees.
+// Package predict keeps a client's copy of the server's snapshots, runs its share of the world ahead
+// of them, and mends that when the server disagrees.
 package predict
 
 import (
+	"time"
+
 	"github.com/hindcast/hindcast/internal/base/clock"
-	"github.com/hindcast/hindcast/internal/command"
-	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 // A Tally counts a predictor's work.
@@ -18,112 +22,126 @@ type Tally struct {
 	Delta float64
 }
 
-// A Predictor keeps a client's world at the tick of its newest command.
-type Predictor struct {
-	World    *world.World
-	Mirror   *snapshot.Mirror
-	Log      *command.Log
-	Ledger   *Ledger
-	Smoother Smoother
-
+// Options are what a player may change during a match.
+type Options struct {
+	// HalfLife is how long what is left of a correction takes to halve. Zero shows it at once.
+	HalfLife time.Duration
+	// NoPrediction draws nothing that is predicted, and has every event wait for the server.
+	NoPrediction bool
 	// NoReplay takes the server's state as the present, without replaying commands on it.
 	NoReplay bool
-	// Trace is given the world's trace lines, for the first run of each tick only.
-	Trace func(string)
+}
+
+// Config is what a predictor is made with.
+type Config struct {
+	Sim    *sim.Prediction
+	Mirror *Mirror
+	Log    *input.Log
+	// Tally is added to.
+	Tally *Tally
 	// Report, if set, is told of each misprediction.
 	Report func(Misprediction)
-
-	*Tally
-
-	confirmed   int64 // the tick of the last snapshot reconciled
-	disturbed   int64 // the last tick at which something changed that predictions depend on
-	speculating bool
-	guessed     int64 // the last press that speculation included
-	wrong       bool
-	receipt     snapshot.Receipt
-	aimed       world.ID
-	before      []pose
 }
+
+// A Predictor keeps a client's world at the tick of its newest command.
+type Predictor struct {
+	sim      *sim.Prediction
+	world    *state.World
+	mirror   *Mirror
+	log      *input.Log
+	tally    *Tally
+	report   func(Misprediction)
+	options  Options
+	ledger   ledger
+	smoother smoother
+
+	receipt   wire.Receipt // of the snapshot being reconciled
+	wrong     bool         // it has shown a misprediction
+	confirmed int64        // the tick of the last snapshot reconciled
+	disturbed int64        // the last tick at which something changed that predictions depend on
+	// inSnapshot holds by Index the last snapshot's tick in which each entity had a replica.
+	inSnapshot []int64
+	aimed      state.ID // the entity that the mouse turns
+	early      int64    // if the open command has been run early: the last press that it had, and else 0
+}
+
+// New returns a predictor that has seen no snapshot.
+func New(c Config) *Predictor {
+	w := c.Sim.Sim.World
+	return &Predictor{sim: c.Sim, world: w, mirror: c.Mirror, log: c.Log, tally: c.Tally, report: c.Report, ledger: ledger{world: w}}
+}
+
+// Tune changes the options at once.
+func (p *Predictor) Tune(o Options) { p.options = o }
 
 // Advance predicts the tick of a command that has just closed.
-func (p *Predictor) Advance(c *command.Command) {
-	p.unspeculate()
-	p.World.Trace = p.Trace
-	p.run(c)
-	p.World.Trace = nil
-	p.Ledger.collect(p.World, false)
-	p.Ledger.resolve()
+func (p *Predictor) Advance(c *input.Command) {
+	p.undoEarlyTick()
+	p.run(c, true)
+	p.collectEvents(false)
 }
 
-func (p *Predictor) run(c *command.Command) {
-	w, me := p.World, p.World.Seats[0]
-	p.fly(func(f *world.Flight) int64 { return c.Tick - f.Shift })
-	me.Turn = world.Turn{Command: c, Presses: p.Log.Presses(me.Applied().Press, c.Tick)}
-	w.Run(nil)
-	c.Sighted = c.Sighted || w.Sighted
-	p.Steps++
-}
-
-// fly steps each of the client's own projectiles through the world tick that it is given.
-func (p *Predictor) fly(through func(*world.Flight) int64) {
-	w := p.World
-	trace := w.Trace
-	w.Trace = p.Trace
-	for i := 0; i < len(w.Flights); i++ { // flying may add more
-		if f := &w.Flights[i].Flight; !f.Doubtful && f.HandedOver == 0 {
-			// One that has fallen further behind than prediction ever runs ahead is given up.
-			if to := through(f); to-f.Flown <= w.Longest()+w.MaxRewind {
-				w.Fly(w.Flights[i], to)
-			} else if w.Flights[i].Alive() {
-				f.Doubtful = true
-			}
-		}
+// run predicts one tick. Only a tick's first run is traced.
+func (p *Predictor) run(c *input.Command, traced bool) {
+	p.sim.Fly(func(f *sim.Flight) int64 { return c.Tick - f.Shift })
+	if p.sim.Run(input.Intent{Command: c, Presses: p.log.Presses(p.sim.Me.Applied().Press, c.Tick)}, traced) {
+		p.log.SendViewTime(c)
 	}
-	w.Trace = trace
+	p.tally.Steps++
+}
+
+// collectEvents passes what the rules have emitted to the ledger. An early tick is not paired with
+// orphans, as it is about to be run again.
+func (p *Predictor) collectEvents(early bool) {
+	out := &p.sim.Sim.Output
+	p.ledger.withdraw(out.Withdrawn)
+	if !p.options.NoPrediction {
+		p.ledger.collect(out.Events, p.sim.Me, early)
+	}
+	out.Clear()
+	if !early {
+		p.ledger.resolve()
+	}
 }
 
 // Prepare readies the world to be drawn at a render time. If the open command has a press, that
 // command is run early, so that what the press spawns and emits shows in the frame of the click.
-func (p *Predictor) Prepare(seen command.Sight, render clock.Time) {
-	if p.Log.Pressed() && (!p.speculating || p.guessed != p.Log.LastPress()) {
-		p.unspeculate()
-		p.run(p.Log.Open(seen))
-		p.speculating, p.guessed = true, p.Log.LastPress()
-		p.Ledger.collect(p.World, true)
+func (p *Predictor) Prepare(seen input.ViewTime, render clock.Time) {
+	if p.log.Pressed() && p.early != p.log.LastPress() {
+		p.undoEarlyTick()
+		p.run(p.log.Open(seen), false)
+		p.early = p.log.LastPress()
+		p.collectEvents(true)
 	}
-	p.World.WithdrawDoubtful()
-	p.fly(func(*world.Flight) int64 { return render.Ceil() })
-	p.Ledger.collect(p.World, false)
-	p.Ledger.resolve()
+	p.sim.WithdrawInDoubt()
+	p.sim.Fly(func(*sim.Flight) int64 { return render.Ceil() })
+	p.collectEvents(false)
 }
 
-func (p *Predictor) unspeculate() {
-	if w := p.World; p.speculating {
-		p.speculating = false
-		applied := w.Seats[0].AppliedAt(w.Now - 1)
-		w.Rewind(w.Now-1, applied)
-		p.Ledger.doubt(w.Now, applied.Press)
+func (p *Predictor) undoEarlyTick() {
+	if p.early == 0 {
+		return
 	}
+	p.early = 0
+	tick := p.world.Now - 1
+	p.rollBack(tick, p.sim.Me.AppliedAt(tick))
 }
+
+func (p *Predictor) rollBack(tick int64, applied state.Applied) {
+	p.sim.RollBack(tick, applied)
+	p.ledger.orphanAfter(tick, applied.Press)
+}
+
+// Deliver appends to out the events whose time has come, and the verdicts that are owed.
+func (p *Predictor) Deliver(render clock.Time, out *[]view.Delivery) { p.ledger.deliver(render, out) }
 
 // Aim returns the player's aim, in steps, with all their turns so far.
 func (p *Predictor) Aim() (yaw, pitch int64, aimed bool) {
-	me, e := p.World.Seats[0], p.World.Get(p.aimed)
+	e := p.world.Get(p.aimed)
 	if e == nil || e.Kind.Layout.Aim < 0 {
 		return 0, 0, false
 	}
 	aim := e.Row[e.Kind.Layout.Aim:]
-	yaw, pitch = p.Log.Look().Since(me.Applied().Look)
+	yaw, pitch = p.log.Look().Since(p.sim.Me.Applied().Look)
 	return aim[0] + yaw, int64(int16(aim[1])) + pitch, true
-}
-
-// simulated calls visit for each living entity that the client predicts.
-func (p *Predictor) simulated(visit func(*world.Entity)) {
-	for _, k := range p.World.Game.Kinds {
-		for _, e := range p.World.Of(k) {
-			if e.Simulated && e.Alive() {
-				visit(e)
-			}
-		}
-	}
 }

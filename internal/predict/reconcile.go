@@ -2,11 +2,13 @@ package predict
 
 import (
 	"slices"
+	"time"
 
-	"github.com/hindcast/hindcast/internal/command"
+	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 // Reconcile brings the prediction into line with the newest snapshot. It compares the snapshot with
@@ -15,190 +17,180 @@ import (
 // command, and the difference that this makes on screen goes to the smoother.
 //
 // The caller has moved the log on to the snapshot's tick if it was behind. drawn is the screen now.
-func (p *Predictor) Reconcile(r *snapshot.Receipt, effects []world.Pending, in *snapshot.Inbox, drawn command.Sight) {
-	p.unspeculate()
-	w, me := p.World, p.World.Seats[0]
-	p.receipt, p.wrong, p.Delta = *r, false, 0
+func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.ViewTime, now time.Duration) {
+	p.smoother.decay(now, p.options.HalfLife)
+	p.undoEarlyTick()
+	p.receipt = r
+	p.wrong = false
+	p.tally.Delta = 0
 
-	predicted := r.Tick <= w.Now
-	applied := world.Applied{Look: r.Look, Press: r.Press}
-	if c := p.Log.Find(r.Tick); !r.Missed && c != nil {
+	predicted := r.Tick <= p.world.Now
+	applied := state.Applied{Look: r.Look, Press: r.Press}
+	if c := p.log.Find(r.Tick); !r.Missed && c != nil {
 		applied.Look = c.Look
 	}
-	stale := !predicted || applied != me.AppliedAt(r.Tick)
-	if r.Barrier > w.Barrier {
-		w.Barrier, p.disturbed, stale = r.Barrier, r.Tick, true
-		p.Log.Void(r.Tick)
+	stale := !predicted || applied != p.sim.Me.AppliedAt(r.Tick)
+	if r.MapTick > p.world.MapTick {
+		p.sim.ChangeMap(r.MapTick)
+		p.log.Void(r.Tick)
+		p.disturbed = r.Tick
+		stale = true
 	}
 
 	p.handOver(drawn.Render)
-	stale = p.mirror() || stale
-	stale = p.adoptEffects(effects) || stale
+	stale = p.copyOthers() || stale
+	stale = p.adoptEffects(in.Effects) || stale
 	stale = p.compare(predicted) || stale
 	if stale {
 		p.replay(applied, drawn, predicted)
 	}
-	p.Log.Acknowledge(r.Press)
-	if !p.Log.Pressed() {
-		w.WithdrawDoubtful()
+	p.log.Acknowledge(r.Press)
+	if !p.log.Pressed() {
+		p.sim.WithdrawInDoubt()
 	}
-	p.Ledger.collect(w, false)
-	p.Ledger.resolve()
-	p.Ledger.judge(in, r.Tick, r.Press)
+	p.collectEvents(false)
+	events, complete := in.Events.Take()
+	p.ledger.judge(events, complete, r.Tick, r.Press)
 	p.endFlights(drawn.Render)
-	if p.confirmed = r.Tick; p.wrong {
-		p.Corrections++
+	p.confirmed = r.Tick
+	if p.wrong {
+		p.tally.Corrections++
 	}
 }
 
-// mirror copies the entities that are not predicted into the world, for steps to read, and reports
-// whether that changed anything that they do read.
-func (p *Predictor) mirror() (changed bool) {
-	w, tick := p.World, p.receipt.Tick
-	for _, v := range p.Mirror.Visits {
-		if v.Told != world.Never || v.Role == snapshot.Predicted {
+// markSent notes that the snapshot being reconciled has a replica of an entity.
+func (p *Predictor) markSent(e *state.Entity) {
+	for len(p.inSnapshot) <= int(e.Index) {
+		p.inSnapshot = append(p.inSnapshot, 0)
+	}
+	p.inSnapshot[e.Index] = p.receipt.Tick
+}
+
+func (p *Predictor) wasSent(e *state.Entity) bool {
+	return int(e.Index) < len(p.inSnapshot) && p.inSnapshot[e.Index] == p.receipt.Tick
+}
+
+// copyOthers copies the entities that are not predicted into the world, for steps to read, and
+// reports whether that changed anything that they do read.
+func (p *Predictor) copyOthers() (changed bool) {
+	w := p.world
+	for _, r := range p.mirror.Replicas {
+		if !r.Current() || r.Role == view.Predicted {
 			continue
 		}
-		e := w.Find(v.ID)
-		fresh := e == nil || e.Simulated || e.Flying || e.Kind != v.Kind || e.Owner != v.Owner
-		if fresh {
-			e = w.Add(v.Kind, v.ID, v.Owner, false)
+		e := p.sim.Mirrored(&r.Arrival)
+		if e == nil || r.changed > p.confirmed || r.FirstSnapshot > p.confirmed {
+			e = p.sim.Mirror(&r.Arrival, r.Samples.Newest().Row)
+			changed = changed || p.sim.Sim.WasRead(r.Kind)
 		}
-		if e.Seen = tick; fresh || v.Changed > p.confirmed || v.First > p.confirmed {
-			copy(e.Row, v.Samples.Newest().Row)
-			changed = changed || w.WasRead(v.Kind)
-		}
+		p.markSent(e)
 	}
 	for _, k := range w.Game.Kinds {
-		for i := len(w.Of(k)) - 1; i >= 0; i-- {
-			if e := w.Of(k)[i]; !e.Simulated && !e.Flying && e.Seen != tick {
-				w.Drop(e)
-				changed = changed || w.WasRead(k)
+		for _, e := range slices.Backward(w.Of(k)) {
+			if e.Motion == state.Mirrored && !p.wasSent(e) {
+				p.sim.Drop(e)
+				changed = changed || p.sim.Sim.WasRead(k)
 			}
 		}
 	}
 	if changed {
-		p.disturbed = tick
+		p.disturbed = p.receipt.Tick
 	}
 	return changed
 }
 
-// compare reports whether the predicted entities were other than the snapshot has them.
+// compare reports whether the predicted entities were other than the snapshot has them. If the
+// client had not predicted its tick at all, that is no misprediction.
 func (p *Predictor) compare(predicted bool) (differs bool) {
-	w, tick := p.World, p.receipt.Tick
-	for _, v := range p.Mirror.Visits {
-		if v.Told != world.Never || v.Role != snapshot.Predicted {
+	tick := p.receipt.Tick
+	for _, r := range p.mirror.Replicas {
+		if !r.Current() || r.Role != view.Predicted {
 			continue
 		}
-		e, last := w.Find(v.ID), v.Samples.Newest()
-		if e != nil && e.Simulated {
-			e.Seen = tick
+		e, last := p.sim.Predicted(&r.Arrival), r.Samples.Newest()
+		if e != nil {
+			p.markSent(e)
 		}
 		switch {
 		case last.Tick != tick:
-		case e == nil || !e.Simulated || e.Kind != v.Kind || e.Owner != v.Owner || !e.ExistsAt(tick):
-			// An entity that has only now been sent is news, unless the client should have spawned it.
+		case e == nil || e.Owner != r.Owner || !e.ExistsAt(tick):
 			differs = true
-			if predicted && (e != nil && e.Simulated || v.ID&world.KeyedID != 0 && v.Start > p.confirmed && v.Owner == w.Seats[0].ID) {
-				p.mispredicted(v.ID, v.Kind, nil, last.Row, v.Audience)
+			// An entity that has only now been sent is news, unless the client should have spawned it.
+			ownSpawn := r.ID&state.KeyedID != 0 && r.Start > p.confirmed && r.Owner == p.sim.Me.ID
+			if predicted && (e != nil || ownSpawn) {
+				p.mispredicted(r.ID, r.Kind, nil, last.Row, r.Audience)
 			}
-		case v.Kind.Layout.Differs(e.Track.Nearest(tick), last.Row, v.Audience) >= 0:
-			if differs = true; predicted {
-				p.mispredicted(v.ID, v.Kind, e.Track.Nearest(tick), last.Row, v.Audience)
+		case r.Kind.Layout.Differs(e.Track.Nearest(tick), last.Row, r.Audience) >= 0:
+			differs = true
+			if predicted {
+				p.mispredicted(r.ID, r.Kind, e.Track.Nearest(tick), last.Row, r.Audience)
 			}
 		}
 	}
-	p.unsent(func(e *world.Entity) {
-		if differs = true; predicted && !p.hidden(e.ID) {
+	p.eachMissing(func(e *state.Entity) {
+		differs = true
+		if predicted && !p.hidden(e.ID) {
 			p.mispredicted(e.ID, e.Kind, e.Track.Nearest(tick), nil, schema.Owner)
 		}
 	})
 	return differs
 }
 
-// unsent calls visit for each entity that was predicted to exist at the snapshot's tick, and is not
-// in it. Visit may drop the entity.
-func (p *Predictor) unsent(visit func(*world.Entity)) {
-	w, tick := p.World, p.receipt.Tick
-	walk := func(list []*world.Entity) {
+// eachMissing calls visit for each entity that was predicted to exist at the snapshot's tick, and is
+// not in it. Visit may drop the entity.
+func (p *Predictor) eachMissing(visit func(*state.Entity)) {
+	if !p.mirror.together {
+		return
+	}
+	walk := func(list []*state.Entity) {
 		for _, e := range slices.Backward(list) {
-			if p.Mirror.Together && e.Simulated && !e.Private() && e.Seen != tick && e.ExistsAt(tick) {
+			if e.Simulated() && !e.Private() && !p.wasSent(e) && e.ExistsAt(p.receipt.Tick) {
 				visit(e)
 			}
 		}
 	}
-	for _, k := range w.Game.Kinds {
-		walk(w.Of(k))
+	for _, k := range p.world.Game.Kinds {
+		walk(p.world.Of(k))
 	}
-	walk(w.Dead())
+	walk(p.world.Dead())
 }
 
-func (p *Predictor) hidden(id world.ID) bool {
-	return slices.ContainsFunc(p.Mirror.Visits, func(v *snapshot.Visit) bool {
-		return v.ID == id && v.Told != world.Never && v.Told > p.confirmed && !v.Removed
+// hidden reports whether an entity has just left the player's interest, without being removed.
+func (p *Predictor) hidden(id state.ID) bool {
+	return slices.ContainsFunc(p.mirror.Replicas, func(r *Replica) bool {
+		return r.ID == id && !r.Current() && r.GoneSnapshot > p.confirmed && !r.Removed
 	})
 }
 
-func (p *Predictor) replay(applied world.Applied, drawn command.Sight, predicted bool) {
-	w, me, tick := p.World, p.World.Seats[0], p.receipt.Tick
-	present := me.Applied()
-	p.before = p.before[:0]
+func (p *Predictor) replay(applied state.Applied, drawn input.ViewTime, predicted bool) {
+	tick, present := p.receipt.Tick, p.sim.Me.Applied()
 	if predicted {
-		p.remember(drawn)
+		p.rememberPoses(drawn)
 	}
-
-	w.Rewind(tick, applied)
-	p.Ledger.doubt(tick, applied.Press)
-	p.unsent(w.Drop)
+	p.rollBack(tick, applied)
+	p.eachMissing(p.sim.Drop)
 	p.install()
-	if p.NoReplay && p.Log.Last > tick {
-		p.skip(applied, present)
+	if p.options.NoReplay && p.log.Last > tick {
+		p.sim.SkipTo(p.log.Last, present, p.aimed)
 	}
-	for w.Now < p.Log.Last {
-		p.run(p.Log.Find(w.Now + 1))
+	for p.world.Now < p.log.Last {
+		p.run(p.log.Find(p.world.Now+1), false)
 	}
-	p.settle(drawn)
+	p.smoothPoses(drawn)
 }
 
 // install gives the predicted entities the snapshot's rows.
 func (p *Predictor) install() {
-	w, me, tick := p.World, p.World.Seats[0], p.receipt.Tick
 	p.aimed = 0
-	for _, v := range p.Mirror.Visits {
-		if v.Told != world.Never || v.Role != snapshot.Predicted {
+	for _, r := range p.mirror.Replicas {
+		if !r.Current() || r.Role != view.Predicted {
 			continue
 		}
-		if p.aimed == 0 && v.Owner == me.ID && v.Kind.Layout.Aim >= 0 {
-			p.aimed = v.ID
+		if p.aimed == 0 && r.Owner == p.sim.Me.ID && r.Kind.Layout.Aim >= 0 {
+			p.aimed = r.ID
 		}
-		last, e := v.Samples.Newest(), w.Find(v.ID)
-		if e == nil || !e.Simulated || e.Kind != v.Kind {
-			e = w.Add(v.Kind, v.ID, v.Owner, true)
-			e.Born, e.Spawned = min(v.Start, tick), min(v.Start, tick)
-		} else if last.Tick != tick {
-			continue
+		if last := r.Samples.Newest(); last.Tick == p.receipt.Tick || p.sim.Predicted(&r.Arrival) == nil {
+			p.sim.Install(&r.Arrival, last.Row)
 		}
-		w.Revive(e)
-		w.Give(e, v.Owner)
-		e.Seen, e.Group = tick, 0
-		if v.Audience == schema.Group {
-			e.Group = world.OwnGroup
-		}
-		copy(e.Row, last.Row)
-		e.Track.Put(tick, e.Row)
-	}
-}
-
-// skip jumps to the present without replaying, keeping only the turns of the mouse.
-func (p *Predictor) skip(from, to world.Applied) {
-	w := p.World
-	if e := w.Get(p.aimed); e != nil && e.Kind.Layout.Aim >= 0 {
-		command.Turn(e.Row[e.Kind.Layout.Aim:], from.Look, to.Look)
-		e.Track.Put(w.Now, e.Row)
-	}
-	w.Now = p.Log.Last
-	w.Seats[0].SetApplied(w.Now, to)
-	for _, f := range w.Flights {
-		f.Flight.Doubtful = false
 	}
 }

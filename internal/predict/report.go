@@ -2,7 +2,7 @@ package predict
 
 import (
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/state"
 )
 
 // Cause is the likeliest reason for a misprediction.
@@ -18,20 +18,21 @@ const (
 // A Misprediction is one entity that a snapshot showed to be wrong.
 type Misprediction struct {
 	Tick int64
-	ID   world.ID
-	Kind *world.Kind
+	ID   state.ID
+	Kind *schema.Kind
 	// Column is the first that differed, or -1 if Predicted or Actual is nil: it did not exist.
 	Column            int
 	Predicted, Actual []int64
 	Cause             Cause
 }
 
-func (p *Predictor) mispredicted(id world.ID, k *world.Kind, predicted, actual []int64, a schema.Audience) {
+func (p *Predictor) mispredicted(id state.ID, k *schema.Kind, predicted, actual []int64, a schema.Audience) {
 	r := &p.receipt
-	if p.wrong = true; k.Shared || k.Projectile {
+	p.wrong = true
+	if k.Shared || k.Projectile {
 		p.disturbed = r.Tick // other players act on these, unseen
 	}
-	if p.Report == nil {
+	if p.report == nil {
 		return
 	}
 	m := Misprediction{Tick: r.Tick, ID: id, Kind: k, Column: -1, Predicted: predicted, Actual: actual, Cause: Nondeterminism}
@@ -39,11 +40,11 @@ func (p *Predictor) mispredicted(id world.ID, k *world.Kind, predicted, actual [
 		m.Column = k.Layout.Differs(predicted, actual, a)
 	}
 	// The tick in question was predicted about as long ago as the client now runs ahead.
-	switch ahead := p.Log.Last - r.Tick + 1; {
+	switch ahead := p.log.Last - r.Tick + 1; {
 	case r.Late:
 		m.Cause = LateCommand
 	case r.Touched || p.disturbed >= p.confirmed-ahead:
 		m.Cause = Outside
 	}
-	p.Report(m)
+	p.report(m)
 }

@@ -6,34 +6,41 @@ import (
 
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/internal/base/reuse"
-	"github.com/hindcast/hindcast/internal/command"
+	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
-	"github.com/hindcast/hindcast/internal/world"
 )
 
-// A Smoother hides corrections. Each moves a display offset, which then decays; the simulated state
+// A smoother hides corrections. Each moves a display offset, which then decays; the simulated state
 // is never bent. The aim is left alone, and a teleport clears the offset.
-type Smoother struct {
-	// HalfLife is how long an offset takes to halve. Zero shows corrections at once.
-	HalfLife time.Duration
-
+type smoother struct {
 	offsets []offset
 	at      time.Duration
+	poses   []pose
+	after   []int64 // scratch, for a pose after the replay
 }
 
 type offset struct {
-	id        world.ID
+	id        state.ID
 	teleports int64
 	fine      []float64
 }
 
-// Decay shrinks the offsets for the time since it was last called, and drops those under half a step.
-func (s *Smoother) Decay(now time.Duration) {
-	elapsed, keep := now-s.at, 0.0
-	if s.at = now; s.HalfLife > 0 && len(s.offsets) > 0 {
-		keep = geom.Exp(float64(-math.Ln2*float64(elapsed)) / float64(s.HalfLife))
+// A pose is a predicted entity before a replay.
+type pose struct {
+	id         state.ID
+	kind       *schema.Kind
+	row, drawn []int64
+}
+
+// decay shrinks the offsets for the time since it was last called, and drops those under half a step.
+func (s *smoother) decay(now, halfLife time.Duration) {
+	keep := 0.0
+	if halfLife > 0 && len(s.offsets) > 0 {
+		keep = geom.Exp(float64(-math.Ln2*float64(now-s.at)) / float64(halfLife))
 	}
+	s.at = now
 	reuse.Keep(&s.offsets, func(o *offset) (visible bool) {
 		for i := range o.fine {
 			o.fine[i] *= keep
@@ -43,7 +50,7 @@ func (s *Smoother) Decay(now time.Duration) {
 	})
 }
 
-func (s *Smoother) find(id world.ID) *offset {
+func (s *smoother) find(id state.ID) *offset {
 	for i := range s.offsets {
 		if s.offsets[i].id == id {
 			return &s.offsets[i]
@@ -53,17 +60,18 @@ func (s *Smoother) find(id world.ID) *offset {
 }
 
 // add keeps an entity drawn where it was, before, although it is now at after.
-func (s *Smoother) add(e *world.Entity, before, after []int64) {
+func (s *smoother) add(e *state.Entity, before, after []int64) {
 	l, o := e.Kind.Layout, s.find(e.ID)
-	if s.HalfLife <= 0 || before[l.Teleport] != after[l.Teleport] {
+	if before[l.Teleport] != after[l.Teleport] {
 		return
 	}
 	if o == nil {
 		o = reuse.Next(&s.offsets)
-		o.id, o.teleports = e.ID, -1
+		*o = offset{id: e.ID, teleports: -1, fine: o.fine}
 	}
 	if o.teleports != after[l.Teleport] || len(o.fine) != len(after) {
-		o.teleports, o.fine = after[l.Teleport], reuse.Zeros(o.fine, len(after))
+		o.teleports = after[l.Teleport]
+		o.fine = reuse.Zeros(o.fine, len(after))
 	}
 	for i := range l.Columns {
 		if c := &l.Columns[i]; c.Blend && (l.Aim < 0 || i != l.Aim && i != l.Aim+1) {
@@ -79,8 +87,8 @@ func wrapFine(c *schema.Column, v int64) int64 {
 	return v << (64 - schema.FineBits - c.Wrap) >> (64 - schema.FineBits - c.Wrap)
 }
 
-// Apply adds an entity's offset to its fine row.
-func (s *Smoother) Apply(e *world.Entity, row []int64) {
+// apply adds an entity's offset to its fine row.
+func (s *smoother) apply(e *state.Entity, row []int64) {
 	if o := s.find(e.ID); o != nil && len(o.fine) == len(row) && o.teleports == row[e.Kind.Layout.Teleport] {
 		for i, v := range o.fine {
 			row[i] += int64(v)
@@ -88,35 +96,36 @@ func (s *Smoother) Apply(e *world.Entity, row []int64) {
 	}
 }
 
-// A pose is a predicted entity before a replay.
-type pose struct {
-	id          world.ID
-	kind        *world.Kind
-	row         []int64
-	drawn, then []int64
+// rememberPoses notes where each predicted entity is, before a replay.
+func (p *Predictor) rememberPoses(drawn input.ViewTime) {
+	for _, k := range p.world.Game.Kinds {
+		for _, e := range p.world.Of(k) {
+			if e.Simulated() && e.Alive() {
+				b := reuse.Next(&p.smoother.poses)
+				*b = pose{e.ID, e.Kind, append(b.row[:0], e.Row...), reuse.Zeros(b.drawn, len(e.Row))}
+				view.Own(b.drawn, e, p.sim.Me, &drawn)
+			}
+		}
+	}
 }
 
-func (p *Predictor) remember(drawn command.Sight) {
-	p.simulated(func(e *world.Entity) {
-		b := reuse.Next(&p.before)
-		*b = pose{e.ID, e.Kind, append(b.row[:0], e.Row...), reuse.Zeros(b.drawn, len(e.Row)), reuse.Zeros(b.then, len(e.Row))}
-		view.Predicted(b.drawn, e, p.World.Seats[0], &drawn)
-	})
-}
-
-// settle measures what a replay changed, and hands it to the smoother.
-func (p *Predictor) settle(drawn command.Sight) {
-	w := p.World
-	for i := range p.before {
-		b := &p.before[i]
-		e := w.Get(b.id)
-		if e == nil || !e.Simulated || e.Kind != b.kind {
+// smoothPoses measures what a replay changed, and hands it to the smoother.
+func (p *Predictor) smoothPoses(drawn input.ViewTime) {
+	s := &p.smoother
+	for i := range s.poses {
+		before := &s.poses[i]
+		e := p.world.Get(before.id)
+		if e == nil || !e.Simulated() || e.Kind != before.kind {
 			continue
 		}
-		if e.Owner == w.Seats[0].ID && !e.Kind.Projectile {
-			p.Delta = max(p.Delta, w.Rules.Distance(e.Kind, b.row, e.Row))
+		if e.Owner == p.sim.Me.ID && !e.Kind.Projectile {
+			p.tally.Delta = max(p.tally.Delta, p.sim.Distance(e.Kind, before.row, e.Row))
 		}
-		view.Predicted(b.then, e, w.Seats[0], &drawn)
-		p.Smoother.add(e, b.drawn, b.then)
+		if p.options.HalfLife > 0 {
+			s.after = reuse.Zeros(s.after, len(e.Row))
+			view.Own(s.after, e, p.sim.Me, &drawn)
+			s.add(e, before.drawn, s.after)
+		}
 	}
+	s.poses = s.poses[:0]
 }

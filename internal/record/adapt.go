@@ -6,7 +6,7 @@ import (
 	"github.com/hindcast/hindcast/internal/schema"
 )
 
-// An adapter turns recorded rows of one type into rows of the game that is watching, which may have
+// An adapter intents recorded rows of one type into rows of the game that is watching, which may have
 // gained, lost, moved or rescaled fields since.
 type adapter struct {
 	index    int // of the type in the watching game, or -1 if it has gone
@@ -19,7 +19,8 @@ func adapt(recorded, current []*schema.Layout) []adapter {
 	adapters := make([]adapter, len(recorded))
 	for i, index := range pair(recorded, current, func(l *schema.Layout) string { return l.Name }) {
 		a := &adapters[i]
-		if a.index = index; index >= 0 {
+		a.index = index
+		if index >= 0 {
 			a.from, a.to = recorded[i], current[index]
 			a.columns = pair(a.to.Columns, a.from.Columns, func(c schema.Column) string { return c.Name })
 		}
@@ -77,7 +78,8 @@ func rescale(v int64, from, to *schema.Column) int64 {
 	if !(math.Abs(units) < 1<<62) {
 		return 0
 	}
-	if v = int64(math.Round(units)); to.Wrap != 0 {
+	v = int64(math.Round(units))
+	if to.Wrap != 0 {
 		v &= 1<<to.Wrap - 1
 	}
 	return v

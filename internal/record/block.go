@@ -1,8 +1,13 @@
 package record
 
 import (
+	"bytes"
+	"compress/flate"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
+
+	"github.com/hindcast/hindcast/internal/base/stored"
 )
 
 // Version is the version of the format that is written.
@@ -15,7 +20,7 @@ const (
 	headBytes   = 27
 	// A block is cut once it has fullBlockBytes, so maxBlockBytes leaves room for a frame more.
 	fullBlockBytes = 1 << 20
-	maxBlockBytes  = 2 * maxCost
+	maxBlockBytes  = 2 * stored.MaxCost
 )
 
 type blockType uint8
@@ -52,4 +57,41 @@ func parseHead(p []byte) (h head, ok bool) {
 	le := binary.LittleEndian
 	h = head{blockType(p[0]), le.Uint16(p[1:]), int64(le.Uint64(p[3:])), le.Uint32(p[11:]), le.Uint32(p[15:]), le.Uint32(p[19:])}
 	return h, le.Uint32(p[23:]) == checksum(p[:23]) && h.size <= maxBlockBytes && h.raw <= maxBlockBytes
+}
+
+// A Block is a piece of a recording that has yet to be compressed.
+type Block struct {
+	head
+	// Data is the payload. Its memory may be given back to the writer once the block is packed.
+	Data []byte
+}
+
+// Last reports whether the block completes the recording.
+func (b *Block) Last() bool { return b.typ == endBlock }
+
+// A Packer turns blocks into the bytes of a file. The zero Packer is ready.
+type Packer struct{ deflater *flate.Writer }
+
+// Pack appends a block to out, after the file's prefix if it is the first.
+func (p *Packer) Pack(out *bytes.Buffer, b Block) (err error) {
+	if p.deflater == nil {
+		p.deflater, err = flate.NewWriter(out, flate.DefaultCompression)
+		if err != nil {
+			return err
+		}
+	}
+	if b.typ == headerBlock {
+		out.Write(binary.LittleEndian.AppendUint16([]byte(signature), Version))
+	}
+	at := out.Len()
+	out.Write(make([]byte, headBytes))
+	p.deflater.Reset(out)
+	_, err = p.deflater.Write(b.Data)
+	err = errors.Join(err, p.deflater.Close())
+	payload := out.Bytes()[at+headBytes:]
+	b.size = uint32(len(payload))
+	b.raw = uint32(len(b.Data))
+	b.sum = checksum(payload)
+	b.put(out.Bytes()[at:])
+	return err
 }

@@ -4,17 +4,17 @@ import (
 	"fmt"
 
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/state"
 )
 
 // A Difference is the first thing in which a re-run tick is not the recorded one.
 type Difference struct {
-	Entity          world.ID
+	Entity          state.ID
 	Kind, Field     string
 	Recorded, Rerun string
 }
 
-func compare(g *world.Game, recorded, rerun *Frame) *Difference {
+func compare(g *schema.Game, recorded, rerun *Frame) *Difference {
 	for i, k := range g.Kinds {
 		if d := compareEntities(k.Layout, recorded.Kinds[i], rerun.Kinds[i]); d != nil {
 			return d
@@ -32,11 +32,11 @@ func compare(g *world.Game, recorded, rerun *Frame) *Difference {
 	return nil
 }
 
-func missing(l *schema.Layout, id world.ID) *Difference {
+func missing(l *schema.Layout, id state.ID) *Difference {
 	return &Difference{Entity: id, Kind: l.Name, Recorded: "present", Rerun: "absent"}
 }
 
-func extra(l *schema.Layout, id world.ID) *Difference {
+func extra(l *schema.Layout, id state.ID) *Difference {
 	return &Difference{Entity: id, Kind: l.Name, Recorded: "absent", Rerun: "present"}
 }
 
@@ -61,7 +61,7 @@ func compareEntities(l *schema.Layout, recorded, rerun []Entity) *Difference {
 	return nil
 }
 
-func compareEvents(layout func(int) *schema.Layout, recorded, rerun []world.Event) *Difference {
+func compareEvents(layout func(int) *schema.Layout, recorded, rerun []state.Event) *Difference {
 	for i := range max(len(recorded), len(rerun)) {
 		switch {
 		case i == len(rerun) || i < len(recorded) && recorded[i].Type != rerun[i].Type && len(recorded) >= len(rerun):
@@ -76,7 +76,7 @@ func compareEvents(layout func(int) *schema.Layout, recorded, rerun []world.Even
 	return nil
 }
 
-func compareRows(l *schema.Layout, id world.ID, recorded, rerun []int64) *Difference {
+func compareRows(l *schema.Layout, id state.ID, recorded, rerun []int64) *Difference {
 	column := l.Differs(recorded, rerun, schema.Server)
 	if column < 0 {
 		return nil

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+
+	"github.com/hindcast/hindcast/internal/base/stored"
 )
 
 // A cursor keeps its latest frames within both of these bounds, and always the last two.
@@ -15,8 +17,8 @@ const (
 // A Cursor reads frames. It is quickest going forward, or a little way back.
 type Cursor struct {
 	file   *File
-	block  blockReader
-	coder  coder
+	block  *blockReader
+	coder  stored.Coder
 	offset int64 // of the block being read
 	next   int64 // the offset of the block after it
 	left   int   // frames in the block
@@ -26,12 +28,12 @@ type Cursor struct {
 }
 
 // Cursor returns a new cursor.
-func (f *File) Cursor() *Cursor { return &Cursor{file: f} }
+func (f *File) Cursor() *Cursor { return &Cursor{file: f, block: new(blockReader)} }
 
 // Frame returns the frame of a tick, or the nearest that there is. Frames never change.
 func (c *Cursor) Frame(tick int64) (*Frame, error) {
 	f := c.file
-	tick = min(max(tick, f.Config.First), f.Last)
+	tick = min(max(tick, f.Settings.First), f.Last)
 	if len(c.kept) > 0 && tick >= c.kept[0].Tick && tick <= c.last.Tick {
 		return c.kept[tick-c.kept[0].Tick], nil
 	}
@@ -41,7 +43,7 @@ func (c *Cursor) Frame(tick int64) (*Frame, error) {
 	}
 	// Reading on across one keyframe keeps the frames before it, which are likely to be wanted too.
 	if len(c.kept) == 0 || tick < c.last.Tick || c.last.Tick < f.keys[max(i-1, 0)].tick {
-		c.kept, c.cost, c.left, c.next, c.last = nil, 0, 0, f.keys[i].offset, &Frame{Tick: f.keys[i].tick - 1}
+		*c = Cursor{file: f, block: c.block, next: f.keys[i].offset, last: &Frame{Tick: f.keys[i].tick - 1}}
 	}
 	for c.last.Tick < tick {
 		if err := c.advance(); err != nil {
@@ -62,11 +64,14 @@ func (c *Cursor) advance() error {
 			last = &nothing
 		}
 	}
-	f.code(&c.coder, c.file.Game, last)
-	if c.left--; c.coder.failed || c.left == 0 && len(c.coder.data) > 0 {
+	f.code(coder{&c.coder}, c.file.Game, last)
+	c.left--
+	if c.coder.Failed() || c.left == 0 && len(c.coder.Data()) > 0 {
 		return damaged(c.offset, "cannot be read")
 	}
-	c.last, c.kept, c.cost = f, append(c.kept, f), c.cost+f.cost
+	c.last = f
+	c.kept = append(c.kept, f)
+	c.cost += f.cost
 	for len(c.kept) > 2 && (len(c.kept) > keptFrames || c.cost > keptBytes) {
 		c.cost -= c.kept[0].cost
 		c.kept[0], c.kept = nil, c.kept[1:]

@@ -6,16 +6,17 @@ import (
 
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/base/reuse"
-	"github.com/hindcast/hindcast/internal/client"
-	"github.com/hindcast/hindcast/internal/predict"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/base/stored"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
 )
 
 // maxDeliveredValues bounds the rows of the events and messages of one Draw, together.
-const maxDeliveredValues = maxCost / 8
+const maxDeliveredValues = stored.MaxCost / 8
 
 // deliver adds the events, messages and departures after one instant, up to and including another.
-func (s *Screen) deliver(out *client.Frame, last, now instant) {
+func (s *Screen) deliver(out *view.Frame, last, now instant) {
 	passed := func(tick int64, own bool) bool {
 		if own {
 			return last.own < clock.At(tick) && clock.At(tick) <= now.own
@@ -23,11 +24,11 @@ func (s *Screen) deliver(out *client.Frame, last, now instant) {
 		return last.render < clock.At(tick) && clock.At(tick) <= now.render
 	}
 	room := maxDeliveredValues
-	wanted := func(e *world.Event, a *adapter) bool {
+	wanted := func(e *state.Event, a *adapter) bool {
 		if a.index < 0 || now.who != 0 && !e.Reaches(&s.viewer) {
 			return false
 		}
-		room -= a.to.Width() + itemCost/8
+		room -= a.to.Width() + stored.ItemCost/8
 		return room >= 0
 	}
 	for tick := last.render.Tick() + 1; tick <= now.own.Tick(); tick++ {
@@ -40,14 +41,14 @@ func (s *Screen) deliver(out *client.Frame, last, now instant) {
 			}
 			if passed(when, own) && wanted(e, a) {
 				d := reuse.Next(&out.Events)
-				*d = predict.Delivery{Type: a.index, Row: a.row(d.Row, e.Row), Tick: when, Status: predict.Confirmed,
-					Key: uint64(tick)*world.MaxEvents + uint64(i)}
+				*d = view.Delivery{Type: a.index, Row: a.row(d.Row, e.Row), Tick: when, Status: view.StatusConfirmed,
+					Key: uint64(tick)*sim.MaxEvents + uint64(i)}
 			}
 		}
 		for i := range f.Messages {
 			if e, a := &f.Messages[i], &s.messages[f.Messages[i].Type]; passed(tick, false) && wanted(e, a) {
 				m := reuse.Next(&out.Messages)
-				*m = client.Message{Type: a.index, Row: a.row(m.Row, e.Row)}
+				*m = view.Message{Type: a.index, Row: a.row(m.Row, e.Row)}
 			}
 		}
 		if passed(tick, false) {
@@ -56,15 +57,15 @@ func (s *Screen) deliver(out *client.Frame, last, now instant) {
 	}
 }
 
-func (s *Screen) depart(out *client.Frame, before, after *Frame) {
+func (s *Screen) depart(out *view.Frame, before, after *Frame) {
 	for i, a := range s.kinds {
 		if a.index < 0 {
 			continue
 		}
 		for _, e := range before.Kinds[i] {
-			_, stays := slices.BinarySearchFunc(after.Kinds[i], e.ID, func(e Entity, id world.ID) int { return cmp.Compare(e.ID, id) })
-			if !stays && len(out.Departures) < world.MaxEntities {
-				out.Departures = append(out.Departures, client.Departure{ID: e.ID, Kind: s.World.Game.Kinds[a.index], Removed: true})
+			_, stays := slices.BinarySearchFunc(after.Kinds[i], e.ID, func(e Entity, id state.ID) int { return cmp.Compare(e.ID, id) })
+			if !stays && len(out.Departures) < state.MaxEntities {
+				out.Departures = append(out.Departures, view.Departure{ID: e.ID, Kind: s.game.Kinds[a.index], Removed: true})
 			}
 		}
 	}

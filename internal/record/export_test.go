@@ -1,10 +1,6 @@
 package record
 
-import (
-	"bytes"
-	"compress/flate"
-	"encoding/binary"
-)
+import "bytes"
 
 // Payloads returns a sound file's header and, after the first tick's, its second block of frames.
 func Payloads(file []byte) (header, start, frames []byte, ticks uint16) {
@@ -16,20 +12,20 @@ func Payloads(file []byte) (header, start, frames []byte, ticks uint16) {
 			panic(err)
 		}
 		c, _ := r.inflate(offset)
-		all[i], offset = bytes.Clone(c.data), offset+headBytes+int64(r.size)
+		all[i], offset = bytes.Clone(c.Data()), offset+headBytes+int64(r.size)
 	}
 	return all[0], all[1], all[2], r.ticks
 }
 
 // Forge returns a file with any payloads and good checksums.
 func Forge(header, start, frames []byte, ticks uint16) []byte {
-	out := bytes.NewBuffer(binary.LittleEndian.AppendUint16([]byte(signature), Version))
-	for _, b := range []block{{head{typ: headerBlock}, header}, {head{typ: keyBlock, ticks: 1}, start}, {head{typ: deltaBlock, ticks: ticks, first: 1}, frames}} {
-		if err := b.pack(out, forger); err != nil {
+	out := new(bytes.Buffer)
+	for _, b := range []Block{{head{typ: headerBlock}, header}, {head{typ: keyBlock, ticks: 1}, start}, {head{typ: deltaBlock, ticks: ticks, first: 1}, frames}} {
+		if err := forger.Pack(out, b); err != nil {
 			panic(err)
 		}
 	}
 	return out.Bytes()
 }
 
-var forger, _ = flate.NewWriter(nil, flate.BestSpeed)
+var forger Packer

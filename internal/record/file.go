@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/hindcast/hindcast/internal/base/stored"
 )
 
 // ErrDamaged says that a recording is not as it was written.
@@ -53,7 +55,7 @@ func Open(from io.ReaderAt) (*File, error) {
 		}
 		if errors.Is(err, ErrDamaged) && len(f.keys) > 0 {
 			return nil, fmt.Errorf("%w; cut the file to %d bytes to keep its first %v", err, offset,
-				f.Config.Rate.Duration(f.Last-f.Config.First).Round(time.Second/10))
+				f.Settings.Rate.Duration(f.Last-f.Settings.First).Round(time.Second/10))
 		} else if err != nil {
 			return nil, err
 		}
@@ -90,10 +92,11 @@ func (f *File) index(r *blockReader, offset int64) error {
 		if err != nil {
 			return err
 		}
-		if f.code(&c); c.failed || r.typ != headerBlock {
+		f.code(&c)
+		if c.Failed() || r.typ != headerBlock {
 			return damaged(offset, "is not a header")
 		}
-		f.Last = f.Config.First - 1
+		f.Last = f.Settings.First - 1
 		return nil
 	}
 	switch {
@@ -130,7 +133,8 @@ func (r *blockReader) read(f *File, offset int64) error {
 		return err
 	}
 	var ok bool
-	if r.head, ok = parseHead(p[:]); !ok {
+	r.head, ok = parseHead(p[:])
+	if !ok {
 		return f.cutOrDamaged(offset, offset+headBytes)
 	}
 	r.payload.Reset()
@@ -163,13 +167,13 @@ func (f *File) cutOrDamaged(offset, end int64) error {
 }
 
 // inflate returns a coder that reads the block, until the next is inflated.
-func (r *blockReader) inflate(offset int64) (coder, error) {
+func (r *blockReader) inflate(offset int64) (stored.Coder, error) {
 	if resetter, ok := r.inflater.(flate.Resetter); !ok || resetter.Reset(&r.payload, nil) != nil {
 		r.inflater = flate.NewReader(&r.payload)
 	}
 	r.inflated.Reset()
 	if n, err := r.inflated.ReadFrom(io.LimitReader(r.inflater, int64(r.raw))); err != nil || n != int64(r.raw) {
-		return coder{}, damaged(offset, "does not inflate")
+		return stored.Coder{}, damaged(offset, "does not inflate")
 	}
-	return coder{data: r.inflated.Bytes(), reading: true}, nil
+	return stored.Reader(r.inflated.Bytes()), nil
 }

@@ -2,9 +2,11 @@ package record
 
 import (
 	"github.com/hindcast/hindcast/internal/base/reuse"
-	"github.com/hindcast/hindcast/internal/command"
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
-	"github.com/hindcast/hindcast/internal/world"
 )
 
 // A Frame is one tick of a match. The first of a recording is the world as the rules started it.
@@ -12,28 +14,28 @@ type Frame struct {
 	Tick int64
 
 	// What went in.
-	Role       world.Role
+	Role       sim.Role
 	RewindOff  bool
-	Happenings []world.Happening
-	Turns      []Turn // in order of player
+	Happenings []sim.Happening
+	Intents    []Intent // in order of player
 	Rewinds    []Rewind
 
 	// What came out.
 	Seats            []Seat
 	Kinds            [][]Entity // each in order of id
 	Trails           []Trail
-	Events, Messages []world.Event
+	Events, Messages []state.Event
 	// Hash covers the entities, the events and the state that a frame does not hold.
 	Hash uint32
 
 	cost int // bytes of memory, once read
 }
 
-// A Turn is one player's input.
-type Turn struct {
-	Who     world.Player
-	Command command.Command
-	Presses []command.Press
+// An Intent is one player's input.
+type Intent struct {
+	Who     state.Player
+	Command input.Command
+	Presses []input.Press
 	Lead    int64
 }
 
@@ -45,16 +47,16 @@ type Rewind struct {
 
 // A Seat is a player in the match.
 type Seat struct {
-	ID     world.Player
+	ID     state.Player
 	Name   string
-	Groups []world.Group
+	Groups []state.Group
 }
 
 // An Entity is one living thing.
 type Entity struct {
-	ID     world.ID
-	Owner  world.Player
-	Group  world.Group
+	ID     state.ID
+	Owner  state.Player
+	Group  state.Group
 	Row    []int64
 	before []int64 // its row in the last frame, if it was coded against that
 }
@@ -62,32 +64,36 @@ type Entity struct {
 // A Trail is the catching up of a projectile that was fired in this tick: the part of its flight that
 // is in no earlier frame, and that only its shooter saw.
 type Trail struct {
-	Kind  *world.Kind
-	ID    world.ID
-	Owner world.Player
+	Kind  *schema.Kind
+	ID    state.ID
+	Owner state.Player
 	Born  int64
 	Rows  [][]int64 // one for each tick from Born
 }
 
 // captureInput copies what a tick depends on, but for its rewinds.
-func (f *Frame) captureInput(w *world.World, happenings []world.Happening) {
-	f.Role, f.RewindOff = w.Role, w.RewindOff
-	f.Happenings, f.Turns, f.Rewinds = f.Happenings[:0], f.Turns[:0], f.Rewinds[:0]
-	for _, h := range happenings {
-		slot := reuse.Next(&f.Happenings)
-		h.Row = append(slot.Row[:0], h.Row...)
-		*slot = h
+func (f *Frame) captureInput(w *state.World, out *sim.Outside) {
+	f.Role = out.Role
+	f.RewindOff = out.RewindOff
+	f.Happenings = f.Happenings[:0]
+	f.Intents = f.Intents[:0]
+	f.Rewinds = f.Rewinds[:0]
+	for _, h := range out.Happenings {
+		sim.AppendHappening(&f.Happenings, h)
 	}
-	for _, s := range w.Seats {
-		t, c := reuse.Next(&f.Turns), *s.Turn.Command
-		c.Row = append(t.Command.Row[:0], c.Row...)
-		*t = Turn{s.ID, c, append(t.Presses[:0], s.Turn.Presses...), s.Turn.Lead}
+	for i, in := range out.Intents {
+		slot := reuse.Next(&f.Intents)
+		*slot = Intent{w.Seats[i].ID, slot.Command, append(slot.Presses[:0], in.Presses...), in.Lead}
+		slot.Command.Set(in.Command)
 	}
 }
 
 // captureOutput copies the world as a tick has left it.
-func (f *Frame) captureOutput(w *world.World) {
-	f.Tick, f.Seats, f.Trails = w.Now, f.Seats[:0], f.Trails[:0]
+func (f *Frame) captureOutput(a *sim.Authority) {
+	w := a.Sim.World
+	f.Tick = w.Now
+	f.Seats = f.Seats[:0]
+	f.Trails = f.Trails[:0]
 	for _, s := range w.Seats {
 		slot := reuse.Next(&f.Seats)
 		*slot = Seat{s.ID, s.Name, append(slot.Groups[:0], s.Groups...)}
@@ -106,13 +112,13 @@ func (f *Frame) captureOutput(w *world.World) {
 	for _, e := range w.Dead() {
 		f.captureTrail(e)
 	}
-	copyEvents(&f.Events, w.Events)
-	copyEvents(&f.Messages, w.Messages)
-	f.Hash = hashWorld(w)
+	copyEvents(&f.Events, a.Sim.Output.Events)
+	copyEvents(&f.Messages, a.Sim.Output.Messages)
+	f.Hash = hashWorld(a)
 }
 
-func (f *Frame) captureTrail(e *world.Entity) {
-	if !e.Flying || e.Spawned != f.Tick || e.Track.Len() == 0 {
+func (f *Frame) captureTrail(e *state.Entity) {
+	if !e.Flies() || e.Spawned != f.Tick || e.Track.Len() == 0 {
 		return
 	}
 	t := reuse.Next(&f.Trails)
@@ -123,7 +129,7 @@ func (f *Frame) captureTrail(e *world.Entity) {
 	}
 }
 
-func copyEvents(to *[]world.Event, from []world.Event) {
+func copyEvents(to *[]state.Event, from []state.Event) {
 	*to = (*to)[:0]
 	for _, e := range from {
 		slot := reuse.Next(to)
@@ -143,12 +149,14 @@ func (h *hash) add(words ...int64) {
 }
 
 func (h *hash) addIf(b bool) {
-	if h.add(0); b {
+	h.add(0)
+	if b {
 		h.add(1)
 	}
 }
 
-func hashWorld(w *world.World) uint32 {
+func hashWorld(a *sim.Authority) uint32 {
+	w := a.Sim.World
 	h := hash(0xcbf29ce484222325)
 	for _, k := range w.Game.Kinds {
 		for _, e := range w.Of(k) {
@@ -156,15 +164,14 @@ func hashWorld(w *world.World) uint32 {
 			h.add(e.Row...)
 		}
 	}
-	for _, events := range [2][]world.Event{w.Events, w.Messages} {
+	for _, events := range [2][]state.Event{a.Sim.Output.Events, a.Sim.Output.Messages} {
 		for i := range events {
 			e := &events[i]
 			h.add(int64(e.Type), int64(e.To.Reach), int64(e.To.Player), int64(e.To.Group), int64(e.To.Source))
 			h.add(e.Row...)
 		}
 	}
-	for i := range w.Pending {
-		p := &w.Pending[i]
+	for _, p := range a.Sim.Effects.Pending {
 		h.add(int64(p.Type), int64(p.Target), p.Due)
 		h.add(p.Row...)
 	}
@@ -175,7 +182,7 @@ func hashWorld(w *world.World) uint32 {
 			h.add(int64(g))
 		}
 	}
-	h.add(w.Barrier)
-	h.addIf(w.Ended)
+	h.add(w.MapTick)
+	h.addIf(a.Ended)
 	return uint32(h ^ h>>32)
 }

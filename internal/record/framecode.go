@@ -5,37 +5,39 @@ import (
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/base/clock"
-	"github.com/hindcast/hindcast/internal/command"
+	"github.com/hindcast/hindcast/internal/base/stored"
+	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/snapshot"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
-	"github.com/hindcast/hindcast/internal/world"
 )
 
 const (
 	maxSeats = 1 << 13
 	// maxItems bounds the lists of a frame that have no smaller limit.
-	maxItems = maxCost / itemCost
+	maxItems = stored.MaxCost / stored.ItemCost
 )
 
 // nothing is what a keyframe is coded against.
 var nothing Frame
 
 // code codes a frame whose Tick is known, against the last.
-func (f *Frame) code(c *coder, g *world.Game, last *Frame) {
-	c.cost = 0
-	upTo(c, &f.Role, world.Offline)
-	c.require(f.Role != world.Client)
-	c.flags(&f.RewindOff)
-	list(c, &f.Happenings, maxItems, func(h *world.Happening) { c.happening(h, g) })
-	c.turns(f, g, last.Turns)
-	list(c, &f.Rewinds, maxItems, func(r *Rewind) {
-		c.flags(&r.Exact)
-		list(c, &r.Picks, maxItems, func(p *view.Pick) { c.pick(p, g, f.Tick) })
+func (f *Frame) code(c coder, g *schema.Game, last *Frame) {
+	c.TakeCost()
+	stored.UpTo(c.Coder, &f.Role, sim.Offline)
+	c.Require(f.Role != sim.Client)
+	c.Flags(&f.RewindOff)
+	stored.List(c.Coder, &f.Happenings, maxItems, func(h *sim.Happening) { c.happening(h, g) })
+	c.intents(f, g, last.Intents)
+	stored.List(c.Coder, &f.Rewinds, maxItems, func(r *Rewind) {
+		c.Flags(&r.Exact)
+		stored.List(c.Coder, &r.Picks, maxItems, func(p *view.Pick) { c.pick(p, g, f.Tick) })
 	})
 
 	c.seats(&f.Seats, last.Seats)
-	if c.charge(len(g.Kinds) * itemCost); c.reading {
+	c.Charge(len(g.Kinds) * stored.ItemCost)
+	if c.Reading() {
 		f.Kinds = make([][]Entity, len(g.Kinds))
 	}
 	for i, k := range g.Kinds {
@@ -45,185 +47,241 @@ func (f *Frame) code(c *coder, g *world.Game, last *Frame) {
 		}
 		c.entities(&f.Kinds[i], k.Layout, old)
 	}
-	list(c, &f.Trails, maxItems, func(t *Trail) { c.trail(t, g, f.Tick) })
-	list(c, &f.Events, world.MaxEvents, func(e *world.Event) {
-		if upTo(c, &e.Type, len(g.Events)-1); !c.failed {
+	stored.List(c.Coder, &f.Trails, maxItems, func(t *Trail) { c.trail(t, g, f.Tick) })
+	stored.List(c.Coder, &f.Events, sim.MaxEvents, func(e *state.Event) {
+		stored.UpTo(c.Coder, &e.Type, len(g.Events)-1)
+		if !c.Failed() {
 			c.event(e, g.Events[e.Type].Layout, f.Tick)
 		}
 	})
-	list(c, &f.Messages, world.MaxEvents, func(e *world.Event) {
-		if upTo(c, &e.Type, len(g.Messages)-1); !c.failed {
+	stored.List(c.Coder, &f.Messages, sim.MaxEvents, func(e *state.Event) {
+		stored.UpTo(c.Coder, &e.Type, len(g.Messages)-1)
+		if !c.Failed() {
 			c.event(e, g.Messages[e.Type], f.Tick)
 		}
 	})
 	var sum [4]byte
 	binary.LittleEndian.PutUint32(sum[:], f.Hash)
-	c.bytes(sum[:])
-	f.Hash, f.cost = binary.LittleEndian.Uint32(sum[:]), c.cost
+	c.Bytes(sum[:])
+	f.Hash = binary.LittleEndian.Uint32(sum[:])
+	f.cost = c.TakeCost()
 }
 
-func (c *coder) happening(h *world.Happening, g *world.Game) {
-	upTo(c, &h.What, world.Violated)
-	number(c, &h.Who)
+func (c coder) happening(h *sim.Happening, g *schema.Game) {
+	stored.UpTo(c.Coder, &h.What, sim.Violated)
+	stored.Number(c.Coder, &h.Who)
 	switch h.What {
-	case world.Joined:
-		c.text(&h.Name)
-		c.text(&h.Identity)
-	case world.Dropped, world.Left:
-		number(c, &h.Ending.Reason)
-		c.text(&h.Ending.Detail)
-	case world.Requested:
-		if upTo(c, &h.Request, len(g.Requests)-1); !c.failed {
+	case sim.Joined:
+		c.Text(&h.Name)
+		c.Text(&h.Identity)
+	case sim.Dropped, sim.Left:
+		stored.Number(c.Coder, &h.Ending.Reason)
+		c.Text(&h.Ending.Detail)
+	case sim.Requested:
+		stored.UpTo(c.Coder, &h.Request, len(g.Requests)-1)
+		if !c.Failed() {
 			c.row(&h.Row, g.Requests[h.Request], nil, nil)
 		}
-	case world.Violated:
-		number(c, &h.Fault)
+	case sim.Violated:
+		stored.Number(c.Coder, &h.Fault)
 	}
 }
 
-func (c *coder) turns(f *Frame, g *world.Game, old []Turn) {
-	var who world.Player
-	list(c, &f.Turns, maxSeats, func(t *Turn) {
-		near(c, &t.Who, who)
-		c.require(t.Who > who)
-		for who = t.Who; len(old) > 0 && old[0].Who < who; {
+func (c coder) intents(f *Frame, g *schema.Game, old []Intent) {
+	var who state.Player
+	stored.List(c.Coder, &f.Intents, maxSeats, func(t *Intent) {
+		stored.Near(c.Coder, &t.Who, who)
+		c.Require(t.Who > who)
+		who = t.Who
+		for len(old) > 0 && old[0].Who < who {
 			old = old[1:]
 		}
-		var was Turn
+		var was Intent
 		if len(old) > 0 && old[0].Who == who {
 			was = old[0]
 		}
-		now, guess := &t.Command, was.Command.Sight
-		near(c, &t.Lead, was.Lead)
-		near(c, &now.Tick, f.Tick)
-		c.flags(&now.Sighted)
+		now, guess := &t.Command, was.Command.ViewTime
+		stored.Near(c.Coder, &t.Lead, was.Lead)
+		stored.Near(c.Coder, &now.Tick, f.Tick)
+		c.Flags(&now.HasViewTime)
 		c.row(&now.Row, g.Input, was.Command.Row, nil)
 		c.look(&now.Look, was.Command.Look)
-		c.sight(&now.Sight, command.Sight{Own: guess.Own + clock.One, Render: guess.Render + clock.One, Newest: guess.Newest + 1, Look: now.Look})
-		list(c, &t.Presses, command.MaxPerTick, func(p *command.Press) {
-			number(c, &p.Number)
-			near(c, &p.Tick, f.Tick)
-			upTo(c, &p.Button, schema.MaxButtons-1)
-			c.flags(&p.Release)
-			c.sight(&p.Sight, now.Sight)
+		c.viewTime(&now.ViewTime, input.ViewTime{Own: guess.Own + clock.One, Render: guess.Render + clock.One, Newest: guess.Newest + 1, Look: now.Look})
+		stored.List(c.Coder, &t.Presses, input.MaxPerTick, func(p *input.Press) {
+			stored.Number(c.Coder, &p.Number)
+			stored.Near(c.Coder, &p.Tick, f.Tick)
+			stored.UpTo(c.Coder, &p.Button, schema.MaxButtons-1)
+			c.Flags(&p.Release)
+			c.viewTime(&p.ViewTime, now.ViewTime)
 		})
 	})
 }
 
-func (c *coder) look(l *command.Look, base command.Look) {
+func (c coder) look(l *input.Look, base input.Look) {
 	yaw, pitch := l.Since(base)
-	l.Yaw = base.Yaw + uint16(c.int(yaw))
-	l.Pitch = base.Pitch + uint16(c.int(pitch))
+	l.Yaw = base.Yaw + uint16(c.Int(yaw))
+	l.Pitch = base.Pitch + uint16(c.Int(pitch))
 }
 
-func (c *coder) sight(s *command.Sight, guess command.Sight) {
-	c.flags(&s.Doubted)
+func (c coder) viewTime(s *input.ViewTime, guess input.ViewTime) {
+	c.Flags(&s.Doubted)
 	c.look(&s.Look, guess.Look)
-	near(c, &s.Own, guess.Own)
-	near(c, &s.Render, guess.Render)
-	near(c, &s.Newest, guess.Newest)
+	stored.Near(c.Coder, &s.Own, guess.Own)
+	stored.Near(c.Coder, &s.Render, guess.Render)
+	stored.Near(c.Coder, &s.Newest, guess.Newest)
 }
 
-func (c *coder) pick(p *view.Pick, g *world.Game, tick int64) {
-	number(c, &p.ID)
-	c.kindOf(g, &p.Kind)
-	c.require(p.Kind != nil)
-	number(c, &p.Owner)
-	upTo(c, &p.Audience, schema.Server)
-	near(c, &p.Start, 0)
-	if upTo(c, &p.Role, snapshot.Launched); p.Role == snapshot.Launched {
+func (c coder) pick(p *view.Pick, g *schema.Game, tick int64) {
+	stored.Number(c.Coder, &p.ID)
+	g.CodeKind(c.Coder, &p.Kind)
+	c.Require(p.Kind != nil)
+	stored.Number(c.Coder, &p.Owner)
+	stored.UpTo(c.Coder, &p.Audience, schema.Server)
+	stored.Near(c.Coder, &p.Start, 0)
+	stored.UpTo(c.Coder, &p.Role, view.Launched)
+	if p.Role == view.Launched {
 		for i := range p.Muzzle {
-			near(c, &p.Muzzle[i], 0)
+			stored.Near(c.Coder, &p.Muzzle[i], 0)
 		}
-		near(c, &p.Warp, 0)
+		stored.Near(c.Coder, &p.Warp, 0)
 	}
-	if upTo(c, &p.Source, view.FromPresent); p.Source != view.FromSamples {
+	stored.UpTo(c.Coder, &p.Source, view.FromPresent)
+	if p.Source != view.FromSamples {
 		return
 	}
 	for _, sample := range [3]*int64{&p.Before, &p.At, &p.After} {
 		held := *sample >= 0
-		if c.flags(&held); held {
-			near(c, sample, tick)
+		c.Flags(&held)
+		if held {
+			stored.Near(c.Coder, sample, tick)
 		} else {
 			*sample = -1
 		}
 	}
 }
 
-func (c *coder) seats(seats *[]Seat, old []Seat) {
+func (c coder) seats(seats *[]Seat, old []Seat) {
 	unchanged := slices.EqualFunc(*seats, old, func(a, b Seat) bool {
 		return a.ID == b.ID && a.Name == b.Name && slices.Equal(a.Groups, b.Groups)
 	})
-	if c.flags(&unchanged); !unchanged {
-		list(c, seats, maxSeats, func(s *Seat) {
-			number(c, &s.ID)
-			c.text(&s.Name)
-			list(c, &s.Groups, world.MaxGroups, func(g *world.Group) { number(c, g) })
+	c.Flags(&unchanged)
+	if !unchanged {
+		stored.List(c.Coder, seats, maxSeats, func(s *Seat) {
+			stored.Number(c.Coder, &s.ID)
+			c.Text(&s.Name)
+			stored.List(c.Coder, &s.Groups, state.MaxGroups, func(g *state.Group) { stored.Number(c.Coder, g) })
 		})
-	} else if c.reading {
+	} else if c.Reading() {
 		*seats = old
 	}
 }
 
 // entities codes a kind. Each entity starts with its place among those left of the old ones, from 1,
 // or with 0 if it is new.
-func (c *coder) entities(entities *[]Entity, l *schema.Layout, old []Entity) {
-	var id world.ID
-	list(c, entities, world.MaxEntities, func(e *Entity) {
+func (c coder) entities(entities *[]Entity, l *schema.Layout, old []Entity) {
+	var id state.ID
+	stored.List(c.Coder, entities, state.MaxEntities, func(e *Entity) {
 		place := 0
 		for place < len(old) && old[place].ID < e.ID {
 			place++
 		}
-		if place++; place > len(old) || old[place-1].ID != e.ID {
+		place++
+		if place > len(old) || old[place-1].ID != e.ID {
 			place = 0
 		}
 		var was Entity
-		if place = c.count(place, len(old)); place == 0 {
-			near(c, &e.ID, id)
+		place = c.Count(place, len(old))
+		if place == 0 {
+			stored.Near(c.Coder, &e.ID, id)
 		} else {
 			was, old = old[place-1], old[place:]
 			e.ID = was.ID
 		}
-		c.require(e.ID > id)
-		id, e.before = e.ID, was.Row
+		c.Require(e.ID > id)
+		id = e.ID
+		e.before = was.Row
 
 		handed, changed := e.Owner != was.Owner || e.Group != was.Group, place == 0 || !slices.Equal(e.Row, was.Row)
-		if c.flags(&handed, &changed); handed {
-			number(c, &e.Owner)
-			number(c, &e.Group)
+		c.Flags(&handed, &changed)
+		if handed {
+			stored.Number(c.Coder, &e.Owner)
+			stored.Number(c.Coder, &e.Group)
 		} else {
 			e.Owner, e.Group = was.Owner, was.Group
 		}
 		if changed {
 			c.row(&e.Row, l, was.Row, was.before)
-		} else if c.require(place != 0) && c.charge(8*l.Width()) && c.reading {
+		} else if c.Require(place != 0) && c.Charge(8*l.Width()) && c.Reading() {
 			e.Row = was.Row
 		}
 	})
 }
 
-func (c *coder) trail(t *Trail, g *world.Game, tick int64) {
-	c.kindOf(g, &t.Kind)
-	if !c.require(t.Kind != nil) {
+func (c coder) trail(t *Trail, g *schema.Game, tick int64) {
+	g.CodeKind(c.Coder, &t.Kind)
+	if !c.Require(t.Kind != nil) {
 		return
 	}
-	number(c, &t.ID)
-	number(c, &t.Owner)
-	near(c, &t.Born, tick)
+	stored.Number(c.Coder, &t.ID)
+	stored.Number(c.Coder, &t.Owner)
+	stored.Near(c.Coder, &t.Born, tick)
 	var last, before []int64
-	list(c, &t.Rows, maxItems, func(row *[]int64) {
+	stored.List(c.Coder, &t.Rows, maxItems, func(row *[]int64) {
 		c.row(row, t.Kind.Layout, last, before)
 		last, before = *row, last
 	})
 }
 
 // event codes what is needed to show an event or a message.
-func (c *coder) event(e *world.Event, l *schema.Layout, tick int64) {
-	upTo(c, &e.To.Reach, world.ToWitnesses)
-	number(c, &e.To.Player)
-	number(c, &e.To.Group)
-	near(c, &e.Tick, tick)
-	number(c, &e.Cause)
-	c.flags(&e.Flown, &e.Shared)
+func (c coder) event(e *state.Event, l *schema.Layout, tick int64) {
+	stored.UpTo(c.Coder, &e.To.Reach, state.ToWitnesses)
+	stored.Number(c.Coder, &e.To.Player)
+	stored.Number(c.Coder, &e.To.Group)
+	stored.Near(c.Coder, &e.Tick, tick)
+	stored.Number(c.Coder, &e.Cause)
+	c.Flags(&e.Flown, &e.Shared)
 	c.row(&e.Row, l, nil, nil)
+}
+
+// A coder codes the structures of a frame.
+type coder struct{ *stored.Coder }
+
+// row codes a row as what a guess misses: for each seven columns, which were missed, and then by how
+// much. The guess is the last row, moving on as it did from the one before; either may be nil.
+func (c coder) row(p *[]int64, l *schema.Layout, last, before []int64) {
+	if !c.Charge(8 * l.Width()) {
+		return
+	}
+	if c.Reading() {
+		*p = make([]int64, l.Width())
+	}
+	for row, from := *p, 0; from < len(row); from += 7 {
+		columns := l.Columns[from:min(from+7, len(row))]
+		var guess, miss [7]int64
+		var missed uint64
+		for i := range columns {
+			if last != nil {
+				guess[i] = last[from+i]
+			}
+			if before != nil && columns[i].Blend {
+				guess[i] += last[from+i] - before[from+i]
+			}
+			miss[i] = columns[i].Diff(guess[i], row[from+i])
+			if miss[i] != 0 {
+				missed |= 1 << i
+			}
+		}
+		missed = c.Uint(missed)
+		for i := range columns {
+			if missed>>i&1 != 0 {
+				guess[i] += c.Int(miss[i])
+			}
+			if wrap := columns[i].Wrap; wrap != 0 {
+				guess[i] &= 1<<wrap - 1
+			}
+		}
+		if c.Reading() {
+			copy(row[from:], guess[:len(columns)])
+		}
+	}
 }

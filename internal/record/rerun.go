@@ -4,30 +4,31 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hindcast/hindcast/internal/command"
+	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
-	"github.com/hindcast/hindcast/internal/world"
 )
 
-// A Rerun is a second world, which is given what a recorded one was.
+// A Rerun is a second simulation, which is given what a recorded one was.
 type Rerun struct {
-	world   *world.World
+	sim     *sim.Authority
+	started sim.Role
 	rewinds []Rewind // those of this tick that are yet to be asked for
-	joined  world.Player
+	joined  state.Player
 	result  Frame
 }
 
-// NewRerun takes a new world with the recording's config, whose Rules are set and whose game is
-// Rerunnable.
-func NewRerun(w *world.World) *Rerun {
-	r := &Rerun{world: w}
-	w.Seer = &view.Rewinder{World: w, Picker: r}
+// NewRerun returns a re-run of a recording by a game that is Rerunnable.
+func NewRerun(h *Header, game *schema.Game, bind func(*sim.Sim) sim.Rules) *Rerun {
+	r := &Rerun{started: h.Role}
+	r.sim = sim.NewAuthority(sim.Config{Game: game, Settings: h.Settings, Bind: bind}, r)
 	return r
 }
 
 // Run runs a recording's next frame, and returns how the result differs from it, or nil. After an
-// error the world cannot go on.
+// error the re-run cannot go on.
 func (r *Rerun) Run(f *Frame) (d *Difference, err error) {
 	// The rules may be at fault, or a forged file may have given them what no server would.
 	defer func() {
@@ -35,51 +36,43 @@ func (r *Rerun) Run(f *Frame) (d *Difference, err error) {
 			d, err = nil, fmt.Errorf("re-running tick %d panicked: %v", f.Tick, cause)
 		}
 	}()
-	w := r.world
-	w.RewindOff = f.RewindOff
+	w := r.sim.Sim.World
 	if f.Tick == w.First {
-		w.Start()
-		w.ClearOutput()
+		r.sim.Start(&sim.Outside{Role: r.started, RewindOff: f.RewindOff})
 	} else {
-		happenings, ok := r.admit(f.Happenings)
-		if !ok || !r.seat(f.Turns) {
+		out, ok := r.outside(f)
+		if !ok {
 			return nil, fmt.Errorf("%w: tick %d has the wrong players", ErrDamaged, f.Tick)
 		}
-		w.Role, r.rewinds = f.Role, f.Rewinds
-		w.ClearOutput()
-		w.Run(happenings)
+		r.rewinds = f.Rewinds
+		r.sim.Run(out)
 	}
-	r.result.captureOutput(w)
+	r.result.captureOutput(r.sim)
 	return compare(w.Game, f, &r.result), nil
 }
 
-// admit checks what a server would have: that players come in order, and requests are in range.
-func (r *Rerun) admit(recorded []world.Happening) (happenings []world.Happening, ok bool) {
-	happenings, seats := slices.Clone(recorded), len(r.world.Seats)
-	for i := range happenings {
-		switch h := &happenings[i]; h.What {
-		case world.Joined:
-			if seats++; h.Who <= r.joined || seats > maxSeats {
+// outside checks what a server would have: that players come in order, and values are in range.
+func (r *Rerun) outside(f *Frame) (out *sim.Outside, ok bool) {
+	w := r.sim.Sim.World
+	out = &sim.Outside{Role: f.Role, RewindOff: f.RewindOff, Happenings: slices.Clone(f.Happenings)}
+	seats := len(w.Seats)
+	for i := range out.Happenings {
+		switch h := &out.Happenings[i]; h.What {
+		case sim.Joined:
+			seats++
+			if h.Who <= r.joined || seats > maxSeats {
 				return nil, false
 			}
 			r.joined = h.Who
-		case world.Requested:
-			h.Row = clamped(r.world.Game.Requests[h.Request], h.Row)
+		case sim.Requested:
+			h.Row = clamped(w.Game.Requests[h.Request], h.Row)
 		}
 	}
-	return happenings, true
-}
-
-func (r *Rerun) seat(turns []Turn) bool {
-	w := r.world
-	if !slices.EqualFunc(w.Seats, turns, func(s *world.Seat, t Turn) bool { return s.ID == t.Who }) {
-		return false
+	for _, in := range f.Intents {
+		in.Command.Row = clamped(w.Game.Input, in.Command.Row)
+		out.Intents = append(out.Intents, input.Intent{Command: &in.Command, Presses: in.Presses, Lead: in.Lead})
 	}
-	for i, t := range turns {
-		t.Command.Row = clamped(w.Game.Input, t.Command.Row)
-		w.Seats[i].Turn = world.Turn{Command: &t.Command, Presses: t.Presses, Lead: t.Lead}
-	}
-	return true
+	return out, slices.EqualFunc(w.Seats, f.Intents, func(s *state.Seat, in Intent) bool { return s.ID == in.Who })
 }
 
 func clamped(l *schema.Layout, row []int64) []int64 {
@@ -89,14 +82,14 @@ func clamped(l *schema.Layout, row []int64) []int64 {
 }
 
 // Pick implements view.Picker.
-func (r *Rerun) Pick(picks []view.Pick, _ *world.Seat, _ command.Sight, _ world.Fidelity) (all []view.Pick, exact bool) {
+func (r *Rerun) Pick(picks []view.Pick, _ *state.Seat, _ input.ViewTime, _ view.Fidelity) (all []view.Pick, exact bool) {
 	if len(r.rewinds) == 0 {
 		return picks, false
 	}
 	next := r.rewinds[0]
 	r.rewinds = r.rewinds[1:]
 	for _, p := range next.Picks {
-		p.Kind = r.world.Game.Kinds[p.Kind.Index]
+		p.Kind = r.sim.Sim.World.Game.Kinds[p.Kind.Index]
 		picks = append(picks, p)
 	}
 	return picks, next.Exact

@@ -114,7 +114,7 @@ func TestOtherRulesCanBeWatchedButNotRerun(t *testing.T) {
 
 	longer := newGame()
 	longer.Step(func(*hindcast.Tick) {})
-	for cause, other := range map[string]*game{`version ""`: newGame(hindcast.Version("2")), "the steps": longer} {
+	for cause, other := range map[string]*game{`version ""`: newGame(hindcast.Version("2")), "the order of steps": longer} {
 		r := must(other.open(file))
 		if _, err := r.Verify(t.Context()); !errors.Is(err, hindcast.ErrOtherRules) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("the error is %v, want ErrOtherRules and %q", err, cause)

@@ -5,11 +5,10 @@ import (
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/base/clock"
-	"github.com/hindcast/hindcast/internal/client"
-	"github.com/hindcast/hindcast/internal/history"
 	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/state/history"
 	"github.com/hindcast/hindcast/internal/view"
-	"github.com/hindcast/hindcast/internal/world"
 )
 
 // lagTicks is how many ticks a player's delay is averaged over. Each tick's is that of whichever
@@ -18,13 +17,12 @@ const lagTicks = 8
 
 // A Screen draws a recording for a game, without running its rules.
 type Screen struct {
-	// World holds the singletons of the last Draw, from which setups are built.
-	World *world.World
-
+	game                    *schema.Game
+	singletons              [][]int64 // by kind, as of the last Draw
 	file                    *File
 	present, past           *Cursor // for own time and for render time
 	kinds, events, messages []adapter
-	viewer                  world.Seat
+	viewer                  state.Seat
 	shown                   instant
 	drawn                   bool
 	rows                    [2][]int64
@@ -33,17 +31,20 @@ type Screen struct {
 
 // An instant is one screen's two times.
 type instant struct {
-	who         world.Player
+	who         state.Player
 	own, render clock.Time
 }
 
 // NewScreen returns a screen that shows a file in the types of a game.
-func NewScreen(f *File, g *world.Game) *Screen {
-	return &Screen{World: world.New(g, f.Config), file: f, present: f.Cursor(), past: f.Cursor(),
-		kinds:    adapt(kindLayouts(f.Game), kindLayouts(g)),
-		events:   adapt(eventLayouts(f.Game), eventLayouts(g)),
+func NewScreen(f *File, g *schema.Game) *Screen {
+	return &Screen{game: g, singletons: make([][]int64, len(g.Kinds)), file: f, present: f.Cursor(), past: f.Cursor(),
+		kinds:    adapt(f.Game.KindLayouts(), g.KindLayouts()),
+		events:   adapt(f.Game.EventLayouts(), g.EventLayouts()),
 		messages: adapt(f.Game.Messages, g.Messages)}
 }
+
+// Singleton returns a singleton's row as of the last Draw, or nil if the recording lacks it.
+func (s *Screen) Singleton(k *schema.Kind) []int64 { return s.singletons[k.Index] }
 
 // Seats returns the players at a tick.
 func (s *Screen) Seats(tick int64) ([]Seat, error) {
@@ -58,7 +59,8 @@ func (s *Screen) Seats(tick int64) ([]Seat, error) {
 func (s *Screen) frame(c *Cursor, tick int64) *Frame {
 	if s.err == nil {
 		var f *Frame
-		if f, s.err = c.Frame(tick); s.err == nil {
+		f, s.err = c.Frame(tick)
+		if s.err == nil {
 			return f
 		}
 	}
@@ -68,23 +70,22 @@ func (s *Screen) frame(c *Cursor, tick int64) *Frame {
 // Draw fills out with the world at a time within the recording, or with a player's screen when their
 // own entities were drawn at that time. If the last Draw was of the same screen and a little earlier,
 // it adds what happened in between.
-func (s *Screen) Draw(out *client.Frame, at clock.Time, who world.Player) error {
+func (s *Screen) Draw(out *view.Frame, at clock.Time, who state.Player) error {
 	s.err = nil
 	now, last := s.locate(at, who), s.shown
-	playing := s.drawn && last.who == now.who && now.own >= last.own && now.own-last.own <= clock.At(int64(s.World.Rate))
+	playing := s.drawn && last.who == now.who && now.own >= last.own && now.own-last.own <= clock.At(int64(s.file.Settings.Rate))
 	if playing && now.render < last.render && last.render-now.render < clock.At(lagTicks) {
 		now.render = last.render
 	}
 	p := &out.Picture
-	p.Reset(s.World.Game, now.own, now.render)
-	p.Viewer = now.who
+	p.Reset(s.game, now.own, now.render, now.who)
 	s.paint(p, s.present, now.own, true)
 	if now.who != 0 {
 		s.paint(p, s.past, now.render, false)
 		s.paintTrails(p, now)
 	}
 	p.Finish()
-	out.Events, out.Messages, out.Departures = out.Events[:0], out.Messages[:0], out.Departures[:0]
+	out.ClearNews()
 	if playing {
 		s.deliver(out, last, now)
 	}
@@ -93,14 +94,14 @@ func (s *Screen) Draw(out *client.Frame, at clock.Time, who world.Player) error 
 }
 
 // locate finds the viewer and their render time. A player who is not in the match sees the world.
-func (s *Screen) locate(at clock.Time, who world.Player) instant {
+func (s *Screen) locate(at clock.Time, who state.Player) instant {
 	seats := s.frame(s.present, at.Tick()).Seats
 	i := slices.IndexFunc(seats, func(seat Seat) bool { return seat.ID == who })
 	if i < 0 || who == 0 {
-		s.viewer = world.Seat{}
+		s.viewer = state.Seat{}
 		return instant{0, at, at}
 	}
-	s.viewer = world.Seat{ID: who, Groups: seats[i].Groups}
+	s.viewer = state.Seat{ID: who, Groups: seats[i].Groups}
 	// The command of a tick closes when own time is a tick less.
 	var sum, weight clock.Time
 	part := at - clock.At(at.Tick())
@@ -112,27 +113,27 @@ func (s *Screen) locate(at clock.Time, who world.Player) instant {
 		case lagTicks:
 			w = part
 		}
-		turns := s.frame(s.present, at.Tick()+1-lagTicks/2+n).Turns
-		if j, ok := slices.BinarySearchFunc(turns, who, func(t Turn, who world.Player) int { return cmp.Compare(t.Who, who) }); ok {
-			if sight := &turns[j].Command.Sight; sight.Newest > s.file.Config.First {
-				sum, weight = sum+w*min(max(sight.Own-sight.Render, 0), s.maxLag()), weight+w
+		intents := s.frame(s.present, at.Tick()+1-lagTicks/2+n).Intents
+		if j, ok := slices.BinarySearchFunc(intents, who, func(t Intent, who state.Player) int { return cmp.Compare(t.Who, who) }); ok {
+			if at := &intents[j].Command.ViewTime; at.Newest > s.file.Settings.First {
+				sum, weight = sum+w*min(max(at.Own-at.Render, 0), s.maxLag()), weight+w
 			}
 		}
 	}
-	return instant{who, at, max(at-sum/max(weight, 1), clock.At(s.file.Config.First))}
+	return instant{who, at, max(at-sum/max(weight, 1), clock.At(s.file.Settings.First))}
 }
 
-func (s *Screen) maxLag() clock.Time { return clock.At(4 * int64(s.World.Rate)) }
+func (s *Screen) maxLag() clock.Time { return clock.At(4 * int64(s.file.Settings.Rate)) }
 
 // paint adds the entities that the viewer draws on their own timeline, or else those that they do not.
-func (s *Screen) paint(p *world.Picture, c *Cursor, at clock.Time, own bool) {
+func (s *Screen) paint(p *view.Picture, c *Cursor, at clock.Time, own bool) {
 	from, to := s.frame(c, at.Tick()), s.frame(c, at.Ceil())
 	for i := range s.kinds {
 		a := &s.kinds[i]
 		if a.index < 0 {
 			continue
 		}
-		k, next := s.World.Game.Kinds[a.index], to.Kinds[i]
+		k, next := s.game.Kinds[a.index], to.Kinds[i]
 		for j := range from.Kinds[i] {
 			e := &from.Kinds[i][j]
 			if s.predicts(k, e) != own {
@@ -150,12 +151,12 @@ func (s *Screen) paint(p *world.Picture, c *Cursor, at clock.Time, own bool) {
 	}
 }
 
-func (s *Screen) predicts(k *world.Kind, e *Entity) bool {
+func (s *Screen) predicts(k *schema.Kind, e *Entity) bool {
 	return s.viewer.ID == 0 || k.Shared || k.Latest || e.Owner == s.viewer.ID && !k.Projectile
 }
 
 // paintTrails adds the viewer's projectiles that the server had yet to hear of at render time.
-func (s *Screen) paintTrails(p *world.Picture, now instant) {
+func (s *Screen) paintTrails(p *view.Picture, now instant) {
 	for tick := now.render.Tick() + 1; tick <= min(now.own.Tick()+1, s.file.Last); tick++ {
 		for _, t := range s.frame(s.past, tick).Trails {
 			a, age := &s.kinds[t.Kind.Index], now.render.Tick()-t.Born
@@ -167,27 +168,20 @@ func (s *Screen) paintTrails(p *world.Picture, now instant) {
 }
 
 // add adds an entity on its way to the next tick's row, as much of it as the viewer was sent.
-func (s *Screen) add(p *world.Picture, a *adapter, e *Entity, after []int64, at clock.Time) {
-	k, audience := s.World.Game.Kinds[a.index], schema.Server
+func (s *Screen) add(p *view.Picture, a *adapter, e *Entity, after []int64, at clock.Time) {
+	k, audience := s.game.Kinds[a.index], schema.Server
 	s.rows = [2][]int64{a.row(s.rows[0], e.Row), a.row(s.rows[1], after)}
 	if k.Singleton {
-		if len(s.World.Of(k)) == 0 {
-			s.World.Add(k, world.ID(k.Index+1), 0, false)
-		}
-		copy(s.World.Of(k)[0].Row, s.rows[0])
+		s.singletons[k.Index] = append(s.singletons[k.Index][:0], s.rows[0]...)
 	}
 	if s.viewer.ID != 0 {
-		audience = (&world.Entity{Owner: e.Owner, Group: e.Group}).AudienceOf(&s.viewer)
+		audience = s.viewer.Audience(e.Owner, e.Group)
 	}
 	if k.Audience > audience {
 		return
 	}
 	out := p.Table(k).Add(e.ID, e.Owner, 0)
-	view.Interpolate(out, s.World, k.Layout,
+	view.Interpolate(out, &s.file.Settings, k.Layout,
 		view.Span{At: history.Sample{Tick: at.Tick(), Row: s.rows[0]}, After: history.Sample{Tick: at.Tick() + 1, Row: s.rows[1]}}, at)
-	for i := range out {
-		if k.Layout.Columns[i].Audience > audience {
-			out[i] = 0
-		}
-	}
+	view.Mask(out, k.Layout, audience)
 }

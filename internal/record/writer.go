@@ -2,125 +2,122 @@ package record
 
 import (
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/base/stored"
+	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/view"
-	"github.com/hindcast/hindcast/internal/world"
 )
 
 const (
-	// blockSpan is how much of the match waits in memory before it is handed to the writer.
+	// blockSpan is how much of the match waits in memory before it is handed to the sink.
 	blockSpan = 500 * time.Millisecond
 	// blocksPerKey is how often a block starts with a keyframe.
 	blocksPerKey = 4
 )
 
-// A Writer is the journal that records a match. Done, Err and Wait are safe for concurrent use; the
-// other methods belong to whoever runs the ticks.
+// A Sink takes a recording's blocks, without holding up the tick.
+type Sink interface {
+	// Put takes a block, and returns memory for the next or nil.
+	Put(Block) (spare []byte)
+	// Fail stops the recording.
+	Fail(error)
+	// Stopped reports whether it has failed or been completed.
+	Stopped() bool
+}
+
+// A Writer is the journal that records a match. It is not safe for concurrent use.
 type Writer struct {
-	sink   *sink
-	coder  coder
+	sink   Sink
+	sim    *sim.Authority
+	coder  stored.Coder
 	head   head
 	blocks int
 	closed bool
 	// A frame is coded against the two before it.
-	now, last, before *Frame
+	frames [3]*Frame // this tick's, the last, and the one before that
 }
 
-// NewWriter starts to record a world that has been started and has run no tick.
-func NewWriter(to io.Writer, w *world.World) *Writer {
-	r := &Writer{sink: newSink(to), now: new(Frame), last: new(Frame), before: new(Frame)}
-	h := Header{w.Game, w.Config}
-	if w.Role == world.Host { // it was started before its own player connected
-		h.Config.Role = world.Dedicated
+// NewWriter starts to record a simulation that has run no tick since it was started, with that outside.
+func NewWriter(to Sink, a *sim.Authority, started *sim.Outside) *Writer {
+	r := &Writer{sink: to, sim: a, frames: [3]*Frame{{}, {}, {}}}
+	h := Header{a.Sim.World.Game, a.Sim.World.Settings, started.Role}
+	h.code(&r.coder)
+	if r.sound("the game's definition") {
+		r.put(head{typ: headerBlock})
 	}
-	if h.code(&r.coder); r.sound("the game's definition") {
-		r.coder.data = r.sink.put(block{head{typ: headerBlock}, r.coder.data})
-	}
-	r.Begin(w, nil)
-	r.End(w)
+	r.Begin(started)
+	r.End()
 	r.cut()
 	return r
 }
 
+func (r *Writer) put(h head) { r.coder = stored.Writer(r.sink.Put(Block{h, r.coder.Data()})) }
+
 func (r *Writer) sound(what string) bool {
-	if r.coder.failed {
-		r.sink.end(fmt.Errorf("%s is too large: the limit is %d MB of memory", what, maxCost>>20))
+	if r.coder.Failed() {
+		r.sink.Fail(fmt.Errorf("%s is too large: the limit is %d MB of memory", what, stored.MaxCost>>20))
 	}
-	return !r.coder.failed
+	return !r.coder.Failed()
 }
 
-func (r *Writer) stopped() bool { return r.closed || r.sink.ended() }
+func (r *Writer) stopped() bool { return r.closed || r.sink.Stopped() }
 
-// Begin implements server.Journal.
-func (r *Writer) Begin(w *world.World, happenings []world.Happening) {
+// Begin implements match.Journal.
+func (r *Writer) Begin(out *sim.Outside) {
 	if !r.stopped() {
-		r.now.captureInput(w, happenings)
+		r.frames[0].captureInput(r.sim.Sim.World, out)
 	}
 }
 
-// Picked implements server.Journal.
+// Picked implements match.Journal.
 func (r *Writer) Picked(picks []view.Pick, exact bool) {
 	if !r.stopped() {
-		slot := reuse.Next(&r.now.Rewinds)
+		slot := reuse.Next(&r.frames[0].Rewinds)
 		*slot = Rewind{append(slot.Picks[:0], picks...), exact}
 	}
 }
 
-// End implements server.Journal.
-func (r *Writer) End(w *world.World) {
+// End implements match.Journal.
+func (r *Writer) End() {
 	if r.stopped() {
 		return
 	}
-	r.now.captureOutput(w)
-	last := r.last
+	w := r.sim.Sim.World
+	now, last := r.frames[0], r.frames[1]
+	now.captureOutput(r.sim)
 	if r.head.ticks == 0 {
 		r.head = head{typ: deltaBlock, first: w.Now}
 		if r.blocks%blocksPerKey == 0 {
-			r.head.typ, last = keyBlock, &nothing
+			r.head.typ = keyBlock
+			last = &nothing
 		}
 	}
-	if r.now.code(&r.coder, w.Game, last); !r.sound("a tick") {
+	now.code(coder{&r.coder}, w.Game, last)
+	if !r.sound("a tick") {
 		return
 	}
-	r.now, r.last, r.before = r.before, r.now, r.last
-	if r.head.ticks++; int64(r.head.ticks) >= w.Rate.Ticks(blockSpan) || len(r.coder.data) >= fullBlockBytes || w.Ended {
+	r.frames = [3]*Frame{r.frames[2], r.frames[0], r.frames[1]}
+	r.head.ticks++
+	if int64(r.head.ticks) >= w.Rate.Ticks(blockSpan) || len(r.coder.Data()) >= fullBlockBytes || r.sim.Ended {
 		r.cut()
 	}
 }
 
 func (r *Writer) cut() {
 	if r.head.ticks > 0 && !r.stopped() {
-		r.coder.data = r.sink.put(block{r.head, r.coder.data})
-		r.head.ticks, r.blocks = 0, r.blocks+1
+		r.put(r.head)
+		r.head.ticks = 0
+		r.blocks++
 	}
 }
 
-// Close ends the recording after the last tick, without waiting for it to be written.
+// Close ends the recording after the last tick.
 func (r *Writer) Close() {
-	if r.cut(); !r.stopped() {
-		r.sink.put(block{head: head{typ: endBlock, first: r.last.Tick + 1}})
+	r.cut()
+	if !r.stopped() {
+		r.put(head{typ: endBlock, first: r.frames[1].Tick + 1})
 	}
 	r.closed = true
-}
-
-// Wait follows Close. It returns Err once all is written, or gives up after ten seconds.
-func (r *Writer) Wait() error {
-	watchdog := time.AfterFunc(patience, r.sink.giveUp)
-	defer watchdog.Stop()
-	<-r.sink.done
-	return r.sink.err
-}
-
-// Done is closed when the recording has been completed or has failed.
-func (r *Writer) Done() <-chan struct{} { return r.sink.done }
-
-// Err returns why the recording failed, or nil.
-func (r *Writer) Err() error {
-	if r.sink.ended() {
-		return r.sink.err
-	}
-	return nil
 }

@@ -62,8 +62,6 @@ type Column struct {
 type Layout struct {
 	Name    string
 	Columns []Column
-	// Hash covers every name, type and tag that both sides must agree on.
-	Hash uint64
 
 	Position, Dims int   // first column and size of the position; Dims is 0 without one
 	Aim            int   // column of the aim's yaw, followed by its pitch, or -1

@@ -3,7 +3,6 @@ package schema
 import (
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"math"
 	"reflect"
 	"slices"
@@ -40,9 +39,6 @@ func Parse(t reflect.Type, use Use, special Special) (*Layout, error) {
 		p.Teleport = len(p.Columns)
 		p.Columns = append(p.Columns, Column{Name: "(teleports)", Wrap: 8, Max: 255})
 	}
-	h := fnv.New64a()
-	fmt.Fprint(h, p.Name, p.Columns, p.Position, p.Dims, p.Aim, p.Buttons, p.HasLook)
-	p.Hash = h.Sum64()
 	return p.Layout, nil
 }
 
@@ -84,7 +80,9 @@ func (p *parser) landmarks(t reflect.Type, tag tags) error {
 	case tag.aim:
 		p.Aim = len(p.Columns)
 	case vector && (tag.position || p.Dims == 0):
-		p.Position, p.Dims, p.tagged = len(p.Columns), t.NumField(), tag.position
+		p.Position = len(p.Columns)
+		p.Dims = t.NumField()
+		p.tagged = tag.position
 	}
 	return nil
 }
@@ -104,7 +102,8 @@ func (p *parser) value(t reflect.Type, name string, path []int, tag tags) error 
 	case t == reflect.TypeFor[geom.Angle]():
 		err = p.angle(name, path, tag, false)
 	case t == reflect.TypeFor[geom.Angles]():
-		if err = p.angle(name+".Yaw", append(slices.Clip(path), 0), tag, false); err == nil {
+		err = p.angle(name+".Yaw", append(slices.Clip(path), 0), tag, false)
+		if err == nil {
 			err = p.angle(name+".Pitch", append(slices.Clip(path), 1), tag, true)
 			p.Columns[first+1].Joined = true
 		}
@@ -187,7 +186,10 @@ func (p *parser) scalar(t reflect.Type, name string, path []int, tag tags) error
 	case k == reflect.String:
 		return p.text(name, path, tag)
 	case k == reflect.Float32 || k == reflect.Float64:
-		c.PerUnit, c.Min, c.Max, c.Blend = defaultPerUnit, -maxSteps, maxSteps, !tag.snap
+		c.PerUnit = defaultPerUnit
+		c.Min = -maxSteps
+		c.Max = maxSteps
+		c.Blend = !tag.snap
 		if !math.IsNaN(tag.step) {
 			c.PerUnit = 1 / tag.step
 		}

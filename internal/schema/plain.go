@@ -44,13 +44,17 @@ func (l *Layout) Read(r *bits.Reader, row []int64) (valid bool) {
 	return valid
 }
 
-// WriteChanges codes the fields in which row differs from old.
+// WriteChanges codes the fields in which row differs from old, or if that is nil from Zero.
 func (l *Layout) WriteChanges(w *bits.Writer, row, old []int64) {
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
 		c := &l.Columns[i]
 		changed := false
 		for j := i; j <= i+c.Text; j++ {
-			changed = changed || row[j] != old[j]
+			was := l.Columns[j].zero()
+			if old != nil {
+				was = old[j]
+			}
+			changed = changed || row[j] != was
 		}
 		if w.Bool(changed) && !c.toggles() {
 			c.write(w, row[i:])

@@ -38,7 +38,8 @@ func parseTags(text string, outer tags, use Use) (tags, error) {
 		}
 		if number := t.number(name); number != nil {
 			var ok bool
-			if *number, ok = parseNumber(value); !ok {
+			*number, ok = parseNumber(value)
+			if !ok {
 				return t, fmt.Errorf("tag %s needs a number or a fraction, as in %s=1/64, not %q", name, name, value)
 			}
 			continue

@@ -1,15 +1,14 @@
 // Package view turns samples and a time into a picture. A client's frame and the server's rewind
-// both go through Interpolate and Predicted, in integer arithmetic, which is why a shot is judged
+// both go through Interpolate and Own, in integer arithmetic, which is why a shot is judged
 // against what was drawn bit for bit.
 package view
 
 import (
 	"github.com/hindcast/hindcast/internal/base/clock"
-	"github.com/hindcast/hindcast/internal/command"
-	"github.com/hindcast/hindcast/internal/history"
+	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/state/history"
 )
 
 // A Span is an entity's nearest samples to a render time: the last at or before it, the one before
@@ -28,8 +27,8 @@ func Around(t *history.Track, render clock.Time, newest int64) Span {
 	return s
 }
 
-// Dense returns the span at render of a track that has every change up to and including newest.
-func Dense(t *history.Track, render clock.Time, newest int64) Span {
+// dense returns the span at render of a track that has every change up to and including newest.
+func dense(t *history.Track, render clock.Time, newest int64) Span {
 	tick := min(render.Tick(), newest)
 	s := Span{At: history.Sample{Tick: tick, Row: t.Nearest(tick)}}
 	if tick < newest {
@@ -40,8 +39,8 @@ func Dense(t *history.Track, render clock.Time, newest int64) Span {
 
 // Interpolate fills a fine row with an entity's state at render. Between two samples it blends;
 // past the last it carries on for a bounded time; and it never crosses a teleport or a long gap.
-func Interpolate(out []int64, w *world.World, l *schema.Layout, s Span, render clock.Time) {
-	maxGap := w.Rate.Ticks(world.MaxGap)
+func Interpolate(out []int64, w *state.Settings, l *schema.Layout, s Span, render clock.Time) {
+	maxGap := w.Rate.Ticks(state.MaxGap)
 	switch a, b := s.At, s.After; {
 	case b.Row != nil && (a.Row == nil || b.Tick-a.Tick > maxGap):
 		Refine(out, l, b.Row)
@@ -97,60 +96,35 @@ func blend(out []int64, l *schema.Layout, a, b, snapped []int64, part, whole clo
 	}
 }
 
-// launch draws someone else's projectile leaving its muzzle. The server gave it a head start, which
-// it makes up over a few ticks.
-func launch(out []int64, a *snapshot.Arrival, render clock.Time) {
-	part, whole := render-clock.At(a.Start), clock.At(a.Warp)
-	if a.Role != snapshot.Launched || part >= whole || whole == 0 {
-		return
-	}
-	l := a.Kind.Layout
-	for i := range l.Dims {
-		from, at := a.Muzzle[i], &out[l.Position+i]
-		if l.Columns[l.Position+i].Blend {
-			from <<= schema.FineBits
-		}
-		*at = from + (*at-from)*int64(max(part, 0))/int64(whole)
-	}
-}
-
-// Predicted fills a fine row with an entity's state on the viewer's own timeline, which lies
-// between the last two ticks that they had predicted. The aim is not blended: it is the newer
-// tick's, turned by all the mouse motion since.
-func Predicted(out []int64, e *world.Entity, viewer *world.Seat, sight *command.Sight) {
-	l, tick := e.Kind.Layout, OwnTick(sight.Own)
+// Own fills a fine row with an entity's state on the viewer's own timeline, which lies between the
+// last two ticks that they had predicted. The aim is not blended: it is the newer tick's, turned by
+// all the mouse motion since.
+func Own(out []int64, e *state.Entity, viewer *state.Seat, at *input.ViewTime) {
+	l, tick := e.Kind.Layout, OwnTick(at.Own)
 	newer := e.Track.Nearest(tick)
-	blend(out, l, e.Track.Nearest(tick-1), newer, newer, sight.Own-clock.At(tick-1), clock.One)
+	blend(out, l, e.Track.Nearest(tick-1), newer, newer, at.Own-clock.At(tick-1), clock.One)
 	if e.Owner == viewer.ID {
-		aim(out, l, newer, viewer.AppliedAt(tick).Look, sight.Look)
+		TurnAim(out, l, newer, viewer.AppliedAt(tick).Look, at.Look)
 	}
 }
 
 // OwnTick is the newer of the two ticks that an own time lies between.
 func OwnTick(own clock.Time) int64 { return own.Tick() + 1 }
 
-func aim(out []int64, l *schema.Layout, row []int64, from, to command.Look) {
+// TurnAim gives a fine row the aim of a row, turned from one look to another.
+func TurnAim(out []int64, l *schema.Layout, row []int64, from, to input.Look) {
 	if l.Aim >= 0 {
 		angles := [2]int64{row[l.Aim], row[l.Aim+1]}
-		command.Turn(angles[:], from, to)
+		input.Turn(angles[:], from, to)
 		out[l.Aim], out[l.Aim+1] = angles[0]<<schema.FineBits, angles[1]<<schema.FineBits
 	}
 }
 
-// shown reports whether a visit is on screen: the client has heard of it, and render time has
-// reached its start and has not reached an end that the client has heard of.
-func shown(a *snapshot.Arrival, first, end, told int64, sight *command.Sight) bool {
-	if first > sight.Newest || a.Kind.Latest {
-		return first <= sight.Newest && told > sight.Newest
+// Mask zeroes what an audience is not sent.
+func Mask(out []int64, l *schema.Layout, a schema.Audience) {
+	for i := range l.Columns {
+		if l.Columns[i].Audience > a {
+			out[i] = 0
+		}
 	}
-	return sight.Render >= clock.At(a.Start) && (told > sight.Newest || sight.Render < clock.At(end))
-}
-
-// flightSpan is the span of a projectile that its shooter flew: at the muzzle until it is born.
-func flightSpan(e *world.Entity, render clock.Time, newest int64) Span {
-	s := Around(&e.Track, render, newest)
-	if s.Before = (history.Sample{}); s.At.Row == nil && s.After.Row == nil {
-		s.At = e.Track.Sample(0)
-	}
-	return s
 }

@@ -13,10 +13,9 @@ import (
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/base/clock"
-	"github.com/hindcast/hindcast/internal/command"
 	"github.com/hindcast/hindcast/internal/conn/netsim"
 	"github.com/hindcast/hindcast/internal/conn/secure"
-	"github.com/hindcast/hindcast/internal/control"
+	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/testkit/rogue"
 	"github.com/hindcast/hindcast/lab"
 	"github.com/hindcast/hindcast/transport"
@@ -322,12 +321,10 @@ func (s *siege) liar() *liar {
 	return l
 }
 
-func (l *liar) command() { l.Log.Close(0, l.Sight(2)) }
+func (l *liar) command() { l.Log.Close(0, l.ViewTime(2)) }
 
 func (l *liar) remark(volume int64) {
-	var w bits.Writer
-	control.WriteValue(&w, rogue.Definition(l.s.game).Requests, 0, []int64{volume})
-	must(l.Out.Send(w.AppendTo(nil)))
+	must(0, l.Request(0, volume))
 }
 
 func (s *siege) body(who hindcast.PlayerID) (b Body) {
@@ -364,7 +361,7 @@ func TestASpeedHackGetsOneCommandATick(t *testing.T) {
 		s := newSiege(t)
 		s.serve(hindcast.ServerConfig{})
 		l, n, furthest, last := s.liar(), 0, 0.0, 0.0
-		l.Log.Held[0] = 64
+		l.Held[0] = 64
 		l.instead = func() {
 			for range commands(n) {
 				l.command()
@@ -380,11 +377,11 @@ func TestASpeedHackGetsOneCommandATick(t *testing.T) {
 }
 
 func TestEachLieIsBoundedAndReported(t *testing.T) {
-	press := func(lie func(*liar, *command.Sight)) func(*liar) {
+	press := func(lie func(*liar, *input.ViewTime)) func(*liar) {
 		return func(l *liar) {
-			sight := l.Sight(2)
-			lie(l, &sight)
-			l.Log.Press(0, false, sight)
+			at := l.ViewTime(2)
+			lie(l, &at)
+			l.Log.Press(0, false, at)
 		}
 	}
 	falseView := hindcast.Violation{FalseView: true}
@@ -393,23 +390,23 @@ func TestEachLieIsBoundedAndReported(t *testing.T) {
 		want    hindcast.Violation
 		removed bool
 	}{
-		"none":                  {lie: press(func(*liar, *command.Sight) {})},
-		"input out of range":    {lie: func(l *liar) { l.Log.Held[0] = 191 }, want: hindcast.Violation{OutOfRange: true}},
+		"none":                  {lie: press(func(*liar, *input.ViewTime) {})},
+		"input out of range":    {lie: func(l *liar) { l.Held[0] = 191 }, want: hindcast.Violation{OutOfRange: true}},
 		"request out of range":  {lie: func(l *liar) { l.remark(15) }, want: hindcast.Violation{OutOfRange: true}},
 		"far-future tick":       {lie: func(l *liar) { l.Log.Last += 20_000 }, want: hindcast.Violation{TooEarly: true}},
-		"view never sent":       {lie: press(func(_ *liar, s *command.Sight) { s.Newest += 1000 }), want: falseView},
-		"view from the future":  {lie: press(func(_ *liar, s *command.Sight) { s.Render += clock.At(20) }), want: falseView},
-		"view before a promise": {lie: press(func(_ *liar, s *command.Sight) { s.Render -= clock.At(3) }), want: falseView},
-		"old place of its own":  {lie: press(func(_ *liar, s *command.Sight) { s.Own -= clock.At(25) }), want: falseView},
+		"view never sent":       {lie: press(func(_ *liar, s *input.ViewTime) { s.Newest += 1000 }), want: falseView},
+		"view from the future":  {lie: press(func(_ *liar, s *input.ViewTime) { s.Render += clock.At(20) }), want: falseView},
+		"view before a promise": {lie: press(func(_ *liar, s *input.ViewTime) { s.Render -= clock.At(3) }), want: falseView},
+		"old place of its own":  {lie: press(func(_ *liar, s *input.ViewTime) { s.Own -= clock.At(25) }), want: falseView},
 		"backdated press": {want: falseView, lie: func(l *liar) {
 			l.Log.Last -= 25
-			l.Log.Press(0, false, l.Sight(2))
+			l.Log.Press(0, false, l.ViewTime(2))
 			l.Log.Last += 25
 		}},
 		"a flood of presses": {want: hindcast.Violation{TooManyPresses: true}, lie: func(l *liar) {
 			l.instead = func() {
 				for range 6 {
-					l.Log.Press(0, false, l.Sight(2))
+					l.Log.Press(0, false, l.ViewTime(2))
 				}
 				l.command()
 				l.Flush(l.s.now)
@@ -422,9 +419,9 @@ func TestEachLieIsBoundedAndReported(t *testing.T) {
 		}},
 		"ack never sent": {want: hindcast.Violation{Malformed: true}, removed: true, lie: func(l *liar) {
 			var nothing bits.Reader
-			l.Link.ReadHeader(&nothing, 30_000, l.s.now, &l.Out)
+			l.Peer.Link.ReadHeader(&nothing, 30_000, l.s.now, l.Peer)
 		}},
-		"unknown message": {want: hindcast.Violation{Malformed: true}, removed: true, lie: func(l *liar) { must(l.Out.Send([]byte{99})) }},
+		"unknown message": {want: hindcast.Violation{Malformed: true}, removed: true, lie: func(l *liar) { must(l.Peer.Send([]byte{99})) }},
 		"empty packet":    {want: hindcast.Violation{Malformed: true}, removed: true, lie: func(l *liar) { l.Send(l.s.now, nil, false) }},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -472,8 +469,8 @@ func TestAViewNeverGoesBack(t *testing.T) {
 	l.instead = func() {
 		n++
 		l.Deaf = n%120 < 30 // looks like half a second of delay
-		l.Log.Press(0, false, l.Sight(n*7%25))
-		l.Log.Close(0, l.Sight(n*11%40))
+		l.Log.Press(0, false, l.ViewTime(n*7%25))
+		l.Log.Close(0, l.ViewTime(n*11%40))
 		l.Flush(s.now)
 	}
 	s.play(10 * second)

@@ -14,7 +14,7 @@ import (
 	"github.com/hindcast/hindcast/lab"
 )
 
-// watch joins a player who is given every frame's sight of another's body.
+// watch joins a player who is given every frame's at of another's body.
 func (d *duel) watch(other *lab.Player, config lab.PlayerConfig, see func(*lab.Player, *hindcast.View, Body)) *lab.Player {
 	config.Frame = func(p *lab.Player, v *hindcast.View) {
 		if b, ok := d.bodies.Get(v, d.id(other)); ok && p.Counted() {

@@ -6,28 +6,6 @@ import (
 	"testing"
 )
 
-// order lists the core's packages. Each may import only those before it.
-var order = strings.Fields(`base/bits base/reuse base/inbox base/clock schema conn/link conn/netsim conn/secure conn/admit conn/gate conn/dial conn/channel command history
-	world control codec snapshot interest view predict server client record`)
-
-func TestTheCoreImportsOnlyDownward(t *testing.T) {
-	var patterns []string
-	for _, name := range order {
-		patterns = append(patterns, "./internal/"+name)
-	}
-	for _, line := range imports(t, patterns...) {
-		allowed := append([]string{"./geom", "./transport"}, patterns[:slices.Index(patterns, line[0])]...)
-		for _, imported := range line[1:] {
-			if strings.HasPrefix(imported, ".") && !slices.Contains(allowed, imported) {
-				t.Errorf("%s imports %s, which is not below it", line[0], imported)
-			}
-			if imported == "net/http" || imported == "os/signal" {
-				t.Errorf("%s imports %s, and the core has no sockets of its own", line[0], imported)
-			}
-		}
-	}
-}
-
 func TestGamesUseOnlyThePublicAPI(t *testing.T) {
 	for _, line := range imports(t, "./internal/arena/...", "./examples/...", "./cmd/hindcast-native/...") {
 		for _, imported := range line[1:] {

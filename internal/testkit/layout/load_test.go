@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -56,7 +57,8 @@ func imports(t *testing.T, patterns ...string) [][]string {
 			line[i] = relative(path)
 		}
 	}
-	return lines
+	slices.SortFunc(lines, slices.Compare)
+	return slices.CompactFunc(lines, slices.Equal)
 }
 
 // A source is a package without its tests, parsed and type-checked.

@@ -8,28 +8,25 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
-	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/base/clock"
-	"github.com/hindcast/hindcast/internal/command"
-	"github.com/hindcast/hindcast/internal/conn/channel"
 	"github.com/hindcast/hindcast/internal/conn/dial"
-	"github.com/hindcast/hindcast/internal/conn/link"
-	"github.com/hindcast/hindcast/internal/control"
-	"github.com/hindcast/hindcast/internal/snapshot"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/predict"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/wire"
 	"github.com/hindcast/hindcast/transport"
 )
 
 // Definition returns the untyped half of a game, which the public API keeps to itself.
-func Definition(g *hindcast.Game) *world.Game {
+func Definition(g *hindcast.Game) *schema.Game {
 	if _, err := hindcast.NewClient(g, hindcast.ClientConfig{Endpoint: transport.NewMemory()}); err != nil { // completes it
 		panic(err)
 	}
 	def := reflect.ValueOf(g).Elem().FieldByName("def")
-	if def.Type() != reflect.TypeFor[world.Game]() {
-		panic("rogue: Game.def is not a world.Game")
+	if def.Type() != reflect.TypeFor[schema.Game]() {
+		panic("rogue: Game.def is not a schema.Game")
 	}
-	return (*world.Game)(def.Addr().UnsafePointer())
+	return (*schema.Game)(def.Addr().UnsafePointer())
 }
 
 // Entropy returns the stream of bytes with that number.
@@ -39,21 +36,23 @@ func Entropy(n byte) *rand.ChaCha8 { return rand.NewChaCha8([32]byte{n}) }
 type Client struct {
 	Dial *dial.Client
 	// Log is nil until the client is welcomed. What is put in it is sent as it is.
-	Log *command.Log
-	// Out is the reliable channel.
-	Out channel.Sender
-	// Link writes each packet's header.
-	Link link.Link
+	Log *input.Log
+	// Held is the row of input that the log's next command takes.
+	Held []int64
+	// Peer has the link and the reliable channel.
+	Peer *wire.Peer
 	// Receipt is that of the newest snapshot.
-	Receipt snapshot.Receipt
+	Receipt wire.Receipt
 	// Deaf discards the server's packets unread, so that none is acknowledged.
 	Deaf bool
 	// Tap, if set, is shown each payload that is read, or sent and not lost.
 	Tap func(up bool, payload []byte)
 
-	game     *world.Game
+	game     *schema.Game
 	endpoint lossy
-	in       channel.Receiver
+	buffers  wire.Buffers
+	rate     clock.Rate
+	received wire.Received
 	sent     int64
 }
 
@@ -70,54 +69,62 @@ func (l *lossy) Send(now time.Time, batch []transport.Datagram) {
 }
 
 // NewClient returns a client that starts to join at its first Update.
-func NewClient(game *world.Game, endpoint transport.Endpoint, name string) *Client {
-	c := &Client{game: game, endpoint: lossy{Endpoint: endpoint}}
+func NewClient(game *schema.Game, endpoint transport.Endpoint, name string) *Client {
+	c := &Client{game: game, endpoint: lossy{Endpoint: endpoint}, Held: game.Input.Zero()}
+	c.Peer = wire.NewPeer(game, &c.buffers, nil)
 	var seed [32]byte
 	copy(seed[1:], name)
-	c.Dial = dial.New(dial.Config{Endpoint: &c.endpoint, Rand: rand.NewChaCha8(seed), Game: game.Identity(), Name: name})
+	c.Dial = dial.New(dial.Config{Endpoint: &c.endpoint, Rand: rand.NewChaCha8(seed), Game: wire.Identity(game), Name: name})
 	return c
 }
 
-// Update reads the server's packets as far as their receipts.
+// A listener takes a server's messages, and keeps only the code books.
+type listener struct{ mirror *predict.Mirror }
+
+func (l listener) Book(book []byte) bool { return l.mirror.AddBook(book) == nil }
+func (listener) RewindOff(bool)          {}
+func (listener) Message([]byte) bool     { return true }
+
+// Update reads the server's packets.
 func (c *Client) Update(now time.Time) {
 	c.Dial.Update(now)
-	if welcome, ok := control.ParseWelcome(c.Dial.Welcome()); ok && c.Log == nil {
-		c.Log = command.NewLog(c.game.Input, welcome.World.Rate, welcome.Applied.Look, welcome.Applied.Press)
-		c.Receipt.Tick = welcome.Tick
+	if welcome, ok := wire.ParseWelcome(c.Dial.Welcome()); ok && c.Log == nil {
+		mirror := predict.NewMirror(c.game, welcome.World)
+		c.rate = welcome.World.Rate
+		c.Log = input.NewLog(c.game.Input, c.rate, c.Held, welcome.Applied.Look, welcome.Applied.Press)
+		c.Receipt = wire.Receipt{Tick: welcome.Tick}
+		c.received = wire.Received{Receipt: c.Receipt, Entities: mirror, Messages: listener{mirror}}
 	}
 	for packet, ok := c.Dial.Receive(now); ok; packet, ok = c.Dial.Receive(now) {
-		var r bits.Reader
-		if r.Reset(packet.Data); c.Deaf || !c.Link.ReadHeader(&r, packet.Seq, packet.At, &c.Out) {
+		if c.Deaf || c.Peer.ReadSnapshot(packet, &c.received) != wire.Taken {
 			continue
 		}
 		if c.Tap != nil {
 			c.Tap(false, packet.Data)
 		}
-		c.in.Read(&r)
-		for more := true; more; {
-			_, more = c.in.Next(&r)
-		}
-		c.Receipt.Read(&r)
+		c.received.Events.Take()
+		c.Receipt = c.received.Receipt
 		c.Log.Acknowledge(c.Receipt.Press)
 	}
 }
 
-// Sight is what an honest client would see, back ticks before its newest snapshot, while the command
-// after the log's last is open.
-func (c *Client) Sight(back int64) command.Sight {
-	return command.Sight{Own: clock.At(c.Log.Last) - 1, Render: clock.At(c.Receipt.Tick - back), Newest: c.Receipt.Tick}
+// Request queues a request with any row.
+func (c *Client) Request(index int, row ...int64) error {
+	_, err := c.Peer.Send(c.buffers.ValueMessage(c.game.Requests, index, row))
+	return err
 }
 
-// Flush sends a well-formed packet of what Log and Out hold.
+// ViewTime is what an honest client would see, back ticks before its newest snapshot, while the command
+// after the log's last is open.
+func (c *Client) ViewTime(back int64) input.ViewTime {
+	return input.ViewTime{Own: clock.At(c.Log.Last) - 1, Render: clock.At(c.Receipt.Tick - back), Newest: c.Receipt.Tick}
+}
+
+// Flush sends a well-formed packet of what Log and Peer hold.
 func (c *Client) Flush(now time.Time) {
-	const roomBits = snapshot.MaxBytes * 8
-	var w bits.Writer
-	seq := c.Dial.NextSeq()
-	c.Link.WriteHeader(&w, seq, now)
-	c.Out.Write(&w, seq, roomBits/2)
-	c.Log.WriteBundle(&w, c.Receipt.Tick, c.sent, roomBits)
+	payload, _ := c.Peer.WriteInput(c.Log, c.rate, c.Receipt.Tick, c.sent, c.Dial.NextSeq(), now)
 	c.sent = c.Log.Last
-	c.Send(now, w.AppendTo(nil), false)
+	c.Send(now, payload, false)
 }
 
 // Send seals any payload. One that is lost uses up its number and goes nowhere.

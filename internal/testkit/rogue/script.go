@@ -54,7 +54,8 @@ type recorder struct {
 
 func (r *recorder) add(n int, payload []byte) (lost bool) {
 	flags := byte(min(n-r.last, 4))
-	if r.last, r.packets = n, r.packets+1; r.packets%7 == 0 {
+	r.last, r.packets = n, r.packets+1
+	if r.packets%7 == 0 {
 		flags, lost = flags|lostFlag, true
 	}
 	r.script = append(binary.BigEndian.AppendUint16(append(r.script, flags), uint16(len(payload))), payload...)

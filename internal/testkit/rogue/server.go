@@ -4,7 +4,8 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast/internal/conn/gate"
-	"github.com/hindcast/hindcast/internal/world"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/wire"
 	"github.com/hindcast/hindcast/transport"
 )
 
@@ -19,10 +20,11 @@ type Server struct {
 }
 
 // NewServer returns a server that gives its client that welcome.
-func NewServer(game *world.Game, welcome []byte) *Server {
+func NewServer(game *schema.Game, welcome []byte) *Server {
 	s := &Server{memory: transport.NewMemory(), welcome: welcome}
 	var err error
-	if s.gate, err = gate.New(gate.Config{Endpoints: []transport.Endpoint{s.memory}, Rand: Entropy(1), Game: game.Identity()}); err != nil {
+	s.gate, err = gate.New(gate.Config{Endpoints: []transport.Endpoint{s.memory}, Rand: Entropy(1), Game: wire.Identity(game)})
+	if err != nil {
 		panic(err)
 	}
 	return s
@@ -42,7 +44,8 @@ func (s *Server) Update(now time.Time) {
 // Send is [Client.Send] toward the client.
 func (s *Server) Send(now time.Time, payload []byte, lost bool) {
 	var batch gate.Batch
-	if s.Conn.Send(&batch, payload); !lost {
+	s.Conn.Send(&batch, payload)
+	if !lost {
 		batch.Flush(now)
 	}
 }

@@ -89,7 +89,8 @@ func (w *Watcher) frame(p *lab.Player, v *hindcast.View) {
 	if delta := p.Client.Stats().PredictionDelta; delta > w.largest && delta < 3 {
 		w.largest, w.wait = delta, closeUp
 	}
-	if w.wait--; w.wait >= 0 {
+	w.wait--
+	if w.wait >= 0 {
 		w.shown = w.recent
 	}
 }

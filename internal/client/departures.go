@@ -1,0 +1,110 @@
+package client
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
+)
+
+// A roster holds the entities that have been in a frame and have not departed. Going by the frames,
+// and not by the server's news, it misses none when frames or the connection stop for a while.
+type roster struct {
+	kinds   [][]member // each in order of id
+	spare   []member
+	session *session
+	tick    int64 // of the newest snapshot at the last frame
+}
+
+type member struct {
+	id     state.ID
+	missed bool
+	// If it is missed: the tick that had been predicted when it went. Once the snapshot of that tick
+	// has come, the server has said all that it will.
+	missedAt int64
+	fate     fate
+}
+
+// A fate is what a missing entity's replicas say of it. Of two, the greater holds.
+type fate uint8
+
+const (
+	unknown fate = iota
+	hidden
+	awaited // the client predicted that it was removed, and the server has yet to agree
+	removed
+)
+
+// update takes a frame's picture, and adds the departures to the frame.
+func (r *roster) update(f *view.Frame, s *session) {
+	kinds, mirror := s.sim.Sim.World.Game.Kinds, s.mirror
+	if r.kinds == nil {
+		r.kinds = make([][]member, len(kinds))
+	}
+	newsLost := r.session != s || mirror.Forgets(r.tick)
+	r.session = s
+	r.tick = mirror.Tick
+	missing := false
+	for _, k := range kinds {
+		missing = r.merge(k, f.Picture.Table(k).Items, s.log.Last) || missing
+	}
+	if !missing {
+		return
+	}
+	for _, replica := range mirror.Replicas {
+		members := r.kinds[replica.Kind.Index]
+		if i, ok := slices.BinarySearchFunc(members, replica.ID, func(m member, id state.ID) int { return cmp.Compare(m.id, id) }); ok {
+			members[i].fate = max(members[i].fate, fateOf(&replica.Replica, f.Picture.Render))
+		}
+	}
+	for _, k := range kinds {
+		r.kinds[k.Index] = slices.DeleteFunc(r.kinds[k.Index], func(m member) bool {
+			// One that the server never sent was local, or a prediction that came to nothing.
+			neverSent := m.fate == unknown && !newsLost
+			if !m.missed || m.fate == awaited || neverSent && mirror.Tick < m.missedAt {
+				return false
+			}
+			f.Departures = append(f.Departures, view.Departure{ID: m.id, Kind: k, Removed: m.fate == removed || neverSent})
+			return true
+		})
+	}
+}
+
+// merge adds a kind's new entities, marks those that the picture lacks, and reports whether there are any.
+func (r *roster) merge(k *schema.Kind, items []view.Item, predicted int64) (missing bool) {
+	old, next := r.kinds[k.Index], r.spare[:0]
+	for len(old) > 0 || len(items) > 0 {
+		if len(items) > 0 && (len(old) == 0 || items[0].ID <= old[0].id) {
+			if len(old) > 0 && old[0].id == items[0].ID {
+				old = old[1:]
+			}
+			next = append(next, member{id: items[0].ID})
+			items = items[1:]
+			continue
+		}
+		m := member{id: old[0].id, missed: true, missedAt: predicted}
+		if old[0].missed {
+			m.missedAt = min(old[0].missedAt, predicted)
+		}
+		next = append(next, m)
+		old = old[1:]
+		missing = true
+	}
+	r.kinds[k.Index] = append(r.kinds[k.Index][:0], next...)
+	r.spare = next
+	return missing
+}
+
+func fateOf(r *view.Replica, render clock.Time) fate {
+	predicted := r.Role == view.Predicted || r.Role == view.OwnFlight
+	switch {
+	case r.Removed && (r.Role == view.Predicted || r.Kind.Latest || render >= clock.At(r.End)):
+		return removed
+	case r.Removed, predicted && r.Current():
+		return awaited
+	}
+	return hidden
+}

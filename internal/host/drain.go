@@ -1,0 +1,45 @@
+package host
+
+import (
+	"time"
+
+	"github.com/hindcast/hindcast/internal/conn/admit"
+)
+
+var drained = admit.Ending{Reason: admit.Shutdown, Detail: "it was drained"}
+
+// Drain refuses new players, and gives the match a limited time to end. Only the first call counts.
+func (s *Server) Drain(limit time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.drain.begun {
+		return
+	}
+	s.drain = drain{begun: true, limit: max(limit, 0)}
+	if !s.Place.InRoom {
+		s.Place.Door.gate.Drain()
+		s.Place.Log.Info("draining", "limit", limit.String())
+	}
+	s.tally.mu.Lock()
+	defer s.tally.mu.Unlock()
+	s.tally.vitals.Draining = true
+}
+
+type drain struct {
+	begun    bool
+	limit    time.Duration
+	deadline time.Time // set by the first update after it began
+}
+
+// overdue is how long ago a drain that has begun should have finished.
+func (d *drain) overdue(now time.Time) time.Duration {
+	if d.deadline.IsZero() {
+		d.deadline = now.Add(d.limit)
+	}
+	return now.Sub(d.deadline)
+}
+
+// over reports whether a drain has finished, given how many are still playing.
+func (d *drain) over(now time.Time, playing int) bool {
+	return d.begun && (d.overdue(now) >= 0 || playing == 0)
+}

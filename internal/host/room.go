@@ -1,0 +1,166 @@
+package host
+
+import (
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/conn/gate"
+)
+
+// A room is one match's life in a Rooms. One goroutine at a time updates it.
+type room[R any] struct {
+	rooms *Rooms[R]
+	name  string
+	slot  int
+	log   *slog.Logger
+	done  chan struct{} // closed once it has left its slot
+
+	// Under the lock of rooms. Only the room's own updates write server and due.
+	server   *Server
+	handle   R
+	due      time.Time // zero once it is closed
+	arrivals []*gate.Conn
+	deserted bool // every seat is waiting to be resumed
+
+	opened, warned bool
+}
+
+var (
+	roomEmpty  = admit.Ending{Reason: admit.MatchEnded, Detail: "the room is empty"}
+	roomFailed = admit.Ending{Reason: admit.MatchFailed}
+)
+
+// update opens the room, runs its ticks and closes it, as each falls due.
+func (m *room[R]) update(now time.Time) {
+	why := roomFailed
+	m.guard(func() { why = m.play(now) })
+	if why.Reason != admit.None {
+		m.close(now, why)
+	}
+}
+
+// guard runs the game's code, and turns a panic into a log entry.
+func (m *room[R]) guard(f func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			m.log.Error("match panicked", "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
+		}
+	}()
+	f()
+}
+
+// play returns why the room must close, or the zero Ending.
+func (m *room[R]) play(now time.Time) admit.Ending {
+	r := m.rooms
+	if m.server == nil {
+		if why := m.open(); why.Reason != admit.None {
+			return why
+		}
+		now = m.due // the first tick sets the phase of all the rest
+	}
+	r.mu.Lock()
+	arrivals, drain := m.arrivals, r.drain
+	evicted := r.named[m.name] != m
+	m.arrivals = nil
+	r.mu.Unlock()
+	if evicted {
+		return roomEmpty
+	}
+	next, heads, why := m.step(now, arrivals)
+	if why.Reason != admit.None {
+		return why
+	}
+	if drain.begun && !m.warned {
+		m.warned = true
+		m.server.Drain(drain.limit)
+		r.config.OnDrain(m.handle, drain.limit)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	m.due = next
+	m.deserted = heads.playing == 0 && len(m.arrivals) == 0
+	if m.deserted && heads.waiting == 0 {
+		m.unlist()
+		return roomEmpty
+	}
+	return admit.Ending{}
+}
+
+func (m *room[R]) open() admit.Ending {
+	r := m.rooms
+	handle, s, err := r.config.New(Place{Door: r.door, Log: m.log, InRoom: true, Room: m.name, opened: m.due})
+	if err != nil {
+		m.log.Error("room not opened", "error", err.Error())
+		return roomFailed
+	}
+	r.mu.Lock()
+	m.server = s
+	m.handle = handle
+	r.mu.Unlock()
+	if why := r.config.OnOpen(handle); why.Reason != admit.None {
+		return why
+	}
+	m.opened = true
+	m.log.Info("room opened")
+	return admit.Ending{}
+}
+
+func (m *room[R]) step(now time.Time, arrivals []*gate.Conn) (next time.Time, heads headcount, why admit.Ending) {
+	s := m.server
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.advance(now)
+	for _, c := range arrivals {
+		s.admit(c)
+	}
+	next = s.step()
+	heads = s.seats.count()
+	heads.playing += len(s.seats.queued)
+	return next, heads, s.ending
+}
+
+// unlist frees the room's name. It needs the lock of rooms.
+func (m *room[R]) unlist() {
+	if r := m.rooms; r.named[m.name] == m {
+		delete(r.named, m.name)
+	}
+}
+
+// close tells the room's clients why it is over, and lets go of everything that it holds.
+func (m *room[R]) close(now time.Time, why admit.Ending) {
+	r, s := m.rooms, m.server
+	r.mu.Lock()
+	m.unlist()
+	arrivals := m.arrivals
+	r.mu.Unlock()
+	for _, c := range arrivals {
+		c.End(now, why)
+	}
+	if s != nil {
+		m.guard(func() {
+			if err := s.close(why); err != nil {
+				m.log.Error("room did not close cleanly", "error", err.Error())
+			}
+		})
+	}
+	if m.opened {
+		logWhy(m.log, why).Info("room closed")
+		m.guard(func() { r.config.OnClose(m.handle, why) })
+	}
+	r.mu.Lock()
+	if s != nil {
+		s.tally.addTo(&r.retired)
+	}
+	if why.Reason == admit.MatchFailed {
+		r.retired.FailedRooms++
+	}
+	r.slots[m.slot] = nil
+	m.due = time.Time{}
+	m.arrivals = nil
+	r.mu.Unlock()
+	close(m.done)
+	r.wake()
+}

@@ -1,0 +1,192 @@
+// Package host is the shell around matches: who is let in and how long their seat lasts, rooms,
+// draining, vitals and recording. It is the only part of a server with locks, clocks and goroutines.
+package host
+
+import (
+	"errors"
+	"iter"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/conn/gate"
+	"github.com/hindcast/hindcast/internal/match"
+	"github.com/hindcast/hindcast/internal/state"
+)
+
+// Config is a server's settings, with every default filled in.
+type Config struct {
+	Match      match.Config
+	MaxPlayers int
+	// Grace is how long a seat waits for its player to resume.
+	Grace time.Duration
+}
+
+// A Place is where a server stands.
+type Place struct {
+	Door *Door
+	Log  *slog.Logger
+	// InRoom says that a Rooms owns the door and updates the server, and Room names the room.
+	InRoom bool
+	Room   string
+	opened time.Time
+}
+
+// A Server runs one match. Its methods are safe for concurrent use, but not from inside the rules.
+type Server struct {
+	Place Place
+
+	tally tally
+
+	mu        sync.Mutex
+	match     *match.Match
+	seats     seats
+	drain     drain
+	ending    admit.Ending // why the match is over
+	now       time.Time
+	closed    bool
+	recorders []*Recorder
+}
+
+// NewServer starts a match.
+func NewServer(config Config, place Place) *Server {
+	s := &Server{Place: place, match: match.New(config.Match), now: place.opened}
+	s.seats = seats{match: s.match, log: place.Log, limit: config.MaxPlayers, grace: config.Grace}
+	s.tally.start(s.match.World.Rate.Duration(1))
+	return s
+}
+
+// Update reads the door, runs the ticks that are due, sends, and returns when it should next be
+// called: the zero time once the match is over. In a room it only says whether it is.
+func (s *Server) Update(now time.Time) (next time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.closed:
+		return time.Time{}
+	case s.Place.InRoom:
+		return now.Add(s.tally.interval)
+	}
+	door := s.Place.Door
+	s.advance(now)
+	door.gate.Poll(s.now, s.admit)
+	next = s.step()
+	if next.IsZero() {
+		door.gate.Close(s.now) // which repeats the goodbyes now, as there will be no later call
+		return next
+	}
+	return admit.Sooner(next, door.gate.Wake())
+}
+
+func (s *Server) advance(now time.Time) {
+	if now.After(s.now) {
+		s.now = now
+	}
+}
+
+func (s *Server) over() bool { return s.ending.Reason != admit.None }
+
+// admit seats or refuses a client that the door has let in.
+func (s *Server) admit(c *gate.Conn) {
+	switch {
+	case s.over():
+		c.End(s.now, s.ending)
+	case s.drain.begun && !c.Applicant().Resumed:
+		c.End(s.now, admit.Ending{Reason: admit.Draining})
+	default:
+		s.seats.admit(c, s.Place.Door.isLocal(c), s.now)
+	}
+}
+
+// step runs the ticks that are due and returns when the next is, or zero if the match is over.
+func (s *Server) step() (next time.Time) {
+	if !s.over() && s.match.Due(s.now) {
+		s.play()
+	}
+	if s.drain.over(s.now, s.seats.count().playing) {
+		s.end(drained)
+	}
+	if !s.over() {
+		next = s.match.NextTick()
+	}
+	s.publish(next)
+	return next
+}
+
+func (s *Server) play() {
+	m := s.match
+	m.Receive(s.now)
+	for m.Due(s.now) {
+		s.seats.beforeTick(s.now)
+		m.Tick(s.now)
+		s.seats.afterTick(s.now)
+		if m.Authority.Ended {
+			s.end(admit.Ending{Reason: admit.MatchEnded, Detail: m.Authority.EndReason})
+			return
+		}
+	}
+	m.Send(s.now)
+	for _, c := range s.seats.takeQueued() {
+		s.admit(c)
+	}
+}
+
+// end disconnects everyone, if that has not been done. The first reason stands.
+func (s *Server) end(why admit.Ending) {
+	if !s.over() {
+		s.ending = why
+		s.seats.close(why, s.now)
+		s.publish(time.Time{})
+	}
+}
+
+// Close ends the match and completes its recordings. Outside a room it closes the door too.
+func (s *Server) Close() error {
+	if s.Place.InRoom {
+		return s.close(admit.Ending{Reason: admit.MatchEnded, Detail: "the room was closed"})
+	}
+	return s.close(admit.Ending{Reason: admit.Shutdown})
+}
+
+func (s *Server) close(why admit.Ending) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return nil
+	}
+	s.closed = true
+	s.end(why)
+	for _, r := range s.recorders {
+		r.writer.Close()
+		err = errors.Join(err, r.sink.wait())
+	}
+	if !s.Place.InRoom {
+		err = errors.Join(err, s.Place.Door.close(s.now))
+	}
+	return err
+}
+
+// Kick disconnects a player and tells them why.
+func (s *Server) Kick(who state.Player, reason string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.seats.kick(who, reason, s.now)
+}
+
+// A Paused is a server between two ticks.
+type Paused struct {
+	Match *match.Match
+	// Players are in order of joining.
+	Players iter.Seq[*match.Player]
+	Now     time.Time
+	// Ending is why the match is over, or the zero Ending.
+	Ending admit.Ending
+}
+
+// Pause calls f while no tick runs.
+func (s *Server) Pause(f func(Paused)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f(Paused{s.match, s.seats.players, s.now, s.ending})
+}

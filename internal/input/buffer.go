@@ -1,0 +1,161 @@
+package input
+
+import (
+	"slices"
+	"time"
+
+	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/schema"
+)
+
+// Fault is a set of ways in which a client's input broke the bounds.
+type Fault uint8
+
+// The faults.
+const (
+	OutOfRange Fault = 1 << iota // a field was outside its range
+	TooEarly                     // a command was further ahead than any client predicts
+	TooMany                      // presses came faster than MaxPerSecond, or out of sequence
+	FalseView                    // a claimed view was not believed
+	TooChatty                    // requests came faster than they are served
+	Malformed                    // a packet could not be parsed
+)
+
+// A Buffer holds one player's input on the server.
+type Buffer struct {
+	// Newest is the tick of the newest command received, or 0.
+	Newest int64
+	// Received and Applied are the numbers of the newest press to arrive and to be run.
+	Received, Applied int64
+
+	layout    *schema.Layout
+	rate      clock.Rate
+	holdTicks int64
+	commands  ring
+	held      Command // the newest command for a tick that has come
+	current   Command
+	presses   []Press
+	running   []Press
+	last      Press // the newest to arrive
+	allowance int64 // presses, times the tick rate
+}
+
+// NewBuffer returns a buffer that repeats held input for hold once commands stop.
+func NewBuffer(layout *schema.Layout, rate clock.Rate, hold time.Duration) *Buffer {
+	return &Buffer{layout: layout, rate: rate, holdTicks: rate.Ticks(hold), commands: newRing(rate, layout.Width()),
+		held: Command{Row: layout.Zero()}, allowance: MaxWaiting * int64(rate)}
+}
+
+// Look is the look count of the last tick handed out.
+func (b *Buffer) Look() Look { return b.current.Look }
+
+// Restart drops what a lost connection left waiting, so that a new one carries on from what was run.
+func (b *Buffer) Restart() {
+	for i := range b.commands {
+		b.commands[i].Tick = -1
+	}
+	b.Newest = 0
+	b.Received = b.Applied
+	b.presses = b.presses[:0]
+	b.held.Look = b.current.Look
+	b.last = Press{}
+	b.layout.Neutral(b.held.Row)
+}
+
+// Add takes what is new in a bundle, given the last tick that was run. It returns the first tick
+// that the bundle newly accounts for, or 0. Each new view time is checked before it is kept.
+func (b *Buffer) Add(in *Bundle, ran int64, check *ViewCheck) (first int64, fault Fault) {
+	if in.Invalid {
+		fault |= OutOfRange
+	}
+	if len(in.Commands) == 0 {
+		return 0, fault
+	}
+	newest := in.Commands[0].Tick
+	if newest > ran+b.rate.Ticks(MaxAhead) {
+		return 0, fault | TooEarly
+	}
+	check.measure(newest, ran)
+	fault |= b.addPresses(in, check)
+	for i := len(in.Commands) - 1; i >= 0; i-- {
+		c := &in.Commands[i]
+		if c.Tick <= b.Newest {
+			continue
+		}
+		if c.HasViewTime && !check.believe(&c.ViewTime, c.Tick) {
+			fault |= FalseView
+		}
+		if first == 0 {
+			first = c.Tick
+		}
+		if c.Tick > ran {
+			b.commands.slot(c.Tick).Set(c)
+		} else if c.Tick > b.held.Tick {
+			b.held.Set(c) // too late to run, but the best guess at what is held now
+		}
+	}
+	b.Newest = max(b.Newest, newest)
+	check.raiseFloor(in.RenderFloor, newest)
+	return first, fault
+}
+
+func (b *Buffer) addPresses(in *Bundle, check *ViewCheck) (fault Fault) {
+	for _, p := range in.Presses {
+		if p.Number <= b.Received {
+			continue
+		}
+		if p.Number != b.Received+1 || len(b.presses) == MaxWaiting {
+			return fault | TooMany
+		}
+		b.Received = p.Number
+		if b.allowance < int64(b.rate) {
+			p.Button = -1 // it keeps its number, and matches no button
+			fault |= TooMany
+		} else {
+			b.allowance -= int64(b.rate)
+		}
+		// Had it been made earlier than the newest command, or than the press before it, it would
+		// have come before them.
+		claimed := p
+		p.Tick = max(p.Tick, b.Newest, b.last.Tick)
+		p.ViewTime.Render = max(min(p.ViewTime.Render, in.RenderFloor+clock.One-1), b.last.ViewTime.Render)
+		check.believe(&p.ViewTime, p.Tick)
+		if p != claimed {
+			p.ViewTime.Doubted = true
+			fault |= FalseView
+		}
+		b.last = p
+		b.presses = append(b.presses, p)
+	}
+	return fault
+}
+
+// Void empties all held input, which was made for a map that is gone.
+func (b *Buffer) Void() {
+	b.layout.Neutral(b.held.Row)
+	for i := range b.commands {
+		b.layout.Neutral(b.commands[i].Row)
+	}
+}
+
+// Next returns the input for tick, valid until the next call. If its command is missing, held input
+// is repeated for a while and is then neutral; a press is never repeated.
+func (b *Buffer) Next(tick int64, check *ViewCheck) (c *Command, presses []Press, missing bool) {
+	b.allowance = min(b.allowance+MaxPerSecond, MaxWaiting*int64(b.rate))
+	found := b.commands.find(tick)
+	if found != nil {
+		b.held.Set(found)
+	} else if tick-b.held.Tick > b.holdTicks {
+		b.layout.Neutral(b.held.Row)
+	}
+	b.current.Set(&b.held)
+	b.current.Tick = tick
+	if found == nil || !found.HasViewTime {
+		b.current.HasViewTime = false
+		b.current.ViewTime = check.estimate(tick, b.current.Look)
+	}
+	b.running = append(b.running[:0], runnable(b.presses, tick)...)
+	b.presses = slices.Delete(b.presses, 0, len(b.running))
+	b.Applied += int64(len(b.running))
+	return &b.current, b.running, found == nil
+}

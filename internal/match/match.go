@@ -1,0 +1,182 @@
+// Package match is the order of calls in an authoritative match: receive, run the ticks that are due,
+// send. It notices when a connection ends; what that means for the player's seat is up to the host.
+package match
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/hindcast/hindcast/internal/conn/gate"
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/replicate"
+	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
+	"github.com/hindcast/hindcast/internal/wire"
+)
+
+// MaxCatchUp is the most lost time that a match makes up at once. Beyond it the match slips.
+const MaxCatchUp = 250 * time.Millisecond
+
+// Config is a match's settings, with every default filled in.
+type Config struct {
+	Sim               sim.Config
+	Role              sim.Role
+	RewindOff         bool
+	HoldInput         time.Duration
+	Bounds            wire.Bounds
+	MaxBytesPerSecond int
+}
+
+// A Journal is told everything that a tick depends on besides the world itself.
+type Journal interface {
+	// Begin comes before a tick.
+	Begin(*sim.Outside)
+	// Picked comes for each rewind of a player's screen.
+	Picked(picks []view.Pick, exact bool)
+	// End comes after the tick.
+	End()
+}
+
+// Counters are a match's totals.
+type Counters struct {
+	// Ticks were run, and Slipped were due and given up.
+	Ticks, Slipped int64
+	// Commands is how many were due from connected players, and Late how many of those were missing.
+	Commands, Late int64
+	// Rewinds is how many screens were rebuilt, and RewoundFor how far back in all.
+	Rewinds    int64
+	RewoundFor time.Duration
+	Violations int64
+}
+
+// Add adds another match's totals.
+func (c *Counters) Add(o Counters) {
+	*c = Counters{c.Ticks + o.Ticks, c.Slipped + o.Slipped, c.Commands + o.Commands, c.Late + o.Late,
+		c.Rewinds + o.Rewinds, c.RewoundFor + o.RewoundFor, c.Violations + o.Violations}
+}
+
+// A Match is one simulation and its players. It is not safe for concurrent use.
+type Match struct {
+	World     *state.World
+	Authority *sim.Authority
+	Encoder   *replicate.Encoder
+	Counters  Counters
+
+	config     Config
+	players    []*Player // in order of id
+	lastPlayer state.Player
+	interest   *replicate.Interest
+	outside    sim.Outside // of the next tick
+	journals   []Journal
+	epoch      time.Time // when the world's first tick was due; zero until Due is called
+	batch      gate.Batch
+	buffers    wire.Buffers
+	row        []int64
+}
+
+// New starts a match.
+func New(config Config) *Match {
+	m := &Match{config: config, outside: sim.Outside{Role: config.Role, RewindOff: config.RewindOff}}
+	m.Authority = sim.NewAuthority(config.Sim, m)
+	m.World = m.Authority.Sim.World
+	m.Encoder = replicate.NewEncoder(m.World)
+	m.interest = replicate.NewInterest(m.World, m.Authority)
+	m.Authority.Start(&m.outside)
+	return m
+}
+
+// Started returns what the rules were started with.
+func (m *Match) Started() *sim.Outside {
+	return &sim.Outside{Role: m.config.Role, RewindOff: m.config.RewindOff}
+}
+
+// Observe adds a journal, from the next tick.
+func (m *Match) Observe(j Journal) { m.journals = append(m.journals, j) }
+
+// NextTick is when the next tick is due.
+func (m *Match) NextTick() time.Time { return m.dueAt(m.World.Now + 1) }
+
+func (m *Match) dueAt(tick int64) time.Time {
+	return m.epoch.Add(m.World.Rate.Duration(tick - m.World.First))
+}
+
+// Due reports whether a tick is due, after giving up those that are too late to make up.
+func (m *Match) Due(now time.Time) bool {
+	rate := m.World.Rate
+	if m.epoch.IsZero() {
+		m.epoch = now.Add(-rate.Duration(1))
+	}
+	behind := now.Sub(m.NextTick())
+	if behind > MaxCatchUp {
+		lost := rate.Ticks(behind - MaxCatchUp) // whole ticks, so that staggered matches stay so
+		m.epoch = m.epoch.Add(rate.Duration(lost))
+		m.Counters.Slipped += lost
+	}
+	return behind >= 0
+}
+
+// Tick runs the next tick, and queues its events and messages for the players.
+func (m *Match) Tick(now time.Time) {
+	mapTick := m.World.MapTick
+	m.outside.Intents = m.outside.Intents[:0]
+	for _, p := range m.players {
+		m.prepare(p, now)
+	}
+	for _, j := range m.journals {
+		j.Begin(&m.outside)
+	}
+	m.Authority.Run(&m.outside)
+	m.outside.Happenings = m.outside.Happenings[:0]
+	m.Counters.Ticks++
+	for _, j := range m.journals {
+		j.End()
+	}
+	m.players = slices.DeleteFunc(m.players, func(p *Player) bool { return m.World.Seat(p.ID) == nil })
+	m.interest.Sort()
+	for _, p := range m.players {
+		if m.World.MapTick != mapTick {
+			p.buffer.Void()
+		}
+		m.queueOutput(p, now)
+	}
+}
+
+func (m *Match) happen(h sim.Happening) { sim.AppendHappening(&m.outside.Happenings, h) }
+
+// Post gives the rules a request from no player, at the next tick.
+func (m *Match) Post(request int, row []int64) {
+	m.happen(sim.Happening{What: sim.Requested, Request: request, Row: row})
+}
+
+// AddLocalPlayer notes that the server's own process plays too.
+func (m *Match) AddLocalPlayer() {
+	if m.outside.Role == sim.Dedicated {
+		m.outside.Role = sim.Host
+	}
+}
+
+// SetRewind switches rewind for the whole match.
+func (m *Match) SetRewind(on bool, now time.Time) {
+	if m.outside.RewindOff != on {
+		return
+	}
+	m.outside.RewindOff = !on
+	for _, p := range m.players {
+		p.sendReliably(m.buffers.RewindMessage(!on), now)
+	}
+}
+
+// Pick implements view.Picker.
+func (m *Match) Pick(picks []view.Pick, s *state.Seat, at input.ViewTime, f view.Fidelity) (all []view.Pick, exact bool) {
+	if i, ok := slices.BinarySearchFunc(m.players, s.ID, func(p *Player, who state.Player) int { return cmp.Compare(p.ID, who) }); ok {
+		picks, exact = m.players[i].table.Pick(picks, at, f)
+	}
+	m.Counters.Rewinds++
+	m.Counters.RewoundFor += m.World.Rate.Duration(m.World.Now - at.Render.Tick())
+	for _, j := range m.journals {
+		j.Picked(picks, exact)
+	}
+	return picks, exact
+}

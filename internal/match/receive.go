@@ -1,0 +1,73 @@
+package match
+
+import (
+	"time"
+
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/wire"
+)
+
+const (
+	// skipAllowance is the further delay that a client may claim if a snapshot of the last
+	// skipMemory left entities out.
+	skipAllowance = 100 * time.Millisecond
+	skipMemory    = 10 * time.Second
+)
+
+// Receive reads every player's packets, and notices the connections that have ended.
+func (m *Match) Receive(now time.Time) {
+	for _, p := range m.players {
+		for p.online() && m.World.Seat(p.ID) != nil {
+			packet, ok := p.conn.Receive()
+			if !ok {
+				break
+			}
+			m.read(p, packet, now)
+		}
+		if p.online() {
+			p.ending, _ = p.conn.Ended(now)
+		}
+	}
+}
+
+func (s *session) expel(fault input.Fault, detail string, now time.Time) {
+	s.fault |= fault
+	s.Disconnect(admit.Ending{Reason: admit.Violation, Detail: detail}, now)
+}
+
+func (m *Match) read(p *Player, packet admit.Packet, now time.Time) {
+	w := m.World
+	bundle, result := p.peer.ReadInput(packet, w.Now, p.buffer.Received, p.session)
+	if p.requests.overflowed {
+		p.expel(input.TooChatty, "too many requests", now)
+	} else if result == wire.Malformed {
+		p.expel(input.Malformed, "a packet was malformed", now)
+	}
+	if result != wire.Taken {
+		return
+	}
+	p.started = true
+	if w.MapTick > w.First && p.table.Acknowledged() < w.MapTick {
+		for i := range bundle.Commands {
+			w.Game.Input.Neutral(bundle.Commands[i].Row) // made for the last map
+		}
+	}
+	slack := p.snapshotInterval(w.Rate) + w.Rate.Ticks(p.settings.Delay)
+	if p.table.SkippedSince(w.Now - w.Rate.Ticks(skipMemory)) {
+		slack += w.Rate.Ticks(skipAllowance)
+	}
+	p.check.Allow(slack)
+	first, fault := p.buffer.Add(bundle, w.Now, p.check)
+	p.fault |= fault
+	if early := m.dueAt(first).Sub(packet.At); first != 0 && (p.feedback.worst == 0 || early < p.feedback.early) {
+		p.feedback.worst = first
+		p.feedback.early = early
+	}
+}
+
+// Settings implements wire.ClientMessages.
+func (s *session) Settings(asked wire.Settings) { s.settings = s.bounds.Grant(asked) }
+
+// Request implements wire.ClientMessages.
+func (s *session) Request(value []byte) { s.requests.push(value) }

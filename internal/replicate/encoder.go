@@ -1,0 +1,150 @@
+package replicate
+
+import (
+	"github.com/hindcast/hindcast/internal/base/bits"
+	"github.com/hindcast/hindcast/internal/codec"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/wire"
+)
+
+// An Encoder holds what all of a match's tables share: the code books, and this tick's coded rows.
+// Clients with the same baselines for an entity are sent the same bits, coded once.
+type Encoder struct {
+	world   *state.World
+	shapes  *wire.Shapes
+	maxAge  int64 // of a baseline
+	library library
+
+	// marks finds an entity's slot in the table being written, by the entity's Index.
+	marks   []mark
+	stamp   uint32
+	entries []wire.Entry
+	ranked  []rank
+
+	coder    codec.Coder
+	prepared uint64 // the recipe that coder is for, or 0
+	changed  []int64
+	rows     bits.Writer
+	heads    []int32 // by Index: one more than the place in coded of the entity's latest coding
+	coded    []coding
+	expected expected
+
+	fieldBits [][]int64
+	scratch   bits.Writer
+}
+
+type mark struct {
+	stamp uint32
+	slot  int32
+}
+
+type coding struct {
+	recipe     uint64 // all that it depends on besides the entity: samples, shape and book
+	next       int32
+	from, size int32 // in rows
+	op         wire.Op
+	sent       bool
+}
+
+// NewEncoder returns the encoder for a world.
+func NewEncoder(w *state.World) *Encoder {
+	shapes := wire.NewShapes(w.Game)
+	return &Encoder{world: w, shapes: shapes, maxAge: w.Rate.Ticks(state.MaxGap), library: newLibrary(shapes.List)}
+}
+
+// FieldBits returns the bits sent of each kind's columns since it was first called. Counting them
+// costs about as much as coding each row for each client.
+func (enc *Encoder) FieldBits() [][]int64 {
+	for _, k := range enc.world.Game.Kinds[len(enc.fieldBits):] {
+		enc.fieldBits = append(enc.fieldBits, make([]int64, k.Layout.Width()))
+	}
+	return enc.fieldBits
+}
+
+// BeginTick drops the last tick's coded rows, and adopts a better book if one has been learned.
+func (enc *Encoder) BeginTick() {
+	if grow := enc.world.Indexes() - len(enc.marks); grow > 0 {
+		enc.marks = append(enc.marks, make([]mark, grow)...)
+		enc.heads = append(enc.heads, make([]int32, grow)...)
+	}
+	clear(enc.heads)
+	enc.changed = enc.world.ChangedAt()
+	enc.rows.Reset()
+	enc.coded = enc.coded[:0]
+	enc.prepared = 0
+	enc.library.review()
+}
+
+// observeEvery is how many snapshots share one look by the trainer at rows that were already coded.
+const observeEvery = 17
+
+func recipeOf(s *slot, from wire.Baselines, b *book) uint64 {
+	return uint64(from) | uint64(s.shape)<<32 | uint64(b.number)<<48
+}
+
+// code returns an entity's row coded against the given samples, valid until the next call.
+func (enc *Encoder) code(s *slot, from wire.Baselines, b *book) *coding {
+	var c *coding
+	recipe := recipeOf(s, from, b)
+	for i := enc.heads[s.index]; ; i = c.next {
+		if i == 0 {
+			c = enc.add(s, from, b)
+			break
+		}
+		c = &enc.coded[i-1]
+		if c.recipe == recipe {
+			break
+		}
+	}
+	switch {
+	case c.op == wire.OpSame:
+	case !c.sent:
+		c.sent = true
+		if enc.library.trainer.Count(int(s.shape), 1) {
+			enc.sample(s, from, c.op)
+		}
+	case c.op == wire.OpDelta && enc.stamp%observeEvery == 0 && enc.library.trainer.Count(int(s.shape), observeEvery):
+		enc.sample(s, from, c.op)
+	}
+	return c
+}
+
+// add codes a row in a way that it has not been in this tick.
+func (enc *Encoder) add(s *slot, from wire.Baselines, b *book) *coding {
+	e := s.entity
+	shape, recipe := int(s.shape), recipeOf(s, from, b)
+	enc.coded = append(enc.coded, coding{recipe: recipe, next: enc.heads[s.index], from: int32(enc.rows.Len()), op: wire.OpDelta})
+	enc.heads[s.index] = int32(len(enc.coded))
+	c := &enc.coded[len(enc.coded)-1]
+
+	var base, prev []int64
+	if from != 0 {
+		base, prev = e.Track.Pair(enc.world.Now-from.Age(), from.Gap())
+	}
+	switch teleports := len(e.Row) - 1; {
+	case base == nil || base[teleports] != e.Row[teleports]:
+		c.op = wire.OpArrive
+		wire.WriteWholeRow(&enc.rows, b.Book, shape, e.Row)
+	case e.Kind.Layout.Differs(e.Row, base, s.audience) < 0:
+		c.op = wire.OpSame
+		return c
+	case prev == nil || from.Gap() == 0:
+		b.Encode(&enc.rows, shape, e.Row, codec.Ref{Base: base, Age: int(from.Age())})
+	default:
+		if recipe != enc.prepared {
+			enc.prepared = recipe
+			b.Prepare(&enc.coder, shape, int(from.Age()), int(from.Gap()))
+		}
+		enc.coder.Encode(&enc.rows, e.Row, base, prev)
+	}
+	c.size = int32(enc.rows.Len()) - c.from
+	return c
+}
+
+func (enc *Encoder) sample(s *slot, from wire.Baselines, as wire.Op) {
+	var ref codec.Ref
+	if as == wire.OpDelta {
+		from.Find(&ref, &s.entity.Track, enc.world.Now)
+	}
+	enc.library.trainer.Sample(int(s.shape), s.entity.Row, &ref)
+}

@@ -1,0 +1,71 @@
+package schema
+
+// MaxParts bounds a game's kinds, events and other types together.
+const MaxParts = 1024
+
+// A Game is the untyped half of a definition. It does not change once a match exists.
+type Game struct {
+	Name, Version      string
+	Input              *Layout
+	Kinds              []*Kind
+	Steps              []Step
+	Events             []EventType
+	Effects            []EffectType
+	Requests, Messages []*Layout
+}
+
+// A Kind is one type of entity.
+type Kind struct {
+	Index  int
+	Layout *Layout
+	KindOptions
+	Filtered bool
+}
+
+// KindOptions are the choices that a game makes for a kind.
+type KindOptions struct {
+	Rewound, Shared, Latest, Projectile, Singleton bool
+	// Setup marks a singleton from which each side builds something of its own.
+	Setup bool
+
+	// Only the server acts on the rest, so they are not in the descriptor.
+
+	// Audience is who is sent the entities at all.
+	Audience Audience
+	Radius   float64
+	Priority float64
+}
+
+// A Step is one registered rule.
+type Step struct {
+	Kind   *Kind // nil for a whole-world step
+	Server bool
+}
+
+// An EventType describes one type of event.
+type EventType struct {
+	Layout                  *Layout
+	Reliable, ConfirmedOnly bool
+}
+
+// An EffectType describes one type of effect, and the kind that it acts on.
+type EffectType struct {
+	Layout *Layout
+	Kind   *Kind
+}
+
+// KindLayouts returns the layout of each kind.
+func (g *Game) KindLayouts() (all []*Layout) {
+	for _, k := range g.Kinds {
+		all = append(all, k.Layout)
+	}
+	return all
+}
+
+// EventLayouts returns the layout of each type of event.
+func (g *Game) EventLayouts() (all []*Layout) {
+	for _, t := range g.Events {
+		all = append(all, t.Layout)
+	}
+	return all
+}

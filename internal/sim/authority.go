@@ -1,0 +1,231 @@
+package sim
+
+import (
+	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
+)
+
+// What is a type of Happening. Recordings store its values.
+type What uint8
+
+// The things that happen to a match from outside.
+const (
+	Joined What = iota
+	Dropped
+	Resumed
+	Left
+	Requested
+	Violated
+)
+
+// A Happening reaches the rules at the start of a tick.
+type Happening struct {
+	What           What
+	Who            state.Player
+	Name, Identity string       // Joined
+	Ending         admit.Ending // Dropped, Left
+	Request        int          // Requested, with its value in Row
+	Row            []int64
+	Fault          input.Fault // Violated
+}
+
+// AppendHappening appends a copy of h, in memory that the list has used before.
+func AppendHappening(list *[]Happening, h Happening) {
+	slot := reuse.Next(list)
+	h.Row = append(slot.Row[:0], h.Row...)
+	*slot = h
+}
+
+// Outside is all that a tick depends on besides the world and the samples that players held.
+type Outside struct {
+	Role Role
+	// RewindOff makes every shot meet the present.
+	RewindOff  bool
+	Happenings []Happening
+	// Intents has one for each of the world's seats, before the happenings.
+	Intents []input.Intent
+}
+
+// An Authority is the server's simulation.
+type Authority struct {
+	Sim *Sim
+	// Ended asks the host to end the match, and EndReason says why.
+	Ended     bool
+	EndReason string
+
+	rewinder   *view.Rewinder
+	lastID     state.ID
+	mapChanged bool
+}
+
+// NewAuthority returns a server's simulation of an empty world. The picker says which samples a
+// player held when they saw something.
+func NewAuthority(config Config, picker view.Picker) *Authority {
+	a := new(Authority)
+	a.Sim = newSim(config, config.Settings.ServerHorizon(), serverSide{a}, a)
+	a.rewinder = view.NewRewinder(a.Sim.World, picker)
+	return a
+}
+
+// Start runs the rules' start. Of the outside it takes only the role and the switch.
+func (a *Authority) Start(out *Outside) {
+	s := a.Sim
+	s.role = out.Role
+	s.Views.rewindOff = out.RewindOff
+	s.Scope.start(Cause{scope: scopeOutside, server: true})
+	s.rules.Start()
+	a.finish()
+	s.Output.Clear() // nobody is there to hear it
+}
+
+// Run runs the next tick: what happened, each player's turn of the mouse, effects that are due, the
+// steps, and last the catching up of new projectiles. Its output lasts until the next.
+func (a *Authority) Run(out *Outside) {
+	s := a.Sim
+	s.role = out.Role
+	s.Views.rewindOff = out.RewindOff
+	s.Output.Clear()
+	s.begin(out.Intents)
+	for i := range out.Happenings {
+		s.Scope.start(Cause{scope: mix(scopeOutside, uint64(i)), when: s.Scope.age(), server: true})
+		a.happen(&out.Happenings[i])
+	}
+	s.turnAims()
+	s.Effects.applyDue()
+	s.Effects.Keep(func(p *state.Pending) bool { return p.Due > s.World.Now })
+	s.runSteps()
+	a.finish()
+}
+
+func (a *Authority) finish() {
+	s := a.Sim
+	s.writer.Commit(s.CatchingUp)                // so that projectiles catch up against this tick too
+	for i := 0; i < len(s.flights.active); i++ { // flying may add more
+		s.fly(s.flights.active[i], s.World.Now)
+	}
+	s.flights.active = s.flights.active[:0]
+	if a.mapChanged {
+		a.mapChanged = false
+		s.writer.SetMapTick(s.World.Now)
+		s.Effects.Keep(func(p *state.Pending) bool { return p.Root == 0 }) // a projectile's came from the old map
+		for _, k := range s.World.Game.Kinds {
+			for _, e := range s.World.Of(k) {
+				s.writer.Teleport(e)
+			}
+		}
+	}
+	s.commit()
+}
+
+func (a *Authority) happen(h *Happening) {
+	s := a.Sim
+	seat := s.World.Seat(h.Who)
+	switch {
+	case h.What == Joined:
+		seat = s.writer.AddSeat(h.Who, h.Name, h.Identity, state.Applied{})
+	case seat == nil && (h.Who != 0 || h.What != Requested):
+		return
+	case h.What == Resumed:
+		// The copies that the player kept went with their last connection.
+		a.eachOwned(seat, func(e *state.Entity) {
+			if e.Origin == state.KeptByOwner {
+				s.writer.DisownPrediction(e)
+			}
+		})
+	}
+	s.rules.Happen(h, seat)
+	if h.What == Left {
+		a.eachOwned(seat, func(e *state.Entity) { s.Remove(e.ID) })
+		s.writer.RemoveSeat(seat)
+	}
+}
+
+func (a *Authority) eachOwned(seat *state.Seat, visit func(*state.Entity)) {
+	w := a.Sim.World
+	for _, k := range w.Game.Kinds {
+		for _, e := range w.Owned(k) {
+			if e.Owner == seat.ID {
+				visit(e)
+			}
+		}
+	}
+}
+
+// Visible runs the filter of an entity's kind, for one player.
+func (a *Authority) Visible(e *state.Entity, to *state.Seat) bool { return a.Sim.rules.Visible(e, to) }
+
+// End asks for the match to end after this tick.
+func (a *Authority) End(reason string) {
+	a.Ended = true
+	a.EndReason = reason
+}
+
+// ChangeMap makes this tick a cut: nothing is interpolated, rewound or pressed across it, and the
+// effects that are waiting are dropped.
+func (a *Authority) ChangeMap() {
+	if w := a.Sim.World; w.Now > w.First {
+		a.mapChanged = true
+		a.Sim.Effects.Keep(func(*state.Pending) bool { return false })
+	}
+}
+
+// Give changes an entity's owner.
+func (a *Authority) Give(id state.ID, to state.Player) {
+	if e := a.Sim.World.Get(id); e != nil {
+		a.Sim.writer.Give(e, to)
+		a.Sim.writer.DisownPrediction(e)
+	}
+}
+
+// Regroup moves an entity to another group.
+func (a *Authority) Regroup(id state.ID, to state.Group) {
+	if e := a.Sim.World.Get(id); e != nil {
+		a.Sim.writer.Regroup(e, to)
+	}
+}
+
+// Kick asks for a player to be removed after this tick.
+func (a *Authority) Kick(seat *state.Seat, reason string) { a.Sim.writer.Kick(seat, reason) }
+
+// SetGroups replaces the groups that a player is in.
+func (a *Authority) SetGroups(seat *state.Seat, groups []state.Group) {
+	a.Sim.writer.SetGroups(seat, groups)
+}
+
+// Watch centres a player's interest on an entity.
+func (a *Authority) Watch(seat *state.Seat, id state.ID) { a.Sim.writer.Watch(seat, id) }
+
+// Resync has a player sent everything from nothing, and cuts the paths of their own entities.
+func (a *Authority) Resync(seat *state.Seat) {
+	a.Sim.writer.Resync(seat)
+	a.Sim.writer.Touch(seat)
+	a.eachOwned(seat, a.Sim.writer.Teleport)
+}
+
+type serverSide struct{ a *Authority }
+
+func (side serverSide) Seen(p *view.Picture, seat *state.Seat, at input.ViewTime, f view.Fidelity) bool {
+	return side.a.rewinder.Seen(p, seat, at, f)
+}
+
+func (side serverSide) Paint(p *view.Picture, k *schema.Kind) { side.a.rewinder.Paint(p, k) }
+
+func (side serverSide) spawnID(keyed state.ID, spawn *Spawn) state.ID {
+	s := side.a.Sim
+	if spawn.Local || !s.Scope.cause.server && s.World.Find(keyed) == nil {
+		return keyed
+	}
+	side.a.lastID++
+	return side.a.lastID
+}
+
+func (serverSide) makes(e *state.Entity, spawn *Spawn, flight *Flight) bool {
+	if flight != nil {
+		e.Motion = state.CaughtUp
+	}
+	return !spawn.Local
+}

@@ -1,0 +1,176 @@
+package sim
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/state"
+)
+
+// A Cause is why the code now running is running. Its key is the same on both sides and in every
+// replay, whatever else ran on one side only, because it is made from where the code is (a step, an
+// entity, an edit) and when (a press, or else a tick), never from how much ran before.
+type Cause struct {
+	scope, when uint64
+	self        *state.Entity
+	seat        *state.Seat // the player whose input this is
+	press       *input.Press
+	flight      *Flight
+	server      bool // no client runs this
+	everyone    bool // every client runs this
+	past        bool // the flight is behind the present
+}
+
+// A Scope follows the cause of the running code, and makes its keys and random numbers.
+type Scope struct {
+	sim        *Sim
+	cause      Cause
+	counts     map[uint64]uint32 // of the keys made in this tick, by cause and use
+	trace      func(string)
+	secret     rand.ChaCha8
+	secretTick int64
+}
+
+// start begins a rule, whose pictures may reuse the memory of the last one's.
+func (s *Scope) start(c Cause) {
+	s.cause = c
+	s.sim.Views.used = 0
+}
+
+// Leave goes back to the cause that an Enter function returned.
+func (s *Scope) Leave(outer Cause) { s.cause = outer }
+
+// Enter makes an entity's own step the cause.
+func (s *Scope) Enter(e *state.Entity) (outer Cause) {
+	outer = s.cause
+	c := &s.cause
+	c.scope = mix(c.scope, uint64(e.ID))
+	c.self = e
+	c.seat = s.sim.World.Seat(e.Owner)
+	c.flight = s.sim.FlightOf(e)
+	if c.press == nil {
+		c.when = s.age()
+	}
+	c.everyone = e.Kind.Shared && (outer.everyone || outer.self == nil && outer.seat == nil)
+	c.server = c.server || e.Origin == state.Unpredicted || !e.Kind.Shared && c.seat == nil
+	if f := c.flight; f != nil {
+		if !c.past {
+			f.Flown = s.sim.World.Now
+		}
+		c.when = uint64(f.Flown - e.Born)
+		c.server = c.server || !e.SpawnPredicted()
+	}
+	return outer
+}
+
+// EnterServer begins code that only the server runs.
+func (s *Scope) EnterServer() (outer Cause) {
+	outer = s.cause
+	s.cause.scope = mix(outer.scope, scopeServer)
+	s.cause.server = true
+	return outer
+}
+
+// EnterEdit begins a change to an entity from some other code. Whoever ran that code runs the edit
+// too only if they also predict the entity.
+func (s *Scope) EnterEdit(e *state.Entity) (outer Cause) {
+	outer = s.cause
+	c := &s.cause
+	c.scope = mix(mix(c.scope, scopeEdit), uint64(e.ID))
+	switch {
+	case e == c.self:
+	case c.flight != nil || e.Flies() || e.Origin == state.Unpredicted:
+		c.server = true
+	case e.Kind.Shared:
+	case c.everyone:
+		c.everyone = false
+		c.seat = s.sim.World.Seat(e.Owner)
+		c.server = c.server || c.seat == nil
+	default:
+		c.server = c.server || c.seat == nil || c.seat.ID != e.Owner
+	}
+	return outer
+}
+
+// EnterPress makes a press the cause.
+func (s *Scope) EnterPress(seat *state.Seat, p *input.Press) (outer Cause) {
+	outer = s.cause
+	c := &s.cause
+	c.when = mix(mix(whenPress, uint64(seat.ID)), uint64(p.Number))
+	c.seat = seat
+	c.press = p
+	c.everyone = false
+	return outer
+}
+
+// InputOf returns the seat whose input the running code may read, or nil. A projectile that is
+// behind the present has no input.
+func (s *Scope) InputOf(who state.Player) *state.Seat {
+	if s.cause.past {
+		return nil
+	}
+	return s.sim.World.Seat(who)
+}
+
+// Runs reports whether a press is run: it must be recent, and made on this map.
+func (s *Scope) Runs(p *input.Press) bool {
+	w := s.sim.World
+	return p.ViewTime.Newest >= w.MapTick && w.Now-p.Tick <= w.Rate.Ticks(input.MaxPressAge)
+}
+
+// Self is the entity whose step is running, or 0.
+func (s *Scope) Self() state.ID {
+	if s.cause.self == nil {
+		return 0
+	}
+	return s.cause.self.ID
+}
+
+// Who is the player whose input is running, or 0.
+func (s *Scope) Who() state.Player {
+	if s.cause.seat == nil {
+		return 0
+	}
+	return s.cause.seat.ID
+}
+
+// Tick is the tick as the running code knows it. For a projectile that is its shooter's.
+func (s *Scope) Tick() int64 {
+	if f := s.cause.flight; f != nil {
+		return f.Flown + f.Shift
+	}
+	return s.sim.World.Now
+}
+
+// worldTick is the tick of the world at which the running code acts.
+func (s *Scope) worldTick() int64 {
+	if f := s.cause.flight; f != nil {
+		return f.Flown
+	}
+	return s.sim.World.Now
+}
+
+func (s *Scope) age() uint64 { return uint64(s.sim.World.Now - s.sim.World.First) }
+
+func (s *Scope) pressNumber() int64 {
+	switch c := &s.cause; {
+	case c.press != nil:
+		return c.press.Number
+	case c.flight != nil:
+		return c.flight.Entity.Press
+	}
+	return 0
+}
+
+// describe spells the current cause for a trace, the same way on both sides.
+func (s *Scope) describe() string {
+	c := &s.cause
+	cause := fmt.Sprintf("tick:%d", s.sim.World.Now)
+	if c.press != nil {
+		cause = fmt.Sprintf("press:%d", c.press.Number)
+	} else if c.flight != nil {
+		cause = fmt.Sprintf("age:%d", c.when)
+	}
+	return fmt.Sprintf("player=%d entity=%d cause=%s predicted=%t", s.Who(), s.Self(), cause, !c.server)
+}

@@ -1,0 +1,113 @@
+package sim
+
+import (
+	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/state"
+)
+
+// MaxPending bounds the effects that wait for their tick.
+const MaxPending = 4096
+
+// Effects applies the changes to an entity that its owner can predict although they come from outside.
+type Effects struct {
+	// Pending holds the effects that wait for their tick. They are in order of key, so that those due
+	// at one tick run in the same order on both sides.
+	Pending []state.Pending
+
+	sim      *Sim
+	applying []int64
+}
+
+// target returns the living entity that an effect can act on, or nil.
+func (x *Effects) target(effect int, id state.ID) *state.Entity {
+	w := x.sim.World
+	if e := w.Get(id); e != nil && e.Kind == w.Game.Effects[effect].Kind {
+		return e
+	}
+	return nil
+}
+
+// Send applies an effect now, unless a projectile sends it to its own shooter: then it waits for
+// the tick at which the shooter sees that happen.
+func (x *Effects) Send(effect int, target state.ID, value []int64) {
+	s, e := x.sim, x.target(effect, target)
+	if e == nil {
+		return
+	}
+	if f := s.Scope.cause.flight; f != nil && e.Owner == f.Entity.Owner && e.PredictedBy(e.Owner) {
+		// The server cannot go back before this tick. A client can, by replaying.
+		after := s.World.Now
+		if f.Entity.Motion == state.Flown {
+			after = f.Fired
+		}
+		x.postpone(effect, e, value, max(s.Scope.Tick(), after+1))
+	} else if s.Editable(target) != nil {
+		outer := s.Scope.EnterEdit(e)
+		s.rules.Apply(effect, e, value)
+		s.Scope.Leave(outer)
+	}
+}
+
+// Announce applies an effect as soon as the target's owner can predict it, and returns that tick.
+func (a *Authority) Announce(effect int, target state.ID, value []int64) (due int64) {
+	w, x := a.Sim.World, &a.Sim.Effects
+	e := x.target(effect, target)
+	if e == nil {
+		return w.Now
+	}
+	due = w.Now + 1
+	if owner := w.Seat(e.Owner); owner != nil {
+		due += owner.Intent.Lead
+	}
+	x.postpone(effect, e, value, due)
+	return due
+}
+
+func (x *Effects) postpone(effect int, e *state.Entity, value []int64, due int64) {
+	scope := &x.sim.Scope
+	key := mix(scope.key(useSend+uint64(effect)+uint64(e.ID)<<20), uint64(e.ID)) >> (64 - state.KeyBits)
+	if len(x.Pending) == MaxPending {
+		return
+	}
+	p := state.Pending{Key: key, Type: effect, Target: e.ID, Owner: e.Owner, Due: due, Row: value, Found: scope.worldTick()}
+	if f := scope.cause.flight; f != nil {
+		p.Root = f.Root
+	}
+	x.Add(&p)
+}
+
+// Add copies in a waiting effect.
+func (x *Effects) Add(p *state.Pending) {
+	slot := reuse.Next(&x.Pending)
+	row := append(slot.Row[:0], p.Row...)
+	*slot = *p
+	slot.Row = row
+	for i := len(x.Pending) - 1; i > 0 && x.Pending[i-1].Key > x.Pending[i].Key; i-- {
+		x.Pending[i-1], x.Pending[i] = x.Pending[i], x.Pending[i-1]
+	}
+}
+
+// Keep drops the waiting effects for which keep is false.
+func (x *Effects) Keep(keep func(*state.Pending) bool) { reuse.Keep(&x.Pending, keep) }
+
+func (x *Effects) applyDue() {
+	s := x.sim
+	// An effect may add others, which moves these about; so each pass finds the next by its key.
+	for i, after := 0, int64(-1); i < len(x.Pending); i++ {
+		p := &x.Pending[i]
+		if p.Due != s.World.Now || int64(p.Key) <= after {
+			continue
+		}
+		after = int64(p.Key)
+		e, root := x.target(p.Type, p.Target), s.FlightOf(s.World.Find(p.Root))
+		if e == nil || !e.Simulated() || root != nil && root.inDoubt {
+			continue
+		}
+		x.applying = append(x.applying[:0], p.Row...)
+		s.Scope.start(Cause{scope: scopeEffect})
+		s.Scope.Enter(e)
+		s.Scope.cause.when = p.Key
+		s.writer.Touch(s.Scope.cause.seat) // its owner predicts it only if a snapshot told of it in time
+		s.rules.Apply(p.Type, e, x.applying)
+	}
+}

@@ -1,0 +1,212 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
+)
+
+// A Prediction is a client's simulation. It runs the entities that the client predicts, and holds
+// copies of the others for their steps to read.
+type Prediction struct {
+	Sim *Sim
+	// Me is the client's own seat.
+	Me *state.Seat
+
+	trace   func(string)
+	samples view.Past
+}
+
+// Start is where a client comes into a match.
+type Start struct {
+	Player state.Player
+	Tick   int64
+	// Applied is how much input the server has run from this player's earlier connections.
+	Applied   state.Applied
+	RewindOff bool
+}
+
+// NewPrediction returns a client's simulation of an empty world. samples draws the entities that it
+// does not predict, from the snapshots that the client holds.
+func NewPrediction(config Config, start Start, samples view.Past) *Prediction {
+	p := &Prediction{trace: config.Trace, samples: samples}
+	config.Trace = nil // replays are not traced, so each run says whether it is
+	s := newSim(config, config.Settings.ClientHorizon(), clientSide{p}, nil)
+	s.writer.SetNow(start.Tick)
+	s.Views.rewindOff = start.RewindOff
+	p.Sim = s
+	p.Me = s.writer.AddSeat(start.Player, "", "", start.Applied)
+	s.writer.SetGroups(p.Me, []state.Group{state.OwnGroup})
+	return p
+}
+
+// Run predicts the next tick, and reports whether a step asked what the player saw when its command
+// closed. Output gathers until it is cleared, and effects are kept after their tick for replays.
+func (p *Prediction) Run(in input.Intent, traced bool) (askedViewTime bool) {
+	s := p.Sim
+	if traced {
+		s.Scope.trace = p.trace
+	}
+	s.begin([]input.Intent{in})
+	s.turnAims()
+	s.Effects.applyDue()
+	s.runSteps()
+	s.commit()
+	s.Scope.trace = nil
+	return s.Views.askedViewTime
+}
+
+// SetRewindOff follows the server's switch.
+func (p *Prediction) SetRewindOff(off bool) { p.Sim.Views.rewindOff = off }
+
+// ChangeMap follows the server's change of map.
+func (p *Prediction) ChangeMap(tick int64) { p.Sim.writer.SetMapTick(tick) }
+
+// Distance measures between two rows of a kind, as the game defines it.
+func (p *Prediction) Distance(k *schema.Kind, a, b []int64) float64 {
+	return p.Sim.rules.Distance(k, a, b)
+}
+
+// RollBack takes the predicted entities back to how they were after tick. Flights that the server
+// has not yet accounted for are in doubt, until the replay spawns them again.
+func (p *Prediction) RollBack(tick int64, applied state.Applied) {
+	w, writer := p.Sim.World, p.Sim.writer
+	writer.SetNow(tick)
+	writer.SetApplied(p.Me, tick, applied)
+	for _, e := range slices.Backward(w.Dead()) {
+		if e.Simulated() && e.Died > tick {
+			writer.Revive(e)
+		}
+	}
+	for _, k := range w.Game.Kinds {
+		for i := len(w.Of(k)) - 1; i >= 0 && w.Simulates(k); i-- {
+			switch e := w.Of(k)[i]; {
+			case !e.Simulated():
+			case e.Born > tick:
+				writer.Drop(e)
+			default:
+				writer.Restore(e, tick)
+			}
+		}
+	}
+	for _, f := range p.Flights() {
+		if f.Root == f.Entity.ID && !f.Acknowledged(tick, applied.Press) {
+			f.inDoubt = true
+		}
+	}
+}
+
+// SkipTo jumps to a tick without running those between, and turns one entity's aim as they would have.
+func (p *Prediction) SkipTo(tick int64, applied state.Applied, aimed state.ID) {
+	w, writer := p.Sim.World, p.Sim.writer
+	if e := w.Get(aimed); e != nil && e.Kind.Layout.Aim >= 0 {
+		input.Turn(e.Row[e.Kind.Layout.Aim:], p.Me.Applied().Look, applied.Look)
+		writer.Record(e, w.Now, e.Row)
+	}
+	writer.SetNow(tick)
+	writer.SetApplied(p.Me, tick, applied)
+	for _, f := range p.Flights() {
+		f.inDoubt = false
+	}
+}
+
+// Mirror adds a copy of an entity that the client does not predict, or gives the copy a new row.
+func (p *Prediction) Mirror(a *view.Arrival, row []int64) *state.Entity {
+	w := p.Sim.World
+	if e := p.Mirrored(a); e != nil {
+		copy(e.Row, row)
+		return e
+	}
+	return p.Sim.writer.Add(&state.Entity{ID: a.ID, Kind: a.Kind, Owner: a.Owner, Row: row, Motion: state.Mirrored, Born: w.Now, Spawned: w.Now})
+}
+
+// Mirrored returns the copy that Mirror made, or nil.
+func (p *Prediction) Mirrored(a *view.Arrival) *state.Entity {
+	if e := p.Sim.World.Find(a.ID); e != nil && e.Motion == state.Mirrored && e.Kind == a.Kind && e.Owner == a.Owner {
+		return e
+	}
+	return nil
+}
+
+// Predicted returns the client's own simulation of an entity, alive or lately dead, or nil.
+func (p *Prediction) Predicted(a *view.Arrival) *state.Entity {
+	if e := p.Sim.World.Find(a.ID); e != nil && e.Simulated() && e.Kind == a.Kind {
+		return e
+	}
+	return nil
+}
+
+// Install gives a predicted entity the server's row for the present tick, and makes it if need be.
+func (p *Prediction) Install(a *view.Arrival, row []int64) {
+	now, writer := p.Sim.World.Now, p.Sim.writer
+	e := p.Predicted(a)
+	if e == nil {
+		born := min(a.Start, now)
+		e = writer.Add(&state.Entity{ID: a.ID, Kind: a.Kind, Owner: a.Owner, Born: born, Spawned: born})
+	}
+	var group state.Group
+	if a.Audience == schema.Group {
+		group = state.OwnGroup
+	}
+	writer.Revive(e)
+	writer.Give(e, a.Owner)
+	writer.Regroup(e, group)
+	copy(e.Row, row)
+	writer.Record(e, now, e.Row)
+}
+
+// Drop erases an entity that the server does not have, or no longer sends.
+func (p *Prediction) Drop(e *state.Entity) { p.Sim.writer.Drop(e) }
+
+// DrawPredicted adds the predicted entities to a picture, and passes each fine row to adjust. With
+// ahead set it includes those that a press has spawned in a tick not yet shown.
+func (p *Prediction) DrawPredicted(to *view.Picture, at *input.ViewTime, ahead bool, adjust func(*state.Entity, []int64)) {
+	w, tick := p.Sim.World, view.OwnTick(at.Own)
+	add := func(list []*state.Entity) {
+		for _, e := range list {
+			if e.Simulated() && (e.ExistsAt(tick) || ahead && e.Born > tick && e.Press != 0) && e.Track.Len() > 0 {
+				out := to.Table(e.Kind).Add(e.ID, e.Owner, state.Never)
+				view.Own(out, e, p.Me, at)
+				adjust(e, out)
+			}
+		}
+	}
+	for _, k := range w.Game.Kinds {
+		add(w.Of(k))
+	}
+	add(w.Dead())
+}
+
+type clientSide struct{ p *Prediction }
+
+func (side clientSide) Seen(to *view.Picture, seat *state.Seat, at input.ViewTime, f view.Fidelity) bool {
+	p := side.p
+	exact := p.samples.Seen(to, seat, at, f)
+	p.DrawFlights(to, at.Render)
+	p.DrawPredicted(to, &at, false, func(e *state.Entity, out []int64) { view.Mask(out, e.Kind.Layout, e.AudienceOf(p.Me)) })
+	return exact
+}
+
+func (side clientSide) Paint(p *view.Picture, k *schema.Kind) { side.p.samples.Paint(p, k) }
+
+func (clientSide) spawnID(keyed state.ID, _ *Spawn) state.ID { return keyed }
+
+// makes is true of what the client will go on to predict, unless it has that already.
+func (side clientSide) makes(e *state.Entity, spawn *Spawn, flight *Flight) bool {
+	p := side.p
+	predicts := spawn.Local || !spawn.Unpredicted && (e.Kind.Shared || e.Owner == p.Me.ID)
+	if p.Sim.Scope.cause.flight != nil {
+		predicts = flight != nil && !spawn.Unpredicted // a flight spawns only flights
+	}
+	if flight != nil {
+		e.Motion = state.Flown
+		if flight.Root != e.ID {
+			e.Spawned = max(flight.Fired, flight.Flown)
+		}
+	}
+	old := p.Sim.World.Find(e.ID)
+	return predicts && (old == nil || p.refire(old, e, flight))
+}

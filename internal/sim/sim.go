@@ -1,0 +1,177 @@
+// Package sim runs a game's rules on a world. Both sides run the same steps through a [Sim]. What
+// differs is in the [Authority], which simulates every entity, and the [Prediction], which simulates
+// a client's share and can roll it back. A simulation is made as one or the other.
+package sim
+
+import (
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
+)
+
+// Rules is the typed half of a game's definition, bound to one simulation.
+type Rules interface {
+	// Step runs Game.Steps[step], on e unless it is a whole-world step.
+	Step(step int, e *state.Entity)
+	// Apply runs an effect on e.
+	Apply(effect int, e *state.Entity, value []int64)
+	// Start makes the singletons and the first entities, on the server.
+	Start()
+	// Happen tells the rules of something from outside. The seat is nil if no player caused it.
+	Happen(h *Happening, s *state.Seat)
+	// Visible runs a Filtered kind's filter.
+	Visible(e *state.Entity, s *state.Seat) bool
+	// Distance measures between two rows of a kind.
+	Distance(k *schema.Kind, a, b []int64) float64
+}
+
+// Config is what a simulation of either side is made with.
+type Config struct {
+	Game     *schema.Game
+	Settings state.Settings
+	// Bind returns the rules for a new simulation.
+	Bind func(*Sim) Rules
+	// Trace, if set, is given a line for each spawn and random draw.
+	Trace func(string)
+}
+
+// Role is the part that a process plays. Recordings store its values.
+type Role uint8
+
+// The roles.
+const (
+	Client Role = iota
+	Dedicated
+	Host
+	Offline
+)
+
+// A side is all that the shared code leaves to the Authority or the Prediction.
+type side interface {
+	view.Past
+	// spawnID turns the id that a spawn's key gives it into the one that it will have.
+	spawnID(keyed state.ID, s *Spawn) state.ID
+	// makes reports whether this side makes the entity, and if so gives it its motion.
+	makes(e *state.Entity, s *Spawn, flight *Flight) bool
+}
+
+// A Sim is what the rules act on. It is not safe for concurrent use.
+type Sim struct {
+	World   *state.World
+	Scope   Scope
+	Effects Effects
+	Views   Views
+	Output  Output
+
+	writer    *state.Writer
+	rules     Rules
+	side      side
+	authority *Authority // nil on a client
+	role      Role
+	steps     []step // those that this side runs
+	flights   flights
+	read      []bool // by kind
+	spawning  struct {
+		entity  state.Entity
+		options Spawn
+	}
+}
+
+type step struct {
+	schema.Step
+	index int
+}
+
+func newSim(config Config, horizon state.Horizon, side side, authority *Authority) *Sim {
+	writer := state.New(config.Game, config.Settings, horizon)
+	s := &Sim{World: writer.World, writer: writer, side: side, authority: authority, read: make([]bool, len(config.Game.Kinds))}
+	s.Scope = Scope{sim: s, counts: map[uint64]uint32{}, trace: config.Trace, secretTick: state.Never}
+	s.Effects = Effects{sim: s}
+	s.Views = Views{sim: s}
+	s.Output = Output{sim: s}
+	for i, declared := range config.Game.Steps {
+		if authority != nil || !declared.Server {
+			s.steps = append(s.steps, step{declared, i})
+		}
+	}
+	s.rules = config.Bind(s)
+	return s
+}
+
+// Role is the part that this process plays in the running tick.
+func (s *Sim) Role() Role { return s.role }
+
+// OnServer calls f if this is the server.
+func (s *Sim) OnServer(f func(*Authority)) {
+	if s.authority != nil {
+		f(s.authority)
+	}
+}
+
+// begin starts the next tick. There is an intent for each seat.
+func (s *Sim) begin(intents []input.Intent) {
+	s.writer.SetNow(s.World.Now + 1)
+	s.Views.askedViewTime = false
+	clear(s.Scope.counts)
+	for i, seat := range s.World.Seats {
+		s.writer.SetIntent(seat, intents[i])
+	}
+}
+
+// runSteps runs the steps in the order in which they were registered.
+func (s *Sim) runSteps() {
+	for _, step := range s.steps {
+		scope := mix(scopeStep, uint64(step.index))
+		if step.Kind == nil {
+			s.Scope.start(Cause{scope: scope, when: s.Scope.age(), server: step.Server, everyone: !step.Server})
+			s.rules.Step(step.index, nil)
+		} else if s.World.Simulates(step.Kind) {
+			s.stepKind(step, scope)
+		}
+	}
+}
+
+func (s *Sim) stepKind(step step, scope uint64) {
+	walk := s.World.Walk(step.Kind)
+	for e := walk.Next(); e != nil; e = walk.Next() {
+		if e.Simulated() && e.Spawned < s.World.Now { // a new entity waits for the next tick
+			s.Scope.start(Cause{scope: scope, server: step.Server})
+			s.Scope.Enter(e)
+			s.rules.Step(step.index, e)
+		}
+	}
+}
+
+// turnAims turns each player's entities by this tick's motion of their mouse.
+func (s *Sim) turnAims() {
+	w := s.World
+	for _, k := range w.Game.Kinds {
+		if k.Layout.Aim < 0 || !w.Simulates(k) {
+			continue
+		}
+		for _, e := range w.Owned(k) {
+			seat := w.Seat(e.Owner)
+			if seat == nil || !e.Simulated() {
+				continue
+			}
+			if before, after := seat.Looks(); before != after {
+				input.Turn(e.Row[k.Layout.Aim:], before, after)
+				s.writer.Changed(e)
+			}
+		}
+	}
+}
+
+// commit ends the tick. Nothing changes the world from here until the next.
+func (s *Sim) commit() {
+	s.writer.Commit(s.CatchingUp)
+	s.writer.Forget()
+	s.Scope.start(Cause{})
+}
+
+// NoteRead notes that a step looked at an entity that this side does not simulate.
+func (s *Sim) NoteRead(k *schema.Kind) { s.read[k.Index] = true }
+
+// WasRead reports whether a step has ever looked at an unsimulated entity of a kind.
+func (s *Sim) WasRead(k *schema.Kind) bool { return s.read[k.Index] }

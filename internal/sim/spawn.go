@@ -1,0 +1,125 @@
+package sim
+
+import (
+	"fmt"
+
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
+)
+
+// A Spawn says how to make an entity.
+type Spawn struct {
+	NoCatchUp, PastImpact          bool
+	Unpredicted, NotToOwner, Local bool
+
+	Group state.Group
+	Owner state.Player
+	// Owned says that Owner was given. Otherwise the owner is the player whose input is running.
+	Owned bool
+}
+
+// Spawn makes an entity from a row and returns its id, or 0 if the world is full. A client makes
+// only what it will predict, but always returns the id that the server will use.
+func (s *Sim) Spawn(k *schema.Kind, row []int64, spawn Spawn) state.ID {
+	w, c := s.World, &s.Scope.cause
+	if !spawn.Owned && c.seat != nil {
+		spawn.Owner = c.seat.ID
+	}
+	spawn.Unpredicted = spawn.Unpredicted || k.Audience == schema.Server
+	// The side is an interface, so what it is shown would be moved to the heap if it lay on the stack.
+	e, options := &s.spawning.entity, &s.spawning.options
+	*options = spawn
+	id := s.side.spawnID(state.KeyedID|state.ID(s.Scope.key(useSpawn+uint64(k.Index))), options)
+	if s.Scope.trace != nil {
+		s.Scope.trace(fmt.Sprintf("spawn %s kind=%s id=%d", s.Scope.describe(), k.Layout.Name, id))
+	}
+	if w.Full() {
+		return 0
+	}
+	flight := s.planFlight(id, k, options)
+	grounded := c.flight != nil && flight == nil // no client makes it, as its flights spawn only flights
+	*e = state.Entity{ID: id, Kind: k, Row: row, Owner: spawn.Owner, Group: spawn.Group, Origin: spawn.origin(!c.server && !grounded),
+		Born: w.Now, Spawned: w.Now, Press: s.Scope.pressNumber()}
+	if flight != nil {
+		e.Born = flight.Flown
+		copy(e.Muzzle[:k.Layout.Dims], row[k.Layout.Position:])
+	}
+	if !s.side.makes(e, options, flight) {
+		return id
+	}
+	e = s.writer.Add(e)
+	if grounded && e.PredictedBy(e.Owner) {
+		s.writer.Touch(w.Seat(e.Owner))
+	}
+	if flight != nil {
+		s.takeOff(e, flight)
+	} else {
+		s.writer.Changed(e)
+	}
+	return id
+}
+
+// origin is that of the entity, given whether a client runs the spawn too.
+func (s *Spawn) origin(predicted bool) state.Origin {
+	switch {
+	case s.Local:
+		return state.Local
+	case s.Unpredicted:
+		return state.Unpredicted
+	case !predicted:
+		return state.FromServer
+	case s.NotToOwner && s.Owner != 0:
+		return state.KeptByOwner
+	}
+	return state.FromBoth
+}
+
+// Editable returns the entity with an id if this side may change it now, or nil. A projectile that a
+// client flies is outside the ticks that it predicts, and so may change only itself.
+func (s *Sim) Editable(id state.ID) *state.Entity {
+	e, f := s.World.Get(id), s.Scope.cause.flight
+	switch {
+	case e == nil:
+		return nil
+	case f != nil && f.Entity == e:
+		return e
+	case !e.Simulated(), f != nil && f.Entity.Motion == state.Flown:
+		return nil
+	}
+	return e
+}
+
+// Stepped notes that an entity's own step has changed its row.
+func (s *Sim) Stepped(e *state.Entity) { s.writer.Changed(e) }
+
+// Edited notes that the running code has changed an entity's row.
+func (s *Sim) Edited(e *state.Entity) {
+	s.writer.Changed(e)
+	if s.Scope.cause.server && !e.Flies() {
+		s.writer.Touch(s.World.Seat(e.Owner))
+	}
+}
+
+// Remove removes an entity, if this side simulates it, and reports whether it did.
+func (s *Sim) Remove(id state.ID) bool {
+	e := s.Editable(id)
+	if e == nil || e.Kind.Singleton {
+		return false
+	}
+	died := s.World.Now
+	if f := s.Scope.cause.flight; f != nil && f.Entity == e {
+		died = f.Flown
+	}
+	s.writer.Kill(e, died)
+	outer := s.Scope.EnterEdit(e)
+	s.Edited(e)
+	s.Scope.Leave(outer)
+	return true
+}
+
+// Teleport cuts an entity's path at this tick, if this side simulates it.
+func (s *Sim) Teleport(id state.ID) {
+	if e := s.Editable(id); e != nil {
+		s.writer.Teleport(e)
+	}
+}

@@ -1,0 +1,121 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state/history"
+)
+
+// A Seat is a player as the rules know them. Their connection and its life are the host's business.
+type Seat struct {
+	ID             Player
+	Name, Identity string
+	Groups         []Group
+	// Watch is the entity that the player's interest is centred on, if not their own.
+	Watch ID
+	// Intent is the input of the tick being run.
+	Intent input.Intent
+
+	// Touched is the last tick at which something that this player does not predict changed an
+	// entity that they do.
+	Touched int64
+	// Resynced is the last tick at which the rules asked for the player to be sent everything anew.
+	Resynced int64
+	// Kicked asks the host to remove the player, and KickReason says why.
+	Kicked     bool
+	KickReason string
+
+	before  input.Look // the look as of the previous tick
+	applied Applied
+	log     history.Track
+}
+
+// Applied is how much of a player's input the world has run.
+type Applied struct {
+	Look  input.Look
+	Press int64
+}
+
+// AppliedAt returns what had been run after tick.
+func (s *Seat) AppliedAt(tick int64) Applied {
+	row := s.log.Nearest(tick)
+	return Applied{input.Look{Yaw: uint16(row[0]), Pitch: uint16(row[1])}, row[2]}
+}
+
+// Applied returns what has been run so far.
+func (s *Seat) Applied() Applied { return s.applied }
+
+// Looks returns the player's look before this tick and after it.
+func (s *Seat) Looks() (before, after input.Look) { return s.before, s.applied.Look }
+
+// Audience is the narrowest audience that the player belongs to, of an entity with that owner and group.
+func (s *Seat) Audience(owner Player, group Group) schema.Audience {
+	switch {
+	case owner == s.ID:
+		return schema.Owner
+	case group != 0 && slices.Contains(s.Groups, group):
+		return schema.Group
+	}
+	return schema.Everyone
+}
+
+// AddSeat seats a player, whose id must be greater than any before.
+func (w *Writer) AddSeat(who Player, name, identity string, applied Applied) *Seat {
+	world := w.World
+	s := &Seat{ID: who, Name: name, Identity: identity}
+	s.Intent.Command = &input.Command{Row: world.Game.Input.Zero()}
+	s.log.Reset(nil, 3, int(world.Horizon.Long)+2)
+	w.SetApplied(s, world.Now-1, applied)
+	world.Seats = append(world.Seats, s)
+	world.seated = append(world.seated, who)
+	return s
+}
+
+// RemoveSeat undoes AddSeat.
+func (w *Writer) RemoveSeat(s *Seat) {
+	world := w.World
+	i := slices.Index(world.seated, s.ID)
+	world.Seats = slices.Delete(world.Seats, i, i+1)
+	world.seated = slices.Delete(world.seated, i, i+1)
+}
+
+// SetApplied records what had been run after tick, and forgets anything later.
+func (w *Writer) SetApplied(s *Seat, tick int64, a Applied) {
+	s.applied = a
+	s.log.Put(tick, []int64{int64(a.Look.Yaw), int64(a.Look.Pitch), a.Press})
+}
+
+// SetIntent gives a seat its input for this tick.
+func (w *Writer) SetIntent(s *Seat, in input.Intent) {
+	s.Intent = in
+	s.before = s.applied.Look
+	a := Applied{in.Command.Look, s.applied.Press}
+	if n := len(in.Presses); n > 0 {
+		a.Press = in.Presses[n-1].Number
+	}
+	w.SetApplied(s, w.World.Now, a)
+}
+
+// SetGroups replaces the groups that a player is in.
+func (w *Writer) SetGroups(s *Seat, groups []Group) { s.Groups = append(s.Groups[:0], groups...) }
+
+// Watch sets [Seat.Watch].
+func (w *Writer) Watch(s *Seat, id ID) { s.Watch = id }
+
+// Touch sets [Seat.Touched] to this tick. The seat may be nil.
+func (w *Writer) Touch(s *Seat) {
+	if s != nil {
+		s.Touched = w.World.Now
+	}
+}
+
+// Resync sets [Seat.Resynced] to this tick.
+func (w *Writer) Resync(s *Seat) { s.Resynced = w.World.Now }
+
+// Kick sets [Seat.Kicked].
+func (w *Writer) Kick(s *Seat, reason string) {
+	s.Kicked = true
+	s.KickReason = reason
+}

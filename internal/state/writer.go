@@ -1,0 +1,196 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state/history"
+)
+
+// A Writer changes a world.
+type Writer struct {
+	// World is what the writer changes, and all that a reader should be given.
+	World *World
+
+	dirty   []*Entity
+	history history.Store
+}
+
+// New returns the writer of an empty world.
+func New(game *schema.Game, settings Settings, horizon Horizon) *Writer {
+	return &Writer{World: &World{Settings: settings, Game: game, Horizon: horizon, Now: settings.First, MapTick: settings.First,
+		kinds: make([]population, len(game.Kinds)), byID: map[ID]*Entity{}}}
+}
+
+// SetNow moves the world to a tick.
+func (w *Writer) SetNow(tick int64) { w.World.Now = tick }
+
+// SetMapTick notes a change of map.
+func (w *Writer) SetMapTick(tick int64) { w.World.MapTick = tick }
+
+// Add makes a living entity, in place of any other with its id. It copies from like all that is
+// exported, but for Index, Track and Died.
+func (w *Writer) Add(like *Entity) *Entity {
+	world := w.World
+	if old := world.byID[like.ID]; old != nil {
+		w.Drop(old)
+	}
+	k := like.Kind
+	p := &world.kinds[k.Index]
+	var e *Entity
+	if n := len(p.free); n > 0 {
+		e = p.free[n-1]
+		p.free = p.free[:n-1]
+	} else {
+		e = &Entity{Index: int32(world.Indexes()), Row: make([]int64, k.Layout.Width())}
+		world.changedAt = append(world.changedAt, 0)
+	}
+	world.serial++
+	*e = Entity{ID: like.ID, Kind: k, Owner: like.Owner, Group: like.Group, Motion: like.Motion, Origin: like.Origin,
+		Born: like.Born, Spawned: like.Spawned, Press: like.Press, Muzzle: like.Muzzle,
+		Row: e.Row, Track: e.Track, Index: e.Index, Died: Never, serial: world.serial}
+	copy(e.Row, like.Row)
+	e.Track.Reset(&w.history, len(e.Row), int(world.Horizon.of(k))+2)
+	world.byID[e.ID] = e
+	world.changedAt[e.Index] = world.Now
+	p.add(e)
+	return e
+}
+
+// Give changes a living entity's owner.
+func (w *Writer) Give(e *Entity, to Player) {
+	p := &w.World.kinds[e.Kind.Index]
+	switch {
+	case e.Owner == 0 && to != 0:
+		p.owned = insert(p.owned, e)
+	case e.Owner != 0 && to == 0:
+		p.owned = remove(p.owned, e)
+	}
+	e.Owner = to
+}
+
+// Regroup changes an entity's group.
+func (w *Writer) Regroup(e *Entity, to Group) { e.Group = to }
+
+// DisownPrediction notes that no client has the copy that it spawned, so each must be sent the server's.
+func (w *Writer) DisownPrediction(e *Entity) {
+	if e.SpawnPredicted() {
+		e.Origin = FromServer
+	}
+}
+
+// SetSpawned moves a client's flight to the tick in which a replay fired it.
+func (w *Writer) SetSpawned(e *Entity, tick int64) { e.Spawned = tick }
+
+// Changed notes that an entity's row must be recorded at the commit.
+func (w *Writer) Changed(e *Entity) {
+	if !e.dirty && e.Simulated() {
+		e.dirty = true
+		w.dirty = append(w.dirty, e)
+	}
+}
+
+// Teleport cuts an entity's path at this tick.
+func (w *Writer) Teleport(e *Entity) {
+	count := &e.Row[e.Kind.Layout.Teleport]
+	*count = (*count + 1) & 0xff
+	w.Changed(e)
+}
+
+// Kill ends an entity's life at a tick. It stays listed until the commit, so that walks are not upset.
+func (w *Writer) Kill(e *Entity, tick int64) {
+	e.Died = tick
+	w.World.kinds[e.Kind.Index].thinned = true
+}
+
+// Revive brings back an entity that a client wrongly removed.
+func (w *Writer) Revive(e *Entity) {
+	if !e.listed {
+		w.Detach(e)
+		w.World.byID[e.ID] = e
+		w.World.kinds[e.Kind.Index].add(e)
+	}
+	e.Died = Never
+}
+
+// Record puts a row in an entity's history, in place of any from that tick on.
+func (w *Writer) Record(e *Entity, tick int64, row []int64) { e.Track.Put(tick, row) }
+
+// Restore takes an entity back to how it was after a tick.
+func (w *Writer) Restore(e *Entity, tick int64) {
+	copy(e.Row, e.Track.Nearest(tick))
+	e.Track.Truncate(tick)
+	if e.Track.Len() == 0 {
+		e.Track.Put(tick, e.Row)
+	}
+}
+
+// Bend has a detached entity's path leave its history after one tick, and lead to a row at another.
+func (w *Writer) Bend(e *Entity, after, tick int64, row []int64) {
+	e.Track.Truncate(after)
+	e.Track.Put(tick, row)
+	e.Died = Never
+}
+
+// Detach takes an entity out of the world and leaves it intact, for the caller to Release.
+func (w *Writer) Detach(e *Entity) {
+	world := w.World
+	if world.byID[e.ID] != e {
+		return
+	}
+	delete(world.byID, e.ID)
+	if e.listed {
+		world.kinds[e.Kind.Index].remove(e)
+	} else {
+		world.dead = slices.DeleteFunc(world.dead, func(d *Entity) bool { return d == e })
+	}
+}
+
+// Release lets a detached entity's memory be reused.
+func (w *Writer) Release(e *Entity) {
+	p := &w.World.kinds[e.Kind.Index]
+	e.ID = 0
+	e.dirty = false
+	p.free = append(p.free, e)
+}
+
+// Drop erases an entity as though it had never been. One that is Flown is only detached, because it
+// is still drawn for a while: whoever flies it releases it.
+func (w *Writer) Drop(e *Entity) {
+	w.Detach(e)
+	if e.Motion != Flown {
+		w.Release(e)
+	}
+}
+
+// Commit records this tick's rows, and buries what it removed. behind says which projectiles' rows
+// are still of an earlier tick, and so must not be recorded under this one.
+func (w *Writer) Commit(behind func(*Entity) bool) {
+	world := w.World
+	for _, e := range w.dirty {
+		if e.dirty && (e.Motion != CaughtUp || !behind(e)) {
+			e.Track.Put(world.Now, e.Row)
+		}
+		e.dirty = false
+		world.changedAt[e.Index] = world.Now
+	}
+	w.dirty = w.dirty[:0]
+	for i := range world.kinds {
+		if p := &world.kinds[i]; p.thinned {
+			world.dead = p.bury(world.dead)
+		}
+	}
+}
+
+// Forget releases the dead that no view or replay can reach any more.
+func (w *Writer) Forget() {
+	world := w.World
+	world.dead = slices.DeleteFunc(world.dead, func(e *Entity) bool {
+		if world.Now-e.Died <= world.Horizon.of(e.Kind) || e.Motion == Flown {
+			return false
+		}
+		delete(world.byID, e.ID)
+		w.Release(e)
+		return true
+	})
+}

@@ -1,0 +1,54 @@
+package view
+
+import (
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
+)
+
+// A Frame is all that a game draws at once. It shares no memory with whatever filled it.
+type Frame struct {
+	Picture    Picture
+	Events     []Delivery
+	Messages   []Message
+	Departures []Departure
+}
+
+// ClearNews empties all but the picture.
+func (f *Frame) ClearNews() {
+	f.Events = f.Events[:0]
+	f.Messages = f.Messages[:0]
+	f.Departures = f.Departures[:0]
+}
+
+// Status is what is known of an event.
+type Status uint8
+
+// The statuses.
+const (
+	StatusPredicted Status = iota
+	StatusConfirmed
+	StatusRetracted
+)
+
+// A Delivery is an event, or the verdict on one, as a frame hands it to the game.
+type Delivery struct {
+	Type    int
+	Row     []int64
+	Key     uint64
+	Tick    int64
+	Status  Status
+	Verdict bool // it was delivered before, as predicted
+}
+
+// A Message is one of the game's reliable messages.
+type Message struct {
+	Type int
+	Row  []int64
+}
+
+// A Departure is an entity that has left the screen for good, or until it is in interest again.
+type Departure struct {
+	ID      state.ID
+	Kind    *schema.Kind
+	Removed bool
+}

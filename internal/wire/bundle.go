@@ -1,0 +1,197 @@
+package wire
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/base/bits"
+	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/schema"
+)
+
+const (
+	maxBundle  = 128
+	maxViewAge = 1 << 12 // ticks
+	// maxBundlePresses take about 400 bytes, and at most pressesBits.
+	maxBundlePresses = 40
+)
+
+// writeBundle writes the waiting presses, and the closed commands from the newest back to oldest, as
+// far as they fit before the writer reaches endBits.
+func writeBundle(w *bits.Writer, layout *schema.Layout, log *input.Log, oldest int64, endBits int) (commands int) {
+	newest := log.Find(log.Last)
+	if !w.Bool(newest != nil) {
+		return 0
+	}
+	// A bundle vouches that it has every press from before its newest command. So if they do not
+	// all fit, it stops at the command of the first that is left out.
+	presses, floor := log.ClosedPresses(), newest.ViewTime.Render
+	if len(presses) > maxBundlePresses {
+		floor = presses[maxBundlePresses].ViewTime.Render
+		newest = cmp.Or(log.Find(presses[maxBundlePresses].Tick), newest)
+		presses = presses[:maxBundlePresses]
+	}
+	w.Low(uint64(newest.Tick), tickBits)
+	writeLook(w, newest.Look)
+	writePresses(w, presses, newest)
+	w.Uint(uint64(min(max(newest.Tick-floor.Tick(), 0), maxViewAge)), 3)
+
+	oldest = max(oldest, newest.Tick-maxBundle+1)
+	var later *input.Command
+	var turn turnCoder
+	for c := newest; ; {
+		if later == nil {
+			layout.WriteChanges(w, c.Row, nil)
+		} else {
+			if w.Bool(!slices.Equal(c.Row, later.Row)) {
+				layout.WriteChanges(w, c.Row, later.Row)
+			}
+			turn.write(w, c.Look, later.Look)
+		}
+		if w.Bool(c.HasViewTime) {
+			writeViewTime(w, c.ViewTime, c.Tick, c.Look)
+		}
+		commands++
+		later = c
+		c = log.Find(c.Tick - 1)
+		if !w.Bool(c != nil && c.Tick >= oldest && w.Len()+labelBits+MaxInputBits < endBits) {
+			return commands
+		}
+	}
+}
+
+// A bundleReader keeps the memory of one bundle for the next.
+type bundleReader struct {
+	commands []input.Command
+	presses  []input.Press
+	rows     []int64
+	bundle   input.Bundle
+}
+
+func (b *bundleReader) read(r *bits.Reader, layout *schema.Layout, tick, lastPress int64) *input.Bundle {
+	b.bundle = input.Bundle{}
+	if !r.Bool() {
+		return &b.bundle
+	}
+	newest := input.Command{Tick: bits.Expand(r.Read(tickBits), tickBits, tick), Look: readLook(r)}
+	b.readPresses(r, layout, &newest, lastPress)
+	floor := clock.At(newest.Tick - int64(r.Count(3, maxViewAge)))
+	valid := b.readCommands(r, layout, newest)
+	b.bundle = input.Bundle{Commands: b.commands, Presses: b.presses, RenderFloor: floor, Invalid: !valid}
+	return &b.bundle
+}
+
+func (b *bundleReader) readCommands(r *bits.Reader, layout *schema.Layout, c input.Command) (valid bool) {
+	width := layout.Width()
+	if len(b.rows) < maxBundle*width {
+		b.rows = make([]int64, maxBundle*width)
+	}
+	b.commands = b.commands[:0]
+	valid = true
+	var turn turnCoder
+	for i := range maxBundle {
+		row := b.rows[i*width : (i+1)*width]
+		if i == 0 {
+			clear(row)
+			layout.Clamp(row, schema.Server)
+		} else {
+			copy(row, c.Row)
+		}
+		c.Row = row
+		if i == 0 || r.Bool() {
+			valid = layout.ReadChanges(r, row) && valid
+		}
+		if i > 0 {
+			c.Tick--
+			c.Look = turn.read(r, c.Look)
+		}
+		c.HasViewTime = r.Bool()
+		if c.HasViewTime {
+			c.ViewTime = readViewTime(r, c.Tick, c.Look)
+		}
+		b.commands = append(b.commands, c)
+		if !r.Bool() {
+			return valid
+		}
+	}
+	r.Fail()
+	return valid
+}
+
+func writePresses(w *bits.Writer, presses []input.Press, newest *input.Command) {
+	for i, p := range presses {
+		w.Bool(true)
+		if i == 0 {
+			w.Low(uint64(p.Number), pressBits)
+		}
+		w.Uint(uint64(newest.Tick-p.Tick), 2)
+		w.Uint(uint64(p.Button), 1)
+		w.Bool(p.Release)
+		writeViewTime(w, p.ViewTime, p.Tick, newest.Look)
+	}
+	w.Bool(false)
+}
+
+func (b *bundleReader) readPresses(r *bits.Reader, layout *schema.Layout, newest *input.Command, lastPress int64) {
+	b.presses = b.presses[:0]
+	for number := int64(0); r.Bool(); number++ {
+		if len(b.presses) == 0 {
+			number = bits.Expand(r.Read(pressBits), pressBits, lastPress)
+		}
+		p := input.Press{Number: number, Tick: newest.Tick - int64(r.Count(2, 1<<30)), Button: r.Count(1, len(layout.Buttons)-1), Release: r.Bool()}
+		p.ViewTime = readViewTime(r, p.Tick, newest.Look)
+		b.presses = append(b.presses, p)
+		if r.Failed() || len(b.presses) > maxBundlePresses {
+			r.Fail()
+			return
+		}
+	}
+}
+
+// A turnCoder codes each command's turn against the one before, since a hand moves smoothly, in a
+// width that follows the size of the last difference.
+type turnCoder struct {
+	last  [2]int64
+	order [2]uint
+}
+
+func (t *turnCoder) learn(axis int, turn, surprise int64) {
+	t.last[axis] = turn
+	t.order[axis] = uint(max(bits.UintLen(bits.Zigzag(surprise), 0)/2-1, 0))
+}
+
+func (t *turnCoder) write(w *bits.Writer, earlier, later input.Look) {
+	yaw, pitch := later.Since(earlier)
+	for axis, turn := range [2]int64{yaw, pitch} {
+		surprise := turn - t.last[axis]
+		w.Int(surprise, t.order[axis])
+		t.learn(axis, turn, surprise)
+	}
+}
+
+func (t *turnCoder) read(r *bits.Reader, later input.Look) input.Look {
+	for axis := range 2 {
+		surprise := int64(int32(r.Int(t.order[axis])))
+		t.learn(axis, int64(int16(t.last[axis]+surprise)), surprise)
+	}
+	return input.Look{Yaw: later.Yaw - uint16(t.last[0]), Pitch: later.Pitch - uint16(t.last[1])}
+}
+
+func writeViewTime(w *bits.Writer, at input.ViewTime, tick int64, near input.Look) {
+	w.Int(int64(clock.At(tick-1)-at.Own), 9)
+	w.Int(int64(at.Own-at.Render), 12)
+	w.Int(at.Newest-at.Render.Tick(), 2)
+	yaw, pitch := at.Look.Since(near)
+	w.Int(yaw, 6)
+	w.Int(pitch, 4)
+}
+
+// readViewTime cuts each number to 32 bits, so that no claim can make later arithmetic overflow.
+func readViewTime(r *bits.Reader, tick int64, near input.Look) input.ViewTime {
+	own := clock.At(tick-1) - clock.Time(int32(r.Int(9)))
+	render := own - clock.Time(int32(r.Int(12)))
+	newest := render.Tick() + int64(int32(r.Int(2)))
+	look := input.Look{Yaw: near.Yaw + uint16(r.Int(6)), Pitch: near.Pitch + uint16(r.Int(4))}
+	return input.ViewTime{Own: own, Render: render, Newest: newest, Look: look}
+}
