@@ -82,9 +82,6 @@ func Open(t testing.TB, url string, options ...chromedp.ExecAllocatorOption) *Pa
 	return p
 }
 
-// Context returns the tab's chromedp context.
-func (p *Page) Context() context.Context { return p.ctx }
-
 // Do runs chromedp actions in order.
 func (p *Page) Do(steps ...chromedp.Action[chromedp.Void]) {
 	p.t.Helper()
