@@ -21,8 +21,9 @@ func (a *arenaRooms) startBots(room hindcast.Room) (stop func()) {
 	connect := func(config hindcast.ClientConfig) (*hindcast.Client, error) {
 		config.Password = a.password
 		if a.tickets != nil {
+			identity := fmt.Sprintf("bot-%016x", rand.Uint64()) // an identity has one seat
 			config.Ticket = func() (string, error) {
-				return ticket.Issue(a.botKey, ticket.Claims{Identity: "bot", Audience: a.audience, Expires: time.Now().Add(time.Minute)})
+				return ticket.Issue(a.botKey, ticket.Claims{Identity: identity, Audience: a.audience, Expires: time.Now().Add(time.Minute)})
 			}
 		}
 		return room.Server.Connect(config)

@@ -14,6 +14,9 @@ const (
 	MsgPong      = 5 // server: answers a ping
 	MsgChallenge = 6 // server: asks a new address to return a token
 	MsgResponse  = 7 // client: returns the token
+
+	MsgPasswordRequest  = 8 // client: starts the password exchange
+	MsgPasswordResponse = 9 // server: proves that it has the password
 )
 
 // TokenSize is the length of a challenge's token, and of a ping's padding.
@@ -26,18 +29,10 @@ type Hello struct {
 	Secret [16]byte
 	// Attempt rises with each handshake, so that a delayed hello cannot replace a newer one.
 	Attempt uint32
-	// Password comes from HashPassword.
-	Password           [32]byte
+	// Proof ends the password exchange. It is zero if there was none.
+	Proof              [32]byte
 	Game               Digest
 	Name, Room, Ticket string
-}
-
-// HashPassword gives every password one length. No password gives zeros.
-func HashPassword(password string) [32]byte {
-	if password == "" {
-		return [32]byte{}
-	}
-	return sha256.Sum256([]byte("hindcast password " + password))
 }
 
 // Append appends the message to b. The name, room and ticket must be within their limits.
@@ -45,7 +40,7 @@ func (h *Hello) Append(b []byte) []byte {
 	b = append(b, MsgHello)
 	b = append(b, h.Secret[:]...)
 	b = binary.BigEndian.AppendUint32(b, h.Attempt)
-	b = append(b, h.Password[:]...)
+	b = append(b, h.Proof[:]...)
 	b = binary.BigEndian.AppendUint64(b, h.Game.whole)
 	b = binary.BigEndian.AppendUint16(b, h.Game.parts)
 	for _, row := range h.Game.sketch {
@@ -74,7 +69,7 @@ func ParseHello(b []byte) (h Hello, ok bool) {
 	take(1)
 	h.Secret = [16]byte(take(16))
 	h.Attempt = binary.BigEndian.Uint32(take(4))
-	h.Password = [32]byte(take(32))
+	h.Proof = [32]byte(take(32))
 	h.Game.whole = binary.BigEndian.Uint64(take(8))
 	h.Game.parts = binary.BigEndian.Uint16(take(2))
 	for row := range sketchRows {
@@ -93,6 +88,29 @@ func ParseHello(b []byte) (h Hello, ok bool) {
 	}
 	h.Ticket = string(b)
 	return h, true
+}
+
+// A PasswordRequest starts the password exchange.
+type PasswordRequest struct {
+	// Seat is the SHA-256 of the secret that the hello will hold. It resumes nothing, but shows a
+	// server that knows it that this client has proved the password before.
+	Seat [sha256.Size]byte
+	Body []byte
+}
+
+// Append appends the message to b.
+func (r PasswordRequest) Append(b []byte) []byte {
+	b = append(b, MsgPasswordRequest)
+	b = append(b, r.Seat[:]...)
+	return append(b, r.Body...)
+}
+
+// ParsePasswordRequest reads a request, whose body is then part of b.
+func ParsePasswordRequest(b []byte) (PasswordRequest, bool) {
+	if len(b) <= 1+sha256.Size || b[0] != MsgPasswordRequest {
+		return PasswordRequest{}, false
+	}
+	return PasswordRequest{Seat: [sha256.Size]byte(b[1:]), Body: b[1+sha256.Size:]}, true
 }
 
 // AppendEnd appends an end message to b.

@@ -31,8 +31,10 @@ type Config struct {
 	Rand io.Reader
 	Game admit.Game
 	// Pin is the key that the server must prove. If it is nil any key will do, each time.
-	Pin                  *[32]byte
-	Name, Room, Password string
+	Pin        *[32]byte
+	Name, Room string
+	// Password, if set, must be proved by the server before it is told anything else, each time.
+	Password string
 	// Ticket is asked for a ticket before the first join, and again only if the server has
 	// forgotten the seat. It must not block: it returns ErrNotYet, or "" and nil, to be asked
 	// again soon.

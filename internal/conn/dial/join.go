@@ -29,7 +29,11 @@ const (
 type join struct {
 	handshake *secure.Initiator
 	answered  bool   // the server has sent a cookie
-	hello     []byte // once the handshake is done
+	message   []byte // the control message to repeat, once the handshake is done
+	// prover is set until the server has proved the password. The hello, with the seat's secret and
+	// the ticket, is held back that long.
+	prover    *secure.Prover
+	hello     admit.Hello
 	forgeries int
 	due       time.Time // of the start or the next repeat
 	wait      time.Duration
@@ -103,8 +107,8 @@ func (c *Client) fetchTicket(now time.Time) bool {
 // repeat sends the attempt's present message.
 func (c *Client) repeat(now time.Time) {
 	j := &c.join
-	if j.hello != nil {
-		c.tell(now, j.hello)
+	if j.message != nil {
+		c.tell(now, j.message)
 	} else {
 		c.send(now, j.handshake.Append(c.scratch.buffer[:0]))
 	}
@@ -126,7 +130,7 @@ func (c *Client) jittered(wait time.Duration) time.Duration {
 }
 
 // answered handles a datagram that came during the handshake. Each step forward restarts the
-// timeout, so a join of three long round trips succeeds wherever play would.
+// timeout, so a join of several long round trips succeeds wherever play would.
 func (c *Client) answered(now time.Time, data []byte) {
 	j := &c.join
 	typ, body, ok := j.handshake.ParseAnswer(data)
@@ -155,7 +159,7 @@ func (c *Client) answered(now time.Time, data []byte) {
 	}
 }
 
-// greet sends the hello, if the server may be trusted with it.
+// greet sends the hello, if the server may be trusted with it, or first asks for proof of the password.
 func (c *Client) greet(now time.Time, session *secure.Session, server [32]byte) {
 	pin := c.config.Pin
 	if pin != nil && *pin != server {
@@ -170,24 +174,57 @@ func (c *Client) greet(now time.Time, session *secure.Session, server [32]byte) 
 	// Each server key gets its own secret, so an impostor learns none that resumes a real seat.
 	mac := hmac.New(sha256.New, c.seed[:])
 	mac.Write(server[:])
-	hello := admit.Hello{
-		Secret:   [16]byte(mac.Sum(nil)),
-		Attempt:  c.attempts,
-		Password: admit.HashPassword(c.config.Password),
-		Game:     c.config.Game.Digest(),
-		Name:     c.config.Name,
-		Room:     c.config.Room,
-		Ticket:   c.ticket.token,
+	c.join.hello = admit.Hello{
+		Secret:  [16]byte(mac.Sum(nil)),
+		Attempt: c.attempts,
+		Game:    c.config.Game.Digest(),
+		Name:    c.config.Name,
+		Room:    c.config.Room,
+		Ticket:  c.ticket.token,
 	}
 	c.session = session
-	c.last.heard = now
-	c.join.hello = hello.Append(nil)
 	c.join.answered = true
+	if c.config.Password == "" {
+		c.proceed(now, c.join.hello.Append(nil))
+		return
+	}
+	prover, body, err := secure.NewProver(session, c.config.Password, c.config.Rand)
+	if err != nil {
+		c.close(admit.Ending{Reason: admit.Internal, Detail: err.Error()})
+		return
+	}
+	c.join.prover = prover
+	request := admit.PasswordRequest{Seat: sha256.Sum256(c.join.hello.Secret[:]), Body: body}
+	c.proceed(now, request.Append(nil))
+}
+
+// checkPassword judges the server's proof, and sends the hello with the client's own. A failure is
+// final even while reconnecting, since each further try would give an impostor another guess.
+func (c *Client) checkPassword(now time.Time, response []byte) {
+	j := &c.join
+	proof, ok := j.prover.Finish(response)
+	if !ok {
+		c.Abort(now, admit.Ending{Reason: admit.WrongPassword})
+		return
+	}
+	j.prover = nil
+	j.hello.Proof = proof
+	c.proceed(now, j.hello.Append(nil))
+}
+
+// proceed moves the attempt on to its next control message.
+func (c *Client) proceed(now time.Time, message []byte) {
+	c.last.heard = now
+	c.join.message = message
 	c.repeat(now)
 }
 
 // fail handles the end of a connection or of an attempt: it closes the client or plans another try.
 func (c *Client) fail(now time.Time, e admit.Ending) {
+	if e.Reason == admit.Shutdown && c.join.prover == nil {
+		// The seat is gone, and its secret would only be told so again. The next try asks for a new one.
+		c.seed = sha256.Sum256(c.seed[:])
+	}
 	switch {
 	case c.state == Connected && c.config.Reconnect > 0 && (e.Reason == admit.Timeout || e.Reason == admit.Shutdown || e.Reason == admit.TooSlow):
 		c.state = Reconnecting

@@ -63,8 +63,14 @@ func (c *Client) control(now time.Time, message []byte) {
 		return
 	}
 	switch body := message[1:]; message[0] {
+	case admit.MsgPasswordResponse:
+		if c.join.prover != nil {
+			c.checkPassword(now, body)
+		}
 	case admit.MsgWelcome:
-		if c.state != Connected && len(body) <= admit.MaxWelcome {
+		if c.join.prover != nil {
+			c.Abort(now, admit.Ending{Reason: admit.WrongPassword, Detail: "the server did not prove that it has the password"})
+		} else if c.state != Connected && len(body) <= admit.MaxWelcome {
 			c.state = Connected
 			c.ending = admit.Ending{}
 			c.last.heard = now

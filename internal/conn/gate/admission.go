@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"crypto/sha256"
-	"crypto/subtle"
 
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/transport"
@@ -22,23 +21,9 @@ type Applicant struct {
 	// Addr is where the client was when it applied.
 	Addr transport.Addr
 	// Seat counts admitted players from 1, and is kept when one resumes.
-	Seat    uint64
+	Seat uint64
+	// Resumed is set if the client has the seat's secret, or a ticket for the identity that holds it.
 	Resumed bool
-}
-
-// A resumeToken lets whoever knows its secret return to a seat. It outlives its connections until
-// it is released. The seat itself, and how long it waits, are the host's business.
-type resumeToken struct {
-	// key is the hash of the secret. Looking it up takes no time that depends on a part of the secret.
-	key     [sha256.Size]byte
-	attempt uint32
-	conn    *Conn // the latest
-}
-
-// A tokenTable holds the tokens that have not been released.
-type tokenTable struct {
-	byKey    map[[sha256.Size]byte]*resumeToken
-	lastSeat uint64
 }
 
 // hello admits or refuses a half-open connection.
@@ -49,8 +34,8 @@ func (g *Gate) hello(c *Conn, message []byte) {
 		return
 	}
 	key := sha256.Sum256(h.Secret[:])
-	token := g.tokens.byKey[key]
-	a, refusal := g.judge(c, &h, token)
+	a, token, refusal := g.judge(c, &h, key)
+	a.Addr = c.route.addr
 	if refusal.Reason == admit.None && g.config.Admit != nil {
 		refusal = g.config.Admit(a)
 	}
@@ -59,12 +44,10 @@ func (g *Gate) hello(c *Conn, message []byte) {
 		return
 	}
 	if token == nil {
-		token = &resumeToken{key: key}
-		g.tokens.byKey[key] = token
-		g.tokens.lastSeat = a.Seat
+		token = g.tokens.issue(key, a)
 		g.count.seats.Add(1)
 	} else {
-		g.end(token.conn, admit.Ending{Reason: admit.Replaced})
+		g.takeOver(token, key)
 	}
 	token.attempt, token.conn = h.Attempt, c
 	c.token = token
@@ -72,61 +55,68 @@ func (g *Gate) hello(c *Conn, message []byte) {
 	g.arrivals = append(g.arrivals, c)
 }
 
-// judge makes the checks in the order that docs/protocol.md lists. The ticket is last because
-// checking it spends it.
-func (g *Gate) judge(c *Conn, h *admit.Hello, token *resumeToken) (a Applicant, refusal admit.Ending) {
+// judge makes the checks in the order that docs/protocol.md lists. It returns the token of the seat
+// that the client resumes, or nil for a newcomer.
+func (g *Gate) judge(c *Conn, h *admit.Hello, key tokenKey) (a Applicant, token *resumeToken, refusal admit.Ending) {
+	unproved := g.checkProof(c, h.Proof) // first, so that a right password is never left as a guess
 	if h.Game != g.digest {
-		return a, admit.Ending{Reason: admit.WrongGame, Detail: g.config.Game.Difference(h.Game)}
+		return a, nil, admit.Ending{Reason: admit.WrongGame, Detail: g.config.Game.Difference(h.Game)}
 	}
-	if token != nil {
-		if h.Attempt <= token.attempt {
-			return a, admit.Ending{Reason: admit.Replaced}
-		}
-		a = token.conn.applicant
-		a.Addr = c.route.addr
-		a.Resumed = true
-		return a, admit.Ending{}
+	if unproved != admit.None {
+		return a, nil, admit.Ending{Reason: unproved}
 	}
+	if why, ended := g.tokens.endings[key]; ended {
+		return a, nil, why
+	}
+	token = g.tokens.byKey[key]
+	if token == nil {
+		return g.judgeStranger(h)
+	}
+	if h.Attempt <= token.attempt {
+		return a, nil, admit.Ending{Reason: admit.Replaced}
+	}
+	return resuming(token), token, admit.Ending{}
+}
+
+// judgeStranger judges a client whose secret names no seat. Its ticket may still name one.
+func (g *Gate) judgeStranger(h *admit.Hello) (a Applicant, token *resumeToken, refusal admit.Ending) {
 	refusal = admit.CheckNames(h.Name, h.Room)
 	if refusal.Reason != admit.None {
-		return a, refusal
+		return a, nil, refusal
 	}
-	if g.draining.Load() {
-		return a, admit.Ending{Reason: admit.Draining}
-	}
-	if len(g.tokens.byKey) >= g.config.MaxSeats {
-		return a, admit.Ending{Reason: admit.Full}
-	}
-	if reason := g.checkPassword(c, h.Password); reason != admit.None {
-		return a, admit.Ending{Reason: reason}
+	// Checking a ticket spends it, so a closed gate does that only if a seat could be the bearer's.
+	closed := g.closedToNewcomers()
+	if closed.Reason != admit.None && len(g.tokens.byHolder) == 0 {
+		return a, nil, closed
 	}
 	claims, refusal := g.checkTicket(h.Ticket)
-	return Applicant{
+	a = Applicant{
 		Identity: claims.Identity,
 		Name:     cmp.Or(claims.Name, h.Name),
 		Room:     cmp.Or(claims.Room, h.Room),
-		Addr:     c.route.addr,
 		Seat:     g.tokens.lastSeat + 1,
-	}, refusal
+	}
+	token = g.tokens.byHolder[g.tokens.holderOf(a)] // a refused ticket gives no identity, and so no token
+	if token != nil {
+		return resuming(token), token, admit.Ending{}
+	}
+	return a, nil, cmp.Or(closed, refusal)
 }
 
-func (g *Gate) checkPassword(c *Conn, given [32]byte) admit.Reason {
-	if g.config.Password == "" {
-		return admit.None
+func (g *Gate) closedToNewcomers() admit.Ending {
+	if g.draining.Load() {
+		return admit.Ending{Reason: admit.Draining}
 	}
-	if given == admit.HashPassword("") {
-		return admit.NeedPassword
+	if len(g.tokens.byKey) >= g.config.MaxSeats {
+		return admit.Ending{Reason: admit.Full}
 	}
-	// Past the limit the right password is refused too, or the refusal would tell them apart.
-	guesses, age := &g.limits.guesses[g.source(c.opening.from)], g.clock.age()
-	if guesses.used(sourceGuesses, age) >= sourceGuesses.burst {
-		return admit.TooManyGuesses
-	}
-	if subtle.ConstantTimeCompare(given[:], g.password[:]) != 1 {
-		guesses.spend(sourceGuesses, age)
-		return admit.WrongPassword
-	}
-	return admit.None
+	return admit.Ending{}
+}
+
+func resuming(token *resumeToken) Applicant {
+	a := token.conn.applicant
+	a.Resumed = true
+	return a
 }
 
 func (g *Gate) checkTicket(token string) (Claims, admit.Ending) {
@@ -147,13 +137,4 @@ func (g *Gate) checkTicket(token string) (Claims, admit.Ending) {
 		return Claims{}, admit.Ending{Reason: admit.BadTicket, Detail: bad.Detail}
 	}
 	return claims, admit.Ending{}
-}
-
-// release forgets c's token, unless a newer connection holds it.
-func (g *Gate) release(c *Conn) {
-	if token := c.token; token != nil && token.conn == c {
-		delete(g.tokens.byKey, token.key)
-		token.conn = nil
-		g.count.seats.Add(-1)
-	}
 }

@@ -18,7 +18,7 @@ import (
 func TestHelloChecksInOrder(t *testing.T) {
 	var got []string
 	for _, want := range []admit.Reason{
-		admit.WrongGame, admit.Draining, admit.Full, admit.NeedPassword, admit.WrongPassword,
+		admit.WrongGame, admit.NeedPassword, admit.Draining, admit.Full,
 		admit.NeedTicket, admit.BadTicket, admit.ExpiredTicket, admit.UsedTicket, admit.Banned,
 	} {
 		got = append(got, want.Label())
@@ -29,7 +29,7 @@ func TestHelloChecksInOrder(t *testing.T) {
 				}
 				return e
 			}}
-			if len(got) <= 3 {
+			if len(got) <= 4 {
 				server.MaxSeats = 1
 			}
 			w := newWorld(t, 1, server)
@@ -39,14 +39,12 @@ func TestHelloChecksInOrder(t *testing.T) {
 			case admit.WrongGame:
 				client.Game.Name = "other"
 				fallthrough
+			case admit.NeedPassword:
+				client.Password = ""
+				fallthrough
 			case admit.Draining:
 				w.gate.Drain()
-				fallthrough
-			case admit.Full, admit.NeedPassword:
-				client.Password = ""
-			case admit.WrongPassword:
-				client.Password = "guess"
-			case admit.NeedTicket:
+			case admit.Full, admit.NeedTicket:
 			default:
 				client.Ticket = fixed(map[admit.Reason]string{admit.BadTicket: "bad", admit.ExpiredTicket: "old", admit.UsedTicket: "first", admit.Banned: "second"}[want])
 			}

@@ -21,6 +21,7 @@ type Conn struct {
 	token     *resumeToken // nil until admitted
 	applicant Applicant    // fixed once admitted
 	welcome   []byte       // the whole message, nil until accepted
+	exchange  *exchange    // from the password response until the proof
 	probe     probe
 	farewell  farewellState
 
@@ -64,8 +65,10 @@ func (c *Conn) Accept(now time.Time, welcome []byte) {
 }
 
 // End refuses or disconnects the client, which is told several times, and again if it keeps
-// sending. Any reason but Timeout, TooSlow and Replaced also releases the seat. The first ending
-// stands, and one without a reason counts as Kicked.
+// sending. A connection's first ending stands, and one without a reason counts as Kicked.
+//
+// Any reason but Timeout, TooSlow and Replaced also ends the seat, even if the connection was
+// already lost. A client that then comes back for the seat is refused with that ending.
 func (c *Conn) End(now time.Time, e admit.Ending) {
 	if e.Reason == admit.None {
 		e.Reason = admit.Kicked
@@ -73,6 +76,9 @@ func (c *Conn) End(now time.Time, e admit.Ending) {
 	c.gate.lock(now)
 	defer c.gate.unlock(now)
 	c.gate.end(c, e)
+	if !Resumable(e.Reason) {
+		c.gate.endSeat(c, e)
+	}
 }
 
 // Ended reports whether and why the connection has ended. It is what notices a timeout, so call
@@ -96,7 +102,8 @@ func (g *Gate) thawing(now time.Time) bool {
 	return !g.clock.thawed.IsZero() && now.Sub(g.clock.thawed) < min(time.Second, g.config.Timeout/2)
 }
 
-// Release forgets the seat's secret, so that it cannot be resumed. It does nothing if a newer
+// Release forgets a seat that has waited long enough, so that its client may join afresh. To give
+// up a seat for a reason that the client should learn, call End. Release does nothing if a newer
 // connection has already resumed the seat.
 func (c *Conn) Release() {
 	c.gate.mu.Lock()

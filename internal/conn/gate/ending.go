@@ -71,6 +71,10 @@ func (g *Gate) fire(kind timerKind, early bool) {
 	switch kind {
 	case halfOpen:
 		delete(g.replies, c.opening)
+		if c.exchange != nil {
+			g.failExchange(c)
+			g.forget(c)
+		}
 		if c.token == nil && c.ending.Reason == admit.None {
 			g.forget(c)
 		}
@@ -91,8 +95,29 @@ func (g *Gate) finish(c *Conn, e admit.Ending) {
 	c.mu.Lock()
 	c.ending = e
 	c.mu.Unlock()
+	g.closeExchange(c, false)
 	if !Resumable(e.Reason) {
-		g.release(c)
+		g.revoke(c, e)
+	}
+}
+
+// endSeat ends the seat of a connection that was lost earlier.
+func (g *Gate) endSeat(c *Conn, e admit.Ending) {
+	if c.token == nil || c.token.conn == nil {
+		return
+	}
+	e.Detail = admit.Clean(e.Detail, admit.MaxDetail)
+	// The client may be back on a connection that the host has yet to see. It must not slip in.
+	if latest := c.token.conn; latest == c || latest.welcome == nil {
+		g.end(latest, e)
+		g.revoke(latest, e)
+	}
+}
+
+func (g *Gate) countRefusal(c *Conn) {
+	g.count.refusals[c.ending.Reason].Add(1)
+	if g.config.Refused != nil {
+		g.config.Refused(g.clock.now, c.route.addr, c.ending)
 	}
 }
 
@@ -108,10 +133,7 @@ func (g *Gate) end(c *Conn, e admit.Ending) {
 	}
 	g.finish(c, e)
 	if c.welcome == nil && e.Reason < admit.Reasons {
-		g.count.refusals[e.Reason].Add(1)
-		if g.config.Refused != nil {
-			g.config.Refused(g.clock.now, c.route.addr, c.ending)
-		}
+		g.countRefusal(c)
 	}
 	c.farewell.left = farewells
 	g.sayFarewell(c)

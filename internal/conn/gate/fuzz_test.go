@@ -47,9 +47,14 @@ func (w *world) handshake(from transport.Addr) *secure.Session {
 func FuzzControl(f *testing.F) {
 	hello := admit.Hello{Game: admit.Game{}.Digest(), Name: "a"}
 	f.Add(hello.Append(nil), []byte{admit.MsgEnd, 4, 0}, false)
+	f.Add(admit.PasswordRequest{Body: make([]byte, secure.RequestSize)}.Append(nil), hello.Append(nil), true)
 	f.Add([]byte{admit.MsgPing}, []byte{admit.MsgResponse}, true)
 	f.Fuzz(func(t *testing.T, first, second []byte, move bool) {
-		w, from := newWorld(t, 1, gate.Config{}), address("192.0.2.1:1")
+		var config gate.Config
+		if len(first) > 0 && first[0] == admit.MsgPasswordRequest {
+			config.Password = "pw"
+		}
+		w, from := newWorld(t, 1, config), address("192.0.2.1:1")
 		session := w.handshake(from)
 		w.inject(from, session.Seal(nil, secure.Control, first))
 		if move {

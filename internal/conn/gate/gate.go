@@ -24,8 +24,10 @@ const (
 	defaultMaxSeats = 1 << 16
 
 	// One Poll reads no more than this from each endpoint, so that it cannot hold up a tick.
-	datagramsPerPoll  = 4096
-	handshakesPerPoll = 8
+	datagramsPerPoll = 4096
+	keyWorkPerPoll   = 8 // in handshakes
+	// exchangeWork is how many handshakes take as long as one password exchange.
+	exchangeWork = 3
 )
 
 // Config configures a Gate. Only Endpoints is required. If both Password and Ticket are set, a
@@ -37,9 +39,13 @@ type Config struct {
 	Key secure.Key
 	// Rand is the source of all randomness, crypto/rand if nil. Two gates with one key must
 	// never read the same stream.
-	Rand     io.Reader
-	Game     admit.Game
+	Rand io.Reader
+	Game admit.Game
+	// Password, if set, must be proved by every client, and is proved to each in turn.
 	Password string
+	// Rooms says that each Applicant.Room is a match of its own, in which an identity may have a
+	// seat. Otherwise an identity has one seat in all.
+	Rooms bool
 	// Ticket checks and spends a ticket. It returns the zero Ending for a good one.
 	Ticket func(token string, now time.Time) (Claims, admit.Ending)
 	// Admit has the last word on every applicant, resuming ones included. It returns the zero
@@ -49,7 +55,8 @@ type Config struct {
 	Refused func(now time.Time, from transport.Addr, why admit.Ending)
 	// Timeout is how long a peer may be silent, 10 s if zero.
 	Timeout time.Duration
-	// MaxSeats bounds the seats that have not been released, 65,536 if zero.
+	// MaxSeats bounds the seats that have not been released, 65,536 if zero. As many that have
+	// ended are remembered, with the reason.
 	MaxSeats int
 	// Audit, if set, sees every key and nonce.
 	Audit *secure.Audit
@@ -75,7 +82,7 @@ func (c *clock) age() time.Duration { return c.now.Sub(c.start) }
 type Gate struct {
 	config   Config
 	digest   admit.Digest
-	password [32]byte
+	verifier *secure.Verifier // nil without a password
 	draining atomic.Bool
 	count    counters
 
@@ -121,13 +128,21 @@ func New(config Config) (*Gate, error) {
 			return nil, err
 		}
 	}
+	var verifier *secure.Verifier
+	if config.Password != "" {
+		verifier, err = secure.NewVerifier(config.Password, config.Rand)
+		if err != nil {
+			return nil, fmt.Errorf("register the password: %w", err)
+		}
+	}
 	return &Gate{
 		config:   config,
 		digest:   config.Game.Digest(),
-		password: admit.HashPassword(config.Password),
+		verifier: verifier,
+		limits:   newLimits(verifier != nil),
 		conns:    map[uint32]*Conn{},
 		replies:  map[opening][]byte{},
-		tokens:   tokenTable{byKey: map[[sha256.Size]byte]*resumeToken{}},
+		tokens:   newTokenTable(config),
 		signer:   signer{mac: hmac.New(sha256.New, secret[:])},
 	}, nil
 }
@@ -160,9 +175,9 @@ func (g *Gate) poll(now time.Time) (arrivals []*Conn) {
 	g.runTimers()
 	g.backlog = false
 	for i, endpoint := range g.config.Endpoints {
-		lastHandshake := g.count.handshakes.Load() + handshakesPerPoll
+		workLimit := g.count.keyWork() + keyWorkPerPoll
 		for n := 0; ; n++ {
-			if n == datagramsPerPoll || g.count.handshakes.Load() == lastHandshake {
+			if n == datagramsPerPoll || g.count.keyWork() >= workLimit {
 				g.backlog = true
 				break
 			}
@@ -216,17 +231,29 @@ func (g *Gate) control(c *Conn, message []byte) {
 		} else if c.welcome != nil {
 			g.tell(c, c.route, c.welcome)
 		}
+	case admit.MsgPasswordRequest:
+		if c.token == nil {
+			g.passwordRequest(c, message)
+		}
 	case admit.MsgPing:
 		g.tell(c, c.route, append(g.message[:0], admit.MsgPong))
 	case admit.MsgEnd:
-		// A client may say why it left, but it does not choose the server's reason.
-		e, ok := admit.ParseEnd(message)
-		if ok && e.Reason != admit.Left {
-			e.Detail = e.String()
-		}
-		g.finish(c, admit.Ending{Reason: admit.Left, Detail: e.Detail})
-		g.forget(c)
+		g.leave(c, message)
 	}
+}
+
+// leave handles a client's end message. It may say why it left, but does not choose the server's reason.
+func (g *Gate) leave(c *Conn, message []byte) {
+	defer g.forget(c)
+	if c.exchange != nil {
+		g.failExchange(c)
+		return
+	}
+	e, ok := admit.ParseEnd(message)
+	if ok && e.Reason != admit.Left {
+		e.Detail = e.String()
+	}
+	g.finish(c, admit.Ending{Reason: admit.Left, Detail: e.Detail})
 }
 
 // tell sends a control message when the gate is next unlocked.

@@ -38,7 +38,7 @@ func (c *counting) Read(b []byte) (int, error) {
 func TestGoldenVectors(t *testing.T) {
 	var server, client port
 	var vectors strings.Builder
-	names := []string{"init", "cookie", "init with the cookie", "reply", "hello", "welcome", "match up", "match down", "end"}
+	names := []string{"init", "cookie", "init with the cookie", "reply", "password request", "password response", "hello", "welcome", "match up", "match down", "end"}
 	link := func(to *port) func(transport.Datagram) {
 		return func(d transport.Datagram) {
 			fmt.Fprintf(&vectors, "%s\n", names[0])
@@ -56,7 +56,7 @@ func TestGoldenVectors(t *testing.T) {
 	}
 	c := dial.New(dial.Config{Endpoint: &client, Rand: new(counting(0x80)), Game: game, Name: "red", Room: "a", Password: "pw"})
 	var conn *gate.Conn
-	for range 4 {
+	for range 5 {
 		c.Update(epoch)
 		g.Poll(epoch, func(arrived *gate.Conn) { conn = arrived; conn.Accept(epoch, []byte("hi")) })
 	}

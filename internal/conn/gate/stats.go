@@ -15,8 +15,9 @@ type Stats struct {
 	Junk int64
 	// Cookies counts addresses asked for proof.
 	Cookies int64
-	// Handshakes counts key exchanges, and Limited those that a rate limit put off.
-	Handshakes, Limited int64
+	// Handshakes counts key exchanges, Exchanges counts password exchanges, and Limited counts
+	// either that a rate limit put off.
+	Handshakes, Exchanges, Limited int64
 	// Moves counts changes of address.
 	Moves int64
 	// Overflows counts match packets dropped from full inboxes.
@@ -32,14 +33,17 @@ type Stats struct {
 type counters struct {
 	refusals                                             [admit.Reasons]atomic.Int64
 	junk, cookies, handshakes, limited, moves, overflows atomic.Int64
-	bytesIn, bytesOut, conns, seats                      atomic.Int64
+	exchanges, bytesIn, bytesOut, conns, seats           atomic.Int64
 }
+
+// keyWork returns all the key work done so far, in handshakes.
+func (c *counters) keyWork() int64 { return c.handshakes.Load() + exchangeWork*c.exchanges.Load() }
 
 // Stats returns the gate's counters. It takes no lock.
 func (g *Gate) Stats() Stats {
 	c := &g.count
 	s := Stats{
-		Junk: c.junk.Load(), Cookies: c.cookies.Load(), Handshakes: c.handshakes.Load(),
+		Junk: c.junk.Load(), Cookies: c.cookies.Load(), Handshakes: c.handshakes.Load(), Exchanges: c.exchanges.Load(),
 		Limited: c.limited.Load(), Moves: c.moves.Load(), Overflows: c.overflows.Load(),
 		BytesIn: c.bytesIn.Load(), BytesOut: c.bytesOut.Load(), Conns: c.conns.Load(), Seats: c.seats.Load(),
 	}

@@ -70,6 +70,7 @@ type world struct {
 	loss     float64
 	delay    time.Duration
 	drop     func(up bool, d transport.Datagram) bool
+	late     map[time.Time][]func()
 	arrive   func(*gate.Conn)
 	playing  bool // both sides send a match packet each step
 	up, down []transport.Datagram
@@ -77,6 +78,7 @@ type world struct {
 
 func newWorld(t testing.TB, seed byte, config gate.Config) *world {
 	w := &world{TB: t, now: epoch, seed: rand.NewChaCha8([32]byte{seed}), config: config, delay: 2 * step}
+	w.late = map[time.Time][]func(){}
 	w.chance = rand.New(w.seed)
 	w.arrive = func(c *gate.Conn) { c.Accept(w.now, []byte("hi")) }
 	w.server.send = func(d transport.Datagram) {
@@ -110,6 +112,17 @@ func (w *world) carry(up bool, to *port, d transport.Datagram) {
 	if w.chance.Float64() >= w.loss && (w.drop == nil || !w.drop(up, d)) {
 		to.queue = append(to.queue, transport.Datagram{Addr: d.Addr, Data: slices.Clone(d.Data), At: w.now.Add(w.delay)})
 	}
+}
+
+// later delivers a copy of a player's datagram in 300 ms, behind any that are sent until then.
+func (w *world) later(up bool, p *player, d transport.Datagram) {
+	to := &p.port
+	if up {
+		to = &w.server
+	}
+	d.Data = slices.Clone(d.Data)
+	due := w.now.Add(300 * time.Millisecond)
+	w.late[due] = append(w.late[due], func() { to.queue = append(to.queue, d) })
 }
 
 // inject hands the gate a datagram at once.
@@ -147,6 +160,9 @@ func (w *world) join(config dial.Config) *player {
 
 func (w *world) step() {
 	w.now = w.now.Add(step)
+	for _, deliver := range w.late[w.now] {
+		deliver()
+	}
 	if w.gate != nil {
 		w.poll()
 		for _, c := range w.conns {

@@ -1,5 +1,6 @@
 // Package secure frames and encrypts datagrams: a Noise NX handshake behind a stateless cookie,
-// then ChaCha20-Poly1305 with a replay window. docs/protocol.md gives the bytes.
+// then ChaCha20-Poly1305 with a replay window. It also has the exchange that proves a password
+// inside such a session. docs/protocol.md gives the bytes.
 package secure
 
 import (
@@ -13,7 +14,7 @@ import (
 )
 
 // Version is the protocol's version, which covers the match payload too.
-const Version = 1
+const Version = 2
 
 // A datagram's first byte gives its type. A match packet is any whose top bit is set.
 const (
@@ -102,7 +103,11 @@ func Respond(m Init, key Key, id uint32, random io.Reader, audit *Audit) (*Sessi
 		return nil, nil, err
 	}
 	session, err := newSession(down.UnsafeKey(), up.UnsafeKey(), id, false, cmp.Or(audit, AuditOf(random)))
-	return session, m.AppendAnswer(nil, TypeReply, body), err
+	if err != nil {
+		return nil, nil, err
+	}
+	session.binding = [32]byte(state.ChannelBinding())
+	return session, m.AppendAnswer(nil, TypeReply, body), nil
 }
 
 // An Initiator is the client's half of one handshake.
@@ -154,9 +159,14 @@ func (i *Initiator) Finish(body []byte, audit *Audit) (s *Session, server [32]by
 		return nil, server, false
 	}
 	server = [32]byte(i.state.PeerStatic())
+	binding := [32]byte(i.state.ChannelBinding())
 	i.done = true
 	i.state = nil
 	i.seed = [32]byte{}
 	s, err = newSession(up.UnsafeKey(), down.UnsafeKey(), binary.BigEndian.Uint32(id), true, cmp.Or(audit, i.audit))
-	return s, server, err == nil
+	if err != nil {
+		return nil, server, false
+	}
+	s.binding = binding
+	return s, server, true
 }

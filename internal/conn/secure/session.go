@@ -37,6 +37,7 @@ type Session struct {
 	seal, open cipher.AEAD
 	id         uint32
 	client     bool
+	binding    [32]byte // the handshake hash, which only the two ends of this session share
 	sent       [2]uint64
 	seen       [2]window
 	nonce      [chacha20poly1305.NonceSize]byte // here, because a local one would escape
