@@ -70,6 +70,9 @@ func (f *flags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if cmd.Flags().Changed("password") && strings.TrimSpace(f.game.Password) == "" {
+		return errors.New("--password is empty: give it a value, or leave it out to do without")
+	}
 	if _, err := degrade.Wrap(transport.NewMemory(), f.game.Link); err != nil {
 		return err
 	}

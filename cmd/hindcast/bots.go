@@ -41,7 +41,7 @@ func botsCommand() *cobra.Command {
 	flags.IntVar(&f.config.Players, "players", 8, "number of bots in all")
 	flags.DurationVar(&f.duration, "duration", time.Minute, "how long to play; 0 plays until interrupted")
 	flags.StringVar(&f.scenario, "scenario", "rifle", "the `name` of what the bots do: rifle, solo, brawl or fun")
-	flags.StringVar(&f.password, "password", "", "the server's password")
+	definePassword(flags, &f.password, "the server's password")
 	flags.StringVar(&f.room, "room", "", "the room to join (default the invite's, or the server's default)")
 	flags.IntVar(&f.rooms, "rooms", 1, "spread the bots over this many rooms, named ROOM-1, ROOM-2 and so on")
 	flags.StringVar(&f.config.Link, "link", "", "a bad `link` to put in front of each bot, as for lab")
@@ -54,6 +54,9 @@ func botsCommand() *cobra.Command {
 func (f *botsFlags) run(cmd *cobra.Command) error {
 	if f.server == "" {
 		return errors.New("--server is required: an address such as 127.0.0.1:7777, or an invite")
+	}
+	if err := loadPassword(cmd.Flags()); err != nil {
+		return err
 	}
 	invite, err := hindcast.ParseInvite(f.server)
 	if err != nil {

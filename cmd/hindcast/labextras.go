@@ -16,39 +16,75 @@ import (
 
 // labExtras are what lab can do with a match besides reporting on it.
 type labExtras struct {
-	html, record string
-	check        bool
+	html, record     string
+	check, overwrite bool
 }
 
 func (x *labExtras) define(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&x.html, "html", "", "also write a page of plots to this `file`")
 	cmd.Flags().StringVar(&x.record, "record", "", "record the match to this `file`, for hindcast replay")
+	cmd.Flags().BoolVar(&x.overwrite, "overwrite", false, "let --record replace a file that exists")
 	cmd.Flags().BoolVar(&x.check, "check", false, "run every tick again, and fail if the rules are not deterministic")
+}
+
+// checkPaths refuses what would lose a file.
+func (x *labExtras) checkPaths() error {
+	if x.record == "" {
+		return nil
+	}
+	if x.html != "" && samePath(x.record, x.html) {
+		return fmt.Errorf("--record and --html both name %s; give each its own file", x.record)
+	}
+	if info, err := os.Stat(x.record); err == nil && info.Mode().IsRegular() && !x.overwrite {
+		return fmt.Errorf("--record: %s exists; name another file, or add --overwrite", x.record)
+	}
+	return nil
+}
+
+// labFiles are those that the extras write. Each is nil unless it was asked for and is open.
+type labFiles struct{ page, recording *os.File }
+
+func (f *labFiles) open(x *labExtras) (err error) {
+	if x.html != "" {
+		// It is emptied only once there is a new page to put in it.
+		f.page, err = os.OpenFile(x.html, os.O_WRONLY|os.O_CREATE, 0o666)
+		if err != nil {
+			return fmt.Errorf("--html: %w", err)
+		}
+	}
+	if x.record != "" {
+		f.recording, err = createRecordingFile(x.record, x.overwrite)
+		if err != nil {
+			return fmt.Errorf("--record: %w", err)
+		}
+	}
+	return nil
+}
+
+func (f *labFiles) close() (err error) {
+	for _, file := range []*os.File{f.page, f.recording} {
+		if file != nil {
+			err = errors.Join(err, file.Close())
+		}
+	}
+	return err
 }
 
 // run plays a match with the extras.
 func (x *labExtras) run(cmd *cobra.Command, config trial.Config) (report trial.Report, err error) {
-	var page, recording *os.File
-	for _, f := range []struct {
-		flag, path string
-		file       **os.File
-	}{{"html", x.html, &page}, {"record", x.record, &recording}} {
-		if f.path == "" {
-			continue
-		}
-		*f.file, err = os.Create(f.path)
-		if err != nil {
-			return report, fmt.Errorf("--%s: %w", f.flag, err)
-		}
-		defer func() { err = errors.Join(err, (*f.file).Close()) }()
+	if err := x.checkPaths(); err != nil {
+		return report, err
 	}
+	var files labFiles
+	defer func() { err = errors.Join(err, files.close()) }()
 
 	var match *trial.Match
 	var check *lab.Check
 	config.Start = func(m *trial.Match) (err error) {
 		match = m
-		if recording != nil {
-			_, err = m.Server.Record(recording)
+		err = files.open(x) // only now, when every other flag has been found good
+		if err == nil && files.recording != nil {
+			_, err = m.Server.Record(files.recording)
 		}
 		if x.check && err == nil {
 			check, err = m.Check()
@@ -56,7 +92,7 @@ func (x *labExtras) run(cmd *cobra.Command, config trial.Config) (report trial.R
 		return err
 	}
 	var watcher *labpage.Watcher
-	if page != nil {
+	if x.html != "" {
 		watcher = labpage.Watch(&config)
 	}
 	report, err = trial.Run(cmd.Context(), config)
@@ -64,7 +100,8 @@ func (x *labExtras) run(cmd *cobra.Command, config trial.Config) (report trial.R
 		err = errors.Join(err, match.Server.Close())
 	}
 	if err == nil && watcher != nil {
-		err = watcher.Write(page, commandLine(cmd), report)
+		_ = files.page.Truncate(0) // fails for a pipe, which needs none
+		err = watcher.Write(files.page, commandLine(cmd), report)
 	}
 	if err == nil && check != nil {
 		err = check.Finish()

@@ -35,20 +35,21 @@ func playCommand() *cobra.Command {
 		Example: "  hindcast play --link rtt=200ms\n  hindcast play --listen :7777 --bots 0   # for friends on your network",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if record != "" {
-				var file *os.File
-				file, err = createRecording(cmd, record)
-				if err != nil {
-					return err
-				}
-				defer func() { err = errors.Join(err, file.Close()) }()
-				config.Record = file
+			if err := loadPassword(cmd.Flags()); err != nil {
+				return err
 			}
 			config.AnyPortIfTaken = !cmd.Flags().Changed("listen")
 			config.Logger = slog.New(slog.DiscardHandler) // a failed build is this command's own error
 			match, err := host.NewMatch(cmd.Context(), config)
 			if err != nil {
 				return err
+			}
+			if record != "" { // only now, so that a mistake in another flag touches no file
+				file, failure := recordMatch(cmd, match, record)
+				if failure != nil {
+					return errors.Join(fmt.Errorf("--record: %w", failure), match.Close())
+				}
+				defer func() { err = errors.Join(err, file.Close()) }()
 			}
 			if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", match.URL, match.Invite); err != nil {
 				return errors.Join(err, match.Close())
@@ -66,19 +67,24 @@ func playCommand() *cobra.Command {
 	flags.StringVar(&config.Addr, "listen", host.DefaultAddr, "`address` for both the page and native clients; if the default is taken, another port is picked")
 	flags.IntVar(&config.Bots, "bots", host.DefaultBots, "how many bots play")
 	flags.StringVar(&config.Link, "link", "", "each browser's `link`: a list, a profile or a file (default perfect)")
+	definePassword(flags, &config.Password, "needed to join")
 	flags.StringVar(&record, "record", "", "record the match to this `file`, for hindcast replay")
 	flags.BoolVar(&noOpen, "no-open", false, "do not open the browser")
 	return cmd
 }
 
-// createRecording opens a file for one match. As serve does, it moves an earlier recording aside.
-func createRecording(cmd *cobra.Command, path string) (file *os.File, err error) {
+// recordMatch starts a recording. As serve does, it moves an earlier one aside.
+func recordMatch(cmd *cobra.Command, match *host.Match, path string) (*os.File, error) {
 	r, err := newRecordings(path, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
-	if err == nil {
-		file, err = r.create("")
-	}
 	if err != nil {
-		return nil, fmt.Errorf("--record: %w", err)
+		return nil, err
+	}
+	file, err := r.create("")
+	if err != nil {
+		return nil, err
+	}
+	if err := match.Record(file); err != nil {
+		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil
 }
@@ -86,7 +92,7 @@ func createRecording(cmd *cobra.Command, path string) (file *os.File, err error)
 func openPlayPage(cmd *cobra.Command, url string) {
 	browser.Stdout, browser.Stderr = io.Discard, io.Discard
 	if err := browser.OpenURL(url); err != nil {
-		cmd.PrintErrf("No browser could be opened, so open %s yourself.\n", url)
+		cmd.PrintErrln("No browser could be opened, so open the URL above yourself.")
 	}
 }
 

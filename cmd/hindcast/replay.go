@@ -34,7 +34,8 @@ func replayCommand() *cobra.Command {
 		Use:   "replay FILE",
 		Short: "Watch a recording in the browser, or re-run it",
 		Long: "Open a recording in the browser, with a free camera, each player's own view and the shot inspector.\n" +
-			"With --json, re-run it instead and report the ticks that end otherwise than recorded.",
+			"With --json, re-run it instead and report the ticks that end otherwise than recorded;\n" +
+			"if there are any, the exit status is 1.",
 		Example: "  hindcast lab --scenario brawl --link rtt=150ms --record match.hcr\n  hindcast replay match.hcr\n  hindcast replay match.hcr --json",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -98,9 +99,14 @@ func rerunRecording(cmd *cobra.Command, path string, m *match.Match) error {
 	report := replayReport{Ticks: v.Ticks, Mismatches: v.Mismatches, Seconds: m.Seconds(float64(m.Info().End)), Complete: m.Info().Complete}
 	if f := v.First; f != nil {
 		report.First = &firstMismatch{f.Tick, uint64(f.Entity), f.Kind, f.Field, f.Recorded, f.Rerun}
-		cmd.PrintErrf("%v; the first is at %v\n", report, f)
 	}
-	return printReport(cmd, report, true)
+	if err := printReport(cmd, report, true); err != nil {
+		return err
+	}
+	if v.Mismatches > 0 {
+		return fmt.Errorf("%s: %v; the first is at %w", path, report, v.First)
+	}
+	return nil
 }
 
 // watchRecording serves the viewer until the command is interrupted.
@@ -136,13 +142,14 @@ func watchRecording(cmd *cobra.Command, file *os.File, addr string, open bool) e
 		w.Header().Set("Content-Type", "application/octet-stream")
 		http.ServeContent(w, r, "", time.Time{}, io.NewSectionReader(file, 0, info.Size()))
 	})
-	address := "http://" + listener.Addr().String() + "/"
-	if _, err := fmt.Fprintln(cmd.OutOrStdout(), address); err != nil {
+	private := site.NewPrivate(mux)
+	origin := "http://" + listener.Addr().String()
+	if _, err := fmt.Fprintln(cmd.OutOrStdout(), origin+private.Path()); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	cmd.PrintErrln("serving the viewer; press Ctrl-C to stop")
 	if open {
-		go openPlayPage(cmd, address)
+		go openPlayPage(cmd, origin+private.OneTimePath())
 	}
-	return site.Serve(cmd.Context(), listener, mux, nil)
+	return site.Serve(cmd.Context(), listener, private, nil)
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/arena/bot"
+	"github.com/hindcast/hindcast/internal/arena/rules"
 	"github.com/hindcast/hindcast/internal/arena/trial"
 	"github.com/hindcast/hindcast/internal/testkit/browsertest"
 	"github.com/hindcast/hindcast/lab"
@@ -103,6 +104,25 @@ func TestReplayJSON(t *testing.T) {
 	}
 }
 
+func TestReplayJSONFailsOnMismatches(t *testing.T) {
+	var file bytes.Buffer
+	var match *trial.Match
+	config := trial.Config{Players: 2, Duration: 4 * time.Second, Start: func(m *trial.Match) error {
+		match = m
+		_, err := m.Server.Record(&file)
+		return err
+	}}
+	config.Rules.Meddle = func(tick *hindcast.Tick) { match.Arena.Pickups.Spawn(tick, rules.Pickup{}) } // which no re-run does
+	if _, err := trial.Run(t.Context(), config); err != nil || match.Server.Close() != nil {
+		t.Fatal(err)
+	}
+	out, err := runTool("replay", savedRecording(t, file.Bytes()), "--json")
+	var got replayReport
+	if json.Unmarshal([]byte(out), &got) != nil || got.Mismatches == 0 || !strings.Contains(fmt.Sprint(err), "the first is at tick") {
+		t.Errorf("the error is %v and the output %s", err, out)
+	}
+}
+
 // startViewer runs hindcast replay until the test ends, and returns its page once that is built.
 func startViewer(t *testing.T, data []byte) (url string) {
 	t.Helper()
@@ -129,10 +149,14 @@ func startViewer(t *testing.T, data []byte) (url string) {
 	}
 	url = strings.TrimSpace(line)
 	for _, ask := range []struct {
-		path, host string
-		status     int
-	}{{"hindcast.wasm", "", http.StatusOK}, {"recording", "elsewhere.example", http.StatusForbidden}} {
-		request, _ := http.NewRequestWithContext(t.Context(), http.MethodHead, url+ask.path, nil)
+		url, host string
+		status    int
+	}{
+		{url + "hindcast.wasm", "", http.StatusOK},
+		{url + "recording", "elsewhere.example", http.StatusForbidden},
+		{url[:strings.LastIndex(url[:len(url)-1], "/")] + "/recording", "", http.StatusForbidden},
+	} {
+		request, _ := http.NewRequestWithContext(t.Context(), http.MethodHead, ask.url, nil)
 		request.Host = ask.host
 		response, err := http.DefaultClient.Do(request)
 		if err != nil || response.Body.Close() != nil || response.StatusCode != ask.status {

@@ -83,7 +83,7 @@ func (a *arenaRooms) loadTicketKeys() (err error) {
 	for _, path := range a.ticketKeys {
 		key, err := readPEMKey(path, ticket.ParsePublicKey)
 		if err != nil {
-			return fmt.Errorf("%s: %w", a.from.of("ticket-key"), err)
+			return fmt.Errorf("%s: %w", a.from.of(ticketKeyFlag), err)
 		}
 		keys = append(keys, key)
 	}

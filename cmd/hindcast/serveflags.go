@@ -48,8 +48,8 @@ func (s *serveSettings) define(f *pflag.FlagSet) {
 	f.DurationVar(&s.drain, "drain", 30*time.Second, "time that matches get to end after SIGTERM")
 	f.StringVar(&s.record, "record", "", "record the default room to `file`, and other matches beside it")
 
-	f.StringVar(&s.password, "password", "", "needed to join; prefer "+envName("password")+", which other users cannot see")
-	f.StringSliceVar(&s.ticketKeys, "ticket-key", nil, "admit only tickets signed by the public key in `file` (may be repeated)")
+	definePassword(f, &s.password, "needed to join")
+	f.StringSliceVar(&s.ticketKeys, ticketKeyFlag, nil, "admit only tickets signed by the public key in `file` (may be repeated)")
 	f.StringVar(&s.keyFile, "key-file", "", "keep the server's key in `file`, so that invites survive a restart")
 	f.StringVar(&s.host.CertFile, "tls-cert", "", "serve HTTPS with the PEM certificate chain in `file`")
 	f.StringVar(&s.host.KeyFile, "tls-key", "", "the certificate's private key `file`")
@@ -153,7 +153,7 @@ func (s *serveSettings) logger(w io.Writer) (*slog.Logger, error) {
 func printSettings(w io.Writer, flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(f *pflag.Flag) {
 		value := f.Value.String()
-		if f.Name == "password" && value != "" {
+		if f.Name == passwordFlag && value != "" {
 			value = "(set)"
 		}
 		if f.Name != configFlag && f.Name != "check" && f.Name != "help" && err == nil {

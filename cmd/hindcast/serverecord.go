@@ -36,7 +36,7 @@ func newRecordings(path string, log *slog.Logger) (*recordings, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		err = writeNewFile(path, nil, 0o600)
+		err = writeNewFile(path, nil, recordingMode)
 		if err == nil {
 			err = os.Remove(path)
 		}
@@ -91,7 +91,10 @@ func (r *recordings) create(room string) (*os.File, error) {
 	defer r.mu.Unlock()
 	if room == "" && !r.taken {
 		r.taken = true
-		return os.OpenFile(r.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+		// Another program may have written there since this one started.
+		if file, err := createRecordingFile(r.path, false); !errors.Is(err, fs.ErrExist) {
+			return file, err
+		}
 	}
 	return r.sibling(room)
 }
@@ -111,7 +114,7 @@ func (r *recordings) sibling(room string) (file *os.File, err error) {
 	for range maxNameTries {
 		r.number++
 		name := fmt.Sprintf("%s.%d%s%s", strings.TrimSuffix(r.path, extension), r.number, label, extension)
-		file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, recordingMode)
 		if !errors.Is(err, fs.ErrExist) {
 			break
 		}

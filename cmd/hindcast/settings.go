@@ -37,24 +37,35 @@ func envName(flag string) string {
 }
 
 // loadSettings fills the flags that the command line left out: from the environment, or else from
-// the TOML file that the config flag names. An empty variable counts as unset.
+// the TOML file that the config flag names.
 func loadSettings(flags *pflag.FlagSet) (from origins, err error) {
 	from = origins{}
-	flags.VisitAll(func(f *pflag.Flag) {
-		if value := os.Getenv(envName(f.Name)); value != "" && !f.Changed && f.Name != "help" {
-			from[f.Name] = envName(f.Name)
-			err = errors.Join(err, setFlag(f, value, from[f.Name]))
-		}
-	})
-	path := flags.Lookup(configFlag).Value.String()
-	if err != nil || path == "" {
+	flags.VisitAll(func(f *pflag.Flag) { err = errors.Join(err, setFromEnv(f, from)) })
+	if err != nil {
 		return from, err
 	}
-	text, err := readSmallFile(path, maxConfigBytes)
-	if err != nil {
-		return from, fmt.Errorf("%s: %w", from.of(configFlag), err)
+	if path := flags.Lookup(configFlag).Value.String(); path != "" {
+		text, err := readSmallFile(path, maxConfigBytes)
+		if err != nil {
+			return from, fmt.Errorf("%s: %w", from.of(configFlag), err)
+		}
+		if err := applyConfig(flags, path, text, from); err != nil {
+			return from, err
+		}
 	}
-	return from, applyConfig(flags, path, text, from)
+	return from, checkSecrets(flags, from)
+}
+
+// setFromEnv sets a flag that the command line left out. An empty variable counts as unset, but
+// for a secret setting, where checkSecrets must see it.
+func setFromEnv(f *pflag.Flag, from origins) error {
+	value, isSet := os.LookupEnv(envName(f.Name))
+	isSet = isSet && (value != "" || secretWords[f.Name] != nil)
+	if !isSet || f.Changed || f.Name == "help" {
+		return nil
+	}
+	from[f.Name] = envName(f.Name)
+	return setFlag(f, value, from[f.Name])
 }
 
 // strayVariables returns those with the prefix that name no flag. They are not errors, since

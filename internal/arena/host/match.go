@@ -27,8 +27,6 @@ type MatchConfig struct {
 	Bots int
 	// Password, if set, is needed to join.
 	Password string
-	// Record, if set, is written a recording of the match, which is complete when Run returns.
-	Record io.Writer
 }
 
 // A Match is one game among friends and bots, in which any player's panel may switch rewind.
@@ -60,9 +58,6 @@ func NewMatch(ctx context.Context, c MatchConfig) (*Match, error) {
 		Password:  c.Password,
 		MaxRewind: time.Second, // the panel's worst link and longest delay fit in it
 	})
-	if err == nil && c.Record != nil {
-		_, err = m.server.Record(c.Record)
-	}
 	if err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
@@ -78,6 +73,12 @@ func (m *Match) switchRewind(on bool) {
 	default:
 	}
 	m.rewind <- on
+}
+
+// Record writes w a recording of the match, which is complete when Run returns. Call it before Run.
+func (m *Match) Record(w io.Writer) error {
+	_, err := m.server.Record(w)
+	return err
 }
 
 // Dial returns the endpoint of a client in this process.

@@ -6,6 +6,7 @@ package main
 import (
 	"cmp"
 	"os"
+	"reflect"
 	"syscall/js"
 
 	"github.com/hindcast/hindcast/internal/arena/app"
@@ -30,8 +31,8 @@ func main() {
 		Carrier:  func() (string, error) { return carrierNames[line.Carrier()], line.Err() },
 		Link:     cmp.Or(web.Query("link"), os.Getenv("HINDCAST_LINK")),
 		Room:     web.Query("room"),
-		Password: web.Query("password"),
-		Ticket:   web.Query("ticket"),
+		Password: web.Secret("password"),
+		Ticket:   web.Secret("ticket"),
 	})
 	// A page that just goes would leave its player standing until the server's timeout.
 	js.Global().Call("addEventListener", "pagehide", js.FuncOf(func(js.Value, []js.Value) any {
@@ -40,7 +41,7 @@ func main() {
 	}))
 	if web.Query("debug") != "" {
 		js.Global().Set("arenaStatus", js.FuncOf(func(js.Value, []js.Value) any {
-			return js.Global().Get("JSON").Call("parse", game.Status().JSON())
+			return toJS(reflect.ValueOf(game.Status()))
 		}))
 	}
 	web.Run(game)

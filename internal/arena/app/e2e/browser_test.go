@@ -100,6 +100,31 @@ func TestTwoPagesSeeAndShootEachOther(t *testing.T) {
 	}
 }
 
+func TestSecretsLeaveTheAddressAndSurviveAReload(t *testing.T) {
+	browsertest.Require(t)
+	h, _ := serveWith(t, "open sesame")
+	const rest = "?debug=1&quality=low"
+	p := browsertest.Open(t, "about:blank", chromedp.WindowSize(500, 300))
+	p.Do(chromedp.EmulateViewport(256, 160))
+	enter := func(outcome string) {
+		t.Helper()
+		p.Wait(`window.arenaStatus && !window.stale && !document.getElementById("loading")`)
+		if address := browsertest.Eval[string](p, "location.href"); address != h.URL+rest {
+			t.Errorf("the address is %s", address)
+		}
+		p.Do(chromedp.KeyEvent("\r"))
+		p.Wait(outcome)
+		browsertest.Eval[bool](p, "window.stale = true")
+	}
+	p.Do(chromedp.Navigate(h.URL + rest + "&password=open+sesame"))
+	enter(`arenaStatus().State == "playing"`)
+	p.Do(chromedp.Reload())
+	enter(`arenaStatus().State == "playing"`)
+	// Over plain HTTP the ticket is not shown, and saying so proves that the program has it.
+	p.Do(chromedp.Navigate(h.URL + rest + "&ticket=abc"))
+	enter(`arenaStatus().Problem.includes("ticket is shown only")`)
+}
+
 func TestDownloadIsSmall(t *testing.T) {
 	h, _ := serve(t)
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, h.URL+"hindcast.wasm", nil)

@@ -28,12 +28,14 @@ func must(t *testing.T, err error) {
 }
 
 // serve runs a match whose pages are 200 ms away.
-func serve(t *testing.T) (*host.Host, *hindcast.Server) {
+func serve(t *testing.T) (*host.Host, *hindcast.Server) { return serveWith(t, "") }
+
+func serveWith(t *testing.T, password string) (*host.Host, *hindcast.Server) {
 	h, err := host.Listen(context.Background(), host.Config{Addr: "127.0.0.1:0", Link: "rtt=200ms"})
 	must(t, err)
 	t.Cleanup(func() { must(t, h.Close()) })
 	must(t, h.Prepare(t.Context()))
-	server, err := hindcast.NewServer(apptest.Rules(rules.Options{}).Game, hindcast.ServerConfig{Endpoints: h.Endpoints, Timeout: 25 * time.Second})
+	server, err := hindcast.NewServer(apptest.Rules(rules.Options{}).Game, hindcast.ServerConfig{Endpoints: h.Endpoints, Password: password, Timeout: 25 * time.Second})
 	must(t, err)
 	ctx, stop := context.WithCancel(context.Background())
 	t.Cleanup(stop) // after the browsers, which would log their attempts to reconnect

@@ -58,6 +58,15 @@ func Query(name string) string {
 	return text(window.Get("URLSearchParams").New(window.Get("location").Get("search")).Call("get", name))
 }
 
+// Secret returns a parameter that the page's loader has taken out of the URL, or "".
+func Secret(name string) string {
+	state := window.Get("history").Get("state")
+	if state.Type() != js.TypeObject {
+		return ""
+	}
+	return text(state.Get(name))
+}
+
 func (h *host) Copy(text string) {
 	if clipboard := window.Get("navigator").Get("clipboard"); clipboard.Truthy() {
 		clipboard.Call("writeText", text).Call("catch", ignore)

@@ -3,6 +3,19 @@ const loading = document.getElementById("loading");
 const progress = document.getElementById("progress");
 const status = document.getElementById("status");
 
+// hideSecrets takes the password and the ticket out of the address, where they would be seen, copied
+// and bookmarked. The history entry's state holds them instead, so a reload finds them again.
+function hideSecrets() {
+  const address = new URL(location.href);
+  const secrets = { ...history.state };
+  for (const name of ["password", "ticket"]) {
+    if (!address.searchParams.has(name)) continue;
+    secrets[name] = address.searchParams.get(name);
+    address.searchParams.delete(name);
+  }
+  history.replaceState(secrets, "", address);
+}
+
 async function get(path) {
   const response = await fetch(path);
   if (!response.ok) throw new Error((await response.text()).trim() || `${path} gave ${response.status}`);
@@ -28,6 +41,7 @@ function counted(response) {
 }
 
 async function run() {
+  hideSecrets();
   const [program, link] = await Promise.all([get("hindcast.wasm"), get("link.txt")]);
   await import("./wasm_exec.js");
   const go = new Go();
