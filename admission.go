@@ -88,9 +88,9 @@ func refusal(err error, fallback Reason) admit.Ending {
 	return Disconnect{fallback, err.Error()}.ending()
 }
 
-// newDoor opens the way in that a config describes.
-func newDoor(g *Game, c *ServerConfig) (*host.Door, error) {
-	config := gate.Config{Endpoints: c.Endpoints, Key: c.Key.key, Rand: c.Rand, Game: g.identity, Password: c.Password, Timeout: c.Timeout}
+// newDoor opens the way in that a config describes, to one match or to rooms.
+func newDoor(g *Game, c *ServerConfig, rooms bool) (*host.Door, error) {
+	config := gate.Config{Endpoints: c.Endpoints, Key: c.Key.key, Rand: c.Rand, Game: g.identity, Password: c.Password, Timeout: c.Timeout, Rooms: rooms}
 	if tickets := c.Tickets; tickets != nil {
 		config.Ticket = func(token string, now time.Time) (gate.Claims, admit.Ending) {
 			a, err := tickets.Redeem(token, now)

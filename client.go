@@ -27,7 +27,8 @@ type ClientConfig struct {
 	Key PublicKey
 	// Name and Room are at most 64 bytes each.
 	Name, Room string
-	Password   string
+	// Password, if set, must be the server's too: one that has none, or cannot prove it, is refused.
+	Password string
 	// Ticket is asked for a ticket before joining, and again if the server has restarted. It must
 	// not block: while a ticket is being fetched it returns "" and nil, and is asked again soon.
 	Ticket func() (string, error)
@@ -96,10 +97,12 @@ type Client struct {
 	game     *Game
 	core     *client.Client
 	endpoint transport.Endpoint
-	server   *Server
-	tick     *Tick // of the newest connection
-	shown    *Tick // of the one that is drawn
-	requests *pools
+	// updateServer is set for a client of Server.Connect. Holding the Server itself would link all of
+	// the server into every client, which is a tenth of a web client's download.
+	updateServer func(time.Time) time.Time
+	tick         *Tick // of the newest connection
+	shown        *Tick // of the one that is drawn
+	requests     *pools
 
 	frame, newest, predicted *View
 
@@ -111,8 +114,8 @@ type Client struct {
 // NewClient returns a client that starts to join at its first Update or Frame.
 func NewClient(g *Game, config ClientConfig) (*Client, error) { return newClient(g, config, nil) }
 
-// newClient returns a client that, if it is given a server, updates that too.
-func newClient(g *Game, config ClientConfig, server *Server) (*Client, error) {
+// newClient returns a client that, if it is given a server's Update, calls that too.
+func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.Time) (*Client, error) {
 	if err := errors.Join(g.finish(), hasUnits(setting{"Timeout", config.Timeout}, setting{"Reconnect", config.Reconnect},
 		setting{"Tuning.Delay", config.Tuning.Delay}, setting{"Tuning.Smoothing", config.Tuning.Smoothing})); err != nil {
 		return nil, err
@@ -129,7 +132,7 @@ func newClient(g *Game, config ClientConfig, server *Server) (*Client, error) {
 		}
 		d.Pin = &pin
 	}
-	c := &Client{game: g, endpoint: config.Endpoint, server: server, requests: newPools(g), reports: newPools(g),
+	c := &Client{game: g, endpoint: config.Endpoint, updateServer: updateServer, requests: newPools(g), reports: newPools(g),
 		frame: newView(g), newest: newView(g), predicted: newView(g)}
 	core := client.Config{Game: &g.def, Trace: config.Trace, Bind: func(s *sim.Sim) sim.Rules {
 		c.tick = newTick(g, s)
@@ -151,8 +154,8 @@ func (c *Client) Update(now time.Time) (next time.Time) { return c.update(now, n
 
 func (c *Client) update(now time.Time, v *View) (next time.Time) {
 	var hostNext time.Time
-	if c.server != nil {
-		hostNext = c.server.Update(now)
+	if c.updateServer != nil {
+		hostNext = c.updateServer(now)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -27,7 +27,7 @@ const (
 	ReasonMatchEnded = Reason(admit.MatchEnded)
 	// ReasonMatchFailed: the match's rules panicked.
 	ReasonMatchFailed = Reason(admit.MatchFailed)
-	// ReasonReplaced: the same player has connected again.
+	// ReasonReplaced: the same player, or another client with their ticket's identity, has connected.
 	ReasonReplaced = Reason(admit.Replaced)
 	// ReasonTooSlow: too much was waiting for the client.
 	ReasonTooSlow = Reason(admit.TooSlow)
@@ -41,7 +41,7 @@ const (
 	ReasonWrongKey = Reason(admit.WrongKey)
 	// ReasonNeedPassword: the server wants a password.
 	ReasonNeedPassword = Reason(admit.NeedPassword)
-	// ReasonWrongPassword: the password is not the server's.
+	// ReasonWrongPassword: the password is not the server's, or the server has none or cannot prove it.
 	ReasonWrongPassword = Reason(admit.WrongPassword)
 	// ReasonNeedTicket: the server wants a ticket.
 	ReasonNeedTicket = Reason(admit.NeedTicket)

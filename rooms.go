@@ -81,7 +81,7 @@ func NewRooms(g *Game, server ServerConfig, config RoomsConfig) (*Rooms, error) 
 	if err != nil {
 		return nil, err
 	}
-	door, err := newDoor(g, &server)
+	door, err := newDoor(g, &server, true)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func NewServer(g *Game, config ServerConfig) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	door, err := newDoor(g, &config)
+	door, err := newDoor(g, &config, false)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (s *Server) Close() error { return s.host.Close() }
 // both; the server of a [Room] is left to its [Rooms].
 func (s *Server) Connect(config ClientConfig) (*Client, error) {
 	place := s.host.Place
-	driven := s
+	driven := s.Update
 	if place.InRoom {
 		config.Room = place.Room
 		driven = nil

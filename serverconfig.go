@@ -67,7 +67,7 @@ type ServerConfig struct {
 
 	// Key is the server's identity.
 	Key ServerKey
-	// Password, if set, is needed to join.
+	// Password, if set, is needed to join. Each side proves it to the other, and it is never sent.
 	Password string
 	// Tickets, if set, admits only clients with a ticket that it accepts.
 	Tickets TicketChecker

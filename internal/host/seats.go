@@ -64,7 +64,10 @@ func (all *seats) admit(c *gate.Conn, local bool, now time.Time) {
 			return
 		}
 	}
+	why, ended := c.Ended(now)
 	switch {
+	case ended && c.Applicant().Resumed && !gate.Resumable(why.Reason):
+		// The seat was ended while its player was on the way back to it, and the gate has told them.
 	case len(all.taken) < all.limit:
 		st := &seat{player: all.match.Join(c, now), local: local}
 		all.taken = append(all.taken, st)

@@ -24,12 +24,12 @@ func (h *hotel) enterAs(identity, room string, key hindcast.PublicKey) *hindcast
 }
 
 func TestAnIdentityThatJoinsAgainTakesOverItsSeat(t *testing.T) {
-	for _, asleep := range []time.Duration{0, 15 * time.Second} {
+	for _, c := range []struct{ asleep, grace time.Duration }{{}, {asleep: 15 * time.Second}, {grace: -1}} {
 		h := newHotel(t)
 		var joins, leaves int
 		h.game.OnJoin(func(*hindcast.Tick, hindcast.Join) { joins++ })
 		h.game.OnLeave(func(*hindcast.Tick, hindcast.Leave) { leaves++ })
-		server := must(hindcast.NewServer(h.game, h.config(hindcast.ServerConfig{Tickets: namedTickets{}, MaxPlayers: 2})))
+		server := must(hindcast.NewServer(h.game, h.config(hindcast.ServerConfig{Tickets: namedTickets{}, MaxPlayers: 2, Grace: c.grace})))
 		h.update = server.Update
 		first := h.enterAs("ann", "", server.PublicKey())
 		bob := h.enterAs("bob", "", server.PublicKey())
@@ -37,7 +37,7 @@ func TestAnIdentityThatJoinsAgainTakesOverItsSeat(t *testing.T) {
 		h.pass(200 * ms)
 		me := first.Frame(h.now).Me()
 		h.freeze(first)
-		h.pass(asleep)
+		h.pass(c.asleep)
 		server.Drain(time.Hour)
 
 		second := h.enterAs("ann", "a lone server has no rooms", server.PublicKey())

@@ -100,11 +100,15 @@ func link(ctx context.Context, dir, pkg string) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
+// smaller turns inlining off in what the password library links and hardly runs, such as curves
+// that Hindcast does not use. That takes about 50 kB off the download.
+const smaller = "-gcflags=filippo.io/nistec/...=-l -gcflags=github.com/bytemare/...=-l -gcflags=math/big=-l"
+
 // goCommand runs go for WebAssembly, whatever flags and workspace the user has set for other work.
 func goCommand(ctx context.Context, dir string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK=off", "GOFLAGS=-trimpath -buildvcs=false")
+	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK=off", "GOFLAGS=-trimpath -buildvcs=false "+smaller)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
