@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/client"
@@ -93,7 +92,7 @@ func (s State) String() string {
 // A Client is one player's end of a match. Its methods are safe for concurrent use, so one goroutine
 // may Run it while another draws and a third reports input.
 type Client struct {
-	mu       sync.Mutex
+	guard    host.Guard
 	game     *Game
 	core     *client.Client
 	endpoint transport.Endpoint
@@ -106,7 +105,7 @@ type Client struct {
 
 	frame, newest, predicted *View
 
-	reporting sync.Mutex
+	reporting host.Guard
 	reports   *pools
 	anchor    anchor
 }
@@ -145,6 +144,10 @@ func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.T
 	return c, nil
 }
 
+const clientMisuse = "hindcast: a Client was called from inside its own rules or OnMisprediction, and would wait for ever"
+
+func (c *Client) locked(f func()) { c.guard.Do(clientMisuse, f) }
+
 // Update reads the endpoint, reconciles, predicts the ticks that are due and sends. It returns when
 // it should next be called, or the zero time once the client is closed.
 //
@@ -153,24 +156,24 @@ func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.T
 func (c *Client) Update(now time.Time) (next time.Time) { return c.update(now, nil) }
 
 func (c *Client) update(now time.Time, v *View) (next time.Time) {
-	var hostNext time.Time
+	var other time.Time
 	if c.updateServer != nil {
-		hostNext = c.updateServer(now)
+		other = c.updateServer(now)
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	next = c.core.Update(now, v != nil)
-	if v != nil {
-		c.core.Draw(&v.frame)
-		c.attachSetups(v)
-	}
+	c.locked(func() {
+		next = c.core.Update(now, v != nil)
+		if v != nil {
+			c.core.Draw(&v.frame)
+			c.attachSetups(v)
+		}
+		if w, ok := c.endpoint.(transport.Waker); ok {
+			other = admit.Sooner(other, w.Wake())
+		}
+	})
 	if next.IsZero() {
 		return next
 	}
-	if w, ok := c.endpoint.(transport.Waker); ok {
-		next = admit.Sooner(next, w.Wake())
-	}
-	return admit.Sooner(next, hostNext)
+	return admit.Sooner(next, other)
 }
 
 // Frame updates the client and returns what to draw, which is valid until the next Frame. Before the
@@ -189,10 +192,10 @@ func (c *Client) Newest() *View { return c.ghosts(c.newest, false) }
 func (c *Client) Predicted() *View { return c.ghosts(c.predicted, true) }
 
 func (c *Client) ghosts(v *View, predicted bool) *View {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.core.DrawNewest(v.picture, predicted)
-	c.attachSetups(v)
+	c.locked(func() {
+		c.core.DrawNewest(v.picture, predicted)
+		c.attachSetups(v)
+	})
 	return v
 }
 
@@ -227,16 +230,16 @@ func (c *Client) Run(ctx context.Context) error {
 
 // Close tells the server that the player has left, and closes the endpoint.
 func (c *Client) Close() error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.guard.Lock(clientMisuse)
+	defer c.guard.Unlock()
 	c.core.Close()
 	return c.endpoint.Close()
 }
 
 // State says how far the client is connected.
 func (c *Client) State() State {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.guard.Lock(clientMisuse)
+	defer c.guard.Unlock()
 	switch {
 	case c.core.Dial.State() == dial.Closed:
 		return StateClosed
@@ -250,8 +253,8 @@ func (c *Client) State() State {
 
 // Err returns why the client is closed or trying to reconnect, as a [Disconnect], and otherwise nil.
 func (c *Client) Err() error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.guard.Lock(clientMisuse)
+	defer c.guard.Unlock()
 	if e := c.core.Dial.Ending(); e.Reason != admit.None {
 		return disconnect(e)
 	}
@@ -260,7 +263,7 @@ func (c *Client) Err() error {
 
 // Tune changes the client's tuning at once.
 func (c *Client) Tune(t Tuning) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.guard.Lock(clientMisuse)
+	defer c.guard.Unlock()
 	c.core.Tune(t.internal())
 }

@@ -24,7 +24,7 @@ func NewEffect[T, V any](on *Kind[T], apply func(t *Tick, target *T, v V)) *Effe
 	p.limit("effect", p.layout.MaxBits(), wire.MaxValueBits)
 	add(g, &g.effects, func(t *Tick, e *state.Entity, row []int64) {
 		v := *poolOf[V](t.pools, p).read(row)
-		on.change(t, e, func(target *T) { apply(t, target, v) })
+		poolOf[T](t.pools, on.part).change(t, e, func(target *T) { apply(t, target, v) })
 	})
 	return &Effect[V]{p, add(g, &g.def.Effects, schema.EffectType{Layout: p.layout, Kind: on.kind})}
 }
@@ -33,13 +33,14 @@ func NewEffect[T, V any](on *Kind[T], apply func(t *Tick, target *T, v V)) *Effe
 // own shooter, it waits for the tick at which the shooter sees it happen, so a rocket jump is
 // predicted exactly. The shooter will have moved by then: send it wherever they seem to be.
 func (e *Effect[V]) Send(t *Tick, to ID, v V) {
-	t.sim.Effects.Send(e.index, state.ID(to), poolOf[V](t.pools, e.part).write(&v))
+	t.writable("Effect.Send").Effects.Send(e.index, state.ID(to), valueRow(t, e.part, &v))
 }
 
 // Announce applies the effect as soon as the target's owner can predict it, about one of their round
-// trips from now and at most a second, and returns that tick. On a client it does nothing.
+// trips from now and at most a second, and returns that tick. An owner who cannot see the entity
+// that announced it is not told, and is corrected instead. It returns zero and does nothing on a
+// client, if there is no such target, or if 4,096 effects are waiting.
 func (e *Effect[V]) Announce(t *Tick, to ID, v V) (tick int64) {
-	tick = t.sim.World.Now
-	t.sim.OnServer(func(a *sim.Authority) { tick = a.Announce(e.index, state.ID(to), poolOf[V](t.pools, e.part).write(&v)) })
+	t.writable("Announce").OnServer(func(a *sim.Authority) { tick = a.Announce(e.index, state.ID(to), valueRow(t, e.part, &v)) })
 	return tick
 }

@@ -1,9 +1,11 @@
 package hindcast
 
 import (
+	"fmt"
 	"iter"
 
 	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/wire"
 )
@@ -18,7 +20,7 @@ type Event[T any] struct {
 func NewEvent[T any](g *Game, options ...EventOption) *Event[T] {
 	var t schema.EventType
 	for _, o := range options {
-		t.Reliable = t.Reliable || o.reliable
+		t.Reliable = t.Reliable || o.reliable || o.confirmedOnly
 		t.ConfirmedOnly = t.ConfirmedOnly || o.confirmedOnly
 	}
 	p := newPart[T](g, "event", schema.Value)
@@ -27,13 +29,21 @@ func NewEvent[T any](g *Game, options ...EventOption) *Event[T] {
 	return &Event[T]{p, add(g, &g.def.Events, t)}
 }
 
-// Emit emits the event to everyone, and returns its key.
-func (e *Event[T]) Emit(t *Tick, v T) EventKey { return e.EmitTo(t, Everyone, v) }
+// Emit emits the event to those who can see where it comes from, and returns its key. They are the
+// players who are sent [Tick.Self] and, inside an edit, the entity being edited; in a rule with neither,
+// everyone. From an entity that nobody can be sent it is a mistake: say who should hear, with EmitTo.
+func (e *Event[T]) Emit(t *Tick, v T) EventKey {
+	return e.EmitTo(t, Audience{state.Audience{Reach: state.ToOnlookers}}, v)
+}
 
-// EmitTo emits the event to an audience, and returns its key.
+// EmitTo emits the event to an audience, and returns its key, or zero if it was refused.
 func (e *Event[T]) EmitTo(t *Tick, to Audience, v T) EventKey {
-	key, _ := t.sim.Output.Emit(e.index, to.audience, poolOf[T](t.pools, e.part).write(&v))
-	return EventKey(key)
+	s := t.writable("Emit")
+	if err := to.check(s, e.part); err != nil {
+		s.Mistake(err)
+		return 0
+	}
+	return EventKey(s.Output.Emit(e.index, to.audience, valueRow(t, e.part, &v)))
 }
 
 // All ranges over the events that are new in a frame. Each comes once: the player's own at once, as
@@ -82,11 +92,24 @@ const (
 // An Audience says who is sent an event or a message. The zero Audience is everyone.
 type Audience struct{ audience state.Audience }
 
+// check refuses an audience that depends on who sees an entity, when nobody can.
+func (a Audience) check(s *sim.Sim, of *part) error {
+	if reach := a.audience.Reach; reach != state.ToOnlookers && reach != state.ToOthers {
+		return nil
+	}
+	if e := s.Output.Unwitnessed(); e != nil {
+		return fmt.Errorf("hindcast: %s would reach nobody, as it comes from a %s that no player is sent; name an audience, such as Everyone",
+			of.layout.Name, e.Kind.Layout.Name)
+	}
+	return nil
+}
+
 // The audiences that take no value.
 var (
-	// Everyone is all players.
+	// Everyone is all players, even those who cannot see where it comes from.
 	Everyone = Audience{}
-	// Others is all players but [Tick.Who]. In a request's handler, which has no Who, it is everyone.
+	// Others is those whom [Event.Emit] reaches, but for [Tick.Who], or for the player whom a request's
+	// handler or a function like OnJoin is running for.
 	Others = Audience{state.Audience{Reach: state.ToOthers}}
 )
 

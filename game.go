@@ -92,8 +92,9 @@ func (g *Game) OnDrop(f func(*Tick, Leave)) { add(g, &g.on.drop, f) }
 // OnResume adds a function that the server runs when a player comes back to their own entities.
 func (g *Game) OnResume(f func(*Tick, Join)) { add(g, &g.on.resume, f) }
 
-// OnLeave adds a function that the server runs when a player is gone for good. The entities that
-// they still own after it are removed.
+// OnLeave adds a function that the server runs once when a player is gone for good, and for
+// each who is left when the match ends, however it does. In a match that goes on, the entities that they
+// still own after it are removed.
 func (g *Game) OnLeave(f func(*Tick, Leave)) { add(g, &g.on.leave, f) }
 
 // OnViolation adds a function that the server runs when it has had to bound a client's input.
@@ -137,7 +138,7 @@ func newPart[T any](g *Game, role string, use schema.Use) *part {
 // limit refuses a part that may take more than limitBits.
 func (p *part) limit(role string, bits, limitBits int) {
 	if bits > limitBits {
-		p.game.fail("%s %s may take %d bytes, and the limit is %d; give its numbers a min and max, or split it",
+		p.game.fail("%s %s may take %d bytes, and the limit is %d; give its floats a step and its numbers a min and max, or split it",
 			role, p.layout.Name, (bits+7)/8, limitBits/8)
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/wire"
 )
@@ -41,12 +40,12 @@ func (in *Input[T]) Of(t *Tick) T {
 
 // Known reports whether this side has the input that Of returns. It is false in the step of a [Shared]
 // entity that another player owns, where a client should carry on with what the state last held.
-func (in *Input[T]) Known(t *Tick) bool { return t.sim.Scope.InputOf(state.Player(t.Who())) != nil }
+func (in *Input[T]) Known(t *Tick) bool { return t.live().Scope.InputOf(state.Player(t.Who())) != nil }
 
 // For returns a player's input for this tick. A client knows only its own player's, and has zeros
 // for the others.
 func (in *Input[T]) For(t *Tick, who PlayerID) T {
-	seat := t.sim.Scope.InputOf(state.Player(who))
+	seat := t.live().Scope.InputOf(state.Player(who))
 	if seat == nil {
 		var zero T
 		return zero
@@ -54,7 +53,7 @@ func (in *Input[T]) For(t *Tick, who PlayerID) T {
 	s, row := poolOf[T](t.pools, in.part).reader, seat.Intent.Command.Row
 	s.binder.Store(row)
 	for i, b := range s.buttons {
-		*b = Button{held: row[in.part.layout.Buttons[i]] != 0, index: i, sim: t.sim, seat: seat}
+		*b = Button{held: row[in.part.layout.Buttons[i]] != 0, index: i, tick: t, seat: seat}
 	}
 	if s.look != nil {
 		before, after := seat.Looks()
@@ -67,13 +66,14 @@ func (in *Input[T]) For(t *Tick, who PlayerID) T {
 // Report gives a client one report of a device, which happened at the given time. The function is
 // handed the input as last reported, and changes what has changed.
 func (in *Input[T]) Report(c *Client, at time.Time, change func(*T)) {
-	c.reporting.Lock()
-	defer c.reporting.Unlock()
-	s := poolOf[T](c.reports, in.part).reader
-	change(&s.value)
+	c.reporting.Do("hindcast: Input.Report was called from inside Input.Report, and would wait for ever", func() {
+		s := poolOf[T](c.reports, in.part).reader
+		change(&s.value)
+		c.locked(func() { in.fold(c, at, s) })
+	})
+}
 
-	c.mu.Lock()
-	defer c.mu.Unlock()
+func (in *Input[T]) fold(c *Client, at time.Time, s *scratch[T]) {
 	held := c.core.Report(at)
 	s.binder.Load(held)
 	if s.look != nil {
@@ -93,7 +93,7 @@ type Button struct {
 	flips int
 	known bool // held began as the client's own record, and not as a fresh zero
 	index int
-	sim   *sim.Sim
+	tick  *Tick
 	seat  *state.Seat
 }
 
@@ -136,9 +136,9 @@ func (b Button) Releases() iter.Seq[Moment] { return b.edges(true) }
 func (b Button) edges(release bool) iter.Seq[Moment] {
 	return func(yield func(Moment) bool) {
 		for i := b.find(0, release); i >= 0; i = b.find(i+1, release) {
-			outer := b.sim.Scope.EnterPress(b.seat, &b.seat.Intent.Presses[i])
-			more := yield(Moment{b.sim.Views.Moment()})
-			b.sim.Scope.Leave(outer)
+			outer := b.tick.live().Scope.EnterPress(b.seat, &b.seat.Intent.Presses[i])
+			more := yield(Moment{b.tick.live().Views.Moment()})
+			b.tick.live().Scope.Leave(outer)
 			if !more {
 				return
 			}
@@ -148,7 +148,7 @@ func (b Button) edges(release bool) iter.Seq[Moment] {
 
 func (b Button) find(from int, release bool) int {
 	for i := from; b.seat != nil && i < len(b.seat.Intent.Presses); i++ {
-		if p := &b.seat.Intent.Presses[i]; p.Button == b.index && p.Release == release && b.sim.Scope.Runs(p) {
+		if p := &b.seat.Intent.Presses[i]; p.Button == b.index && p.Release == release && b.tick.live().Scope.Runs(p) {
 			return i
 		}
 	}

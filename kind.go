@@ -22,7 +22,7 @@ type Kind[T any] struct {
 }
 
 // maxKindColumns is the most values that the codec takes in one row.
-const maxKindColumns = 512
+const maxKindColumns = 511
 
 // NewKind adds a kind to a game. T is a struct, as the package's documentation describes.
 func NewKind[T any](g *Game, options ...KindOption) *Kind[T] {
@@ -35,18 +35,22 @@ func NewKind[T any](g *Game, options ...KindOption) *Kind[T] {
 
 func newKind[T any](g *Game, role string, o schema.KindOptions) *Kind[T] {
 	p := newPart[T](g, role, schema.State)
+	rowBits := func() int { return codec.MaxBits(wire.Shape(p.layout, schema.Owner)) }
+	if o.Singleton && rowBits()+64*len(p.layout.Twinned) <= wire.MaxRowBits {
+		p.layout.ShareTwins() // there is only the one, and every step may read it
+	}
 	k := &schema.Kind{Layout: p.layout, KindOptions: o}
 	k.Index = add(g, &g.def.Kinds, k)
 	add(g, &g.kinds, kindRules{})
 	switch name := p.layout.Name; {
-	case p.layout.Width() > maxKindColumns:
-		g.fail("%s %s has %d values, and the limit is %d", role, name, p.layout.Width(), maxKindColumns)
+	case p.layout.Fields > maxKindColumns:
+		g.fail("%s %s has %d values, and the limit is %d", role, name, p.layout.Fields, maxKindColumns)
 	case p.layout.Dims == 0 && (o.Projectile || o.Radius > 0):
 		g.fail("%s %s needs a geom.Vec2 or geom.Vec3 for its position, to be a Projectile or sent Within a radius", role, name)
 	case o.Shared && (o.Projectile || o.Latest):
 		g.fail("%s %s is Shared, so it is predicted, and cannot be a Projectile or Latest too", role, name)
 	default:
-		p.limit(role, codec.MaxBits(wire.Shape(p.layout, schema.Owner)), wire.MaxRowBits)
+		p.limit(role, rowBits(), wire.MaxRowBits)
 	}
 	return &Kind[T]{p, k}
 }
@@ -60,19 +64,13 @@ func (k *Kind[T]) ServerStep(step func(*Tick, *T)) { k.addStep(true, step) }
 
 func (k *Kind[T]) addStep(server bool, step func(*Tick, *T)) {
 	k.part.game.addStep(schema.Step{Kind: k.kind, Server: server}, func(t *Tick, e *state.Entity) {
-		p := poolOf[T](t.pools, k.part)
-		s := p.push(e.Row, e)
-		step(t, &s.value)
-		p.pop()
-		if s.binder.Load(e.Row) || e.Flies() {
-			t.sim.Stepped(e)
-		}
+		poolOf[T](t.pools, k.part).step(t, e, step)
 	})
 }
 
 // Filter adds a test that an entity must pass to be sent to a player who does not own it. The server
 // runs it for each snapshot, on the entities that are otherwise in that player's interest. It may
-// read the world, and must not change it.
+// read the world; a call that would change it panics.
 func (k *Kind[T]) Filter(visible func(t *Tick, to PlayerID, id ID, v T) bool) {
 	rules := k.rules()
 	earlier := rules.filter
@@ -109,36 +107,24 @@ func (k *Kind[T]) Spawn(t *Tick, v T, options ...SpawnOption) ID {
 	for _, o := range options {
 		o.apply(&s)
 	}
-	return ID(t.sim.Spawn(k.kind, poolOf[T](t.pools, k.part).write(&v), s))
+	row, fault := poolOf[T](t.pools, k.part).write(&v)
+	id := t.writable("Spawn").Spawn(k.kind, row, s)
+	t.checkState(k.part.layout, fault)
+	return ID(id)
 }
 
 // Edit changes an entity, if this side simulates it, and reports whether it did. So a shot's damage
 // to another player is the server's alone, and the shooter's own ammunition is predicted, with no
 // test of which side is running.
 func (k *Kind[T]) Edit(t *Tick, id ID, edit func(*T)) bool {
-	e := t.sim.Editable(state.ID(id))
+	e := t.writable("Edit").Editable(state.ID(id))
 	if e == nil || e.Kind != k.kind {
 		return false
 	}
 	outer := t.sim.Scope.EnterEdit(e)
-	k.change(t, e, edit)
+	poolOf[T](t.pools, k.part).change(t, e, edit)
 	t.sim.Scope.Leave(outer)
 	return true
-}
-
-func (k *Kind[T]) change(t *Tick, e *state.Entity, edit func(*T)) {
-	p := poolOf[T](t.pools, k.part)
-	if s := p.opened(e); s != nil {
-		edit(&s.value)
-		t.sim.Edited(e)
-		return
-	}
-	s := p.push(e.Row, e)
-	edit(&s.value)
-	p.pop()
-	if s.binder.Load(e.Row) {
-		t.sim.Edited(e)
-	}
 }
 
 // Recall is Edit after moving the entity back to its position in a past view, as a teleport. With
@@ -150,7 +136,7 @@ func (k *Kind[T]) Recall(t *Tick, seen *View, id ID, edit func(*T)) bool {
 	return k.Edit(t, id, func(v *T) {
 		if item != nil && !k.part.layout.HidesPosition(table.Row(item)) {
 			p := poolOf[T](t.pools, k.part)
-			row := p.write(v)
+			row, _ := p.write(v)
 			k.part.layout.CopyPosition(row, table.Row(item))
 			*v = *p.read(row)
 			t.Teleport(id)
@@ -160,14 +146,15 @@ func (k *Kind[T]) Recall(t *Tick, seen *View, id ID, edit func(*T)) bool {
 }
 
 // Each runs a function on every entity that this side simulates, in order of ID, as though it were
-// the entity's own step. It is for whole-world steps.
+// the entity's own step. It is for whole-world steps. A pointer that it gives, like Edit's, is that
+// entity's until the rule returns, to read and to write.
 func (k *Kind[T]) Each(t *Tick, f func(ID, *T)) {
 	p := poolOf[T](t.pools, k.part)
-	walk := t.sim.World.Walk(k.kind)
+	walk := t.writable("Each").World.Walk(k.kind)
 	for e := walk.Next(); e != nil; e = walk.Next() {
-		if t.sim.Editable(e.ID) != nil && p.opened(e) == nil && !t.sim.CatchingUp(e) {
+		if t.sim.Editable(e.ID) != nil && !p.changing(e) && !t.sim.CatchingUp(e) {
 			outer := t.sim.Scope.Enter(e)
-			k.change(t, e, func(v *T) { f(ID(e.ID), v) })
+			p.change(t, e, func(v *T) { f(ID(e.ID), v) })
 			t.sim.Scope.Leave(outer)
 		}
 	}

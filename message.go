@@ -1,8 +1,7 @@
 package hindcast
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"iter"
 
 	"github.com/hindcast/hindcast/internal/client"
@@ -13,10 +12,8 @@ import (
 	"github.com/hindcast/hindcast/internal/wire"
 )
 
-// The errors of sending a request or a message. Nothing has been sent.
+// The errors of sending a request or a message, beside [ErrTooLong] and [ErrOutOfRange]. Nothing has been sent.
 var (
-	// ErrTooLong says that a string is longer than its max tag.
-	ErrTooLong = errors.New("too long")
 	// ErrQueueFull says that 4,096 small messages, or 512 KB, are already waiting.
 	ErrQueueFull = channel.ErrFull
 	// ErrNotConnected says that the client has no connection at present.
@@ -40,14 +37,15 @@ func NewRequest[T any](g *Game, handle func(t *Tick, from PlayerID, v T)) *Reque
 }
 
 // Send queues a request to the server.
-func (r *Request[T]) Send(c *Client, v T) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	row, err := wholeRow(c.requests, r.part, &v)
-	if err != nil {
-		return err
-	}
-	return c.core.Request(r.index, row)
+func (r *Request[T]) Send(c *Client, v T) (err error) {
+	c.locked(func() {
+		var row []int64
+		row, err = wholeRow(c.requests, r.part, &v)
+		if err == nil {
+			err = c.core.Request(r.index, row)
+		}
+	})
+	return err
 }
 
 // Post gives the rules a request from the server's own process, such as an operator's command. It
@@ -67,14 +65,10 @@ func (r *Request[T]) Post(s *Server, v T) (err error) {
 	return err
 }
 
-// wholeRow returns a value's row, or an error if a string would be cut.
+// wholeRow returns a value's row, or an error if its fields cannot hold it.
 func wholeRow[T any](s *pools, of *part, v *T) ([]int64, error) {
-	p := poolOf[T](s, of)
-	row := p.write(v)
-	if field, limit, cut := p.reader.binder.TooLong(); cut {
-		return nil, fmt.Errorf("hindcast: %s.%s is %w: its limit is %d bytes", of.layout.Name, field, ErrTooLong, limit)
-	}
-	return row, nil
+	row, fault := poolOf[T](s, of).write(v)
+	return row, faultError(of.layout, fault)
 }
 
 // A Message goes from the rules to clients. On one connection messages arrive once and in order, as
@@ -95,6 +89,7 @@ func NewMessage[T any](g *Game) *Message[T] {
 // Send sends a message from the server. On a client it sends nothing.
 func (m *Message[T]) Send(t *Tick, to Audience, v T) error {
 	row, err := wholeRow(t.pools, m.part, &v)
+	err = cmp.Or(to.check(t.writable("Message.Send"), m.part), err)
 	if err != nil {
 		return err
 	}

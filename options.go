@@ -14,7 +14,8 @@ type KindOption struct {
 
 // The options for a kind that take no value.
 var (
-	// Rewound puts the kind in [Tick.Seen] as the player saw it. Other kinds are there as they are now.
+	// Rewound keeps from the start as much of the kind's history as [Tick.Seen] can need. Other kinds
+	// keep a second, and the rest from when they are first read in the past.
 	Rewound = KindOption{set: schema.KindOptions{Rewound: true}}
 	// Shared has every client predict the kind, whoever owns it: a ball, a door, a pickup.
 	Shared = KindOption{set: schema.KindOptions{Shared: true}}
@@ -34,8 +35,8 @@ var (
 )
 
 // Within sends an entity only to players within a radius of it, and goes on sending it up to a tenth
-// further. A player is where the entity that they [Tick.Watch] is, or else their own first entity
-// that has a position. The search is fastest when X and Y are the level axes.
+// further. A player is where the entity that they [Tick.Watch] is, or else their body: their oldest
+// entity of the first kind with a position that they owned. The search is fastest when X and Y are the level axes.
 func Within(radius float64) KindOption {
 	return KindOption{set: schema.KindOptions{Radius: radius}, within: true}
 }
@@ -116,6 +117,6 @@ var (
 	// Reliable sends the event until it arrives or the connection is lost.
 	// Otherwise the server gives up after a second.
 	Reliable = EventOption{reliable: true}
-	// ConfirmedOnly never delivers the event on a prediction, so it is never retracted.
+	// ConfirmedOnly never delivers the event on a prediction, so it is never retracted. It is Reliable too.
 	ConfirmedOnly = EventOption{confirmedOnly: true}
 )

@@ -1,6 +1,7 @@
 package hindcast
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 
@@ -52,7 +53,7 @@ type Violation struct {
 // Players ranges over the players in order of joining. A client knows only its own.
 func (t *Tick) Players() iter.Seq[PlayerID] {
 	return func(yield func(PlayerID) bool) {
-		for _, s := range t.sim.World.Seats {
+		for _, s := range t.live().World.Seats {
 			if !yield(PlayerID(s.ID)) {
 				return
 			}
@@ -61,8 +62,8 @@ func (t *Tick) Players() iter.Seq[PlayerID] {
 }
 
 // manage calls f on the server, if there is such a player.
-func (t *Tick) manage(who PlayerID, f func(*sim.Authority, *state.Seat)) {
-	if s := t.sim.World.Seat(state.Player(who)); s != nil {
+func (t *Tick) manage(call string, who PlayerID, f func(*sim.Authority, *state.Seat)) {
+	if s := t.writable(call).World.Seat(state.Player(who)); s != nil {
 		t.sim.OnServer(func(a *sim.Authority) { f(a, s) })
 	}
 }
@@ -70,19 +71,25 @@ func (t *Tick) manage(who PlayerID, f func(*sim.Authority, *state.Seat)) {
 // Kick disconnects a player after this tick and tells them why, as [Tick.End] does. Like the other
 // methods that manage players, it does nothing on a client.
 func (t *Tick) Kick(who PlayerID, reason string) {
-	t.manage(who, func(a *sim.Authority, s *state.Seat) { a.Kick(s, reason) })
+	t.manage("Kick", who, func(a *sim.Authority, s *state.Seat) { a.Kick(s, reason) })
+	t.checkWords("Kick", reason)
 }
 
 // Resync sends a player afresh every entity that they are sent, and has them take their own with no smoothing.
-func (t *Tick) Resync(who PlayerID) { t.manage(who, (*sim.Authority).Resync) }
+func (t *Tick) Resync(who PlayerID) { t.manage("Resync", who, (*sim.Authority).Resync) }
 
-// SetGroups replaces the groups that a player is in. It keeps the first 16, and ignores zero.
+// SetGroups replaces the groups that a player is in. Zero is no group. More than 16 is a mistake,
+// and leaves them as they were.
 func (t *Tick) SetGroups(who PlayerID, groups ...Group) {
-	t.manage(who, func(a *sim.Authority, s *state.Seat) {
+	t.manage("SetGroups", who, func(a *sim.Authority, s *state.Seat) {
 		kept := make([]state.Group, 0, state.MaxGroups)
-		for _, g := range groups[:min(len(groups), state.MaxGroups)] {
-			if g != 0 {
+		for _, g := range groups {
+			if g != 0 && !slices.Contains(kept, state.Group(g)) {
 				kept = append(kept, state.Group(g))
+			}
+			if len(kept) > state.MaxGroups {
+				a.Sim.Mistake(fmt.Errorf("hindcast: SetGroups was refused, as a player can be in at most %d groups", state.MaxGroups))
+				return
 			}
 		}
 		a.SetGroups(s, kept)
@@ -91,22 +98,24 @@ func (t *Tick) SetGroups(who PlayerID, groups ...Group) {
 
 // InGroup reports whether a player is in a group. On a client it is false.
 func (t *Tick) InGroup(who PlayerID, g Group) (in bool) {
-	t.manage(who, func(_ *sim.Authority, s *state.Seat) { in = slices.Contains(s.Groups, state.Group(g)) })
+	if s := t.live().World.Seat(state.Player(who)); s != nil {
+		t.sim.OnServer(func(*sim.Authority) { in = slices.Contains(s.Groups, state.Group(g)) })
+	}
 	return in
 }
 
 // Watch centres a player's interest on an entity, as for a spectator. Zero, or an entity with no
 // position, goes back to their own.
 func (t *Tick) Watch(who PlayerID, id ID) {
-	t.manage(who, func(a *sim.Authority, s *state.Seat) { a.Watch(s, state.ID(id)) })
+	t.manage("Watch", who, func(a *sim.Authority, s *state.Seat) { a.Watch(s, state.ID(id)) })
 }
 
-// Give changes an entity's owner; zero is nobody.
+// Give changes an entity's owner; zero is nobody. A player who is not in the match is a mistake.
 func (t *Tick) Give(id ID, to PlayerID) {
-	t.sim.OnServer(func(a *sim.Authority) { a.Give(state.ID(id), state.Player(to)) })
+	t.writable("Give").OnServer(func(a *sim.Authority) { a.Give(state.ID(id), state.Player(to)) })
 }
 
 // Regroup moves an entity to another group.
 func (t *Tick) Regroup(id ID, g Group) {
-	t.sim.OnServer(func(a *sim.Authority) { a.Regroup(state.ID(id), state.Group(g)) })
+	t.writable("Regroup").OnServer(func(a *sim.Authority) { a.Regroup(state.ID(id), state.Group(g)) })
 }

@@ -114,7 +114,7 @@ func (k *Kind[T]) cursor(s Source) cursor[T] {
 	}
 	c.live = src.tick.sim.World.Walk(k.kind)
 	if !k.kind.Shared {
-		src.tick.sim.NoteRead(k.kind)
+		src.tick.sim.NoteRead(k.kind, nil)
 	}
 	return c
 }

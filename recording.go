@@ -46,6 +46,9 @@ var (
 	// ErrOtherRules says that the game's [Version], types or list of steps are not the recorded ones.
 	// Such a recording can still be watched.
 	ErrOtherRules = record.ErrOtherRules
+	// ErrOtherLibrary says that the recording is from a release in which the same rules gave other
+	// results. It can still be watched, and the error is an ErrOtherRules too.
+	ErrOtherLibrary = record.ErrOtherLibrary
 )
 
 // A Replay is an open recording, to watch or to re-run. It is not safe for concurrent use.

@@ -20,7 +20,7 @@ const (
 // room's server, but must not close the Rooms.
 type RoomsConfig struct {
 	// MaxRooms is at most 4,096, and 64 by default. At the limit a client that asks for one more is
-	// refused with [ReasonNoRoom], unless there is a room to close in which nobody is connected.
+	// refused with [ReasonNoRoom].
 	MaxRooms int
 	// OnOpen is called before a new room's first tick. An error closes the room again; its clients
 	// are told the error, which may be a [Disconnect] to choose the reason.

@@ -12,13 +12,33 @@ import (
 // rules is a game's typed code as one simulation calls it.
 type rules struct{ *Tick }
 
-func (r rules) Step(step int, e *state.Entity) { r.game.steps[step](r.Tick, e) }
+// end follows each rule.
+func (r rules) end() {
+	for _, p := range r.lenders {
+		p.recall(r.Tick)
+	}
+	r.lenders = r.lenders[:0]
+	r.phase = between
+}
+
+func (r rules) Step(step int, e *state.Entity) {
+	r.phase = ruling
+	r.game.steps[step](r.Tick, e)
+	r.end()
+}
 
 func (r rules) Apply(effect int, e *state.Entity, value []int64) {
+	outer := r.phase // an effect that is sent runs inside its sender's rule
+	r.phase = ruling
 	r.game.effects[effect](r.Tick, e, value)
+	if outer == between {
+		r.end()
+	}
 }
 
 func (r rules) Start() {
+	r.phase = ruling
+	defer r.end()
 	for _, list := range [][]func(*Tick){r.game.on.firsts, r.game.on.start} {
 		for _, f := range list {
 			f(r.Tick)
@@ -27,6 +47,8 @@ func (r rules) Start() {
 }
 
 func (r rules) Happen(h *sim.Happening, s *state.Seat) {
+	r.phase = ruling
+	defer r.end()
 	g, who := r.game, PlayerID(h.Who)
 	switch h.What {
 	case sim.Joined:
@@ -53,6 +75,8 @@ func call[T any](t *Tick, list []func(*Tick, T), v T) {
 }
 
 func (r rules) Visible(e *state.Entity, s *state.Seat) bool {
+	r.phase = filtering
+	defer r.end()
 	return r.game.kinds[e.Kind.Index].filter(r.Tick, e, PlayerID(s.ID))
 }
 

@@ -11,7 +11,6 @@ import (
 type scratch[T any] struct {
 	value  T
 	binder *schema.Binder
-	open   *state.Entity // the entity that a step or an edit has in it
 
 	buttons []*Button // of an input
 	look    *Look
@@ -21,9 +20,23 @@ type scratch[T any] struct {
 type pool[T any] struct {
 	layout *schema.Layout
 	reader *scratch[T]
-	stack  []*scratch[T]
-	depth  int
 	row    []int64
+
+	// stepper holds the entity whose own step is running.
+	stepper  *scratch[T]
+	stepping *state.Entity
+	// loans hold the entities that the running rule has been given a pointer to. Each keeps its own
+	// value until the rule returns, so that a pointer that is kept never turns into another entity.
+	loans  []*loan[T]
+	lent   int
+	loanOf []int32 // by Index: a place in loans, which counts only if it is that entity's
+}
+
+type loan[T any] struct {
+	value  T
+	entity *state.Entity
+	id     state.ID
+	depth  int // of the calls that are changing it
 }
 
 // pools holds a pool for each part of a game, made when first needed.
@@ -32,9 +45,10 @@ type pools struct {
 	list []anyPool
 }
 
-type anyPool interface{ isPool() }
-
-func (*pool[T]) isPool() {}
+type anyPool interface {
+	// recall ends the loans, and keeps what was written through them.
+	recall(t *Tick)
+}
 
 func newPools(g *Game) *pools { return &pools{game: g, list: make([]anyPool, len(g.parts))} }
 
@@ -71,40 +85,109 @@ func (p *pool[T]) readFine(row []int64) *T {
 
 // current returns an entity's value, with the changes of a step or edit that is under way.
 func (p *pool[T]) current(e *state.Entity) *T {
-	if s := p.opened(e); s != nil {
-		return &s.value
+	if e == p.stepping {
+		return &p.stepper.value
+	}
+	if l := p.loan(e); l != nil {
+		return &l.value
 	}
 	return p.read(e.Row)
 }
 
-// write returns a value's row, valid until the pool's next write.
-func (p *pool[T]) write(v *T) []int64 {
+// write returns a value's row, valid until the pool's next write, and what of it could not be kept.
+func (p *pool[T]) write(v *T) ([]int64, schema.Fault) {
 	p.reader.value = *v
 	clear(p.row)
 	p.reader.binder.Load(p.row)
 	p.layout.Clamp(p.row, schema.Server)
-	return p.row
+	return p.row, p.reader.binder.Fault()
 }
 
-func (p *pool[T]) opened(e *state.Entity) *scratch[T] {
-	for _, s := range p.stack[:p.depth] {
-		if s.open == e {
-			return s
-		}
+// step runs an entity's own step.
+func (p *pool[T]) step(t *Tick, e *state.Entity, step func(*Tick, *T)) {
+	if p.stepper == nil {
+		p.stepper = newScratch[T](p.layout)
+	}
+	s := p.stepper
+	s.binder.Store(e.Row)
+	p.stepping = e
+	defer func() { p.stepping = nil }()
+	step(t, &s.value)
+	if s.binder.Load(e.Row) || e.Flies() {
+		t.sim.Stepped(e)
+	}
+	t.checkState(p.layout, s.binder.Fault())
+}
+
+// changing reports whether a call that is under way has the entity in its hands.
+func (p *pool[T]) changing(e *state.Entity) bool {
+	l := p.loan(e)
+	return e == p.stepping || l != nil && l.depth > 0
+}
+
+// change runs an edit.
+func (p *pool[T]) change(t *Tick, e *state.Entity, edit func(*T)) {
+	if p.changing(e) {
+		edit(p.current(e))
+		t.sim.Edited(e)
+		return
+	}
+	l := p.lend(t, e)
+	l.depth++
+	edit(&l.value)
+	l.depth--
+	if p.keep(t, l) {
+		t.sim.Edited(e)
+	}
+	l.value = *p.read(e.Row) // rounded and clamped, as any other reader would have it
+}
+
+func (p *pool[T]) loan(e *state.Entity) *loan[T] {
+	if int(e.Index) >= len(p.loanOf) || int(p.loanOf[e.Index]) >= p.lent {
+		return nil
+	}
+	if l := p.loans[p.loanOf[e.Index]]; l.entity == e && l.id == e.ID {
+		return l
 	}
 	return nil
 }
 
-// push returns a scratch that holds row, and that nothing else uses until pop.
-func (p *pool[T]) push(row []int64, e *state.Entity) *scratch[T] {
-	if p.depth == len(p.stack) {
-		p.stack = append(p.stack, newScratch[T](p.layout))
+func (p *pool[T]) lend(t *Tick, e *state.Entity) *loan[T] {
+	if l := p.loan(e); l != nil {
+		return l
 	}
-	s := p.stack[p.depth]
-	p.depth++
-	s.open = e
-	s.binder.Store(row)
-	return s
+	if p.lent == 0 {
+		t.lenders = append(t.lenders, p)
+	}
+	if p.lent == len(p.loans) {
+		p.loans = append(p.loans, new(loan[T]))
+	}
+	if missing := int(e.Index) + 1 - len(p.loanOf); missing > 0 {
+		p.loanOf = append(p.loanOf, make([]int32, missing)...)
+	}
+	l := p.loans[p.lent]
+	*l = loan[T]{value: *p.read(e.Row), entity: e, id: e.ID}
+	p.loanOf[e.Index] = int32(p.lent)
+	p.lent++
+	return l
 }
 
-func (p *pool[T]) pop() { p.depth-- }
+// keep puts a loan's value in its entity's row, and reports whether that changed it.
+func (p *pool[T]) keep(t *Tick, l *loan[T]) (changed bool) {
+	p.reader.value = l.value
+	changed = p.reader.binder.Load(l.entity.Row)
+	t.checkState(p.layout, p.reader.binder.Fault())
+	return changed
+}
+
+func (p *pool[T]) recall(t *Tick) {
+	loans := p.loans[:p.lent]
+	p.lent = 0
+	for _, l := range loans {
+		if e := l.entity; e.ID == l.id && p.keep(t, l) {
+			outer := t.sim.Scope.EnterEdit(e)
+			t.sim.Edited(e)
+			t.sim.Scope.Leave(outer)
+		}
+	}
+}

@@ -13,7 +13,7 @@ import (
 )
 
 // A Server runs one authoritative match. Its methods are safe for concurrent use, but not from
-// inside the game's rules, which have the [Tick] instead.
+// inside the game's rules, which have the [Tick] instead: such a call panics.
 type Server struct {
 	game *Game
 	host *host.Server
@@ -58,7 +58,7 @@ func (s *Server) Update(now time.Time) (next time.Time) { return s.host.Update(n
 func (s *Server) Run(ctx context.Context) error { return s.host.Run(ctx) }
 
 // Drain refuses new players with [ReasonDraining], and gives the match a limited time to end, from
-// the next Update. It is over sooner if nobody is connected. Those who are left are then told
+// the next Update. It is over sooner if no seat is left. Those who are left are then told
 // [ReasonShutdown], and their clients try to rejoin. To warn the rules, use [Request.Post]. Only the
 // first call counts.
 func (s *Server) Drain(limit time.Duration) { s.host.Drain(limit) }
@@ -95,7 +95,10 @@ func (s *Server) PublicKey() PublicKey {
 }
 
 // Kick disconnects a player and tells them why.
-func (s *Server) Kick(who PlayerID, reason string) { s.host.Kick(state.Player(who), reason) }
+func (s *Server) Kick(who PlayerID, reason string) {
+	s.host.Kick(state.Player(who), reason)
+	s.host.Pause(func(host.Paused) { s.tick.checkWords("Kick", reason) })
+}
 
 // SetRewind switches lag compensation for the whole match. Without it shots meet the present, and
 // projectiles are not caught up.

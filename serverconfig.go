@@ -61,8 +61,8 @@ type ServerConfig struct {
 
 	// Timeout is how long a client may be silent, 10 s by default.
 	Timeout time.Duration
-	// Grace is how long after a timeout a player may still resume, 60 s by default. A full match gives
-	// the seat that has waited longest to a newcomer.
+	// Grace is how long after a timeout a player may still resume, 60 s by default. Their seat is
+	// kept for all of it, so a full match stays full.
 	Grace time.Duration
 
 	// Key is the server's identity.
@@ -79,6 +79,13 @@ type ServerConfig struct {
 	// Logger, if set, is told of joins, leaves, rooms and up to ten refusals every ten seconds. It is
 	// called from the tick, so its handler should not block.
 	Logger *slog.Logger
+
+	// OnMistake is told, from the tick, of what the rules did that could not be done as they asked: a
+	// NaN stored, an event outside its ranges or that could reach nobody, a 17th group, or a limit reached
+	// ([ErrOverload]). The match goes on, since a player may be able to bring these about. By default
+	// each different one is logged as an error, to Logger or else to slog's default. In package lab the
+	// default is to panic, but for an overload.
+	OnMistake func(error)
 
 	// Trace, if set, is given a line for each spawn and random draw. Those that say predicted=true
 	// are the same in [ClientConfig.Trace] for that player, so the two can be sorted and compared.
@@ -131,8 +138,11 @@ func (c *ServerConfig) resolve() (host.Config, error) {
 	settings := state.Settings{Rate: rate, First: c.StartTick, Unclamped: c.NoClamp, MaxRewind: rate.Ticks(rewind), Extrapolation: rate.Time(extrapolation)}
 	bounds := wire.Bounds{MinRate: cmp.Or(c.MinRate, 10), MaxSnapshotRate: cmp.Or(c.MaxSnapshotRate, perSecond),
 		MaxCommandRate: cmp.Or(c.MaxCommandRate, perSecond), MaxDelay: orNone(c.MaxDelay, 500*time.Millisecond)}
-	m := match.Config{Sim: sim.Config{Settings: settings, Trace: c.Trace}, Role: sim.Dedicated, RewindOff: c.NoRewind, Bounds: bounds,
+	m := match.Config{Sim: sim.Config{Settings: settings, Trace: c.Trace, Mistake: c.OnMistake}, Role: sim.Dedicated, RewindOff: c.NoRewind, Bounds: bounds,
 		HoldInput: orNone(c.HoldInput, 250*time.Millisecond), MaxBytesPerSecond: cmp.Or(c.MaxBytesPerSecond, 128_000)}
+	if c.OnMistake == nil {
+		m.Sim.Mistake = logMistakes(c.Logger)
+	}
 	if len(c.Endpoints) == 0 {
 		m.Role = sim.Offline
 	}

@@ -37,7 +37,7 @@ func (s *Singleton[T]) Get(from Source) T {
 
 // Edit changes the value on the server, and does nothing on a client.
 func (s *Singleton[T]) Edit(t *Tick, edit func(*T)) {
-	if list := t.sim.World.Of(s.kind.kind); len(list) > 0 {
+	if list := t.writable("Edit").World.Of(s.kind.kind); len(list) > 0 {
 		s.kind.Edit(t, ID(list[0].ID), edit)
 	}
 }
@@ -61,7 +61,7 @@ func (t *Tick) resource(i int) resource {
 	setup := &t.game.setups[i]
 	var row []int64
 	if list := t.sim.World.Of(setup.kind); len(list) > 0 {
-		t.sim.NoteRead(setup.kind)
+		t.sim.NoteRead(setup.kind, nil)
 		row = list[0].Row
 	}
 	t.resources[i] = setup.build(row, t.resources[i])
@@ -90,7 +90,7 @@ func NewSetup[S, R any](g *Game, first S, build func(S) R) *Setup[S, R] {
 		}
 		p := poolOf[S](newPools(g), k.part)
 		if row == nil {
-			row = p.write(&first)
+			row, _ = p.write(&first)
 		}
 		return &built[R]{slices.Clone(row), build(*p.read(row))}
 	}})

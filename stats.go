@@ -52,8 +52,8 @@ type Stats struct {
 
 // Stats returns the client's measurements.
 func (c *Client) Stats() Stats {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	c.guard.Lock(clientMisuse)
+	defer c.guard.Unlock()
 	live, n := c.core.Live(), &c.core.Counters
 	down, up := c.core.Dial.Bytes()
 	return Stats{
@@ -129,11 +129,15 @@ func (s *Server) FieldBytes() (fields []FieldBytes) {
 	s.host.Pause(func(p host.Paused) {
 		counted := p.Match.Encoder.FieldBits()
 		for _, k := range s.game.def.Kinds {
-			for i, c := range k.Layout.Columns[:k.Layout.Teleport] {
+			for i, c := range k.Layout.Columns[:k.Layout.Fields] {
 				if i == 0 || c.Name != k.Layout.Columns[i-1].Name { // a string has many columns
 					fields = append(fields, FieldBytes{Kind: k.Layout.Name, Field: c.Name})
 				}
-				fields[len(fields)-1].Bytes += float64(float64(counted[k.Index][i]) / 8)
+				n := counted[k.Index][i]
+				if c.Twin > 0 {
+					n += counted[k.Index][c.Twin]
+				}
+				fields[len(fields)-1].Bytes += float64(float64(n) / 8)
 			}
 		}
 	})

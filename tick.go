@@ -17,6 +17,8 @@ import (
 type Tick struct {
 	sim          *sim.Sim
 	game         *Game
+	phase        phase
+	lenders      []anyPool // the pools that have lent the running rule a pointer
 	pools        *pools
 	views        []*View
 	resources    []resource
@@ -28,17 +30,19 @@ type randomFunc func() uint64
 func (f randomFunc) Uint64() uint64 { return f() }
 
 func newTick(g *Game, s *sim.Sim) *Tick {
-	return &Tick{sim: s, game: g, pools: newPools(g), resources: make([]resource, len(g.setups)),
-		rand: rand.New(randomFunc(s.Scope.Random)), secret: rand.New(randomFunc(s.Scope.SecretRandom))}
+	t := &Tick{sim: s, game: g, pools: newPools(g), resources: make([]resource, len(g.setups))}
+	t.rand = rand.New(randomFunc(func() uint64 { return t.live().Scope.Random() }))
+	t.secret = rand.New(randomFunc(func() uint64 { return t.live().Scope.SecretRandom() }))
+	return t
 }
 
 func (t *Tick) source() source {
-	return source{pools: t.pools, picture: t.sim.Views.Behind(), tick: t}
+	return source{pools: t.pools, picture: t.live().Views.Behind(), tick: t}
 }
 
 // Now is the tick's number. In a projectile's step it is the tick at which the shooter sees that
 // point of the flight, so a door or lift that is a function of Now stops it where the shooter saw.
-func (t *Tick) Now() int64 { return t.sim.Scope.Tick() }
+func (t *Tick) Now() int64 { return t.live().Scope.Tick() }
 
 // Dt is the length of a tick in seconds.
 func (t *Tick) Dt() float64 { return 1 / float64(t.sim.World.Rate) }
@@ -47,24 +51,25 @@ func (t *Tick) Dt() float64 { return 1 / float64(t.sim.World.Rate) }
 func (t *Tick) Ticks(d time.Duration) int64 { return t.sim.World.Rate.Ticks(d) }
 
 // Self is the entity whose step is running, also inside an edit that it makes, or zero.
-func (t *Tick) Self() ID { return ID(t.sim.Scope.Self()) }
+func (t *Tick) Self() ID { return ID(t.live().Scope.Self()) }
 
 // Who is the player whose input is running: the owner of [Tick.Self], or the one who pressed.
-func (t *Tick) Who() PlayerID { return PlayerID(t.sim.Scope.Who()) }
+func (t *Tick) Who() PlayerID { return PlayerID(t.live().Scope.Who()) }
 
-// Rand draws numbers that are the same on the server, on the client and in every replay. Each
-// entity has a stream of its own for each press, or else each tick, so draws made on one side only
-// disturb no others. A client can foresee them.
+// Rand draws numbers that are the same on the server, on a client that predicts the code, and in every
+// replay. Each entity has a stream of its own for each press, or else each tick, so draws made on one
+// side only disturb no others. A client can foresee the draws of code that it runs. Those of code that
+// only the server runs, such as OnJoin, a ServerStep or [Tick.Server], none can.
 func (t *Tick) Rand() *rand.Rand { return t.rand }
 
-// Secret draws numbers that no client can foresee. Use it where only the server runs: on a client
-// it gives other numbers.
+// Secret draws numbers that no client can foresee, even in code that it predicts: there it gets other
+// numbers than the server, and is corrected.
 func (t *Tick) Secret() *rand.Rand { return t.secret }
 
 // Server runs f on the server only. What it spawns, emits and draws leaves the keys of the code
 // around it as they are.
 func (t *Tick) Server(f func()) {
-	t.sim.OnServer(func(*sim.Authority) {
+	t.live().OnServer(func(*sim.Authority) {
 		outer := t.sim.Scope.EnterServer()
 		f()
 		t.sim.Scope.Leave(outer)
@@ -73,35 +78,35 @@ func (t *Tick) Server(f func()) {
 
 // Remove removes an entity, if this side simulates it, and reports whether it did. Of two rules that
 // remove one entity, only the first is told true, so a pickup is taken once.
-func (t *Tick) Remove(id ID) bool { return t.sim.Remove(state.ID(id)) }
+func (t *Tick) Remove(id ID) bool { return t.writable("Remove").Remove(state.ID(id)) }
 
 // Teleport says that an entity jumps in this tick. It is never drawn, smoothed or rewound in between.
-func (t *Tick) Teleport(id ID) { t.sim.Teleport(state.ID(id)) }
+func (t *Tick) Teleport(id ID) { t.writable("Teleport").Teleport(state.ID(id)) }
 
 // Impact says that the running projectile has hit something and stays, as an arrow does. That ends
 // its catching up, unless it was spawned with [PastImpact]. Removing it ends it too.
-func (t *Tick) Impact() { t.sim.Impact() }
+func (t *Tick) Impact() { t.writable("Impact").Impact() }
 
-// Seen returns a player's screen at a moment: [Rewound] kinds exactly as they were drawn, and the
+// Seen returns a player's screen at a moment: every entity exactly as it was drawn, and the
 // player's own entities where they were drawn, aimed as at the click. It is the same on the server
 // and on that player's client, and is valid until the step returns.
-func (t *Tick) Seen(m Moment) *View { return t.view(t.sim.Views.Seen(m.moment)) }
+func (t *Tick) Seen(m Moment) *View { return t.view(t.live().Views.Seen(m.moment)) }
 
 // Moment is the press being ranged over, or else the closing of [Tick.Who]'s command for this tick:
 // the moment of a burst's later shots, or of a beam. It is exact if the player's client asks for it
 // in the same tick, and otherwise the server's estimate, which [View.Clamped] reports.
-func (t *Tick) Moment() Moment { return Moment{t.sim.Views.Moment()} }
+func (t *Tick) Moment() Moment { return Moment{t.live().Views.Moment()} }
 
 // Past returns the world as it was some time ago, within the rewind limit. On the server it has
 // everything, whoever was sent it, so an enemy hidden by smoke can still be hit. Owners are the
 // present ones. It is valid until the step returns.
 func (t *Tick) Past(ago time.Duration) *View {
-	return t.view(t.sim.Views.Past(t.sim.World.Rate.Time(ago)))
+	return t.view(t.live().Views.Past(t.sim.World.Rate.Time(ago)))
 }
 
 func (t *Tick) view(p *view.Picture, n int) *View {
 	for len(t.views) <= n {
-		t.views = append(t.views, &View{pools: t.pools, tick: t, rate: t.sim.World.Rate})
+		t.views = append(t.views, &View{pools: t.pools, tick: t, lent: true, rate: t.sim.World.Rate})
 	}
 	t.views[n].picture = p
 	return t.views[n]
@@ -119,12 +124,15 @@ const (
 )
 
 // Role says what is running this tick. Few rules need it.
-func (t *Tick) Role() Role { return Role(t.sim.Role()) }
+func (t *Tick) Role() Role { return Role(t.live().Role()) }
 
 // End ends the match after this tick, and tells the players why. A client ignores it. This tick's
 // state, events and messages are sent once only, so put what must not be lost in the reason, or end
 // the match a second after sending it.
-func (t *Tick) End(reason string) { t.sim.OnServer(func(a *sim.Authority) { a.End(reason) }) }
+func (t *Tick) End(reason string) {
+	t.writable("End").OnServer(func(a *sim.Authority) { a.End(reason) })
+	t.checkWords("End", reason)
+}
 
 // A Moment is an instant on one player's screen, for [Tick.Seen].
 type Moment struct{ moment sim.Moment }

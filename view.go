@@ -22,9 +22,7 @@ type source struct {
 
 func (s source) get(k *schema.Kind, id ID) *state.Entity {
 	e := s.tick.sim.World.Get(state.ID(id))
-	if e == nil || !e.Simulated() {
-		s.tick.sim.NoteRead(k)
-	}
+	s.tick.sim.NoteRead(k, e)
 	if e == nil || e.Kind != k {
 		return nil
 	}
@@ -38,7 +36,8 @@ type View struct {
 	frame     view.Frame
 	pools     *pools
 	rate      clock.Rate
-	tick      *Tick // for a view inside a step
+	tick      *Tick // for a view of a live world, which has the setups
+	lent      bool  // a rule asked for it, and may use it only until it returns
 	resources []resource
 }
 
@@ -49,6 +48,9 @@ func newView(g *Game) *View {
 }
 
 func (v *View) source() source {
+	if v.lent {
+		v.tick.live()
+	}
 	return source{pools: v.pools, picture: v.picture, tick: v.tick, resources: v.resources}
 }
 
@@ -74,4 +76,4 @@ func (v *View) Depth() time.Duration { return v.rate.Span(v.picture.Depth) }
 
 // Clamped reports whether a rewound view may differ from what the player saw, because it was past
 // the rewind limit or the server could not believe the claim.
-func (v *View) Clamped() bool { return v.picture.Clamped }
+func (v *View) Clamped() bool { return v.source().picture.Clamped() }

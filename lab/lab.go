@@ -16,8 +16,11 @@ import (
 	"cmp"
 	"container/heap"
 	"encoding/binary"
+	"errors"
 	"io"
+	"log/slog"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast"
@@ -32,7 +35,8 @@ type Config struct {
 	Link string
 	// Seed decides every random draw, of the links and of the game.
 	Seed uint64
-	// Server is the server's config. The lab sets its Endpoints and Rand.
+	// Server is the server's config. The lab sets its Endpoints and Rand. If it has no OnMistake, a
+	// mistake in the rules panics, so that a test finds it; an overload is only logged.
 	Server hindcast.ServerConfig
 }
 
@@ -41,15 +45,17 @@ type Match struct {
 	// Server is the match's server. Restart replaces it.
 	Server *hindcast.Server
 
-	game    *hindcast.Game
-	config  Config
-	link    netsim.Link
-	network *netsim.Network
-	rand    *rand.Rand
-	now     time.Time
-	server  task
-	tasks   tasks
-	players []*Player
+	game      *hindcast.Game
+	config    Config
+	link      netsim.Link
+	network   *netsim.Network
+	rand      *rand.Rand
+	now       time.Time
+	server    task
+	tasks     tasks
+	players   []*Player
+	running   bool
+	overloads []error // that have been logged
 }
 
 // start is when every match begins.
@@ -72,11 +78,24 @@ func (m *Match) serve(endpoint transport.Endpoint) error {
 	config := m.config.Server
 	config.Endpoints = []transport.Endpoint{endpoint}
 	config.Rand = m.entropy()
+	if config.OnMistake == nil {
+		config.OnMistake = m.mistake
+	}
 	server, err := hindcast.NewServer(m.game, config)
 	if err == nil {
 		m.Server = server
 	}
 	return err
+}
+
+func (m *Match) mistake(err error) {
+	if !errors.Is(err, hindcast.ErrOverload) {
+		panic(err)
+	}
+	if !slices.Contains(m.overloads, err) {
+		m.overloads = append(m.overloads, err)
+		cmp.Or(m.config.Server.Logger, slog.Default()).Error("mistake in the rules", "error", err.Error())
+	}
 }
 
 // entropy returns a stream of bytes that no other part of the match has.
@@ -103,6 +122,11 @@ func (m *Match) Run(d time.Duration) { m.RunUntil(d, nil) }
 // RunUntil plays until done returns true or the limit has passed, and reports which. It asks after
 // every update, frame and mouse report.
 func (m *Match) RunUntil(limit time.Duration, done func() bool) bool {
+	if m.running {
+		panic("lab: Run was called from inside Run, as from a rule or a Frame")
+	}
+	m.running = true
+	defer func() { m.running = false }()
 	end := m.now.Add(limit)
 	for m.tasks[0].at.Before(end) {
 		t := m.tasks[0]

@@ -74,7 +74,7 @@ type sender struct {
 }
 
 func newSender(w *state.World, age int) *sender {
-	encoder := replicate.NewEncoder(w)
+	encoder := replicate.NewEncoder(w, nil)
 	return &sender{world: w, encoder: encoder, table: encoder.NewTable(w.Now - 1), seat: &state.Seat{ID: 1}, age: int64(age)}
 }
 

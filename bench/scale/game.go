@@ -27,7 +27,7 @@ type Controls struct {
 type Walker struct {
 	Pos  geom.Vec3   `net:"step=1/256"`
 	Aim  geom.Angles `net:"aim"`
-	Turn float64     `net:"server"`
+	Turn float64     `net:"step=1/1024,server"`
 }
 
 // A field is a square of rolling ground on which every entity walks and turns in every tick. Its

@@ -76,9 +76,9 @@ func (n *nonsense) packet(seq int64) []byte {
 
 	var effects []state.Pending
 	for range n.IntN(3) {
-		effects = append(effects, state.Pending{Key: n.Uint64N(4), Target: n.id(), Owner: 1, Due: n.now + n.small(), Row: n.row(game.Effects[0].Layout)})
+		effects = append(effects, state.Pending{Key: n.Uint64N(4), Target: n.id(), Due: n.now + n.small(), Row: n.row(game.Effects[0].Layout)})
 	}
-	wire.WriteEffects(&n.Writer, game, effects, 1, n.now, 2000)
+	wire.WriteEffects(&n.Writer, game, effects, n.now, 2000)
 	kind := n.IntN(len(game.Events))
 	event := wire.Event{Number: seq, Type: kind, Row: n.row(game.Events[kind].Layout), Key: n.Uint64N(4), Tick: n.now - n.small(),
 		Source: wire.ShortSource(n.id()), Prompt: true, Keyed: n.IntN(2) == 0}

@@ -9,9 +9,9 @@ import (
 var drained = admit.Ending{Reason: admit.Shutdown, Detail: "it was drained"}
 
 // Drain refuses new players, and gives the match a limited time to end. Only the first call counts.
-func (s *Server) Drain(limit time.Duration) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *Server) Drain(limit time.Duration) { s.locked(func() { s.beginDrain(limit) }) }
+
+func (s *Server) beginDrain(limit time.Duration) {
 	if s.drain.begun {
 		return
 	}
@@ -39,7 +39,7 @@ func (d *drain) overdue(now time.Time) time.Duration {
 	return now.Sub(d.deadline)
 }
 
-// over reports whether a drain has finished, given how many are still playing.
-func (d *drain) over(now time.Time, playing int) bool {
-	return d.begun && (d.overdue(now) >= 0 || playing == 0)
+// over reports whether a drain has finished, given who still has a seat.
+func (d *drain) over(now time.Time, heads headcount) bool {
+	return d.begun && (d.overdue(now) >= 0 || heads == headcount{})
 }

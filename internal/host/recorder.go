@@ -30,9 +30,12 @@ type Recorder struct {
 }
 
 // Record starts a recording, which only a match that has run no tick can have.
-func (s *Server) Record(w io.Writer) (*Recorder, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *Server) Record(w io.Writer) (r *Recorder, err error) {
+	s.locked(func() { r, err = s.record(w) })
+	return r, err
+}
+
+func (s *Server) record(w io.Writer) (*Recorder, error) {
 	m := s.match
 	switch {
 	case w == nil:
@@ -62,7 +65,7 @@ func (r *Recorder) Err() error {
 
 // Stop completes the recording, and returns Err once it is written.
 func (r *Recorder) Stop() error {
-	r.server.Pause(func(Paused) { r.writer.Close() })
+	r.server.locked(r.writer.Close)
 	return r.sink.wait()
 }
 

@@ -23,7 +23,6 @@ type room[R any] struct {
 	handle   R
 	due      time.Time // zero once it is closed
 	arrivals []*gate.Conn
-	deserted bool // every seat is waiting to be resumed
 
 	opened, warned bool
 }
@@ -63,12 +62,8 @@ func (m *room[R]) play(now time.Time) admit.Ending {
 	}
 	r.mu.Lock()
 	arrivals, drain := m.arrivals, r.drain
-	evicted := r.named[m.name] != m
 	m.arrivals = nil
 	r.mu.Unlock()
-	if evicted {
-		return roomEmpty
-	}
 	next, heads, why := m.step(now, arrivals)
 	if why.Reason != admit.None {
 		return why
@@ -81,8 +76,7 @@ func (m *room[R]) play(now time.Time) admit.Ending {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	m.due = next
-	m.deserted = heads.playing == 0 && len(m.arrivals) == 0
-	if m.deserted && heads.waiting == 0 {
+	if heads == (headcount{}) && len(m.arrivals) == 0 {
 		m.unlist()
 		return roomEmpty
 	}
@@ -110,16 +104,16 @@ func (m *room[R]) open() admit.Ending {
 
 func (m *room[R]) step(now time.Time, arrivals []*gate.Conn) (next time.Time, heads headcount, why admit.Ending) {
 	s := m.server
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.advance(now)
-	for _, c := range arrivals {
-		s.admit(c)
-	}
-	next = s.step()
-	heads = s.seats.count()
-	heads.playing += len(s.seats.queued)
-	return next, heads, s.ending
+	s.locked(func() {
+		s.advance(now)
+		for _, c := range arrivals {
+			s.admit(c)
+		}
+		next = s.step()
+		heads = s.seats.count()
+		why = s.ending
+	})
+	return next, heads, why
 }
 
 // unlist frees the room's name. It needs the lock of rooms.

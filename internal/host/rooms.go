@@ -174,26 +174,14 @@ func (r *Rooms[R]) route(now time.Time, c *gate.Conn) admit.Ending {
 		return admit.Ending{Reason: admit.Draining}
 	case who.Resumed || r.door.isLocal(c):
 		return admit.Ending{Reason: admit.MatchEnded}
-	case len(r.named) == r.config.MaxRooms && !r.evict():
+	case len(r.named) == r.config.MaxRooms:
 		return admit.Ending{Reason: admit.NoRoom, Detail: "the server has its most rooms"}
 	default:
 		m = r.add(who.Room, now)
 	}
 	// The gate's limit on seats bounds this queue.
 	m.arrivals = append(m.arrivals, c)
-	m.deserted = false
 	return admit.Ending{}
-}
-
-// evict has a room in which every seat is waiting close at its next tick, if there is one.
-func (r *Rooms[R]) evict() bool {
-	for _, m := range r.slots {
-		if m != nil && m.deserted && r.named[m.name] == m {
-			delete(r.named, m.name)
-			return true
-		}
-	}
-	return false
 }
 
 // add makes a room in the first free slot. Reversing the slot's bits gives phases of 0, 1/2, 1/4, 3/4

@@ -18,10 +18,8 @@ type seats struct {
 	limit int
 	grace time.Duration
 
-	taken []*seat // in order of joining
-	// queued are newcomers who get a yielded seat after the next tick, so there are at most limit.
-	queued    []*gate.Conn
-	joins     int64 // but for local ones
+	taken     []*seat // in order of joining
+	joins     int64   // but for local ones
 	dismissed []*match.Player
 }
 
@@ -75,31 +73,9 @@ func (all *seats) admit(c *gate.Conn, local bool, now time.Time) {
 			all.joins++
 		}
 		st.logger(all.log).Info("player joined")
-	case !c.Applicant().Resumed && all.yield(now):
-		all.queued = append(all.queued, c)
-	default:
+	default: // a waiting seat is kept for its whole grace
 		c.End(now, admit.Ending{Reason: admit.Full})
 	}
-}
-
-// yield has the seat that has waited longest leave at the next tick, if any is waiting.
-func (all *seats) yield(now time.Time) bool {
-	var longest *seat
-	for _, st := range all.taken {
-		if st.state == waiting && (longest == nil || st.lostAt.Before(longest.lostAt)) {
-			longest = st
-		}
-	}
-	if longest != nil {
-		longest.leave(all, admit.Ending{Reason: admit.Full, Detail: "the seat went to a newcomer"}, now)
-	}
-	return longest != nil
-}
-
-func (all *seats) takeQueued() []*gate.Conn {
-	queued := all.queued
-	all.queued = nil
-	return queued
 }
 
 func (all *seats) beforeTick(now time.Time) {
@@ -152,7 +128,4 @@ func (all *seats) close(why admit.Ending, now time.Time) {
 		st.leave(all, why, now)
 	}
 	all.free()
-	for _, c := range all.takeQueued() {
-		c.End(now, why)
-	}
 }

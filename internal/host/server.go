@@ -6,7 +6,6 @@ import (
 	"errors"
 	"iter"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/conn/admit"
@@ -39,7 +38,7 @@ type Server struct {
 
 	tally tally
 
-	mu        sync.Mutex
+	guard     Guard
 	match     *match.Match
 	seats     seats
 	drain     drain
@@ -60,8 +59,15 @@ func NewServer(config Config, place Place) *Server {
 // Update reads the door, runs the ticks that are due, sends, and returns when it should next be
 // called: the zero time once the match is over. In a room it only says whether it is.
 func (s *Server) Update(now time.Time) (next time.Time) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.locked(func() { next = s.update(now) })
+	return next
+}
+
+func (s *Server) locked(f func()) {
+	s.guard.Do("hindcast: a Server was called from inside its own rules, Admit or Inspect, and would wait for ever; rules have the Tick", f)
+}
+
+func (s *Server) update(now time.Time) (next time.Time) {
 	switch {
 	case s.closed:
 		return time.Time{}
@@ -104,7 +110,7 @@ func (s *Server) step() (next time.Time) {
 	if !s.over() && s.match.Due(s.now) {
 		s.play()
 	}
-	if s.drain.over(s.now, s.seats.count().playing) {
+	if s.drain.over(s.now, s.seats.count()) {
 		s.end(drained)
 	}
 	if !s.over() {
@@ -127,17 +133,15 @@ func (s *Server) play() {
 		}
 	}
 	m.Send(s.now)
-	for _, c := range s.seats.takeQueued() {
-		s.admit(c)
-	}
 }
 
-// end disconnects everyone, if that has not been done. The first reason stands.
+// end disconnects everyone and tells the rules, if that has not been done. The first reason stands.
 func (s *Server) end(why admit.Ending) {
 	if !s.over() {
 		s.ending = why
 		s.seats.close(why, s.now)
 		s.publish(time.Time{})
+		s.match.Finish(s.now)
 	}
 }
 
@@ -150,13 +154,17 @@ func (s *Server) Close() error {
 }
 
 func (s *Server) close(why admit.Ending) (err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed {
-		return nil
-	}
-	s.closed = true
-	s.end(why)
+	s.locked(func() {
+		if !s.closed {
+			s.closed = true
+			defer func() { err = s.release() }() // even if the rules panic as the players leave
+			s.end(why)
+		}
+	})
+	return err
+}
+
+func (s *Server) release() (err error) {
 	for _, r := range s.recorders {
 		r.writer.Close()
 		err = errors.Join(err, r.sink.wait())
@@ -169,9 +177,7 @@ func (s *Server) close(why admit.Ending) (err error) {
 
 // Kick disconnects a player and tells them why.
 func (s *Server) Kick(who state.Player, reason string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.seats.kick(who, reason, s.now)
+	s.locked(func() { s.seats.kick(who, reason, s.now) })
 }
 
 // A Paused is a server between two ticks.
@@ -186,7 +192,5 @@ type Paused struct {
 
 // Pause calls f while no tick runs.
 func (s *Server) Pause(f func(Paused)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	f(Paused{s.match, s.seats.players, s.now, s.ending})
+	s.locked(func() { f(Paused{s.match, s.seats.players, s.now, s.ending}) })
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast/internal/conn/gate"
-	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/replicate"
+	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
@@ -33,7 +33,7 @@ type Config struct {
 type Journal interface {
 	// Begin comes before a tick.
 	Begin(*sim.Outside)
-	// Picked comes for each rewind of a player's screen.
+	// Picked comes for each kind that is read of a rewound screen.
 	Picked(picks []view.Pick, exact bool)
 	// End comes after the tick.
 	End()
@@ -74,6 +74,7 @@ type Match struct {
 	batch      gate.Batch
 	buffers    wire.Buffers
 	row        []int64
+	effects    []state.Pending // of the snapshot being written
 }
 
 // New starts a match.
@@ -81,7 +82,7 @@ func New(config Config) *Match {
 	m := &Match{config: config, outside: sim.Outside{Role: config.Role, RewindOff: config.RewindOff}}
 	m.Authority = sim.NewAuthority(config.Sim, m)
 	m.World = m.Authority.Sim.World
-	m.Encoder = replicate.NewEncoder(m.World)
+	m.Encoder = replicate.NewEncoder(m.World, m.Authority.Sim)
 	m.interest = replicate.NewInterest(m.World, m.Authority)
 	m.Authority.Start(&m.outside)
 	return m
@@ -127,9 +128,7 @@ func (m *Match) Tick(now time.Time) {
 	for _, j := range m.journals {
 		j.Begin(&m.outside)
 	}
-	m.Authority.Run(&m.outside)
-	m.outside.Happenings = m.outside.Happenings[:0]
-	m.Counters.Ticks++
+	m.run()
 	for _, j := range m.journals {
 		j.End()
 	}
@@ -140,6 +139,40 @@ func (m *Match) Tick(now time.Time) {
 			p.buffer.Void()
 		}
 		m.queueOutput(p, now)
+	}
+}
+
+func (m *Match) run() {
+	// If the rules panic, Finish must not give them the same happenings again.
+	defer func() { m.outside.Happenings = m.outside.Happenings[:0] }()
+	m.Authority.Run(&m.outside)
+	views := &m.Authority.Sim.Views
+	m.Counters.Ticks++
+	m.Counters.Rewinds = views.Rewinds
+	m.Counters.RewoundFor = m.World.Rate.Duration(views.RewoundTicks)
+}
+
+// Finish tells the rules of what came too late for the last tick, and then that each player has left.
+func (m *Match) Finish(now time.Time) {
+	for _, p := range m.players {
+		m.serveRequests(p, true, now)
+		m.happen(sim.Happening{What: sim.Left, Who: p.ID, Ending: p.leaving})
+	}
+	m.players = nil
+	m.close(m.outside.Happenings)
+}
+
+func (m *Match) close(rest []sim.Happening) {
+	// If the rules panic over one player, the others' progress is still to be stored.
+	defer func() {
+		if len(rest) > 0 {
+			m.close(rest)
+		}
+	}()
+	for len(rest) > 0 {
+		next := &rest[0]
+		rest = rest[1:]
+		m.Authority.Close(next)
 	}
 }
 
@@ -169,12 +202,10 @@ func (m *Match) SetRewind(on bool, now time.Time) {
 }
 
 // Pick implements view.Picker.
-func (m *Match) Pick(picks []view.Pick, s *state.Seat, at input.ViewTime, f view.Fidelity) (all []view.Pick, exact bool) {
-	if i, ok := slices.BinarySearchFunc(m.players, s.ID, func(p *Player, who state.Player) int { return cmp.Compare(p.ID, who) }); ok {
-		picks, exact = m.players[i].table.Pick(picks, at, f)
+func (m *Match) Pick(picks []view.Pick, k *schema.Kind, s *view.Screen) (all []view.Pick, exact bool) {
+	if i, ok := slices.BinarySearchFunc(m.players, s.Seat.ID, func(p *Player, who state.Player) int { return cmp.Compare(p.ID, who) }); ok {
+		picks, exact = m.players[i].table.Pick(picks, k, s)
 	}
-	m.Counters.Rewinds++
-	m.Counters.RewoundFor += m.World.Rate.Duration(m.World.Now - at.Render.Tick())
 	for _, j := range m.journals {
 		j.Picked(picks, exact)
 	}

@@ -127,7 +127,7 @@ func (m *Match) connect(p *Player, conn *gate.Conn, spawnsAfter int64, now time.
 func (m *Match) prepare(p *Player, now time.Time) {
 	w := m.World
 	leaving := p.leaving.Reason != admit.None
-	m.serveRequests(p, now)
+	m.serveRequests(p, leaving, now)
 	m.reportFault(p, leaving)
 	if leaving {
 		p.table.Close()

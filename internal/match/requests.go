@@ -37,10 +37,11 @@ func (q *requestQueue) pop() {
 	q.sizes = slices.Delete(q.sizes, 0, 1)
 }
 
-func (m *Match) serveRequests(p *Player, now time.Time) {
+// serveRequests passes on those whose turn has come, or if this is the player's last tick all of them.
+func (m *Match) serveRequests(p *Player, last bool, now time.Time) {
 	w, q := m.World, &p.requests
 	q.spent = max(q.spent-RequestsPerSecond, 0)
-	for len(q.sizes) > 0 && q.spent < requestBurst*int64(w.Rate) {
+	for len(q.sizes) > 0 && (q.spent < requestBurst*int64(w.Rate) || last && !q.overflowed) {
 		v, ok := m.buffers.ReadValue(q.bytes[:q.sizes[0]], w.Game.Requests, m.row)
 		if !ok {
 			*q = requestQueue{}

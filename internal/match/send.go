@@ -113,7 +113,8 @@ func (m *Match) sendSnapshot(p *Player, targetBytes int, now time.Time) {
 	seat := m.World.Seat(p.ID)
 	m.offerBook(p, now)
 	m.interest.Select(seat, p.table)
-	snapshot := wire.Snapshot{Receipt: m.receipt(p, seat), To: p.ID, Effects: m.Authority.Sim.Effects.Pending, Events: p.events, Entities: p.table}
+	snapshot := wire.Snapshot{Receipt: m.receipt(p, seat), Effects: m.effectsFor(p, seat), Events: p.events, Entities: p.table}
+	p.table.SetDisturbed(snapshot.Receipt.Late || snapshot.Receipt.Touched)
 	payload, complete := p.peer.WriteSnapshot(&snapshot, p.conn.NextSeq(), targetBytes, now)
 	size := p.conn.Send(&m.batch, payload) + wire.IPBytes
 	p.peer.Link.Sent(size)
@@ -126,6 +127,18 @@ func (m *Match) sendSnapshot(p *Player, targetBytes int, now time.Time) {
 	if complete {
 		p.pacing.expectedBytes = min(len(payload)+len(payload)/4, wire.MaxBytes)
 	}
+}
+
+// effectsFor returns the waiting effects that a player can predict, and may know the cause of.
+func (m *Match) effectsFor(p *Player, seat *state.Seat) []state.Pending {
+	m.effects = m.effects[:0]
+	for _, effect := range m.Authority.Sim.Effects.Pending {
+		target := m.World.Get(effect.Target)
+		if target != nil && target.Owner == p.ID && target.PredictedBy(p.ID) && m.interest.SeesThrough(effect.Veil, seat, p.table) {
+			m.effects = append(m.effects, effect)
+		}
+	}
+	return m.effects
 }
 
 func (m *Match) offerBook(p *Player, now time.Time) {

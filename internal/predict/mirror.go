@@ -27,6 +27,10 @@ type Replica struct {
 	Samples history.Track
 
 	changed int64 // the tick of the last sample that differed
+	// exact is its row with the twins, as of the snapshot exactAt. The samples have none.
+	exact   []int64
+	exactAt int64
+	rough   bool // its prediction started from a row whose twins were not known
 }
 
 // A Mirror is a client's copy of what the server has sent it. It is a wire.EntitySink.
@@ -126,7 +130,7 @@ func (m *Mirror) newReplica(a view.Arrival) *Replica {
 	}
 	r := (*free)[len(*free)-1]
 	*free = (*free)[:len(*free)-1]
-	*r = Replica{Replica: view.NewReplica(a), Samples: r.Samples}
+	*r = Replica{Replica: view.NewReplica(a), Samples: r.Samples, exact: r.exact[:0]}
 	r.Sampled(m.Tick)
 	r.Samples.Reset(&m.store, width, int(m.keep)+2)
 	m.Replicas = append(m.Replicas, r)

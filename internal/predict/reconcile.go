@@ -79,8 +79,9 @@ func (p *Predictor) copyOthers() (changed bool) {
 			continue
 		}
 		e := p.sim.Mirrored(&r.Arrival)
-		if e == nil || r.changed > p.confirmed || r.FirstSnapshot > p.confirmed {
-			e = p.sim.Mirror(&r.Arrival, r.Samples.Newest().Row)
+		if e == nil || r.changed > p.confirmed || r.FirstSnapshot > p.confirmed || r.exactAt > p.confirmed {
+			row, _ := p.mirror.best(r, nil)
+			e = p.sim.Mirror(&r.Arrival, row)
 			changed = changed || p.sim.Sim.WasRead(r.Kind)
 		}
 		p.markSent(e)
@@ -102,7 +103,7 @@ func (p *Predictor) copyOthers() (changed bool) {
 // compare reports whether the predicted entities were other than the snapshot has them. If the
 // client had not predicted its tick at all, that is no misprediction.
 func (p *Predictor) compare(predicted bool) (differs bool) {
-	tick := p.receipt.Tick
+	tick, slack := p.receipt.Tick, p.slack()
 	for _, r := range p.mirror.Replicas {
 		if !r.Current() || r.Role != view.Predicted {
 			continue
@@ -120,11 +121,14 @@ func (p *Predictor) compare(predicted bool) (differs bool) {
 			if predicted && (e != nil || ownSpawn) {
 				p.mispredicted(r.ID, r.Kind, nil, last.Row, r.Audience)
 			}
-		case r.Kind.Layout.Differs(e.Track.Nearest(tick), last.Row, r.Audience) >= 0:
-			differs = true
-			if predicted {
-				p.mispredicted(r.ID, r.Kind, e.Track.Nearest(tick), last.Row, r.Audience)
+		default:
+			l, ours := r.Kind.Layout, e.Track.Nearest(tick)
+			theirs, _ := p.mirror.best(r, ours)
+			differs = differs || firstDifference(l, ours, theirs, r.Audience, 0) >= 0
+			if differs && predicted && firstDifference(l, ours, theirs, r.Audience, slack) >= 0 {
+				p.mispredicted(r.ID, r.Kind, ours, theirs, r.Audience)
 			}
+			r.rough = r.rough && r.exactAt != tick
 		}
 	}
 	p.eachMissing(func(e *state.Entity) {
@@ -189,8 +193,14 @@ func (p *Predictor) install() {
 		if p.aimed == 0 && r.Owner == p.sim.Me.ID && r.Kind.Layout.Aim >= 0 {
 			p.aimed = r.ID
 		}
-		if last := r.Samples.Newest(); last.Tick == p.receipt.Tick || p.sim.Predicted(&r.Arrival) == nil {
-			p.sim.Install(&r.Arrival, last.Row)
+		var ours []int64
+		if e := p.sim.Predicted(&r.Arrival); e != nil {
+			ours = e.Row
+		}
+		if r.Samples.NewestTick() == p.receipt.Tick || ours == nil {
+			row, rough := p.mirror.best(r, ours)
+			r.rough = r.rough || rough
+			p.sim.Install(&r.Arrival, row)
 		}
 	}
 }

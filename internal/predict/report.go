@@ -37,7 +37,7 @@ func (p *Predictor) mispredicted(id state.ID, k *schema.Kind, predicted, actual 
 	}
 	m := Misprediction{Tick: r.Tick, ID: id, Kind: k, Column: -1, Predicted: predicted, Actual: actual, Cause: Nondeterminism}
 	if predicted != nil && actual != nil {
-		m.Column = k.Layout.Differs(predicted, actual, a)
+		m.Column = firstDifference(k.Layout, predicted, actual, a, 0)
 	}
 	// The tick in question was predicted about as long ago as the client now runs ahead.
 	switch ahead := p.log.Last - r.Tick + 1; {

@@ -23,8 +23,10 @@ func (p *Predictor) Draw(to *view.Picture, at *input.ViewTime, now time.Duration
 		p.drawUnpredicted(to, at.Look)
 	} else {
 		p.smoother.decay(now, p.options.HalfLife)
-		p.sim.DrawFlights(to, at.Render)
-		p.sim.DrawPredicted(to, at, true, p.smoother.apply)
+		for _, k := range p.world.Game.Kinds {
+			p.sim.DrawFlights(to, k, at.Render)
+			p.sim.DrawPredicted(to, k, at, true, p.smoother.apply)
+		}
 	}
 	to.Finish()
 	return starved
@@ -97,15 +99,16 @@ func (m *Mirror) draw(to *view.Picture, r *Replica, at *input.ViewTime, latest b
 }
 
 // Seen implements view.Past, for the entities that the client does not predict.
-func (m *Mirror) Seen(to *view.Picture, _ *state.Seat, at input.ViewTime, f view.Fidelity) bool {
-	if f != view.AsDrawn {
+func (m *Mirror) Seen(to *view.Picture, k *schema.Kind, screen *view.Screen) bool {
+	at := screen.At
+	if screen.Fidelity != view.AsDrawn {
 		at.Newest = m.Tick
 	}
 	for _, r := range m.Replicas {
 		switch {
-		case r.Role == view.Predicted:
-		case f != view.AsPresent && r.Kind.Rewound:
-			m.draw(to, r, &at, r.Kind.Latest)
+		case r.Kind != k || r.Role == view.Predicted:
+		case screen.Fidelity != view.AsPresent:
+			m.draw(to, r, &at, k.Latest)
 		case r.Current():
 			r.drawNewest(to)
 		}
@@ -113,8 +116,8 @@ func (m *Mirror) Seen(to *view.Picture, _ *state.Seat, at input.ViewTime, f view
 	return true
 }
 
-// Paint implements view.Painter.
-func (m *Mirror) Paint(to *view.Picture, k *schema.Kind) {
+// Everything implements view.Past.
+func (m *Mirror) Everything(to *view.Picture, k *schema.Kind) {
 	at := input.ViewTime{Render: to.Render, Newest: m.Tick}
 	for _, r := range m.Replicas {
 		if r.Kind == k {

@@ -92,6 +92,9 @@ func (s *smoother) apply(e *state.Entity, row []int64) {
 	if o := s.find(e.ID); o != nil && len(o.fine) == len(row) && o.teleports == row[e.Kind.Layout.Teleport] {
 		for i, v := range o.fine {
 			row[i] += int64(v)
+			if twin := e.Kind.Layout.Columns[i].Twin; twin > 0 && int64(v) != 0 {
+				row[twin] = 0 // or it would be drawn in place of the steps
+			}
 		}
 	}
 }

@@ -1,8 +1,7 @@
 package record
 
 import (
-	"math"
-
+	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/schema"
 )
 
@@ -47,40 +46,19 @@ func pair[T any](these, those []T, name func(T) string) []int {
 
 // row converts a row into the memory of out. The result is in range, whatever the file held.
 func (a *adapter) row(out, recorded []int64) []int64 {
-	out = out[:0]
+	out = reuse.Zeros(out, a.to.Width())
 	for i, source := range a.columns {
-		var v int64
-		if source >= 0 {
-			v = rescale(recorded[source], &a.from.Columns[source], &a.to.Columns[i])
+		if source < 0 || i >= a.to.Fields && i != a.to.Teleport {
+			continue // a twin is set with its steps
 		}
-		out = append(out, v)
+		switch from, to := &a.from.Columns[source], &a.to.Columns[i]; {
+		case (from.Text > 0) != (to.Text > 0):
+		case from.PerUnit == to.PerUnit && from.Exact == to.Exact && from.Twin == 0:
+			out[i] = recorded[source]
+		default:
+			a.to.SetValue(out, i, a.from.Value(recorded, source))
+		}
 	}
 	a.to.Clamp(out, schema.Server)
 	return out
-}
-
-func rescale(v int64, from, to *schema.Column) int64 {
-	switch {
-	case (from.Text > 0) != (to.Text > 0):
-		return 0
-	case from.PerUnit == to.PerUnit:
-		return v
-	case from.Signed:
-		v = from.Diff(0, v)
-	}
-	units := float64(v)
-	if from.PerUnit != 0 {
-		units /= from.PerUnit
-	}
-	if to.PerUnit != 0 {
-		units *= to.PerUnit
-	}
-	if !(math.Abs(units) < 1<<62) {
-		return 0
-	}
-	v = int64(math.Round(units))
-	if to.Wrap != 0 {
-		v &= 1<<to.Wrap - 1
-	}
-	return v
 }

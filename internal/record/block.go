@@ -10,8 +10,8 @@ import (
 	"github.com/hindcast/hindcast/internal/base/stored"
 )
 
-// Version is the version of the format that is written.
-const Version = 1
+// Version is the version of the format that is written. Every earlier one is still read.
+const Version = 2
 
 // The line ending in the signature shows up a transfer in text mode.
 const (

@@ -69,15 +69,16 @@ func Open(from io.ReaderAt) (*File, error) {
 func (f *File) checkPrefix() error {
 	var p [prefixBytes]byte
 	n, err := f.from.ReadAt(p[:], 0)
-	switch version := binary.LittleEndian.Uint16(p[len(signature):]); {
+	f.version = int(binary.LittleEndian.Uint16(p[len(signature):]))
+	switch {
 	case n < len(p) && !errors.Is(err, io.EOF):
 		return err
 	case n == 0:
 		return errors.New("the file is empty")
 	case !strings.HasPrefix(signature, string(p[:min(n, len(signature))])):
 		return errors.New("the file is not a Hindcast recording, or its start is damaged")
-	case n == len(p) && version != Version:
-		return fmt.Errorf("the recording has format version %d, and this program reads version %d: it is newer, or damaged", version, Version)
+	case n == len(p) && (f.version < 1 || f.version > Version):
+		return fmt.Errorf("the recording has format version %d, and this program reads up to %d: it is newer, or damaged", f.version, Version)
 	}
 	return nil
 }

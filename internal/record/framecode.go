@@ -234,7 +234,12 @@ func (c coder) trail(t *Trail, g *schema.Game, tick int64) {
 
 // event codes what is needed to show an event or a message.
 func (c coder) event(e *state.Event, l *schema.Layout, tick int64) {
-	stored.UpTo(c.Coder, &e.To.Reach, state.ToWitnesses)
+	stored.UpTo(c.Coder, &e.To.Reach, state.ToOnlookers)
+	if c.version > 1 {
+		stored.Number(c.Coder, &e.To.Source)
+		stored.Number(c.Coder, &e.Veil[0])
+		stored.Number(c.Coder, &e.Veil[1])
+	}
 	stored.Number(c.Coder, &e.To.Player)
 	stored.Number(c.Coder, &e.To.Group)
 	stored.Near(c.Coder, &e.Tick, tick)
@@ -244,7 +249,10 @@ func (c coder) event(e *state.Event, l *schema.Layout, tick int64) {
 }
 
 // A coder codes the structures of a frame.
-type coder struct{ *stored.Coder }
+type coder struct {
+	*stored.Coder
+	version int
+}
 
 // row codes a row as what a guess misses: for each seven columns, which were missed, and then by how
 // much. The guess is the last row, moving on as it did from the one before; either may be nil.

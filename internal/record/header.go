@@ -14,8 +14,17 @@ import (
 // ErrOtherRules says that a recording was made by a game with another definition.
 var ErrOtherRules = errors.New("the recording was made with other rules, so it can be watched but not re-run")
 
-// edition is that of the descriptor in a header.
-const edition = schema.FirstEdition
+// ErrOtherLibrary says that a recording was made when the same rules gave other results.
+var ErrOtherLibrary error = otherLibrary{}
+
+type otherLibrary struct{}
+
+func (otherLibrary) Error() string {
+	return "the library has changed since the recording was made, so it can be watched but not re-run"
+}
+
+// Is lets a program that tells only what it can re-run from what it cannot take the two alike.
+func (otherLibrary) Is(target error) bool { return target == ErrOtherRules }
 
 // A Header describes a recorded match.
 type Header struct {
@@ -24,6 +33,9 @@ type Header struct {
 	Settings state.Settings
 	// Role is the part that the server played when the rules started.
 	Role sim.Role
+
+	version  int // of the format
+	revision int // of the simulation
 }
 
 func (h *Header) code(c *stored.Coder) {
@@ -44,17 +56,25 @@ func (h *Header) code(c *stored.Coder) {
 	if c.Reading() {
 		h.Game = new(schema.Game)
 	}
-	h.Game.Describe(c, edition)
+	if h.version == 1 {
+		h.Game.Describe(c, schema.FirstEdition)
+		return
+	}
+	stored.Number(c, &h.revision)
+	h.Game.Describe(c, schema.CurrentEdition)
 }
 
 // Rerunnable returns nil if the game has the recorded definition, and else ErrOtherRules with the
 // first difference.
 func (h *Header) Rerunnable(g *schema.Game) error {
+	if h.revision != sim.Revision {
+		return ErrOtherLibrary
+	}
 	if h.Game.Version != g.Version {
 		return fmt.Errorf("%w: it has version %q, and this is %q", ErrOtherRules, h.Game.Version, g.Version)
 	}
 	// Both lists end with the steps, so if their lengths differ then so does some pair.
-	recorded, current := h.Game.Parts(edition), g.Parts(edition)
+	recorded, current := h.Game.Parts(), g.Parts()
 	for i := range min(len(recorded), len(current)) {
 		switch was, is := recorded[i], current[i]; {
 		case was.Name != is.Name:

@@ -82,7 +82,7 @@ func clamped(l *schema.Layout, row []int64) []int64 {
 }
 
 // Pick implements view.Picker.
-func (r *Rerun) Pick(picks []view.Pick, _ *state.Seat, _ input.ViewTime, _ view.Fidelity) (all []view.Pick, exact bool) {
+func (r *Rerun) Pick(picks []view.Pick, _ *schema.Kind, _ *view.Screen) (all []view.Pick, exact bool) {
 	if len(r.rewinds) == 0 {
 		return picks, false
 	}

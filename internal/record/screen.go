@@ -183,5 +183,9 @@ func (s *Screen) add(p *view.Picture, a *adapter, e *Entity, after []int64, at c
 	out := p.Table(k).Add(e.ID, e.Owner, 0)
 	view.Interpolate(out, &s.file.Settings, k.Layout,
 		view.Span{At: history.Sample{Tick: at.Tick(), Row: s.rows[0]}, After: history.Sample{Tick: at.Tick() + 1, Row: s.rows[1]}}, at)
-	view.Mask(out, k.Layout, audience)
+	if s.predicts(k, e) {
+		view.MaskOwn(out, k.Layout, audience)
+	} else {
+		view.Mask(out, k.Layout, audience)
+	}
 }

@@ -42,7 +42,7 @@ type Writer struct {
 // NewWriter starts to record a simulation that has run no tick since it was started, with that outside.
 func NewWriter(to Sink, a *sim.Authority, started *sim.Outside) *Writer {
 	r := &Writer{sink: to, sim: a, frames: [3]*Frame{{}, {}, {}}}
-	h := Header{a.Sim.World.Game, a.Sim.World.Settings, started.Role}
+	h := Header{a.Sim.World.Game, a.Sim.World.Settings, started.Role, Version, sim.Revision}
 	h.code(&r.coder)
 	if r.sound("the game's definition") {
 		r.put(head{typ: headerBlock})
@@ -94,7 +94,7 @@ func (r *Writer) End() {
 			last = &nothing
 		}
 	}
-	now.code(coder{&r.coder}, w.Game, last)
+	now.code(coder{&r.coder, Version}, w.Game, last)
 	if !r.sound("a tick") {
 		return
 	}

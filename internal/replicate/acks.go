@@ -6,7 +6,6 @@ import (
 
 	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/state"
-	"github.com/hindcast/hindcast/internal/view"
 )
 
 // A sentLog remembers recent snapshots. With the slots that each carried and the shared history of
@@ -55,6 +54,7 @@ func (t *Table) widen() {
 
 // Settle notes the fate of packet seq.
 func (t *Table) Settle(seq int64, fate link.Fate) {
+	t.twins.settle(t, seq, fate)
 	rec := t.log.record(seq)
 	if fate == link.Missed {
 		return
@@ -97,7 +97,7 @@ func (t *Table) settleSlot(i int, tick int64) {
 		r.Sampled(tick)
 	default:
 		r.Gone(tick)
-		if r.FirstSnapshot != state.Never && (r.Kind.Rewound || r.Role == view.Predicted) {
+		if r.FirstSnapshot != state.Never {
 			t.retired = append(t.retired, *r)
 		}
 		t.release(i)

@@ -3,6 +3,7 @@ package replicate
 import (
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/codec"
+	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/wire"
 )
@@ -11,6 +12,7 @@ import (
 // Clients with the same baselines for an entity are sent the same bits, coded once.
 type Encoder struct {
 	world   *state.World
+	rules   Reader
 	shapes  *wire.Shapes
 	maxAge  int64 // of a baseline
 	library library
@@ -46,10 +48,13 @@ type coding struct {
 	sent       bool
 }
 
+// A Reader knows which kinds the rules read in steps that a client predicts.
+type Reader interface{ WasRead(*schema.Kind) bool }
+
 // NewEncoder returns the encoder for a world.
-func NewEncoder(w *state.World) *Encoder {
+func NewEncoder(w *state.World, rules Reader) *Encoder {
 	shapes := wire.NewShapes(w.Game)
-	return &Encoder{world: w, shapes: shapes, maxAge: w.Rate.Ticks(state.MaxGap), library: newLibrary(shapes.List)}
+	return &Encoder{world: w, rules: rules, shapes: shapes, maxAge: w.Rate.Ticks(state.MaxGap), library: newLibrary(shapes.List)}
 }
 
 // FieldBits returns the bits sent of each kind's columns since it was first called. Counting them
@@ -97,7 +102,7 @@ func (enc *Encoder) code(s *slot, from wire.Baselines, b *book) *coding {
 		}
 	}
 	switch {
-	case c.op == wire.OpSame:
+	case c.op == wire.OpSame, enc.shapes.Private[s.shape]: // every client is sent the book
 	case !c.sent:
 		c.sent = true
 		if enc.library.trainer.Count(int(s.shape), 1) {

@@ -1,6 +1,8 @@
 package replicate
 
 import (
+	"maps"
+
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 )
@@ -18,11 +20,13 @@ type Interest struct {
 	grids   []grid // by kind
 	owned   lists[state.Player]
 	grouped lists[state.Group]
+	centres map[state.Player]*centre
 }
 
 // NewInterest returns the interest of a world's players.
 func NewInterest(w *state.World, filter Filter) *Interest {
-	return &Interest{world: w, filter: filter, grids: make([]grid, len(w.Game.Kinds)), owned: lists[state.Player]{}, grouped: lists[state.Group]{}}
+	return &Interest{world: w, filter: filter, grids: make([]grid, len(w.Game.Kinds)), owned: lists[state.Player]{}, grouped: lists[state.Group]{},
+		centres: map[state.Player]*centre{}}
 }
 
 // lists keeps its slices from tick to tick, and drops those that stay empty.
@@ -55,13 +59,22 @@ func (x *Interest) Sort() {
 			}
 		}
 	}
+	for _, s := range x.world.Seats {
+		if x.centres[s.ID] == nil {
+			x.centres[s.ID] = new(centre)
+		}
+		x.centres[s.ID].follow(x.world, x.owned[s.ID])
+	}
+	if len(x.centres) > len(x.world.Seats) {
+		maps.DeleteFunc(x.centres, func(who state.Player, _ *centre) bool { return x.world.Seat(who) == nil })
+	}
 }
 
 // Select begins a table, and gives it the entities that a player is sent: always their own, and others that
 // are in their audience, within reach and through the filter.
 func (x *Interest) Select(s *state.Seat, to *Table) {
 	to.Begin(s)
-	focus := x.focus(s)
+	focus, placed := x.focus(s)
 	for _, e := range x.owned[s.ID] {
 		if e.Kind.Audience != schema.Server {
 			to.Want(e)
@@ -74,8 +87,8 @@ func (x *Interest) Select(s *state.Seat, to *Table) {
 	}
 	for _, k := range x.world.Game.Kinds {
 		switch {
-		case k.Radius > 0 && k.Audience < schema.Owner && focus != nil:
-			x.grids[k.Index].near(focus.Kind.Layout.Place(focus.Row), x, s, to)
+		case k.Radius > 0 && k.Audience < schema.Owner && placed:
+			x.grids[k.Index].near(focus, x, s, to)
 		case k.Radius == 0 && k.Audience == schema.Everyone:
 			for _, e := range x.world.Of(k) {
 				x.offer(e, s, to)
@@ -84,17 +97,13 @@ func (x *Interest) Select(s *state.Seat, to *Table) {
 	}
 }
 
-// focus is the entity that a player watches, or else the first of their own. It must have a position.
-func (x *Interest) focus(s *state.Seat) *state.Entity {
+// focus is where the entity that a player watches is, or else their body.
+func (x *Interest) focus(s *state.Seat) (at [3]float64, placed bool) {
 	if e := x.world.Get(s.Watch); e != nil && e.Kind.Layout.Dims > 0 {
-		return e
+		return e.Kind.Layout.Place(e.Row), true
 	}
-	for _, e := range x.owned[s.ID] {
-		if e.Kind.Layout.Dims > 0 && !e.Kind.Projectile {
-			return e
-		}
-	}
-	return nil
+	c := x.centres[s.ID]
+	return c.at, c.placed
 }
 
 func (x *Interest) allowed(e *state.Entity, s *state.Seat) bool {
@@ -112,20 +121,33 @@ func (x *Interest) offer(e *state.Entity, s *state.Seat, to *Table) {
 // Reaches reports whether a player is sent an event or a message.
 func (x *Interest) Reaches(e *state.Event, s *state.Seat, to *Table) bool {
 	if e.To.Reach != state.ToWitnesses {
-		return e.Reaches(s)
+		return e.Reaches(s) && x.SeesThrough(e.Veil, s, to)
 	}
 	source := x.world.Find(e.To.Source)
 	return e.Cause == s.ID || source != nil && x.sees(s, to, source)
 }
 
+// SeesThrough reports whether a player has all of a veil's entities in their interest.
+func (x *Interest) SeesThrough(veil state.Veil, s *state.Seat, to *Table) bool {
+	for _, id := range veil {
+		if id == 0 {
+			continue
+		}
+		if e := x.world.Find(id); e == nil || !x.sees(s, to, e) {
+			return false
+		}
+	}
+	return true
+}
+
 // sees reports whether one entity, which may just have been removed, is in a player's interest.
 func (x *Interest) sees(s *state.Seat, to *Table, e *state.Entity) bool {
 	if k := e.Kind; k.Radius > 0 && e.Owner != s.ID {
-		focus := x.focus(s)
-		if focus == nil {
+		focus, placed := x.focus(s)
+		if !placed {
 			return false
 		}
-		a, b := narrow(k.Layout.Place(e.Row)), narrow(focus.Kind.Layout.Place(focus.Row))
+		a, b := narrow(k.Layout.Place(e.Row)), narrow(focus)
 		if d := squared(&a, &b); d > float32(k.Radius*k.Radius*linger*linger) || d > float32(k.Radius*k.Radius) && !to.sends(e.ID) {
 			return false
 		}

@@ -52,7 +52,7 @@ func newField(t *testing.T) *field {
 	settings := state.Settings{Rate: 60}
 	f := &field{Writer: state.New(game, settings, settings.ServerHorizon()), tables: map[state.Player]*Table{}}
 	f.interest = NewInterest(f.World, f)
-	f.encoder = NewEncoder(f.World)
+	f.encoder = NewEncoder(f.World, nil)
 	return f
 }
 
@@ -68,7 +68,7 @@ func (f *field) join(who state.Player) *state.Seat {
 
 func (f *field) spawn(kind int, owner state.Player, at ...int64) *state.Entity {
 	f.lastID++
-	e := f.Add(&state.Entity{ID: f.lastID, Kind: f.World.Game.Kinds[kind], Owner: owner, Row: at, Born: f.World.Now, Spawned: f.World.Now})
+	e := f.Add(&state.Birth{ID: f.lastID, Kind: f.World.Game.Kinds[kind], Owner: owner, Row: at, Born: f.World.Now, Spawned: f.World.Now})
 	f.Changed(e)
 	return e
 }

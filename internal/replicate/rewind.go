@@ -3,20 +3,22 @@ package replicate
 import (
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
 )
 
-// Pick appends what was on the client's screen at a view time, and reports false if the client may
-// have drawn something else.
-func (t *Table) Pick(picks []view.Pick, at input.ViewTime, f view.Fidelity) (all []view.Pick, exact bool) {
+// Pick appends what a client's screen had of one kind, and reports false if the client may have
+// drawn something else.
+func (t *Table) Pick(picks []view.Pick, k *schema.Kind, screen *view.Screen) (all []view.Pick, exact bool) {
+	at, f := screen.At, screen.Fidelity
 	render := at.Render.Tick()
 	exact = t.log.unknown == none || t.log.unknown < render-t.enc.maxAge
 	for _, list := range [2][]replica{t.replicas, t.retired} {
 		for i := range list {
 			r := &list[i]
 			e := r.entity
-			if e == nil || e.ID != r.ID {
+			if e == nil || r.Kind != k || e.ID != r.ID {
 				continue
 			}
 			pick, there := view.Pick{Arrival: r.Arrival}, false
@@ -24,7 +26,7 @@ func (t *Table) Pick(picks []view.Pick, at input.ViewTime, f view.Fidelity) (all
 			case r.Role == view.Predicted:
 				pick.Source = view.FromOwn
 				there = e.ExistsAt(own) && (e.SpawnPredicted() || r.FirstSnapshot <= at.Newest) && (own < r.End || r.GoneSnapshot > at.Newest)
-			case f == view.AsPresent || !r.Kind.Rewound:
+			case f == view.AsPresent:
 				pick.Source = view.FromPresent
 				there = e.Alive() && r.End == state.Never
 			case f == view.AsItWas:

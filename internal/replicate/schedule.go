@@ -32,6 +32,8 @@ func (t *Table) WriteEntities(w *bits.Writer, seq int64, softEnd, hardEnd int) (
 	t.endUnwanted()
 	enc.entries = slices.Grow(enc.entries[:0], len(t.slots))[:len(t.slots)]
 
+	softEnd-- // for the end of the twins
+	hardEnd--
 	start := w.Len()
 	if t.planAll(softEnd - start) {
 		t.writePlan(w, true)
@@ -40,6 +42,9 @@ func (t *Table) WriteEntities(w *bits.Writer, seq int64, softEnd, hardEnd int) (
 	if !complete {
 		w.Truncate(start)
 		complete = t.writeBest(w, softEnd, hardEnd)
+	}
+	if wire.HasTwins(enc.world.Game) {
+		t.writeTwins(w, seq, t.twins.disturbed, hardEnd)
 	}
 	t.remember(seq, complete)
 	if enc.fieldBits != nil {

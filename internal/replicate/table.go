@@ -30,6 +30,7 @@ type replica struct {
 	follows int   // one more than the slot of the replica that a change of owner or audience ended
 	// The newest two samples that the client is known to hold, unless the slot is in step.
 	base, prev int64
+	twinsAt    int64 // the last snapshot that carried its twins
 	sent       int64 // the last snapshot that carried it and left others out
 }
 
@@ -67,6 +68,7 @@ type Table struct {
 	skipped   int64 // and the last that did
 	overhead  int   // sixteenths of a bit that runs cost per entity, last time some were skipped
 	books     clientBooks
+	twins     twins
 }
 
 // NewTable returns the table for a client that knows nothing yet. What is spawned after the given
@@ -148,7 +150,7 @@ func (t *Table) want(e *state.Entity) {
 	t.slots[t.free] = slot{entity: e, id: e.ID, wanted: t.enc.stamp, owner: e.Owner, index: e.Index,
 		shape: uint16(t.enc.shapes.Of(e.Kind, audience)), audience: audience}
 	t.replicas[t.free] = replica{Replica: view.NewReplica(arrival), entity: e, slot: t.free, since: t.enc.world.Now,
-		base: none, prev: none, sent: none, follows: follows}
+		base: none, prev: none, sent: none, twinsAt: none, follows: follows}
 	t.used.add(t.free)
 	t.enc.marks[e.Index] = mark{t.enc.stamp, int32(t.free)}
 }

@@ -19,10 +19,11 @@ type Binder struct {
 	others []field // the rarer types, behind an interface
 	texts  []text
 	quats  []*geom.Quat
+	fault  Fault
 }
 
 type field interface {
-	load(row []int64) (changed bool)
+	load(row []int64, fault *Fault) (changed bool)
 	store(row []int64, shift uint)
 }
 
@@ -31,21 +32,24 @@ func (l *Layout) Bind(pointer reflect.Value) *Binder {
 	b := &Binder{layout: l, root: pointer.Elem()}
 	for _, f := range l.leaves {
 		v, c := b.at(f.path), &l.Columns[f.column]
-		switch f.kind {
-		case reflect.Float64:
-			if c.Wrap != 0 {
-				b.angles = append(b.angles, newFloat[float64](v, c, f.column))
-			} else {
-				b.floats = append(b.floats, newFloat[float64](v, c, f.column))
-			}
-		case reflect.Float32:
+		exact := c.Exact || c.Twin > 0
+		switch {
+		case exact && f.kind == reflect.Float32:
+			b.others = append(b.others, &exactFloat[float32]{pointerTo[float32](v), l, f.column})
+		case exact:
+			b.others = append(b.others, &exactFloat[float64]{pointerTo[float64](v), l, f.column})
+		case c.Wrap != 0:
+			b.angles = append(b.angles, newFloat[float64](v, c, f.column))
+		case f.kind == reflect.Float64:
+			b.floats = append(b.floats, newFloat[float64](v, c, f.column))
+		case f.kind == reflect.Float32:
 			narrow := newFloat[float32](v, c, f.column)
 			b.others = append(b.others, &narrow)
-		case reflect.Int:
+		case f.kind == reflect.Int:
 			b.ints = append(b.ints, newInteger[int](v, c, f.column))
-		case reflect.Bool:
+		case f.kind == reflect.Bool:
 			b.bools = append(b.bools, newInteger[bool](v, c, f.column))
-		case reflect.String:
+		case f.kind == reflect.String:
 			b.texts = append(b.texts, text{p: pointerTo[string](v), column: f.column, words: c.Text, max: int(c.Max)})
 		default:
 			b.others = append(b.others, sized[f.kind](v, c, f.column))
@@ -88,20 +92,23 @@ func Controls[Button, Look any](b *Binder) (buttons []*Button, look *Look) {
 }
 
 // Load rounds the struct into row and reports whether the row changed. Values out of range are
-// clamped, long strings are cut, and a NaN leaves its column as it was.
+// clamped, long strings are cut, and a NaN leaves its column as it was: Fault then says so.
 func (b *Binder) Load(row []int64) (changed bool) {
+	b.fault = Fault{}
 	for i := range b.floats {
-		changed = b.floats[i].load(row) || changed
+		changed = b.floats[i].load(row, &b.fault) || changed
 	}
 	for i := range b.angles {
 		f := &b.angles[i]
 		if steps := float64(*f.p * f.perUnit); math.Abs(steps) < 1<<52 {
 			changed = set(row, f.column, int64(math.RoundToEven(steps))&(1<<AngleBits-1)) || changed
+		} else {
+			b.fault.note(NotANumber, f.column)
 		}
 	}
 	for i := range b.ints {
 		f := &b.ints[i]
-		changed = set(row, f.column, min(max(int64(*f.p), f.min), f.max)) || changed
+		changed = f.set(row, int64(*f.p), &b.fault) || changed
 	}
 	for i := range b.bools {
 		var v int64
@@ -111,13 +118,16 @@ func (b *Binder) Load(row []int64) (changed bool) {
 		changed = set(row, b.bools[i].column, v) || changed
 	}
 	for _, f := range b.others {
-		changed = f.load(row) || changed
+		changed = f.load(row, &b.fault) || changed
 	}
 	for i := range b.texts {
-		changed = b.texts[i].load(row) || changed
+		changed = b.texts[i].load(row, &b.fault) || changed
 	}
 	return changed
 }
+
+// Fault returns what the last Load could not keep as it was.
+func (b *Binder) Fault() Fault { return b.fault }
 
 // Store sets the struct from a row.
 func (b *Binder) Store(row []int64) { b.store(row, 0) }
@@ -138,13 +148,7 @@ func (b *Binder) store(row []int64, shift uint) {
 	}
 	for i := range b.angles {
 		f := &b.angles[i]
-		fine := row[f.column] << (FineBits - shift&f.fine) << (64 - AngleBits - FineBits)
-		if f.signed {
-			fine >>= 64 - AngleBits - FineBits
-		} else {
-			fine = int64(uint64(fine) >> (64 - AngleBits - FineBits))
-		}
-		*f.p = float64(float64(fine) * (360.0 / (1 << (AngleBits + FineBits))))
+		*f.p = f.declared.units(row[f.column], shift&f.fine)
 	}
 	for i := range b.ints {
 		f := &b.ints[i]

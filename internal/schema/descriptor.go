@@ -14,7 +14,7 @@ type Edition uint8
 // The editions.
 const (
 	FirstEdition Edition = iota + 1
-	// CurrentEdition adds what only a live client depends on, such as which fields are buttons.
+	// CurrentEdition adds floats that keep every bit, and which fields are buttons.
 	CurrentEdition
 )
 
@@ -102,7 +102,7 @@ func (d descriptor) layout(p **Layout) {
 	d.Text(&l.Name)
 	stored.Near(d.Coder, &l.Position, 0)
 	stored.Near(d.Coder, &l.Aim, 0)
-	stored.List(d.Coder, &l.Columns, 2*MaxColumns, d.column)
+	stored.List(d.Coder, &l.Columns, 3*MaxColumns, d.column)
 	if d.edition > FirstEdition {
 		stored.UpTo(d.Coder, &l.Dims, 3)
 		stored.List(d.Coder, &l.Buttons, MaxButtons, func(column *int) { stored.Number(d.Coder, column) })
@@ -119,6 +119,12 @@ func (d descriptor) column(c *Column) {
 	stored.Number(d.Coder, &c.Text)
 	stored.UpTo(d.Coder, &c.Audience, Server)
 	d.Flags(&c.Signed, &c.Blend, &c.Joined, &c.Keep)
+	if d.edition > FirstEdition {
+		d.Flags(&c.Exact)
+		stored.UpTo(d.Coder, &c.Twin, 3*MaxColumns)
+		d.Float(&c.Least)
+		d.Float(&c.Most)
+	}
 }
 
 // A Part is one piece of a descriptor, under a name that a game's programmer would know it by.
@@ -128,9 +134,9 @@ type Part struct {
 }
 
 // Parts hashes the descriptor piece by piece, so that a difference between two games can be named.
-func (g *Game) Parts(edition Edition) (parts []Part) {
+func (g *Game) Parts() (parts []Part) {
 	var c stored.Coder
-	d := descriptor{&c, g, edition}
+	d := descriptor{&c, g, CurrentEdition}
 	cut := func(name string) {
 		h := fnv.New64a()
 		h.Write(c.Data())

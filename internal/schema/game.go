@@ -22,6 +22,9 @@ type Kind struct {
 	Filtered bool
 }
 
+// Hideable reports whether a player may be without some entities of the kind.
+func (k *Kind) Hideable() bool { return k.Filtered || k.Radius > 0 || k.Audience > Everyone }
+
 // KindOptions are the choices that a game makes for a kind.
 type KindOptions struct {
 	Rewound, Shared, Latest, Projectile, Singleton bool

@@ -56,6 +56,12 @@ type Column struct {
 	Keep     bool  // an input that keeps its value when commands stop
 	Text     int   // for the column that holds a string's length: how many columns of bytes follow
 	Audience Audience
+
+	// Exact says that it holds a float's bits. Twin, if not 0, is the exact column of the same float.
+	Exact bool
+	Twin  int
+	// Least and Most are a float's range, before it is narrowed to whole steps.
+	Least, Most float64
 }
 
 // A Layout describes the rows of one struct type.
@@ -66,6 +72,8 @@ type Layout struct {
 	Position, Dims int   // first column and size of the position; Dims is 0 without one
 	Aim            int   // column of the aim's yaw, followed by its pitch, or -1
 	Teleport       int   // column that counts teleports, or -1
+	Fields         int   // columns before the twins and the count of teleports
+	Twinned        []int // the columns whose twins are sent apart from the row
 	Quats          []int // first column of each quaternion
 	Buttons        []int // column that says whether each button is held
 	HasLook        bool
@@ -120,7 +128,7 @@ func (l *Layout) Differs(a, b []int64, to Audience) int {
 // Place returns a row's position in the game's units, with zero for the axes that it lacks.
 func (l *Layout) Place(row []int64) (p [3]float64) {
 	for i := range l.Dims {
-		p[i] = float64(row[l.Position+i]) / l.Columns[l.Position+i].PerUnit
+		p[i] = l.Value(row, l.Position+i)
 	}
 	return p
 }
@@ -153,6 +161,9 @@ func (l *Layout) HidesPosition(row []int64) bool {
 func (l *Layout) CopyPosition(row, fine []int64) {
 	for i := l.Position; i < l.Position+l.Dims; i++ {
 		row[i] = coarse(fine[i], FineBits&fineMask(&l.Columns[i]))
+		if twin := l.Columns[i].Twin; twin > 0 {
+			row[twin] = fine[twin]
+		}
 	}
 }
 

@@ -7,13 +7,12 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/hindcast/hindcast/geom"
 )
 
-// The precision of a float, and of a quaternion's parts, when no tag gives one.
+// The steps in which a float, and a quaternion's parts, are drawn when no tag gives any.
 const (
 	defaultPerUnit = 1024
 	quatPerUnit    = 1 << 14
@@ -35,6 +34,12 @@ func Parse(t reflect.Type, use Use, special Special) (*Layout, error) {
 	if err := p.fields(t, "", nil, noTags()); err != nil {
 		return nil, fmt.Errorf("%s.%w", t.Name(), err)
 	}
+	p.Fields = len(p.Columns)
+	for _, i := range p.Twinned {
+		p.Columns[i].Twin = len(p.Columns)
+		p.Columns = append(p.Columns, Column{Name: p.Columns[i].Name, Exact: true, Audience: Server,
+			Min: toExact(math.Inf(-1)), Max: toExact(math.Inf(1))})
+	}
 	if use == State {
 		p.Teleport = len(p.Columns)
 		p.Columns = append(p.Columns, Column{Name: "(teleports)", Wrap: 8, Max: 255})
@@ -49,11 +54,7 @@ func (p *parser) fields(t reflect.Type, prefix string, path []int, outer tags) e
 		if !f.IsExported() {
 			return fmt.Errorf("%s: an unexported field can be neither sent nor replayed; export it", name)
 		}
-		text, ok := f.Tag.Lookup("net")
-		if !ok && (strings.HasPrefix(string(f.Tag), "net:") || strings.Contains(string(f.Tag), "hindcast:")) {
-			return fmt.Errorf("%s: its tag is malformed; write it as `net:\"step=1/64\"`", name)
-		}
-		tag, err := parseTags(text, outer, p.use)
+		tag, err := parseTags(f, outer, p.use)
 		if err == nil {
 			err = p.landmarks(f.Type, tag)
 		}
@@ -129,9 +130,7 @@ func (p *parser) composite(t reflect.Type, name string, path []int, tag tags) er
 	quat := t == reflect.TypeFor[geom.Quat]()
 	if quat {
 		tag.min, tag.max = -1, 1
-		if math.IsNaN(tag.step) {
-			tag.step = 1.0 / quatPerUnit
-		}
+		tag.quat = true
 		if !tag.snap {
 			p.Quats = append(p.Quats, first)
 		}
@@ -165,11 +164,18 @@ func (p *parser) control(t reflect.Type, name string, path []int) error {
 }
 
 func (p *parser) angle(name string, path []int, tag tags, signed bool) error {
-	if !math.IsNaN(tag.step) || !math.IsNaN(tag.min) || !math.IsNaN(tag.max) {
-		return errors.New("an angle has a fixed step of 360/65536 degrees, and takes no step, min or max")
+	const step = 360.0 / (1 << AngleBits)
+	if !math.IsNaN(tag.step) && tag.step != step || !math.IsNaN(tag.min) || !math.IsNaN(tag.max) {
+		return errors.New("an angle takes no min or max, and no step but 360/65536")
 	}
-	p.add(Column{Name: name, PerUnit: (1 << AngleBits) / 360.0, Wrap: AngleBits, Max: 1<<AngleBits - 1,
-		Signed: signed, Blend: !tag.snap}, reflect.Float64, path, tag)
+	c := Column{Name: name, PerUnit: 1 / step, Wrap: AngleBits, Max: 1<<AngleBits - 1, Signed: signed, Blend: !tag.snap, Most: 360}
+	if signed {
+		c.Least, c.Most = -180, 180
+	}
+	if p.use == State && math.IsNaN(tag.step) && !tag.aim { // the mouse turns an aim by whole steps
+		p.Twinned = append(p.Twinned, len(p.Columns))
+	}
+	p.add(c, reflect.Float64, path, tag)
 	return nil
 }
 
@@ -181,19 +187,11 @@ func (p *parser) add(c Column, kind reflect.Kind, path []int, tag tags) {
 
 func (p *parser) scalar(t reflect.Type, name string, path []int, tag tags) error {
 	c := Column{Name: name, Blend: tag.blend}
-	scale := 1.0
 	switch k := t.Kind(); {
 	case k == reflect.String:
 		return p.text(name, path, tag)
 	case k == reflect.Float32 || k == reflect.Float64:
-		c.PerUnit = defaultPerUnit
-		c.Min = -maxSteps
-		c.Max = maxSteps
-		c.Blend = !tag.snap
-		if !math.IsNaN(tag.step) {
-			c.PerUnit = 1 / tag.step
-		}
-		scale = c.PerUnit
+		return p.float(name, k, path, tag)
 	case k == reflect.Bool:
 		c.Max, c.Blend = 1, false
 	case k >= reflect.Int && k <= reflect.Int64:
@@ -208,17 +206,62 @@ func (p *parser) scalar(t reflect.Type, name string, path []int, tag tags) error
 	default:
 		return fmt.Errorf("a %v cannot be sent; use bools, numbers, strings, arrays and structs, and an ID to refer to an entity", k)
 	}
-	if c.PerUnit == 0 && !math.IsNaN(tag.step) {
+	if !math.IsNaN(tag.step) {
 		return fmt.Errorf("tag step is for floats, and this is a %v", t)
 	}
 	if c.Blend {
 		c.Min, c.Max = max(c.Min, -maxSteps), min(c.Max, maxSteps)
 	}
-	if err := c.narrow(tag, scale); err != nil {
+	if err := c.narrow(tag, 1); err != nil {
 		return err
 	}
 	p.add(c, t.Kind(), path, tag)
 	return nil
+}
+
+func (p *parser) float(name string, kind reflect.Kind, path []int, tag tags) error {
+	c := Column{Name: name, PerUnit: 1 / tag.step, Blend: !tag.snap, Least: orElse(tag.min, math.Inf(-1)), Most: orElse(tag.max, math.Inf(1))}
+	stepless, span := math.IsNaN(tag.step), c.Most-c.Least
+	if stepless {
+		c.PerUnit = defaultPerUnit
+		if tag.quat {
+			c.PerUnit = quatPerUnit
+		}
+		for span > 0 && float64(c.PerUnit*span) < defaultPerUnit && c.PerUnit < 1<<40 {
+			c.PerUnit *= 2 // so that a narrow range has steps to be drawn in
+		}
+	}
+	// A stick's axis changes in every command, and so is worth sending in steps; so is a direction.
+	axis := p.use == Input && span <= defaultPerUnit
+	switch {
+	case stepless && p.use == State:
+		c.Min, c.Max = c.steps(c.Least), c.steps(c.Most)
+		if c.units(c.Min, 0) < c.Least && c.Min < c.Max {
+			c.Min++
+		}
+		if c.units(c.Max, 0) > c.Most && c.Min < c.Max {
+			c.Max--
+		}
+		p.Twinned = append(p.Twinned, len(p.Columns))
+	case stepless && !axis && !tag.quat:
+		c = Column{Name: name, Exact: true, Min: toExact(c.Least), Max: toExact(c.Most), Least: c.Least, Most: c.Most}
+	default:
+		c.Min, c.Max = -maxSteps, maxSteps
+		c.Least = orElse(tag.min, -maxSteps/c.PerUnit)
+		c.Most = orElse(tag.max, maxSteps/c.PerUnit)
+		if err := c.narrow(tag, c.PerUnit); err != nil {
+			return err
+		}
+	}
+	p.add(c, kind, path, tag)
+	return nil
+}
+
+func orElse(tagged, byDefault float64) float64 {
+	if math.IsNaN(tagged) {
+		return byDefault
+	}
+	return tagged
 }
 
 // width treats int and uint as 64 bits everywhere, so that layouts agree between machines.

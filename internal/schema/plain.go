@@ -9,7 +9,12 @@ import (
 // Columns whose range needs at most this many bits are written in that many; wider ones by size.
 const maxFixedBits = 20
 
-func (c *Column) fixedBits() uint { return uint(mathbits.Len64(uint64(c.Max - c.Min))) }
+func (c *Column) fixedBits() uint {
+	if c.Exact {
+		return 64
+	}
+	return uint(mathbits.Len64(uint64(c.Max - c.Min)))
+}
 
 // order is the Golomb order for a wide column: floats are many steps from zero, integers few.
 func (c *Column) order() uint {
@@ -83,6 +88,8 @@ func (c *Column) toggles() bool { return c.fixedBits() == 1 && c.Text == 0 }
 func (c *Column) write(w *bits.Writer, row []int64) {
 	if n := c.fixedBits(); n <= maxFixedBits {
 		w.Write(uint64(row[0]-c.Min), n)
+	} else if c.Exact {
+		writeExact(w, row[0])
 	} else {
 		w.Int(row[0], c.order())
 	}
@@ -95,6 +102,8 @@ func (c *Column) read(r *bits.Reader, row []int64) (valid bool) {
 	var v int64
 	if n := c.fixedBits(); n <= maxFixedBits {
 		v = c.Min + int64(r.Read(n))
+	} else if c.Exact {
+		v = readExact(r)
 	} else {
 		v = r.Int(c.order())
 	}
@@ -113,6 +122,8 @@ func (l *Layout) MaxBits() (n int) {
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
 		c := &l.Columns[i]
 		switch {
+		case c.Exact:
+			n += 1 + exactBits
 		case c.Text > 0:
 			n += 1 + int(c.fixedBits()) + 8*int(c.Max)
 		case c.fixedBits() <= maxFixedBits:

@@ -1,8 +1,10 @@
 package schema
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +16,7 @@ type tags struct {
 	audience       Audience
 	snap, blend    bool
 	keep           bool
+	quat           bool // the field is a part of a quaternion
 	aim, position  bool // these two are not inherited
 }
 
@@ -25,11 +28,49 @@ var tagsByUse = [...][]string{
 	Value: {"step", "min", "max"},
 }
 
-func parseTags(text string, outer tags, use Use) (tags, error) {
+// otherKeys belong to other packages, and so may hold any word.
+var otherKeys = strings.Fields("json yaml toml xml db bson msgpack cbor csv form mapstructure gorm protobuf env validate")
+
+// ourTag returns a field's net tag. A mistake in the key would publish a field that was meant to be
+// private, so it refuses whatever looks like a try at one.
+func ourTag(f reflect.StructField) (text string, err error) {
+	found := false
+	for rest := strings.TrimSpace(string(f.Tag)); rest != ""; {
+		key, after, _ := strings.Cut(rest, ":")
+		quoted, err := strconv.QuotedPrefix(after)
+		if err != nil || quoted[0] != '"' || key == "" || strings.ContainsAny(key, "\",;= \t\n") {
+			return "", errors.New("its tag is malformed; write it as `net:\"owner,step=1/64\"`")
+		}
+		rest = strings.TrimSpace(after[len(quoted):])
+		switch value := quoted[1 : len(quoted)-1]; {
+		case key == "net" && found:
+			return "", errors.New("it has two net tags; join them with a comma")
+		case key == "net":
+			text, found = value, true
+		case !slices.Contains(otherKeys, key) && meantForUs(strings.ToLower(key), value, strings.ToLower(f.Name)):
+			return "", fmt.Errorf("its tag has the key %q; write it as `net:\"...\"`", key)
+		}
+	}
+	return text, nil
+}
+
+func meantForUs(key, value, field string) bool {
+	private := func(word string) bool {
+		return (word == "owner" || word == "group" || word == "server") && !strings.Contains(field, word)
+	}
+	words := strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r == ',' || r == '=' || r == ' ' })
+	ourWords := slices.ContainsFunc(words, func(word string) bool { return slices.Contains(tagsByUse[State], word) })
+	ourLetters := strings.Trim(key, "net") == ""
+	return key == "net" || key == "hindcast" || key == "step" || private(key) ||
+		slices.ContainsFunc(words, private) || ourWords && (ourLetters || strings.Contains(key, "net") || strings.Contains(value, "step="))
+}
+
+func parseTags(f reflect.StructField, outer tags, use Use) (tags, error) {
+	text, err := ourTag(f)
 	t := outer
 	t.aim, t.position = false, false
 	if text == "" {
-		return t, nil
+		return t, err
 	}
 	for item := range strings.SplitSeq(text, ",") {
 		name, value, valued := strings.Cut(strings.TrimSpace(item), "=")

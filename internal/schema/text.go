@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -22,9 +23,10 @@ type text struct {
 	known              map[string]string
 }
 
-func (f *text) load(row []int64) bool {
+func (f *text) load(row []int64, fault *Fault) bool {
 	s := *f.p
 	if len(s) > f.max {
+		fault.note(TooLong, f.column)
 		n := f.max
 		for n > 0 && !utf8.RuneStart(s[n]) {
 			n--
@@ -68,30 +70,22 @@ func appendText(dst []byte, row []int64) []byte {
 	return dst[:end]
 }
 
-// TooLong returns the name and limit of a string in the bound struct that Load would cut.
-func (b *Binder) TooLong() (name string, limitBytes int, found bool) {
-	for i := range b.texts {
-		if f := &b.texts[i]; len(*f.p) > f.max {
-			return b.layout.Columns[f.column].Name, f.max, true
-		}
-	}
-	return "", 0, false
-}
-
 // Format spells one column of a row as the game would see it.
 func (l *Layout) Format(row []int64, column int) string {
+	if i := slices.IndexFunc(l.Columns, func(c Column) bool { return c.Twin == column }); i >= 0 && column > 0 {
+		column = i
+	}
 	first := column
 	for l.Columns[first].Joined {
 		first--
 	}
-	c, v := &l.Columns[column], row[column]
-	switch {
+	switch c := &l.Columns[column]; {
 	case l.Columns[first].Text > 0:
 		return strconv.Quote(string(appendText(nil, row[first:])))
-	case c.PerUnit == 0:
-		return strconv.FormatInt(v, 10)
-	case c.Signed:
-		v = c.Diff(0, v)
+	case c.Exact || c.Twin > 0:
+		return strconv.FormatFloat(l.Value(row, column), 'g', -1, 64)
+	case c.PerUnit != 0:
+		return strconv.FormatFloat(l.Value(row, column), 'g', 12, 64)
 	}
-	return strconv.FormatFloat(float64(v)/c.PerUnit, 'g', 12, 64)
+	return strconv.FormatInt(row[column], 10)
 }

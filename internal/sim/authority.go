@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"errors"
+
 	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/input"
@@ -59,13 +61,14 @@ type Authority struct {
 
 	rewinder   *view.Rewinder
 	lastID     state.ID
+	happened   map[uint64]uint64 // how many of each player's happenings of each sort this tick has run
 	mapChanged bool
 }
 
 // NewAuthority returns a server's simulation of an empty world. The picker says which samples a
 // player held when they saw something.
 func NewAuthority(config Config, picker view.Picker) *Authority {
-	a := new(Authority)
+	a := &Authority{happened: map[uint64]uint64{}}
 	a.Sim = newSim(config, config.Settings.ServerHorizon(), serverSide{a}, a)
 	a.rewinder = view.NewRewinder(a.Sim.World, picker)
 	return a
@@ -90,9 +93,9 @@ func (a *Authority) Run(out *Outside) {
 	s.Views.rewindOff = out.RewindOff
 	s.Output.Clear()
 	s.begin(out.Intents)
+	clear(a.happened)
 	for i := range out.Happenings {
-		s.Scope.start(Cause{scope: mix(scopeOutside, uint64(i)), when: s.Scope.age(), server: true})
-		a.happen(&out.Happenings[i])
+		a.happen(&out.Happenings[i], true)
 	}
 	s.turnAims()
 	s.Effects.applyDue()
@@ -121,8 +124,19 @@ func (a *Authority) finish() {
 	s.commit()
 }
 
-func (a *Authority) happen(h *Happening) {
+// Close tells the rules of one thing that happened too late for the match's last tick. The entities
+// of a player who leaves then stay, so that the world can still be read as the match left it.
+func (a *Authority) Close(h *Happening) {
+	a.happen(h, false)
+	a.Sim.commit()
+}
+
+func (a *Authority) happen(h *Happening, running bool) {
 	s := a.Sim
+	// Its keys depend on no other player's happenings, which may be their secret.
+	sort := mix(mix(uint64(h.What), uint64(h.Who)), uint64(h.Request))
+	a.happened[sort]++
+	s.Scope.start(Cause{scope: mix(mix(scopeOutside, sort), a.happened[sort]), when: s.Scope.age(), server: true, about: h.Who})
 	seat := s.World.Seat(h.Who)
 	switch {
 	case h.What == Joined:
@@ -137,10 +151,12 @@ func (a *Authority) happen(h *Happening) {
 			}
 		})
 	}
-	s.rules.Happen(h, seat)
 	if h.What == Left {
+		defer s.writer.RemoveSeat(seat) // even if the rules panic, so that they hear of it only once
+	}
+	s.rules.Happen(h, seat)
+	if h.What == Left && running {
 		a.eachOwned(seat, func(e *state.Entity) { s.Remove(e.ID) })
-		s.writer.RemoveSeat(seat)
 	}
 }
 
@@ -156,7 +172,11 @@ func (a *Authority) eachOwned(seat *state.Seat, visit func(*state.Entity)) {
 }
 
 // Visible runs the filter of an entity's kind, for one player.
-func (a *Authority) Visible(e *state.Entity, to *state.Seat) bool { return a.Sim.rules.Visible(e, to) }
+func (a *Authority) Visible(e *state.Entity, to *state.Seat) bool {
+	scope := &a.Sim.Scope
+	scope.start(Cause{scope: mix(scopeFilter, uint64(to.ID)), when: scope.age(), server: true})
+	return a.Sim.rules.Visible(e, to)
+}
 
 // End asks for the match to end after this tick.
 func (a *Authority) End(reason string) {
@@ -175,7 +195,9 @@ func (a *Authority) ChangeMap() {
 
 // Give changes an entity's owner.
 func (a *Authority) Give(id state.ID, to state.Player) {
-	if e := a.Sim.World.Get(id); e != nil {
+	if to != 0 && a.Sim.World.Seat(to) == nil {
+		a.Sim.Mistake(errors.New("hindcast: Give was refused, as its player is not in the match"))
+	} else if e := a.Sim.World.Get(id); e != nil {
 		a.Sim.writer.Give(e, to)
 		a.Sim.writer.DisownPrediction(e)
 	}
@@ -208,22 +230,46 @@ func (a *Authority) Resync(seat *state.Seat) {
 
 type serverSide struct{ a *Authority }
 
-func (side serverSide) Seen(p *view.Picture, seat *state.Seat, at input.ViewTime, f view.Fidelity) bool {
-	return side.a.rewinder.Seen(p, seat, at, f)
+func (side serverSide) Seen(p *view.Picture, k *schema.Kind, s *view.Screen) bool {
+	return side.a.rewinder.Seen(p, k, s)
 }
 
-func (side serverSide) Paint(p *view.Picture, k *schema.Kind) { side.a.rewinder.Paint(p, k) }
+func (side serverSide) Everything(p *view.Picture, k *schema.Kind) { side.a.rewinder.Everything(p, k) }
 
-func (side serverSide) spawnID(keyed state.ID, spawn *Spawn) state.ID {
+func (side serverSide) spawnID(keyed state.ID, k *schema.Kind, row []int64, spawn *Spawn) state.ID {
 	s := side.a.Sim
-	if spawn.Local || !s.Scope.cause.server && s.World.Find(keyed) == nil {
+	switch {
+	case spawn.Local || !s.Scope.cause.server && s.World.Find(keyed) == nil:
 		return keyed
+	case k.Hideable():
+		return side.a.hiddenID(k, row, spawn.Owner)
 	}
 	side.a.lastID++
 	return side.a.lastID
 }
 
-func (serverSide) makes(e *state.Entity, spawn *Spawn, flight *Flight) bool {
+// hiddenID names an entity that some players may never be sent. A count would tell them how many they
+// had missed. So the name follows from what anyone who is sent the entity learns of it anyway, and
+// from the tick, which keeps the older ones first.
+func (a *Authority) hiddenID(k *schema.Kind, row []int64, owner state.Player) state.ID {
+	scope := &a.Sim.Scope
+	use := mix(useHiddenID+uint64(k.Index), uint64(owner))
+	for i, c := range k.Layout.Columns {
+		if c.Audience == schema.Everyone {
+			use = mix(use, uint64(row[i]))
+		}
+	}
+	const drawnBits = 20 // four times MaxEntities, so that a free name is soon found
+	for {
+		drawn := scope.secret.of(scope.next(use)) >> (64 - drawnBits)
+		id := state.HiddenID | state.ID(scope.age()<<drawnBits|drawn)&(state.HiddenID-1)
+		if a.Sim.World.Find(id) == nil {
+			return id
+		}
+	}
+}
+
+func (serverSide) makes(e *state.Birth, spawn *Spawn, flight *Flight) bool {
 	if flight != nil {
 		e.Motion = state.CaughtUp
 	}

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"math/rand/v2"
 
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/state"
@@ -14,7 +13,9 @@ import (
 type Cause struct {
 	scope, when uint64
 	self        *state.Entity
-	seat        *state.Seat // the player whose input this is
+	edited      *state.Entity // the entity that it is changing from outside, if any
+	seat        *state.Seat   // the player whose input this is
+	about       state.Player  // for a happening: whose it is
 	press       *input.Press
 	flight      *Flight
 	server      bool // no client runs this
@@ -24,18 +25,17 @@ type Cause struct {
 
 // A Scope follows the cause of the running code, and makes its keys and random numbers.
 type Scope struct {
-	sim        *Sim
-	cause      Cause
-	counts     map[uint64]uint32 // of the keys made in this tick, by cause and use
-	trace      func(string)
-	secret     rand.ChaCha8
-	secretTick int64
+	sim    *Sim
+	cause  Cause
+	counts map[uint64]uint32 // of the keys made in this tick, by cause and use
+	trace  func(string)
+	secret secret
 }
 
-// start begins a rule, whose pictures may reuse the memory of the last one's.
+// start begins a rule.
 func (s *Scope) start(c Cause) {
 	s.cause = c
-	s.sim.Views.used = 0
+	s.sim.Views.nextRule()
 }
 
 // Leave goes back to the cause that an Enter function returned.
@@ -47,13 +47,16 @@ func (s *Scope) Enter(e *state.Entity) (outer Cause) {
 	c := &s.cause
 	c.scope = mix(c.scope, uint64(e.ID))
 	c.self = e
+	c.edited = nil
 	c.seat = s.sim.World.Seat(e.Owner)
 	c.flight = s.sim.FlightOf(e)
 	if c.press == nil {
 		c.when = s.age()
 	}
 	c.everyone = e.Kind.Shared && (outer.everyone || outer.self == nil && outer.seat == nil)
-	c.server = c.server || e.Origin == state.Unpredicted || !e.Kind.Shared && c.seat == nil
+	// One player's code can reach another's entity only on the server.
+	foreign := c.seat == nil || outer.seat != nil && outer.seat != c.seat && !outer.everyone
+	c.server = c.server || e.Origin == state.Unpredicted || !e.Kind.Shared && foreign
 	if f := c.flight; f != nil {
 		if !c.past {
 			f.Flown = s.sim.World.Now
@@ -78,6 +81,7 @@ func (s *Scope) EnterEdit(e *state.Entity) (outer Cause) {
 	outer = s.cause
 	c := &s.cause
 	c.scope = mix(mix(c.scope, scopeEdit), uint64(e.ID))
+	c.edited = e
 	switch {
 	case e == c.self:
 	case c.flight != nil || e.Flies() || e.Origin == state.Unpredicted:

@@ -1,12 +1,16 @@
 package sim
 
 import (
+	"fmt"
+
 	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/state"
 )
 
 // MaxPending bounds the effects that wait for their tick.
 const MaxPending = 4096
+
+var errTooManyEffects = fmt.Errorf("%w: an effect was dropped, as %d are waiting for their tick", ErrOverload, MaxPending)
 
 // Effects applies the changes to an entity that its owner can predict although they come from outside.
 type Effects struct {
@@ -48,32 +52,35 @@ func (x *Effects) Send(effect int, target state.ID, value []int64) {
 	}
 }
 
-// Announce applies an effect as soon as the target's owner can predict it, and returns that tick.
+// Announce applies an effect as soon as the target's owner can predict it, and returns that tick,
+// or 0 if it never will.
 func (a *Authority) Announce(effect int, target state.ID, value []int64) (due int64) {
 	w, x := a.Sim.World, &a.Sim.Effects
 	e := x.target(effect, target)
 	if e == nil {
-		return w.Now
+		return 0
 	}
 	due = w.Now + 1
 	if owner := w.Seat(e.Owner); owner != nil {
 		due += owner.Intent.Lead
 	}
-	x.postpone(effect, e, value, due)
-	return due
+	return x.postpone(effect, e, value, due)
 }
 
-func (x *Effects) postpone(effect int, e *state.Entity, value []int64, due int64) {
+// postpone returns due, or 0 if too many effects are waiting.
+func (x *Effects) postpone(effect int, e *state.Entity, value []int64, due int64) int64 {
 	scope := &x.sim.Scope
 	key := mix(scope.key(useSend+uint64(effect)+uint64(e.ID)<<20), uint64(e.ID)) >> (64 - state.KeyBits)
 	if len(x.Pending) == MaxPending {
-		return
+		x.sim.Mistake(errTooManyEffects)
+		return 0
 	}
-	p := state.Pending{Key: key, Type: effect, Target: e.ID, Owner: e.Owner, Due: due, Row: value, Found: scope.worldTick()}
+	p := state.Pending{Key: key, Type: effect, Target: e.ID, Veil: scope.veil(), Due: due, Row: value, Found: scope.worldTick()}
 	if f := scope.cause.flight; f != nil {
 		p.Root = f.Root
 	}
 	x.Add(&p)
+	return due
 }
 
 // Add copies in a waiting effect.

@@ -1,7 +1,10 @@
 package sim
 
 import (
+	"fmt"
+
 	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 )
 
@@ -17,15 +20,18 @@ type Output struct {
 	sim *Sim
 }
 
-// Emit adds an event and returns its key. It reports false if the tick has too many.
-func (o *Output) Emit(eventType int, to state.Audience, row []int64) (key uint64, ok bool) {
+var errTooManyEvents = fmt.Errorf("%w: Emit emitted nothing, as the tick has %d events", ErrOverload, MaxEvents)
+
+// Emit adds an event and returns its key, or 0 if the tick has too many.
+func (o *Output) Emit(eventType int, to state.Audience, row []int64) (key uint64) {
 	e := o.add(&o.Events, eventType, to, row)
 	if e == nil {
-		return 0, false
+		o.sim.Mistake(errTooManyEvents)
+		return 0
 	}
 	e.Key = o.sim.Scope.key(useEvent + uint64(eventType))
 	e.Predicted = !o.sim.Scope.cause.server && !o.sim.World.Game.Events[eventType].ConfirmedOnly
-	return e.Key, true
+	return e.Key
 }
 
 // Send is Emit for a message.
@@ -41,7 +47,38 @@ func (o *Output) add(list *[]state.Event, index int, to state.Audience, row []in
 	c := &scope.cause
 	*e = state.Event{Type: index, Row: append(e.Row[:0], row...), To: to, Tick: scope.worldTick(), Press: scope.pressNumber(),
 		Source: scope.Self(), Cause: scope.Who(), Flown: c.flight != nil, Shared: c.everyone && !c.server}
+	if to.Reach == state.ToOthers && e.Cause == 0 {
+		e.To.Player = c.about
+	}
+	if to.Reach == state.ToOthers || to.Reach == state.ToOnlookers {
+		e.Veil = scope.veil()
+	}
 	return e
+}
+
+// veil returns the entities that a player must be able to see, to be told what the running code does.
+func (s *Scope) veil() (v state.Veil) {
+	for i, e := range [...]*state.Entity{s.cause.self, s.cause.edited} {
+		if e != nil && e.Kind.Hideable() && e.ID != v[0] {
+			v[i] = e.ID
+		}
+	}
+	return v
+}
+
+// Unwitnessed returns an entity that the running code acts for and that nobody can be sent, or nil.
+func (o *Output) Unwitnessed() *state.Entity {
+	c := &o.sim.Scope.cause
+	for _, e := range [...]*state.Entity{c.self, c.edited} {
+		if e == nil || e.Origin == state.Local {
+			continue
+		}
+		a := e.Kind.Audience
+		if a == schema.Server || e.Owner == 0 && (a == schema.Owner || a == schema.Group && e.Group == 0) {
+			return e
+		}
+	}
+	return nil
 }
 
 // Clear empties the output.

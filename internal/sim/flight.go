@@ -104,6 +104,7 @@ func (s *Sim) fly(f *Flight, through int64) {
 		if e.Motion == state.Flown {
 			clear(s.Scope.counts) // it flies between ticks, and must count as it does within one
 		}
+		s.Views.forget()
 		s.Views.lookBack(f.Flown)
 		for _, step := range s.steps {
 			stuck := f.impacted && f.Flown <= e.Spawned

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/state/history"
 	"github.com/hindcast/hindcast/internal/view"
@@ -33,7 +34,7 @@ func (p *Prediction) Fly(through func(*Flight) int64) {
 
 // refire meets an entity that a replay spawns again, and reports whether to replace it. A flight
 // that is fired just as before is kept, with all the way that it has flown.
-func (p *Prediction) refire(old, again *state.Entity, flight *Flight) bool {
+func (p *Prediction) refire(old *state.Entity, again *state.Birth, flight *Flight) bool {
 	s := p.Sim
 	was := s.FlightOf(old)
 	if was == nil || !was.inDoubt {
@@ -94,13 +95,13 @@ func (p *Prediction) EndFlights(over func(*Flight) bool) {
 	})
 }
 
-// DrawFlights adds the client's own projectiles that the server's copies have not yet replaced.
-func (p *Prediction) DrawFlights(to *view.Picture, render clock.Time) {
+// DrawFlights adds the client's own projectiles of a kind that the server's copies have not yet replaced.
+func (p *Prediction) DrawFlights(to *view.Picture, k *schema.Kind, render clock.Time) {
 	for _, f := range p.Flights() {
 		e := f.Entity
 		replaced := f.HandedOver != 0 && render >= clock.At(f.HandedOver)
 		unborn := f.Root != e.ID && render.Tick() < e.Born
-		if replaced || unborn || render.Tick() >= e.Died {
+		if e.Kind != k || replaced || unborn || render.Tick() >= e.Died {
 			continue
 		}
 		span := view.Around(&e.Track, render, state.Never)
@@ -108,6 +109,8 @@ func (p *Prediction) DrawFlights(to *view.Picture, render clock.Time) {
 		if span.At.Row == nil && span.After.Row == nil {
 			span.At = e.Track.Sample(0)
 		}
-		view.Interpolate(to.Table(e.Kind).Add(e.ID, e.Owner, view.RankFlight), &p.Sim.World.Settings, e.Kind.Layout, span, render)
+		out := to.Table(k).Add(e.ID, e.Owner, view.RankFlight)
+		view.Interpolate(out, &p.Sim.World.Settings, k.Layout, span, render)
+		k.Layout.DropTwins(out) // as the server's copy will be drawn
 	}
 }

@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"crypto/aes"
+	"crypto/cipher"
 	"encoding/binary"
 	"fmt"
 
@@ -16,10 +18,13 @@ const (
 	scopeEdit
 	scopeEffect
 	whenPress
-	useSpawn = 1 << 16
-	useEvent = 2 << 16
-	useSend  = 3 << 16
-	useRand  = 4 << 16
+	scopeFilter
+	useSpawn    = 1 << 16
+	useEvent    = 2 << 16
+	useSend     = 3 << 16
+	useRand     = 4 << 16
+	useSecret   = 5 << 16
+	useHiddenID = 6 << 16
 )
 
 // mix hashes two numbers into one, with the finalizer of SplitMix64.
@@ -30,31 +35,47 @@ func mix(a, b uint64) uint64 {
 	return x ^ x>>31
 }
 
-// key returns the next key of the current cause for one use, counted apart from other uses.
-func (s *Scope) key(use uint64) uint64 {
+// next returns the next number of the current cause for one use, counted apart from other uses.
+func (s *Scope) next(use uint64) uint64 {
 	counter := mix(mix(s.cause.scope, s.cause.when), use)
 	n := s.counts[counter]
 	s.counts[counter] = n + 1
-	return mix(counter, uint64(n)) >> (64 - state.KeyBits)
+	return mix(counter, uint64(n))
 }
 
-// Random draws from the current cause's stream.
-func (s *Scope) Random() uint64 {
-	v := mix(s.sim.World.Seed, s.key(useRand))
+func (s *Scope) key(use uint64) uint64 { return s.next(use) >> (64 - state.KeyBits) }
+
+// Random draws from the current cause's stream. Where no client runs the code, none can foresee it.
+func (s *Scope) Random() (v uint64) {
+	if s.cause.server {
+		v = s.secret.of(s.next(useRand))
+	} else {
+		v = mix(s.sim.World.Seed, s.key(useRand))
+	}
 	if s.trace != nil {
 		s.trace(fmt.Sprintf("rand %s value=%016x", s.describe(), v))
 	}
 	return v
 }
 
-// SecretRandom draws from a stream that no client can foresee. It starts afresh each tick, so that
-// a match can be re-run from the secret alone.
-func (s *Scope) SecretRandom() uint64 {
-	if w := s.sim.World; s.secretTick != w.Now {
-		seed := w.Secret
-		binary.LittleEndian.PutUint64(seed[:], binary.LittleEndian.Uint64(seed[:])^s.age())
-		s.secret.Seed(seed)
-		s.secretTick = w.Now
-	}
-	return s.secret.Uint64()
+// SecretRandom draws from a stream that no client can foresee, whoever runs the code.
+func (s *Scope) SecretRandom() uint64 { return s.secret.of(s.next(useSecret)) }
+
+// A secret turns keys into numbers that tell nothing of each other, by AES under the match's secret.
+// Each cause has its own, so what is drawn in the fog shifts nothing that is seen.
+type secret struct {
+	cipher cipher.Block
+	block  [aes.BlockSize]byte
+}
+
+func newSecret(seed [32]byte) secret {
+	block, _ := aes.NewCipher(seed[:]) // only a key of the wrong length fails
+	return secret{cipher: block}
+}
+
+func (s *secret) of(key uint64) uint64 {
+	clear(s.block[:])
+	binary.LittleEndian.PutUint64(s.block[:], key)
+	s.cipher.Encrypt(s.block[:], s.block[:])
+	return binary.LittleEndian.Uint64(s.block[:])
 }

@@ -120,7 +120,7 @@ func (p *Prediction) Mirror(a *view.Arrival, row []int64) *state.Entity {
 		copy(e.Row, row)
 		return e
 	}
-	return p.Sim.writer.Add(&state.Entity{ID: a.ID, Kind: a.Kind, Owner: a.Owner, Row: row, Motion: state.Mirrored, Born: w.Now, Spawned: w.Now})
+	return p.Sim.writer.Add(&state.Birth{ID: a.ID, Kind: a.Kind, Owner: a.Owner, Row: row, Motion: state.Mirrored, Born: w.Now, Spawned: w.Now})
 }
 
 // Mirrored returns the copy that Mirror made, or nil.
@@ -145,7 +145,7 @@ func (p *Prediction) Install(a *view.Arrival, row []int64) {
 	e := p.Predicted(a)
 	if e == nil {
 		born := min(a.Start, now)
-		e = writer.Add(&state.Entity{ID: a.ID, Kind: a.Kind, Owner: a.Owner, Born: born, Spawned: born})
+		e = writer.Add(&state.Birth{ID: a.ID, Kind: a.Kind, Owner: a.Owner, Born: born, Spawned: born})
 	}
 	var group state.Group
 	if a.Audience == schema.Group {
@@ -161,20 +161,20 @@ func (p *Prediction) Install(a *view.Arrival, row []int64) {
 // Drop erases an entity that the server does not have, or no longer sends.
 func (p *Prediction) Drop(e *state.Entity) { p.Sim.writer.Drop(e) }
 
-// DrawPredicted adds the predicted entities to a picture, and passes each fine row to adjust. With
-// ahead set it includes those that a press has spawned in a tick not yet shown.
-func (p *Prediction) DrawPredicted(to *view.Picture, at *input.ViewTime, ahead bool, adjust func(*state.Entity, []int64)) {
+// DrawPredicted adds a kind's predicted entities to a picture, and passes each fine row to adjust.
+// With ahead set it includes those that a press has spawned in a tick not yet shown.
+func (p *Prediction) DrawPredicted(to *view.Picture, k *schema.Kind, at *input.ViewTime, ahead bool, adjust func(*state.Entity, []int64)) {
 	w, tick := p.Sim.World, view.OwnTick(at.Own)
 	add := func(list []*state.Entity) {
 		for _, e := range list {
-			if e.Simulated() && (e.ExistsAt(tick) || ahead && e.Born > tick && e.Press != 0) && e.Track.Len() > 0 {
-				out := to.Table(e.Kind).Add(e.ID, e.Owner, state.Never)
+			if e.Kind == k && e.Simulated() && (e.ExistsAt(tick) || ahead && e.Born > tick && e.Press != 0) && e.Track.Len() > 0 {
+				out := to.Table(k).Add(e.ID, e.Owner, state.Never)
 				view.Own(out, e, p.Me, at)
 				adjust(e, out)
 			}
 		}
 	}
-	for _, k := range w.Game.Kinds {
+	if w.Simulates(k) {
 		add(w.Of(k))
 	}
 	add(w.Dead())
@@ -182,20 +182,20 @@ func (p *Prediction) DrawPredicted(to *view.Picture, at *input.ViewTime, ahead b
 
 type clientSide struct{ p *Prediction }
 
-func (side clientSide) Seen(to *view.Picture, seat *state.Seat, at input.ViewTime, f view.Fidelity) bool {
+func (side clientSide) Seen(to *view.Picture, k *schema.Kind, s *view.Screen) bool {
 	p := side.p
-	exact := p.samples.Seen(to, seat, at, f)
-	p.DrawFlights(to, at.Render)
-	p.DrawPredicted(to, &at, false, func(e *state.Entity, out []int64) { view.Mask(out, e.Kind.Layout, e.AudienceOf(p.Me)) })
+	exact := p.samples.Seen(to, k, s)
+	p.DrawFlights(to, k, s.At.Render)
+	p.DrawPredicted(to, k, &s.At, false, func(e *state.Entity, out []int64) { view.MaskOwn(out, k.Layout, e.AudienceOf(p.Me)) })
 	return exact
 }
 
-func (side clientSide) Paint(p *view.Picture, k *schema.Kind) { side.p.samples.Paint(p, k) }
+func (side clientSide) Everything(p *view.Picture, k *schema.Kind) { side.p.samples.Everything(p, k) }
 
-func (clientSide) spawnID(keyed state.ID, _ *Spawn) state.ID { return keyed }
+func (clientSide) spawnID(keyed state.ID, _ *schema.Kind, _ []int64, _ *Spawn) state.ID { return keyed }
 
 // makes is true of what the client will go on to predict, unless it has that already.
-func (side clientSide) makes(e *state.Entity, spawn *Spawn, flight *Flight) bool {
+func (side clientSide) makes(e *state.Birth, spawn *Spawn, flight *Flight) bool {
 	p := side.p
 	predicts := spawn.Local || !spawn.Unpredicted && (e.Kind.Shared || e.Owner == p.Me.ID)
 	if p.Sim.Scope.cause.flight != nil {

@@ -3,9 +3,13 @@ package sim
 import (
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
 )
+
+// keptPictures is how many pictures a tick keeps for later rules to ask for again.
+const keptPictures = 64
 
 // A Moment is an instant on one player's screen.
 type Moment struct {
@@ -14,14 +18,43 @@ type Moment struct {
 	ViewTime input.ViewTime
 }
 
-// Views gives the rules pictures of the past. A shot is judged against one that Seen returns.
+// Views gives the rules pictures of the past. A shot is judged against one that Seen returns. There is
+// one picture for each moment, however often it is asked for, and only the kinds that are read are built.
 type Views struct {
+	// Rewinds counts the calls of Seen, and RewoundTicks sums their depths.
+	Rewinds, RewoundTicks int64
+
 	sim           *Sim
 	rewindOff     bool
 	askedViewTime bool // a step of this tick asked what a player saw when their command closed
-	pictures      []*view.Picture
-	used          int // by the running rule
-	behind        view.Picture
+	pictures      []*picture
+	used          int
+	behind        picture
+}
+
+// A picture is a view.Picture that paints itself.
+type picture struct {
+	view.Picture
+	sim    *Sim
+	asked  Moment
+	screen view.Screen // with no seat, it has everything
+}
+
+func (p *picture) Paint(to *view.Picture, k *schema.Kind) (exact bool) {
+	p.sim.writer.KeepLongHistory(k)
+	if p.screen.Seat == nil {
+		p.sim.side.Everything(to, k)
+		return true
+	}
+	return p.sim.side.Seen(to, k, &p.screen) || p.sim.Views.rewindOff
+}
+
+func (p *picture) reset(s *Sim, asked Moment, screen view.Screen, r view.Rewound) {
+	p.sim = s
+	p.asked = asked
+	p.screen = screen
+	p.Reset(s.World.Game, screen.At.Own, screen.At.Render, asked.Who)
+	p.PaintWith(p, r)
 }
 
 // RewindOff reports whether every shot meets the present.
@@ -30,13 +63,14 @@ func (v *Views) RewindOff() bool { return v.rewindOff }
 // Moment returns the moment of the current cause: its press, or else the closing of its command.
 func (v *Views) Moment() Moment {
 	switch c := &v.sim.Scope.cause; {
+	case c.seat == nil:
+		return Moment{}
 	case c.press != nil:
 		return Moment{c.seat.ID, c.press.Tick, c.press.ViewTime}
-	case c.seat != nil:
+	default:
 		v.askedViewTime = true
 		return Moment{c.seat.ID, v.sim.World.Now, c.seat.Intent.Command.ViewTime}
 	}
-	return Moment{}
 }
 
 // limit applies the rewind limit to a render time.
@@ -52,8 +86,8 @@ func (v *Views) limit(render clock.Time) (clock.Time, view.Fidelity) {
 	return render, view.AsDrawn
 }
 
-// Seen returns a player's screen at a moment, and its number among the pictures that the running
-// rule has asked for. It is valid until that rule returns. With no player it is the last tick.
+// Seen returns a player's screen at a moment, and a small number that no other picture has. It is
+// valid until the running rule returns. With no player it is the last tick.
 func (v *Views) Seen(m Moment) (*view.Picture, int) {
 	w := v.sim.World
 	seat := w.Seat(m.Who)
@@ -68,14 +102,10 @@ func (v *Views) Seen(m Moment) (*view.Picture, int) {
 	at := claimed
 	at.Render = render
 	at.Own = max(claimed.Own, clock.At(w.Now-w.MaxRewind-2)-w.Rate.Time(input.FrameAllowance))
-
-	p, n := v.picture()
-	p.Reset(w.Game, at.Own, at.Render, seat.ID)
-	exact := v.sim.side.Seen(p, seat, at, fidelity)
-	p.Finish()
-	p.Describe(view.Rewound{Age: clock.At(w.Now) - claimed.Render, Depth: clock.At(w.Now) - render,
-		Clamped: !v.rewindOff && (fidelity != view.AsDrawn || !exact || at.Own != claimed.Own)})
-	return p, n
+	v.Rewinds++
+	v.RewoundTicks += w.Now - render.Tick()
+	return v.picture(m, view.Screen{Seat: seat, At: at, Fidelity: fidelity}, view.Rewound{Age: clock.At(w.Now) - claimed.Render,
+		Depth: clock.At(w.Now) - render, Inexact: !v.rewindOff && (fidelity != view.AsDrawn || at.Own != claimed.Own)})
 }
 
 // Past is Seen for everything that there was some time ago, whoever was sent it.
@@ -83,29 +113,48 @@ func (v *Views) Past(ago clock.Time) (*view.Picture, int) {
 	w := v.sim.World
 	wanted := clock.At(w.Now) - max(ago, clock.One)
 	at := min(max(wanted, clock.At(max(w.Now-w.MaxRewind, w.MapTick))), clock.At(w.Now-1))
-	p, n := v.picture()
-	p.ResetLazy(w.Game, at, v.sim.side)
-	p.Describe(view.Rewound{Age: clock.At(w.Now) - wanted, Depth: clock.At(w.Now) - at, Clamped: at != wanted})
-	return p, n
+	return v.picture(Moment{ViewTime: input.ViewTime{Render: wanted}}, everythingAt(at),
+		view.Rewound{Age: clock.At(w.Now) - wanted, Depth: clock.At(w.Now) - at, Inexact: at != wanted})
 }
 
-func (v *Views) picture() (*view.Picture, int) {
-	if v.used == len(v.pictures) {
-		v.pictures = append(v.pictures, new(view.Picture))
-	}
-	v.used++
-	return v.pictures[v.used-1], v.used - 1
+func everythingAt(at clock.Time) view.Screen {
+	return view.Screen{At: input.ViewTime{Own: at, Render: at}}
 }
+
+func (v *Views) picture(asked Moment, screen view.Screen, r view.Rewound) (*view.Picture, int) {
+	for i, p := range v.pictures[:v.used] {
+		if p.asked == asked {
+			return &p.Picture, i
+		}
+	}
+	if v.used == len(v.pictures) {
+		v.pictures = append(v.pictures, new(picture))
+	}
+	p := v.pictures[v.used]
+	p.reset(v.sim, asked, screen, r)
+	v.used++
+	return &p.Picture, v.used - 1
+}
+
+// nextRule comes between two rules, when none holds a picture.
+func (v *Views) nextRule() {
+	if v.used > keptPictures {
+		v.used = 0
+	}
+}
+
+// forget drops the pictures, because what they were built from has changed.
+func (v *Views) forget() { v.used = 0 }
 
 // lookBack has a projectile that is behind the present read the world as it was after a tick.
 func (v *Views) lookBack(tick int64) {
-	v.behind.ResetLazy(v.sim.World.Game, clock.At(tick), v.sim.side)
+	v.behind.reset(v.sim, Moment{}, everythingAt(clock.At(tick)), view.Rewound{})
 }
 
 // Behind returns the picture that reads go to while a projectile is behind the present, or nil.
 func (v *Views) Behind() *view.Picture {
 	if v.sim.Scope.cause.past {
-		return &v.behind
+		return &v.behind.Picture
 	}
 	return nil
 }

@@ -4,11 +4,17 @@
 package sim
 
 import (
+	"errors"
+
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
 )
+
+// Revision counts the changes that make the same rules and input give other results: other keys, ids,
+// draws, rounding or order. A recording re-runs only on the revision that made it.
+const Revision = 1
 
 // Rules is the typed half of a game's definition, bound to one simulation.
 type Rules interface {
@@ -34,6 +40,8 @@ type Config struct {
 	Bind func(*Sim) Rules
 	// Trace, if set, is given a line for each spawn and random draw.
 	Trace func(string)
+	// Mistake, if set, is told of what the rules did that could not be done as they asked.
+	Mistake func(error)
 }
 
 // Role is the part that a process plays. Recordings store its values.
@@ -51,9 +59,9 @@ const (
 type side interface {
 	view.Past
 	// spawnID turns the id that a spawn's key gives it into the one that it will have.
-	spawnID(keyed state.ID, s *Spawn) state.ID
+	spawnID(keyed state.ID, k *schema.Kind, row []int64, s *Spawn) state.ID
 	// makes reports whether this side makes the entity, and if so gives it its motion.
-	makes(e *state.Entity, s *Spawn, flight *Flight) bool
+	makes(e *state.Birth, s *Spawn, flight *Flight) bool
 }
 
 // A Sim is what the rules act on. It is not safe for concurrent use.
@@ -66,6 +74,7 @@ type Sim struct {
 
 	writer    *state.Writer
 	rules     Rules
+	mistake   func(error)
 	side      side
 	authority *Authority // nil on a client
 	role      Role
@@ -73,7 +82,7 @@ type Sim struct {
 	flights   flights
 	read      []bool // by kind
 	spawning  struct {
-		entity  state.Entity
+		birth   state.Birth
 		options Spawn
 	}
 }
@@ -85,8 +94,8 @@ type step struct {
 
 func newSim(config Config, horizon state.Horizon, side side, authority *Authority) *Sim {
 	writer := state.New(config.Game, config.Settings, horizon)
-	s := &Sim{World: writer.World, writer: writer, side: side, authority: authority, read: make([]bool, len(config.Game.Kinds))}
-	s.Scope = Scope{sim: s, counts: map[uint64]uint32{}, trace: config.Trace, secretTick: state.Never}
+	s := &Sim{World: writer.World, writer: writer, mistake: config.Mistake, side: side, authority: authority, read: make([]bool, len(config.Game.Kinds))}
+	s.Scope = Scope{sim: s, counts: map[uint64]uint32{}, trace: config.Trace, secret: newSecret(config.Settings.Secret)}
 	s.Effects = Effects{sim: s}
 	s.Views = Views{sim: s}
 	s.Output = Output{sim: s}
@@ -113,6 +122,7 @@ func (s *Sim) OnServer(f func(*Authority)) {
 func (s *Sim) begin(intents []input.Intent) {
 	s.writer.SetNow(s.World.Now + 1)
 	s.Views.askedViewTime = false
+	s.Views.forget()
 	clear(s.Scope.counts)
 	for i, seat := range s.World.Seats {
 		s.writer.SetIntent(seat, intents[i])
@@ -167,11 +177,28 @@ func (s *Sim) turnAims() {
 func (s *Sim) commit() {
 	s.writer.Commit(s.CatchingUp)
 	s.writer.Forget()
+	s.Views.forget()
 	s.Scope.start(Cause{})
 }
 
-// NoteRead notes that a step looked at an entity that this side does not simulate.
-func (s *Sim) NoteRead(k *schema.Kind) { s.read[k.Index] = true }
+// ErrOverload says that the rules have reached one of a match's limits, as load alone can make them.
+var ErrOverload = errors.New("the match is overloaded")
 
-// WasRead reports whether a step has ever looked at an unsimulated entity of a kind.
+// Mistake reports something that the rules did, and that could not be done as they asked.
+func (s *Sim) Mistake(err error) {
+	if s.mistake != nil {
+		s.mistake(err)
+	}
+}
+
+// NoteRead notes that the running code looked at an entity of a kind, or with nil for any. It matters
+// if a client runs that code, and does not simulate the entity.
+func (s *Sim) NoteRead(k *schema.Kind, e *state.Entity) {
+	c := &s.Scope.cause
+	if !c.server && (e == nil || !e.Simulated() || !e.PredictedBy(s.Scope.Who()) && s.role != Client) {
+		s.read[k.Index] = true
+	}
+}
+
+// WasRead reports whether a prediction has ever depended on an entity of a kind that it does not simulate.
 func (s *Sim) WasRead(k *schema.Kind) bool { return s.read[k.Index] }

@@ -35,7 +35,7 @@ func TestKeysAreTheSameOnBothSides(t *testing.T) {
 	d := newDuo()
 	keys := map[string][]uint64{}
 	draw := func(s *player) []uint64 {
-		event, _ := s.Output.Emit(0, state.Audience{}, nil)
+		event := s.Output.Emit(0, state.Audience{}, nil)
 		return []uint64{event, s.Scope.Random(), uint64(s.spawn(mine, 0, Spawn{}))}
 	}
 	shared := func(s *player) {

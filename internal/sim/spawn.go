@@ -7,6 +7,8 @@ import (
 	"github.com/hindcast/hindcast/internal/state"
 )
 
+var errFull = fmt.Errorf("%w: Spawn made nothing, as there are %d entities with those lately removed", ErrOverload, state.MaxEntities)
+
 // A Spawn says how to make an entity.
 type Spawn struct {
 	NoCatchUp, PastImpact          bool
@@ -27,27 +29,28 @@ func (s *Sim) Spawn(k *schema.Kind, row []int64, spawn Spawn) state.ID {
 	}
 	spawn.Unpredicted = spawn.Unpredicted || k.Audience == schema.Server
 	// The side is an interface, so what it is shown would be moved to the heap if it lay on the stack.
-	e, options := &s.spawning.entity, &s.spawning.options
+	birth, options := &s.spawning.birth, &s.spawning.options
 	*options = spawn
-	id := s.side.spawnID(state.KeyedID|state.ID(s.Scope.key(useSpawn+uint64(k.Index))), options)
+	id := s.side.spawnID(state.KeyedID|state.ID(s.Scope.key(useSpawn+uint64(k.Index))), k, row, options)
 	if s.Scope.trace != nil {
 		s.Scope.trace(fmt.Sprintf("spawn %s kind=%s id=%d", s.Scope.describe(), k.Layout.Name, id))
 	}
 	if w.Full() {
+		s.Mistake(errFull)
 		return 0
 	}
 	flight := s.planFlight(id, k, options)
 	grounded := c.flight != nil && flight == nil // no client makes it, as its flights spawn only flights
-	*e = state.Entity{ID: id, Kind: k, Row: row, Owner: spawn.Owner, Group: spawn.Group, Origin: spawn.origin(!c.server && !grounded),
+	*birth = state.Birth{ID: id, Kind: k, Row: row, Owner: spawn.Owner, Group: spawn.Group, Origin: spawn.origin(!c.server && !grounded),
 		Born: w.Now, Spawned: w.Now, Press: s.Scope.pressNumber()}
 	if flight != nil {
-		e.Born = flight.Flown
-		copy(e.Muzzle[:k.Layout.Dims], row[k.Layout.Position:])
+		birth.Born = flight.Flown
+		copy(birth.Muzzle[:k.Layout.Dims], row[k.Layout.Position:])
 	}
-	if !s.side.makes(e, options, flight) {
+	if !s.side.makes(birth, options, flight) {
 		return id
 	}
-	e = s.writer.Add(e)
+	e := s.writer.Add(birth)
 	if grounded && e.PredictedBy(e.Owner) {
 		s.writer.Touch(w.Seat(e.Owner))
 	}

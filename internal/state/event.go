@@ -10,9 +10,13 @@ const (
 	ToAll Reach = iota
 	ToPlayer
 	ToGroup
-	ToOthers    // all but the cause
+	ToOthers    // as ToOnlookers, but for the cause and Player
 	ToWitnesses // those who are sent the entity Source
+	ToOnlookers // those who can see through the event's Veil
 )
+
+// A Veil names up to two entities that a player must be sent, to be told of something that they did.
+type Veil [2]ID
 
 // An Audience says who is sent an event or a message.
 type Audience struct {
@@ -28,6 +32,7 @@ type Event struct {
 	Row  []int64
 	Key  uint64
 	To   Audience
+	Veil Veil
 	// Tick is when it happened: for a projectile's event, the world tick of that moment.
 	Tick int64
 	// Source is the entity whose step emitted it.
@@ -41,8 +46,8 @@ type Event struct {
 	Predicted, Shared bool
 }
 
-// Reaches reports whether a player is in the event's audience. For ToWitnesses it is for the caller
-// to know who is sent the source.
+// Reaches reports whether a player is in the event's audience. It is for the caller to know
+// who is sent which entities, for ToWitnesses and the Veil.
 func (e *Event) Reaches(s *Seat) bool {
 	switch e.To.Reach {
 	case ToPlayer:
@@ -50,7 +55,7 @@ func (e *Event) Reaches(s *Seat) bool {
 	case ToGroup:
 		return slices.Contains(s.Groups, e.To.Group)
 	case ToOthers:
-		return s.ID != e.Cause
+		return s.ID != e.Cause && s.ID != e.To.Player
 	}
 	return true
 }
@@ -61,7 +66,7 @@ type Pending struct {
 	Key    uint64
 	Type   int
 	Target ID
-	Owner  Player
+	Veil   Veil
 	Due    int64
 	Row    []int64
 

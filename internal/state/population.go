@@ -5,31 +5,52 @@ import (
 	"slices"
 )
 
-// A population is the entities of one kind. Both lists are in order of id.
+// A population is the entities of one kind.
 type population struct {
-	list      []*Entity
-	owned     []*Entity
-	free      []*Entity
-	simulated int
-	thinned   bool // some of list have died
+	all, owned roll
+	free       []*Entity
+	simulated  int
+	thinned    bool  // some of all have died
+	horizon    int64 // ticks of history
 }
+
+// A roll is a list in order of id. New entities wait beside it until it is next read, so that many
+// spawns cost one merge, in whatever order their ids come.
+type roll struct{ list, added []*Entity }
 
 func byID(e *Entity, id ID) int { return cmp.Compare(e.ID, id) }
 
-func insert(list []*Entity, e *Entity) []*Entity {
-	i, _ := slices.BinarySearchFunc(list, e.ID, byID)
-	return slices.Insert(list, i, e)
+func (r *roll) add(e *Entity) { r.added = append(r.added, e) }
+
+func (r *roll) sorted() []*Entity {
+	if len(r.added) > 0 {
+		r.merge()
+	}
+	return r.list
 }
 
-func remove(list []*Entity, e *Entity) []*Entity {
-	i, _ := slices.BinarySearchFunc(list, e.ID, byID)
-	return slices.Delete(list, i, i+1)
+func (r *roll) merge() {
+	slices.SortFunc(r.added, func(a, b *Entity) int { return cmp.Compare(a.ID, b.ID) })
+	old := len(r.list)
+	r.list = append(r.list, r.added...)
+	for n, e := range slices.Backward(r.added) { // n more belong before it
+		i, _ := slices.BinarySearchFunc(r.list[:old], e.ID, byID)
+		copy(r.list[i+n+1:], r.list[i:old])
+		r.list[i+n] = e
+		old = i
+	}
+	r.added = r.added[:0]
+}
+
+func (r *roll) remove(e *Entity) {
+	i, _ := slices.BinarySearchFunc(r.sorted(), e.ID, byID)
+	r.list = slices.Delete(r.list, i, i+1)
 }
 
 func (p *population) add(e *Entity) {
-	p.list = insert(p.list, e)
+	p.all.add(e)
 	if e.Owner != 0 {
-		p.owned = insert(p.owned, e)
+		p.owned.add(e)
 	}
 	if e.Simulated() {
 		p.simulated++
@@ -38,9 +59,9 @@ func (p *population) add(e *Entity) {
 }
 
 func (p *population) remove(e *Entity) {
-	p.list = remove(p.list, e)
+	p.all.remove(e)
 	if e.Owner != 0 {
-		p.owned = remove(p.owned, e)
+		p.owned.remove(e)
 	}
 	p.unlist(e)
 }
@@ -55,8 +76,8 @@ func (p *population) unlist(e *Entity) {
 // bury takes the dead out of the lists, and appends them to dead.
 func (p *population) bury(dead []*Entity) []*Entity {
 	p.thinned = false
-	p.owned = slices.DeleteFunc(p.owned, func(e *Entity) bool { return !e.Alive() })
-	p.list = slices.DeleteFunc(p.list, func(e *Entity) bool {
+	p.owned.list = slices.DeleteFunc(p.owned.sorted(), func(e *Entity) bool { return !e.Alive() })
+	p.all.list = slices.DeleteFunc(p.all.sorted(), func(e *Entity) bool {
 		if e.Alive() {
 			return false
 		}

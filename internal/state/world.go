@@ -12,8 +12,9 @@ import (
 	"github.com/hindcast/hindcast/internal/schema"
 )
 
-// An ID names one entity for the whole match, and 0 none. The server counts its own spawns from 1;
-// a spawn that a client may predict is named by the key of its cause, with KeyedID set.
+// An ID names one entity for the whole match, and 0 none. A spawn that a client may predict is named by
+// the key of its cause, with KeyedID set. Of the server's own, those that everyone is sent are counted
+// from 1, and the rest have HiddenID set.
 type ID uint64
 
 // A Player names one player for the whole match, and 0 nobody.
@@ -30,6 +31,9 @@ const KeyBits = 47
 
 // KeyedID marks an ID that was made from a key.
 const KeyedID ID = 1 << KeyBits
+
+// HiddenID marks an ID below KeyedID that counts nothing.
+const HiddenID = KeyedID >> 1
 
 // Limits on a match.
 const (
@@ -61,8 +65,8 @@ type Settings struct {
 	Extrapolation clock.Time
 }
 
-// A Horizon is how many ticks of history are kept: Long of the kinds that are rewound or predicted
-// by everyone, and Short of the rest.
+// A Horizon is how many ticks of history are kept: Long of the kinds that are rewound, and Short
+// of the rest until they first are.
 type Horizon struct{ Short, Long int64 }
 
 // ServerHorizon reaches back to the oldest baseline, and to the samples of the oldest view.
@@ -75,13 +79,6 @@ func (s *Settings) ServerHorizon() Horizon {
 func (s *Settings) ClientHorizon() Horizon {
 	ticks := s.Rate.Ticks(input.MaxAhead + time.Second)
 	return Horizon{Short: ticks, Long: ticks}
-}
-
-func (h Horizon) of(k *schema.Kind) int64 {
-	if k.Rewound || k.Shared || k.Projectile {
-		return h.Long
-	}
-	return h.Short
 }
 
 // A World is the state of one match on one side. It is not safe for concurrent use.
@@ -116,10 +113,10 @@ func (w *World) Get(id ID) *Entity {
 }
 
 // Of returns a kind's entities in order of id. Those removed in this tick are still among them.
-func (w *World) Of(k *schema.Kind) []*Entity { return w.kinds[k.Index].list }
+func (w *World) Of(k *schema.Kind) []*Entity { return w.kinds[k.Index].all.sorted() }
 
 // Owned returns those of Of that have an owner.
-func (w *World) Owned(k *schema.Kind) []*Entity { return w.kinds[k.Index].owned }
+func (w *World) Owned(k *schema.Kind) []*Entity { return w.kinds[k.Index].owned.sorted() }
 
 // Simulates reports whether this side runs the steps of any entity of a kind.
 func (w *World) Simulates(k *schema.Kind) bool { return w.kinds[k.Index].simulated > 0 }

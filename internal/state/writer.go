@@ -18,8 +18,27 @@ type Writer struct {
 
 // New returns the writer of an empty world.
 func New(game *schema.Game, settings Settings, horizon Horizon) *Writer {
-	return &Writer{World: &World{Settings: settings, Game: game, Horizon: horizon, Now: settings.First, MapTick: settings.First,
-		kinds: make([]population, len(game.Kinds)), byID: map[ID]*Entity{}}}
+	w := &World{Settings: settings, Game: game, Horizon: horizon, Now: settings.First, MapTick: settings.First,
+		kinds: make([]population, len(game.Kinds)), byID: map[ID]*Entity{}}
+	for i, k := range game.Kinds {
+		w.kinds[i].horizon = horizon.Short
+		if k.Rewound || k.Shared || k.Projectile {
+			w.kinds[i].horizon = horizon.Long
+		}
+	}
+	return &Writer{World: w}
+}
+
+// KeepLongHistory has a kind keep as much history as a rewind can need, from now on.
+func (w *Writer) KeepLongHistory(k *schema.Kind) {
+	p, long := &w.World.kinds[k.Index], w.World.Horizon.Long
+	if p.horizon == long {
+		return
+	}
+	p.horizon = long
+	for _, e := range p.all.sorted() {
+		e.Track.Extend(int(long) + 2)
+	}
 }
 
 // SetNow moves the world to a tick.
@@ -28,9 +47,21 @@ func (w *Writer) SetNow(tick int64) { w.World.Now = tick }
 // SetMapTick notes a change of map.
 func (w *Writer) SetMapTick(tick int64) { w.World.MapTick = tick }
 
-// Add makes a living entity, in place of any other with its id. It copies from like all that is
-// exported, but for Index, Track and Died.
-func (w *Writer) Add(like *Entity) *Entity {
+// A Birth is what an entity starts with. Its fields are the Entity's; a nil Row is all zeros.
+type Birth struct {
+	ID                   ID
+	Kind                 *schema.Kind
+	Row                  []int64
+	Owner                Player
+	Group                Group
+	Motion               Motion
+	Origin               Origin
+	Born, Spawned, Press int64
+	Muzzle               [3]int64
+}
+
+// Add makes a living entity, in place of any other with its id.
+func (w *Writer) Add(like *Birth) *Entity {
 	world := w.World
 	if old := world.byID[like.ID]; old != nil {
 		w.Drop(old)
@@ -49,8 +80,8 @@ func (w *Writer) Add(like *Entity) *Entity {
 	*e = Entity{ID: like.ID, Kind: k, Owner: like.Owner, Group: like.Group, Motion: like.Motion, Origin: like.Origin,
 		Born: like.Born, Spawned: like.Spawned, Press: like.Press, Muzzle: like.Muzzle,
 		Row: e.Row, Track: e.Track, Index: e.Index, Died: Never, serial: world.serial}
-	copy(e.Row, like.Row)
-	e.Track.Reset(&w.history, len(e.Row), int(world.Horizon.of(k))+2)
+	clear(e.Row[copy(e.Row, like.Row):])
+	e.Track.Reset(&w.history, len(e.Row), int(p.horizon)+2)
 	world.byID[e.ID] = e
 	world.changedAt[e.Index] = world.Now
 	p.add(e)
@@ -62,9 +93,9 @@ func (w *Writer) Give(e *Entity, to Player) {
 	p := &w.World.kinds[e.Kind.Index]
 	switch {
 	case e.Owner == 0 && to != 0:
-		p.owned = insert(p.owned, e)
+		p.owned.add(e)
 	case e.Owner != 0 && to == 0:
-		p.owned = remove(p.owned, e)
+		p.owned.remove(e)
 	}
 	e.Owner = to
 }
@@ -176,9 +207,12 @@ func (w *Writer) Commit(behind func(*Entity) bool) {
 	}
 	w.dirty = w.dirty[:0]
 	for i := range world.kinds {
-		if p := &world.kinds[i]; p.thinned {
+		p := &world.kinds[i]
+		if p.thinned {
 			world.dead = p.bury(world.dead)
 		}
+		p.all.sorted() // here, so that reading a committed world writes nothing
+		p.owned.sorted()
 	}
 }
 
@@ -186,7 +220,7 @@ func (w *Writer) Commit(behind func(*Entity) bool) {
 func (w *Writer) Forget() {
 	world := w.World
 	world.dead = slices.DeleteFunc(world.dead, func(e *Entity) bool {
-		if world.Now-e.Died <= world.Horizon.of(e.Kind) || e.Motion == Flown {
+		if world.Now-e.Died <= world.kinds[e.Kind.Index].horizon || e.Motion == Flown {
 			return false
 		}
 		delete(world.byID, e.ID)

@@ -87,6 +87,11 @@ func blend(out []int64, l *schema.Layout, a, b, snapped []int64, part, whole clo
 			out[i] = min(max(between(a[i], b[i]-a[i]), min(c.Min<<schema.FineBits, a[i]<<schema.FineBits)), max(c.Max<<schema.FineBits, a[i]<<schema.FineBits))
 		}
 	}
+	for i := range l.Fields {
+		if c := &l.Columns[i]; c.Twin > 0 && c.Blend && a[i] != b[i] {
+			out[c.Twin] = 0 // it is on its way between two steps
+		}
+	}
 	for _, q := range l.Quats { // q and -q are one rotation: go the short way
 		if a[q]*b[q]+a[q+1]*b[q+1]+a[q+2]*b[q+2]+a[q+3]*b[q+3] < 0 {
 			for i := q; i < q+4; i++ {
@@ -117,6 +122,16 @@ func TurnAim(out []int64, l *schema.Layout, row []int64, from, to input.Look) {
 		angles := [2]int64{row[l.Aim], row[l.Aim+1]}
 		input.Turn(angles[:], from, to)
 		out[l.Aim], out[l.Aim+1] = angles[0]<<schema.FineBits, angles[1]<<schema.FineBits
+	}
+}
+
+// MaskOwn is Mask for an entity that the viewer predicts, and so has every bit of.
+func MaskOwn(out []int64, l *schema.Layout, a schema.Audience) {
+	for i := range l.Fields {
+		if c := &l.Columns[i]; c.Audience > a {
+			out[i] = 0
+			out[max(i, c.Twin)] = 0
+		}
 	}
 }
 

@@ -18,6 +18,7 @@ type Picture struct {
 	Rewound
 
 	tables  []Table
+	game    *schema.Game
 	painter Painter // if set, fills each table when it is first read
 }
 
@@ -25,14 +26,14 @@ type Picture struct {
 type Rewound struct {
 	// Age is how old the claimed view was, and Depth how far back the picture really is.
 	Age, Depth clock.Time
-	// Clamped says that it may differ from what was claimed.
-	Clamped bool
+	// Inexact says that what has been painted may differ from what was claimed.
+	Inexact bool
 }
 
-// A Painter fills pictures with everything that there was, whoever was sent it.
+// A Painter fills a picture's tables, each when it is first read.
 type Painter interface {
-	// Paint fills one table as of p.Render.
-	Paint(p *Picture, k *schema.Kind)
+	// Paint reports false if the table may differ from what was asked for.
+	Paint(p *Picture, k *schema.Kind) (exact bool)
 }
 
 // An entity can be added to a picture twice while it passes from one replica or timeline to the
@@ -65,28 +66,37 @@ func (p *Picture) Reset(game *schema.Game, own, render clock.Time, viewer state.
 	if p.tables == nil {
 		p.tables = make([]Table, len(game.Kinds))
 	}
-	*p = Picture{Own: own, Render: render, Viewer: viewer, tables: p.tables}
+	*p = Picture{Own: own, Render: render, Viewer: viewer, game: game, tables: p.tables}
 	for i, k := range game.Kinds {
 		t := &p.tables[i]
 		*t = Table{Items: t.Items[:0], rows: t.rows[:0], width: k.Layout.Width()}
 	}
 }
 
-// ResetLazy empties the picture, and leaves each table for a painter to fill when it is first read.
-func (p *Picture) ResetLazy(game *schema.Game, at clock.Time, painter Painter) {
-	p.Reset(game, at, at, 0)
+// PaintWith leaves each table of an empty picture for a painter to fill.
+func (p *Picture) PaintWith(painter Painter, r Rewound) {
 	p.painter = painter
+	p.Rewound = r
 }
 
-// Describe says how far back the picture is.
-func (p *Picture) Describe(r Rewound) { p.Rewound = r }
+// Clamped reports whether the picture may differ from what was claimed, in a kind that is Rewound or
+// that has been read.
+func (p *Picture) Clamped() bool {
+	for i := 0; i < len(p.tables) && p.painter != nil && !p.Inexact; i++ {
+		if k := p.game.Kinds[i]; k.Rewound {
+			p.Table(k)
+		}
+	}
+	return p.Inexact
+}
 
 // Table returns a kind's table.
 func (p *Picture) Table(k *schema.Kind) *Table {
 	t := &p.tables[k.Index]
 	if p.painter != nil && !t.painted {
 		t.painted = true
-		p.painter.Paint(p, k)
+		exact := p.painter.Paint(p, k)
+		p.Inexact = p.Inexact || !exact
 		t.sort()
 	}
 	return t

@@ -18,11 +18,19 @@ const (
 	AsPresent                 // not rewound
 )
 
-// A Past builds pictures of earlier ticks, on each side from what it has.
+// A Screen names what one player saw.
+type Screen struct {
+	Seat     *state.Seat
+	At       input.ViewTime
+	Fidelity Fidelity
+}
+
+// A Past builds pictures of earlier ticks, a kind at a time, on each side from what it has.
 type Past interface {
-	Painter
-	// Seen fills p with what a player saw. It reports false if it could not be exact.
-	Seen(p *Picture, s *state.Seat, at input.ViewTime, f Fidelity) (exact bool)
+	// Seen adds what a player saw. It reports false if it could not be exact.
+	Seen(p *Picture, k *schema.Kind, s *Screen) (exact bool)
+	// Everything adds all that there was at p.Render, whoever was sent it.
+	Everything(p *Picture, k *schema.Kind)
 }
 
 // Source is where a rewound entity's row comes from. Recordings store its values.
@@ -47,8 +55,8 @@ type Pick struct {
 
 // A Picker says what was on a player's screen.
 type Picker interface {
-	// Pick appends to picks, and reports false if the client may have drawn something else.
-	Pick(picks []Pick, s *state.Seat, at input.ViewTime, f Fidelity) (all []Pick, exact bool)
+	// Pick appends one kind to picks, and reports false if the client may have drawn something else.
+	Pick(picks []Pick, k *schema.Kind, s *Screen) (all []Pick, exact bool)
 }
 
 // A Rewinder is the server's Past. It moves nothing back: it builds a separate picture from the one
@@ -63,12 +71,12 @@ type Rewinder struct {
 func NewRewinder(w *state.World, picker Picker) *Rewinder { return &Rewinder{world: w, picker: picker} }
 
 // Seen implements Past.
-func (r *Rewinder) Seen(p *Picture, s *state.Seat, at input.ViewTime, f Fidelity) (exact bool) {
-	r.picks, exact = r.picker.Pick(r.picks[:0], s, at, f)
+func (r *Rewinder) Seen(p *Picture, k *schema.Kind, s *Screen) (exact bool) {
+	r.picks, exact = r.picker.Pick(r.picks[:0], k, s)
 	for i := range r.picks {
 		pick := &r.picks[i]
 		e := r.world.Find(pick.ID)
-		if e == nil || e.Kind != pick.Kind {
+		if e == nil || e.Kind != k {
 			continue
 		}
 		rank := pick.Start
@@ -80,12 +88,14 @@ func (r *Rewinder) Seen(p *Picture, s *state.Seat, at input.ViewTime, f Fidelity
 		case pick.Source == FromPresent || e.Track.Len() == 0:
 			Refine(out, e.Kind.Layout, e.Row)
 		case pick.Source == FromOwn:
-			Own(out, e, s, &at)
+			Own(out, e, s.Seat, &s.At)
+			MaskOwn(out, k.Layout, pick.Audience)
+			continue
 		default:
-			Interpolate(out, &r.world.Settings, e.Kind.Layout, r.span(e, pick, at.Render), at.Render)
-			pick.FromMuzzle(out, at.Render)
+			Interpolate(out, &r.world.Settings, k.Layout, r.span(e, pick, s.At.Render), s.At.Render)
+			pick.FromMuzzle(out, s.At.Render)
 		}
-		Mask(out, e.Kind.Layout, pick.Audience)
+		Mask(out, k.Layout, pick.Audience)
 	}
 	return exact
 }
@@ -108,13 +118,16 @@ func sample(e *state.Entity, tick int64) history.Sample {
 	return history.Sample{Tick: tick, Row: e.Track.Nearest(tick)}
 }
 
-// Paint implements Painter.
-func (r *Rewinder) Paint(p *Picture, k *schema.Kind) {
+// Everything implements Past. It has floats in their steps, because that is all that a client has of
+// them when it flies a projectile against the same picture.
+func (r *Rewinder) Everything(p *Picture, k *schema.Kind) {
 	w, table := r.world, p.Table(k)
 	for _, list := range [2][]*state.Entity{w.Of(k), w.Dead()} {
 		for _, e := range list {
 			if e.Kind == k && e.ExistsAt(p.Render.Tick()) && e.Track.Len() > 0 {
-				Interpolate(table.Add(e.ID, e.Owner, 0), &w.Settings, k.Layout, dense(&e.Track, p.Render, p.Render.Ceil()), p.Render)
+				out := table.Add(e.ID, e.Owner, 0)
+				Interpolate(out, &w.Settings, k.Layout, dense(&e.Track, p.Render, p.Render.Ceil()), p.Render)
+				k.Layout.DropTwins(out)
 			}
 		}
 	}

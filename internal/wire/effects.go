@@ -9,14 +9,10 @@ import (
 
 const maxEffects = 64
 
-// WriteEffects writes the effects that wait for one player's entities, as far as they fit.
-func WriteEffects(w *bits.Writer, game *schema.Game, all []state.Pending, who state.Player, tick int64, endBits int) {
-	for i, n := 0, 0; i < len(all) && n < maxEffects; i++ {
-		p, before := &all[i], w.Len()
-		if p.Owner != who {
-			continue
-		}
-		n++
+// WriteEffects writes the effects that wait for a player's entities, as far as they fit.
+func WriteEffects(w *bits.Writer, game *schema.Game, effects []state.Pending, tick int64, endBits int) {
+	for i := range min(len(effects), maxEffects) {
+		p, before := &effects[i], w.Len()
 		w.Bool(true)
 		w.Low(p.Key, state.KeyBits)
 		w.Uint(uint64(p.Type), 0)

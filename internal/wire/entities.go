@@ -133,6 +133,8 @@ type EntitySink interface {
 	// Update is given a run of slots. If they have changed, their rows follow.
 	Update(r *bits.Reader, slot, end int, from Baselines, changed bool)
 	End(slot int, at int64, removed bool)
+	// Twins reads what a slot's newest row has beyond its steps.
+	Twins(r *bits.Reader, slot int)
 }
 
 // ReadEntities undoes Plan.Write.
@@ -142,6 +144,7 @@ func ReadEntities(r *bits.Reader, game *schema.Game, tick int64, to EntitySink) 
 	for slot := 0; !r.Failed(); {
 		o := readOp(r)
 		if o == opEnd {
+			readTwins(r, game, to)
 			return
 		}
 		end := slot + 1 + r.Count(0, MaxSlots-slot-1)
@@ -168,8 +171,8 @@ func ReadEntities(r *bits.Reader, game *schema.Game, tick int64, to EntitySink) 
 }
 
 func writeID(w *bits.Writer, id state.ID) {
-	if w.Bool(id&state.KeyedID != 0) {
-		w.Low(uint64(id), state.KeyBits)
+	if w.Bool(id >= state.HiddenID) {
+		w.Low(uint64(id), state.KeyBits+1)
 	} else {
 		w.Uint(uint64(id), 6)
 	}
@@ -177,7 +180,7 @@ func writeID(w *bits.Writer, id state.ID) {
 
 func readID(r *bits.Reader) state.ID {
 	if r.Bool() {
-		return state.KeyedID | state.ID(r.Read(state.KeyBits))
+		return state.ID(r.Read(state.KeyBits + 1))
 	}
 	return state.ID(r.Uint(6))
 }

@@ -101,9 +101,7 @@ func resultOf(r *bits.Reader) Result {
 
 // A Snapshot is what the server has to say in one packet.
 type Snapshot struct {
-	Receipt Receipt
-	// Of the Effects, those on To's entities are sent.
-	To       state.Player
+	Receipt  Receipt
 	Effects  []state.Pending
 	Events   EventSource
 	Entities EntitySource
@@ -115,7 +113,7 @@ func (p *Peer) WriteSnapshot(s *Snapshot, seq int64, targetBytes int, now time.T
 	w := p.writeHead(seq, now, space.reliable)
 	s.Receipt.Write(w)
 	if len(p.game.Effects) > 0 {
-		WriteEffects(w, p.game, s.Effects, s.To, s.Receipt.Tick, effectsEnd)
+		WriteEffects(w, p.game, s.Effects, s.Receipt.Tick, effectsEnd)
 	}
 	if len(p.game.Events) > 0 {
 		s.Events.WriteEvents(w, seq, w.Len()+space.events, eventsEnd)

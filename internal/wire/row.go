@@ -1,10 +1,13 @@
 package wire
 
 import (
+	"slices"
+
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state/history"
+	"github.com/hindcast/hindcast/internal/view"
 )
 
 // Baselines names the two acknowledged samples that a delta is predicted from: how many ticks ago
@@ -65,7 +68,9 @@ func ReadWholeRow(r *bits.Reader, book *codec.Book, shape int, row []int64) {
 // shape where the audiences are sent the same columns.
 type Shapes struct {
 	List []codec.Shape
-	of   [][schema.Server]int
+	// Private says of each whether some players are not sent all of it.
+	Private []bool
+	of      [][schema.Server]int
 }
 
 // NewShapes works out a game's shapes.
@@ -75,6 +80,7 @@ func NewShapes(game *schema.Game) *Shapes {
 		for a := range schema.Server {
 			if shape := Shape(k.Layout, a); a == schema.Everyone || len(shape) > len(s.List[len(s.List)-1]) {
 				s.List = append(s.List, shape)
+				s.Private = append(s.Private, a > schema.Everyone || k.Audience > schema.Everyone)
 			}
 			s.of[k.Index][a] = len(s.List) - 1
 		}
@@ -90,9 +96,33 @@ func (s *Shapes) Of(k *schema.Kind, a schema.Audience) int { return s.of[k.Index
 func Shape(l *schema.Layout, a schema.Audience) (shape codec.Shape) {
 	for i, c := range l.Columns {
 		if c.Audience <= a && i != l.Teleport {
-			shape = append(shape, codec.Column{Index: i, Wrap: c.Wrap, Smooth: c.Blend,
+			shape = append(shape, codec.Column{Index: i, Wrap: c.Wrap, Smooth: c.Blend || c.Exact,
 				Angle: c.Wrap == schema.AngleBits, Joined: c.Joined})
 		}
 	}
 	return shape
+}
+
+// HasTwins reports whether a game's snapshots end with a list of twins.
+func HasTwins(game *schema.Game) bool {
+	return slices.ContainsFunc(game.Kinds, func(k *schema.Kind) bool { return len(k.Layout.Twinned) > 0 })
+}
+
+// WriteTwins adds to that list every bit of the floats in a slot's row. EndTwins ends it.
+func WriteTwins(w *bits.Writer, slot int, a *view.Arrival, row []int64) {
+	w.Bool(true)
+	w.Uint(uint64(slot), 4)
+	a.Kind.Layout.WriteTwins(w, row, a.Audience)
+}
+
+// EndTwins follows the last WriteTwins.
+func EndTwins(w *bits.Writer) { w.Bool(false) }
+
+func readTwins(r *bits.Reader, game *schema.Game, to EntitySink) {
+	if !HasTwins(game) {
+		return
+	}
+	for r.Bool() {
+		to.Twins(r, r.Count(4, MaxSlots-1))
+	}
 }

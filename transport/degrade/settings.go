@@ -48,11 +48,7 @@ func (e *Endpoint) SetConditions(c Conditions) error {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	link := e.link
-	link.RTT = c.RoundTrip
-	link.Jitter = c.Jitter
-	link.Loss = c.Loss
-	e.setLink(link)
+	e.setLink(e.link.With(c.RoundTrip, c.Jitter, c.Loss))
 	return nil
 }
 

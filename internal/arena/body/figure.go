@@ -53,12 +53,12 @@ type Figure [FigureBones]Bone
 
 // Pose is all that a player's shape depends on. Every field can be blended.
 type Pose struct {
-	Pos    geom.Vec3
+	Pos    geom.Vec3 `net:"step=1/1024"`
 	Aim    geom.Angles
-	Crouch float64
+	Crouch float64 `net:"step=1/1024"`
 	Stride geom.Angle
 	// Speed over the ground in m/s sets how far the legs swing.
-	Speed float64
+	Speed float64 `net:"step=1/1024"`
 	// Drift is the direction of travel, counter-clockwise from Aim.Yaw.
 	Drift geom.Angle
 }

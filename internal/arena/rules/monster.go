@@ -25,14 +25,14 @@ const (
 // Monster is the drone that guards a part of each map. The server alone moves it, and it is rewound
 // like a player.
 type Monster struct {
-	Pos    geom.Vec3 `net:"step=1/256,min=-128,max=128"`
-	Aim    geom.Angles
-	Phase  geom.Angle
-	Health int `net:"min=0,max=255"`
+	Pos    geom.Vec3   `net:"step=1/256,min=-128,max=128"`
+	Aim    geom.Angles `net:"step=360/65536"`
+	Phase  geom.Angle  `net:"step=360/65536"`
+	Health int         `net:"min=0,max=255"`
 	// DiedAt is zero while it lives.
 	DiedAt int64
 
-	Goal             geom.Vec3 `net:"server"`
+	Goal             geom.Vec3 `net:"step=1/1024,server"`
 	ThinkAt, ShoveAt int64     `net:"server"`
 }
 

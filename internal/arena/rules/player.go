@@ -38,7 +38,7 @@ type Player struct {
 	// Pos is the point between the feet.
 	Pos    geom.Vec3   `net:"step=1/1024,min=-128,max=128"`
 	Aim    geom.Angles `net:"aim"`
-	Stride geom.Angle
+	Stride geom.Angle  `net:"step=360/65536"`
 	// Gait is the velocity over the ground, just finely enough to swing the legs by.
 	Gait   geom.Vec2 `net:"step=1,min=-7,max=7"`
 	Crouch float64   `net:"step=1/32,min=0,max=1"`

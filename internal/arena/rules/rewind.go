@@ -12,7 +12,7 @@ import (
 // It describes the target that was hit, or else the one nearest to the line of fire.
 type Rewind struct {
 	// From and To are the ends of the server's ray.
-	From, To geom.Vec3
+	From, To geom.Vec3 `net:"step=1/1024"`
 	Hit      bool
 	// Target is zero for the monster.
 	Target hindcast.PlayerID

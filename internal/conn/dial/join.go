@@ -141,7 +141,7 @@ func (c *Client) answered(now time.Time, data []byte) {
 	case secure.TypeVersion:
 		c.close(admit.Ending{Reason: admit.WrongProtocol, Detail: fmt.Sprintf("the server speaks %d and the client %d", body[0], secure.Version)})
 	case secure.TypeCookie:
-		j.handshake.Cookie = [secure.CookieSize]byte(body)
+		j.handshake.SetCookie(body)
 		if !j.answered {
 			j.answered = true
 			c.last.heard = now

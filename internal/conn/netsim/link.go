@@ -36,3 +36,10 @@ func (l Link) Perfect() bool {
 	l.Burst = 0
 	return l == Link{}
 }
+
+// With returns the link with another round trip, jitter and loss.
+func (l Link) With(rtt, jitter time.Duration, loss float64) Link {
+	l.RTT, l.Jitter = rtt, jitter
+	l.Loss = loss
+	return l
+}

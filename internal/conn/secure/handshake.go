@@ -112,7 +112,7 @@ func Respond(m Init, key Key, id uint32, random io.Reader, audit *Audit) (*Sessi
 
 // An Initiator is the client's half of one handshake.
 type Initiator struct {
-	// Init is the message to send. The caller fills in its cookie.
+	// Init is the message to send.
 	Init
 	seed  [32]byte
 	state *noise.HandshakeState
@@ -170,3 +170,6 @@ func (i *Initiator) Finish(body []byte, audit *Audit) (s *Session, server [32]by
 	s.binding = binding
 	return s, server, true
 }
+
+// SetCookie has the message carry the cookie that the server asked for.
+func (i *Initiator) SetCookie(cookie []byte) { copy(i.Cookie[:], cookie) }

@@ -40,6 +40,9 @@ func (t *Track) Reset(store *Store, width, limit int) {
 	t.store = store
 }
 
+// Extend raises the track's limit.
+func (t *Track) Extend(limit int) { t.limit = max(t.limit, int32(limit)) }
+
 // Len is the number of samples held.
 func (t *Track) Len() int { return int(t.n) }
 

@@ -85,7 +85,8 @@ func load(t *testing.T, env []string, patterns ...string) (sources []source) {
 		if line[2] == "true" {
 			continue
 		}
-		s := source{positions: positions, info: &types.Info{Uses: map[*ast.Ident]types.Object{}, Defs: map[*ast.Ident]types.Object{}}}
+		s := source{positions: positions, info: &types.Info{Uses: map[*ast.Ident]types.Object{}, Defs: map[*ast.Ident]types.Object{},
+			Types: map[ast.Expr]types.TypeAndValue{}, Selections: map[*ast.SelectorExpr]*types.Selection{}}}
 		for _, name := range line[4:] {
 			file, err := parser.ParseFile(positions, filepath.Join(dir, name), nil, parser.SkipObjectResolution)
 			if err != nil {

@@ -1,0 +1,83 @@
+package predict
+
+import (
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/base/bits"
+	"github.com/hindcast/hindcast/internal/schema"
+)
+
+// A snapshot has floats in steps, and now and then their twins too. Between those times a client goes
+// by its own prediction of the twins, for as long as the steps agree with it.
+
+// roughSteps is how far a prediction may drift in one snapshot for want of twins alone.
+const roughSteps = 8
+
+// Twins implements wire.EntitySink.
+func (m *Mirror) Twins(from *bits.Reader, slot int) {
+	if from.Failed() || slot >= len(m.slots) || m.slots[slot] == nil {
+		from.Fail()
+		return
+	}
+	r := m.slots[slot]
+	r.exact = append(r.exact[:0], r.Samples.Newest().Row...)
+	r.exactAt = m.Tick
+	r.Kind.Layout.ReadTwins(from, r.exact, r.Audience)
+}
+
+// best returns the best that is known of a replica's newest row, until the next call, and whether any
+// of it is a guess. ours is the client's prediction of that row, or nil.
+func (m *Mirror) best(r *Replica, ours []int64) (row []int64, rough bool) {
+	l, newest := r.Kind.Layout, r.Samples.Newest().Row
+	if len(l.Twinned) == 0 {
+		return newest, false
+	}
+	m.row = append(m.row[:0], newest...)
+	for _, i := range l.Twinned {
+		sent := len(r.exact) > 0 && r.exact[i] == newest[i]
+		switch twin := l.Columns[i].Twin; {
+		case l.Columns[i].Audience > r.Audience:
+		case sent && r.exactAt == m.Tick:
+			m.row[twin] = r.exact[twin]
+		case ours != nil && ours[i] == newest[i]:
+			m.row[twin] = ours[twin]
+		case sent:
+			m.row[twin] = r.exact[twin]
+			rough = true
+		default:
+			rough = true
+		}
+	}
+	return m.row, rough
+}
+
+// firstDifference is Layout.Differs with the twins too. Given slack, it lets a float with no step be
+// so many steps off.
+func firstDifference(l *schema.Layout, ours, theirs []int64, a schema.Audience, slack int64) int {
+	if len(l.Twinned) == 0 {
+		return l.Differs(ours, theirs, a)
+	}
+	for i := range l.Fields {
+		switch c := &l.Columns[i]; {
+		case c.Audience > a:
+		case c.Twin > 0 && slack > 0:
+			if off := c.Diff(ours[i], theirs[i]); max(off, -off) > slack {
+				return i
+			}
+		case ours[i] != theirs[i], c.Twin > 0 && ours[c.Twin] != theirs[c.Twin]:
+			return i
+		}
+	}
+	if ours[l.Teleport] != theirs[l.Teleport] {
+		return l.Teleport
+	}
+	return -1
+}
+
+// slack is roughSteps while any prediction started from a guess, and else 0.
+func (p *Predictor) slack() int64 {
+	if slices.ContainsFunc(p.mirror.Replicas, func(r *Replica) bool { return r.rough && r.Current() }) {
+		return roughSteps
+	}
+	return 0
+}
