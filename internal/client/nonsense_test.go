@@ -91,6 +91,7 @@ func (n *nonsense) packet(seq int64) []byte {
 		n.slot()
 	}
 	n.Write(0b011, 3) // end
+	wire.EndTwins(&n.Writer)
 	return n.AppendTo(nil)
 }
 
@@ -113,8 +114,8 @@ func (n *nonsense) slot() {
 
 func (n *nonsense) arrive(kind *schema.Kind, audience schema.Audience, role view.Role, row []int64) {
 	n.Write(0b1_0111, 5)
-	if id := n.id(); n.Bool(id&state.KeyedID != 0) {
-		n.Low(uint64(id), state.KeyBits)
+	if id := n.id(); n.Bool(id >= state.HiddenID) {
+		n.Low(uint64(id), state.KeyBits+1)
 	} else {
 		n.Uint(uint64(id), 6)
 	}
@@ -183,6 +184,7 @@ func TestAServerCannotMakeItsClientKeepHistoryWithoutEnd(t *testing.T) {
 			n.arrive(def.Kinds[0], schema.Everyone, view.Interpolated, def.Kinds[0].Layout.Zero())
 		}
 		n.Write(0b011, 3)
+		wire.EndTwins(&n.Writer)
 		server.Send(rogue.Epoch, n.AppendTo(nil), false)
 		client.Update(rogue.Epoch)
 	}

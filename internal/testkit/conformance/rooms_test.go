@@ -221,8 +221,8 @@ func TestARoomsServerActsOnThatRoomAlone(t *testing.T) {
 	equal(t, "rooms", h.rooms.Vitals().Rooms, 2)
 }
 
-func TestAWaitingSeatIsKeptUntilANewcomerNeedsIt(t *testing.T) {
-	h := newHotel(t).open(hindcast.ServerConfig{MaxPlayers: 2, Timeout: second}, hindcast.RoomsConfig{MaxRooms: 1})
+func TestAWaitingSeatAndItsRoomAreKeptForTheWholeGrace(t *testing.T) {
+	h := newHotel(t).open(hindcast.ServerConfig{MaxPlayers: 2, Timeout: second, Grace: 10 * second}, hindcast.RoomsConfig{MaxRooms: 1})
 	early, late := h.enter(""), h.enter("")
 	h.freeze(early)
 	h.pass(500 * ms)
@@ -230,17 +230,21 @@ func TestAWaitingSeatIsKeptUntilANewcomerNeedsIt(t *testing.T) {
 	h.pass(3 * second)
 	equal(t, "waiting seats", h.rooms.Vitals().Waiting, 2)
 
-	newcomer := h.enter("")
-	equal(t, "one player left for a newcomer", slices.Equal(h.left, []hindcast.Reason{hindcast.ReasonFull}), true)
+	h.told(h.enter(""), hindcast.ReasonFull)
+	h.told(h.enter("other"), hindcast.ReasonNoRoom)
+	equal(t, "players who left for a newcomer", len(h.left), 0)
 	h.guests = append(h.guests, late)
 	h.pass(3 * second)
-	h.playing(newcomer, late)
+	h.playing(late)
 	equal(t, "the resumed player", late.Frame(h.now).Me(), 2)
 	h.logged(`msg="player dropped"`, `msg="player resumed"`)
-	h.told(h.enter("other"), hindcast.ReasonNoRoom)
+	h.pass(4 * second)
+	h.playing(h.enter(""))
 
 	h.guests = nil
-	h.pass(2 * second)
+	h.pass(10 * second)
+	h.told(h.enter("other"), hindcast.ReasonNoRoom)
+	h.pass(second)
 	h.playing(h.enter("other"))
 	equal(t, "rooms", h.rooms.Vitals().Rooms, 1)
 }
@@ -252,7 +256,7 @@ type drainable interface {
 }
 
 func TestDraining(t *testing.T) {
-	config := hindcast.ServerConfig{Timeout: second}
+	config := hindcast.ServerConfig{Timeout: second, Grace: 3 * second}
 	for name, open := range map[string]func(*hotel) drainable{
 		"rooms": func(h *hotel) drainable { return h.open(config, hindcast.RoomsConfig{}).rooms },
 		"server": func(h *hotel) drainable {
@@ -263,11 +267,14 @@ func TestDraining(t *testing.T) {
 	} {
 		for story, play := range map[string]func(*hotel, drainable){
 			"ends at once with nobody": func(_ *hotel, host drainable) { host.Drain(time.Minute) },
-			"does not wait for a lost player": func(h *hotel, host drainable) {
+			"waits out a lost player's grace": func(h *hotel, host drainable) {
 				h.freeze(h.enter(""))
 				h.pass(2 * second)
 				equal(h, "waiting seats", host.Vitals().Waiting, 1)
 				host.Drain(time.Minute)
+				h.pass(1900 * ms)
+				equal(h, "stopped early", h.due.IsZero(), false)
+				h.pass(200 * ms)
 			},
 			"ends with the last player": func(h *hotel, host drainable) {
 				c := h.enter("")
