@@ -33,8 +33,8 @@ type Config struct {
 type Journal interface {
 	// Begin comes before a tick.
 	Begin(*sim.Outside)
-	// Picked comes for each kind that is read of a rewound screen.
-	Picked(picks []view.Pick, exact bool)
+	// Picked comes for each kind of a rewound screen that is read, or is declared Rewound or Shared.
+	Picked(part view.Part, picks []view.Pick, exact bool)
 	// End comes after the tick.
 	End()
 }
@@ -74,12 +74,14 @@ type Match struct {
 	batch      gate.Batch
 	buffers    wire.Buffers
 	row        []int64
-	effects    []state.Pending // of the snapshot being written
+	effects    []state.Pending    // of the snapshot being written
+	picked     map[view.Part]bool // what the journals have of this tick's screens
+	picks      []view.Pick
 }
 
 // New starts a match.
 func New(config Config) *Match {
-	m := &Match{config: config, outside: sim.Outside{Role: config.Role, RewindOff: config.RewindOff}}
+	m := &Match{config: config, picked: map[view.Part]bool{}, outside: sim.Outside{Role: config.Role, RewindOff: config.RewindOff}}
 	m.Authority = sim.NewAuthority(config.Sim, m)
 	m.World = m.Authority.Sim.World
 	m.Encoder = replicate.NewEncoder(m.World, m.Authority.Sim)
@@ -125,10 +127,14 @@ func (m *Match) Tick(now time.Time) {
 	for _, p := range m.players {
 		m.prepare(p, now)
 	}
+	clear(m.picked)
 	for _, j := range m.journals {
 		j.Begin(&m.outside)
 	}
 	m.run()
+	if len(m.journals) > 0 {
+		m.pickUnread()
+	}
 	for _, j := range m.journals {
 		j.End()
 	}
@@ -201,13 +207,28 @@ func (m *Match) SetRewind(on bool, now time.Time) {
 	}
 }
 
+// pickUnread gives the journals the targets that the rules did not look at, so that whoever inspects
+// a shot in a re-run can.
+func (m *Match) pickUnread() {
+	screens := m.Authority.Sim.Views.Screens
+	for i := range screens {
+		for _, k := range m.World.Game.Kinds {
+			if (k.Rewound || k.Shared) && !m.picked[view.Part{Screen: i, Kind: k.Index}] {
+				m.picks, _ = m.Pick(m.picks[:0], k, &screens[i])
+			}
+		}
+	}
+}
+
 // Pick implements view.Picker.
 func (m *Match) Pick(picks []view.Pick, k *schema.Kind, s *view.Screen) (all []view.Pick, exact bool) {
 	if i, ok := slices.BinarySearchFunc(m.players, s.Seat.ID, func(p *Player, who state.Player) int { return cmp.Compare(p.ID, who) }); ok {
 		picks, exact = m.players[i].table.Pick(picks, k, s)
 	}
 	for _, j := range m.journals {
-		j.Picked(picks, exact)
+		part := view.Part{Screen: s.Number, Kind: k.Index}
+		m.picked[part] = true
+		j.Picked(part, picks, exact)
 	}
 	return picks, exact
 }

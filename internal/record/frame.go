@@ -39,8 +39,9 @@ type Intent struct {
 	Lead    int64
 }
 
-// A Rewind is what the server found on a player's screen.
+// A Rewind is what the server found of one kind on a player's screen. In format 1 it has every kind, and no Part.
 type Rewind struct {
+	Part  view.Part
 	Picks []view.Pick
 	Exact bool
 }

@@ -31,6 +31,10 @@ func (f *Frame) code(c coder, g *schema.Game, last *Frame) {
 	stored.List(c.Coder, &f.Happenings, maxItems, func(h *sim.Happening) { c.happening(h, g) })
 	c.intents(f, g, last.Intents)
 	stored.List(c.Coder, &f.Rewinds, maxItems, func(r *Rewind) {
+		if c.version > 1 {
+			stored.Number(c.Coder, &r.Part.Screen)
+			stored.Number(c.Coder, &r.Part.Kind)
+		}
 		c.Flags(&r.Exact)
 		stored.List(c.Coder, &r.Picks, maxItems, func(p *view.Pick) { c.pick(p, g, f.Tick) })
 	})

@@ -15,14 +15,14 @@ import (
 type Rerun struct {
 	sim     *sim.Authority
 	started sim.Role
-	rewinds []Rewind // those of this tick that are yet to be asked for
+	rewinds map[view.Part]Rewind // this tick's
 	joined  state.Player
 	result  Frame
 }
 
 // NewRerun returns a re-run of a recording by a game that is Rerunnable.
 func NewRerun(h *Header, game *schema.Game, bind func(*sim.Sim) sim.Rules) *Rerun {
-	r := &Rerun{started: h.Role}
+	r := &Rerun{started: h.Role, rewinds: map[view.Part]Rewind{}}
 	r.sim = sim.NewAuthority(sim.Config{Game: game, Settings: h.Settings, Bind: bind}, r)
 	return r
 }
@@ -44,7 +44,10 @@ func (r *Rerun) Run(f *Frame) (d *Difference, err error) {
 		if !ok {
 			return nil, fmt.Errorf("%w: tick %d has the wrong players", ErrDamaged, f.Tick)
 		}
-		r.rewinds = f.Rewinds
+		clear(r.rewinds)
+		for _, rewind := range f.Rewinds {
+			r.rewinds[rewind.Part] = rewind
+		}
 		r.sim.Run(out)
 	}
 	r.result.captureOutput(r.sim)
@@ -82,15 +85,11 @@ func clamped(l *schema.Layout, row []int64) []int64 {
 }
 
 // Pick implements view.Picker.
-func (r *Rerun) Pick(picks []view.Pick, _ *schema.Kind, _ *view.Screen) (all []view.Pick, exact bool) {
-	if len(r.rewinds) == 0 {
-		return picks, false
-	}
-	next := r.rewinds[0]
-	r.rewinds = r.rewinds[1:]
-	for _, p := range next.Picks {
+func (r *Rerun) Pick(picks []view.Pick, k *schema.Kind, s *view.Screen) (all []view.Pick, exact bool) {
+	rewind := r.rewinds[view.Part{Screen: s.Number, Kind: k.Index}]
+	for _, p := range rewind.Picks {
 		p.Kind = r.sim.Sim.World.Game.Kinds[p.Kind.Index]
 		picks = append(picks, p)
 	}
-	return picks, next.Exact
+	return picks, rewind.Exact
 }

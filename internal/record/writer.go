@@ -72,10 +72,10 @@ func (r *Writer) Begin(out *sim.Outside) {
 }
 
 // Picked implements match.Journal.
-func (r *Writer) Picked(picks []view.Pick, exact bool) {
+func (r *Writer) Picked(part view.Part, picks []view.Pick, exact bool) {
 	if !r.stopped() {
 		slot := reuse.Next(&r.frames[0].Rewinds)
-		*slot = Rewind{append(slot.Picks[:0], picks...), exact}
+		*slot = Rewind{part, append(slot.Picks[:0], picks...), exact}
 	}
 }
 

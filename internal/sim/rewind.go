@@ -23,6 +23,8 @@ type Moment struct {
 type Views struct {
 	// Rewinds counts the calls of Seen, and RewoundTicks sums their depths.
 	Rewinds, RewoundTicks int64
+	// Screens are those that this tick has asked for.
+	Screens []view.Screen
 
 	sim           *Sim
 	rewindOff     bool
@@ -129,6 +131,10 @@ func (v *Views) picture(asked Moment, screen view.Screen, r view.Rewound) (*view
 	}
 	if v.used == len(v.pictures) {
 		v.pictures = append(v.pictures, new(picture))
+	}
+	if screen.Seat != nil {
+		screen.Number = len(v.Screens)
+		v.Screens = append(v.Screens, screen)
 	}
 	p := v.pictures[v.used]
 	p.reset(v.sim, asked, screen, r)

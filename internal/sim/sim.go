@@ -122,6 +122,7 @@ func (s *Sim) OnServer(f func(*Authority)) {
 func (s *Sim) begin(intents []input.Intent) {
 	s.writer.SetNow(s.World.Now + 1)
 	s.Views.askedViewTime = false
+	s.Views.Screens = s.Views.Screens[:0]
 	s.Views.forget()
 	clear(s.Scope.counts)
 	for i, seat := range s.World.Seats {

@@ -23,7 +23,12 @@ type Screen struct {
 	Seat     *state.Seat
 	At       input.ViewTime
 	Fidelity Fidelity
+	// Number counts the screens that the rules asked for earlier in the tick.
+	Number int
 }
+
+// A Part names one kind on one of a tick's screens.
+type Part struct{ Screen, Kind int }
 
 // A Past builds pictures of earlier ticks, a kind at a time, on each side from what it has.
 type Past interface {
