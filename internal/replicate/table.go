@@ -31,6 +31,7 @@ type replica struct {
 	// The newest two samples that the client is known to hold, unless the slot is in step.
 	base, prev int64
 	twinsAt    int64 // the last snapshot that carried its twins
+	floats     floats
 	sent       int64 // the last snapshot that carried it and left others out
 }
 

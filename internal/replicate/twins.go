@@ -15,7 +15,7 @@ import (
 // as will do: a client that predicts an entity rightly has them already.
 const (
 	// twinShare is the part of a client's bytes that goes to the twins of what is still changing.
-	twinShare = 10
+	twinShare = 32
 	// twinBurstBits is how much of that share may be saved up, or spent ahead of time.
 	twinBurstBits = 1000 * 8
 	// settleAfter is how long an entity must rest for its twins to be sent outside the share.
@@ -49,6 +49,31 @@ func (x *twins) settle(t *Table, seq int64, fate link.Fate) {
 // twinsLost stands for twins that were sent and did not arrive.
 const twinsLost = none - 1
 
+// floats follows the floats that a client may see of an entity. Its other fields, some of which are
+// private, must not decide when twins are sent.
+type floats struct {
+	digest              uint64
+	followed            bool
+	lookedAt, changedAt int64 // ticks of snapshots
+	moving              bool  // they changed in each of the last two
+}
+
+// follow looks at a replica that a snapshot carries, given when any of its fields last changed.
+func (f *floats) follow(r *replica, rowChanged, tick int64) {
+	digest := f.digest
+	if !f.followed || rowChanged > f.lookedAt {
+		digest = r.Kind.Layout.DigestTwinned(r.entity.Row, r.Audience)
+	}
+	changed := !f.followed || digest != f.digest
+	f.moving = changed && f.followed && f.changedAt == f.lookedAt
+	if changed {
+		f.changedAt = tick
+	}
+	f.digest = digest
+	f.followed = true
+	f.lookedAt = tick
+}
+
 // need says how soon a client should have a replica's twins.
 type need uint8
 
@@ -64,12 +89,16 @@ const (
 
 func (t *Table) needsTwins(r *replica, disturbed bool) need {
 	w, e := t.enc.world, r.entity
-	changed, l := t.enc.changed[e.Index], e.Kind.Layout
-	predicted := r.Role == view.Predicted
-	switch {
-	case len(l.Twinned) == 0, r.twinsAt >= changed && !(predicted && disturbed):
+	l, predicted := e.Kind.Layout, r.Role == view.Predicted
+	if len(l.Twinned) == 0 || !predicted && !t.enc.rules.WasRead(e.Kind) && !e.Kind.Singleton {
 		return notNeeded
-	case !predicted && (!t.enc.rules.WasRead(e.Kind) && !e.Kind.Singleton || r.twinsAt == none && !l.HasTwins(e.Row, r.Audience)):
+	}
+	r.floats.follow(r, t.enc.changed[e.Index], w.Now)
+	changed := r.floats.changedAt
+	switch {
+	case r.twinsAt >= changed && !(predicted && disturbed):
+		return notNeeded
+	case !predicted && r.twinsAt == none && !l.HasTwins(e.Row, r.Audience):
 		return notNeeded
 	case predicted && (disturbed || r.twinsAt < 0):
 		return now
@@ -79,7 +108,7 @@ func (t *Table) needsTwins(r *replica, disturbed bool) need {
 		return notNeeded // it is dying away, and what is left is too small to see
 	case predicted:
 		return inTime
-	case changed < w.Now || e.Track.Sample(e.Track.Len()-2).Tick < changed-1:
+	case !r.floats.moving:
 		return now // it changed once, and is not on the move
 	}
 	return notNeeded

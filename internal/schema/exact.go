@@ -191,6 +191,18 @@ func (l *Layout) HasTwins(row []int64, a Audience) bool {
 	return slices.ContainsFunc(l.Twinned, func(i int) bool { return l.Columns[i].Audience <= a && row[l.Columns[i].Twin] != 0 })
 }
 
+// DigestTwinned returns a number that changes when an audience's floats with twins do.
+func (l *Layout) DigestTwinned(row []int64, a Audience) (digest uint64) {
+	for _, i := range l.Twinned {
+		if l.Columns[i].Audience <= a {
+			const odd = 0x9e3779b97f4a7c15
+			digest = (digest ^ math.Float64bits(l.Value(row, i))) * odd
+			digest ^= digest >> 32
+		}
+	}
+	return digest
+}
+
 // MaxTwinBits is the most that WriteTwins takes for one float.
 const MaxTwinBits = 1 + 6 + 6 + 1 + 63
 
