@@ -118,6 +118,7 @@ func (s *Setup[S, R]) Built(from Source) R {
 // change is void, and so are effects announced before the call. Entities stay, so remove and move
 // them in the same step.
 func (s *Setup[S, R]) Change(t *Tick, to S) {
+	simulation := t.writable("Change")
 	s.value.Edit(t, func(v *S) { *v = to })
-	t.sim.OnServer((*sim.Authority).ChangeMap)
+	simulation.OnServer((*sim.Authority).ChangeMap)
 }

@@ -18,8 +18,8 @@ const tickRate clock.Rate = 60
 
 // An Actor is a recorded entity as a game would declare it: a precision, and no hint to the codec.
 type Actor struct {
-	Pos geom.Vec3 `net:"step=1/8"`
-	Aim geom.Angles
+	Pos geom.Vec3   `net:"step=1/8"`
+	Aim geom.Angles `net:"step=360/65536"`
 }
 
 // A stage is a server's world whose one rule is to follow a recording, a frame to a tick.

@@ -100,7 +100,7 @@ func TestEachTransitionOfASeat(t *testing.T) {
 		"is expelled":              {steps: []step{end(admit.Violation), play}, heard: []string{left(admit.Violation)}},
 		"counts until the tick":    {steps: []step{kick}, count: headcount{playing: 1}},
 		"keeps the first reason":   {steps: []step{ban, kick, play}, heard: []string{left(admit.Banned)}},
-		"goes when the match ends": {steps: []step{func(s *sitting) { s.server.match.Authority.End("") }, play}},
+		"goes when the match ends": {steps: []step{func(s *sitting) { s.server.match.Authority.End("") }, play}, heard: []string{"left: match_ended"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			wait := grace

@@ -61,7 +61,7 @@ func TestADefinitionPastALimitIsRefused(t *testing.T) {
 		}
 	)
 	for want, define := range map[string]func(*hindcast.Game){
-		"the limit is 512":       func(g *hindcast.Game) { hindcast.NewKind[Wide](g) },
+		"the limit is 511":       func(g *hindcast.Game) { hindcast.NewKind[Wide](g) },
 		"more than 16384 values": func(g *hindcast.Game) { hindcast.NewMessage[Vast](g) },
 		"at most 32 Buttons":     func(g *hindcast.Game) { hindcast.NewInput[Buttons](g) },
 		"the limit is 128":       func(g *hindcast.Game) { hindcast.NewInput[Note](g) },
@@ -132,7 +132,7 @@ func TestATicksOutputIsBounded(t *testing.T) {
 	var emitted, sent, applied, groups int
 	effects := hindcast.NewEffect(things, func(*hindcast.Tick, *number, number) { applied++ })
 	start := when(g, func(t *hindcast.Tick) {
-		id, all := things.Spawn(t, number{}), make([]hindcast.Group, 20)
+		id, all := things.Spawn(t, number{}), make([]hindcast.Group, 16)
 		for i := range 70_000 {
 			if events.EmitTo(t, hindcast.Only(9), number{}) != 0 {
 				emitted++
@@ -143,7 +143,7 @@ func TestATicksOutputIsBounded(t *testing.T) {
 			if i < 5000 {
 				effects.Announce(t, id, number{})
 			}
-			all[i%20] = hindcast.Group(1 + i%20)
+			all[i%16] = hindcast.Group(1 + i%16)
 		}
 		t.SetGroups(1, all...)
 		for _, group := range all {

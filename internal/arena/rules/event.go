@@ -91,5 +91,5 @@ const (
 )
 
 func (a *Arena) cue(t *hindcast.Tick, kind CueKind, who hindcast.PlayerID, at geom.Vec3) {
-	a.Cues[kind].Emit(t, Cue{who, at})
+	a.Cues[kind].EmitTo(t, hindcast.Everyone, Cue{who, at}) // a spectator who returns is spawned by their bench, which nobody sees
 }

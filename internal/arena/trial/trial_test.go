@@ -18,7 +18,7 @@ import (
 // times a second. Every CPU must give the same. A change to the rules, the bots or the library's
 // timing gives another, which the failure prints.
 func TestStateHash(t *testing.T) {
-	const want = "c4a8cc2963cb41e9"
+	const want = "a0e7f472b73da318"
 	hash := fnv.New64a()
 	config := Config{Lab: lab.Config{Link: "rtt=80ms,jitter=10ms,loss=2%", Seed: 1}, Scenario: bot.Brawl, Players: 6,
 		Player: lab.PlayerConfig{FrameRate: 60, MouseRate: 125}, Rules: rules.Options{RoundTime: 4 * time.Second}}

@@ -116,7 +116,7 @@ func TestEventsReachTheirAudienceAtRenderTime(t *testing.T) {
 	d.edit(players[2], func(b *Body) { b.Pos.X = 100 })
 	d.tap(players[0])
 	d.Run(second)
-	for i, want := range []string{"[0 4]", "[0 1 3 4]", "[0 1 2]"} {
+	for i, want := range []string{"[0 4]", "[0 1 3 4]", "[0 2]"} {
 		var got []int
 		for j, e := range heard[i].events {
 			if got = append(got, e.Value.N); i > 0 && !(heard[i].at[2*j] >= float64(e.Tick) && heard[i].at[2*j+1] < float64(e.Tick)) {

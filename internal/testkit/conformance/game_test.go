@@ -90,7 +90,7 @@ func TestEveryTypeOfFieldIsRoundedClampedAndSent(t *testing.T) {
 
 	d := newDuel(t)
 	kind, event := hindcast.NewKind[All](d.game), hindcast.NewEvent[struct{ Look geom.Angles }](d.game)
-	d.start("rtt=100ms")
+	mistakes := d.startNotingMistakes()
 	var h hearing[struct{ Look geom.Angles }]
 	p := d.join(lab.PlayerConfig{Frame: h.frame(event)})
 	var id hindcast.ID
@@ -101,6 +101,7 @@ func TestEveryTypeOfFieldIsRoundedClampedAndSent(t *testing.T) {
 		equal(t, "the state on the server", got, want)
 	})
 	d.Run(second)
+	_ = mistakes.take(t, "All.Lost is out of range: it is NaN")
 	got, _ := kind.Get(p.View(), id)
 	equal(t, "the state drawn", got, want)
 	equal(t, "the event", h.events[0].Value.Look, want.Look)

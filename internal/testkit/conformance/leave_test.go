@@ -23,7 +23,9 @@ func TestOnLeaveRunsOnceForEachPlayerHoweverTheMatchEnds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			h := newHotel(t)
 			progress := hindcast.NewKind[Bang](h.game)
-			h.game.OnJoin(func(t *hindcast.Tick, j hindcast.Join) { progress.Spawn(t, Bang{10 * int(j.Who)}, hindcast.OwnedBy(j.Who)) })
+			h.game.OnJoin(func(t *hindcast.Tick, j hindcast.Join) {
+				progress.Spawn(t, Bang{10 * int(j.Who)}, hindcast.OwnedBy(j.Who))
+			})
 			var stored []int
 			h.game.OnLeave(func(t *hindcast.Tick, l hindcast.Leave) {
 				_, b := progress.OwnedBy(t, l.Who)
@@ -38,7 +40,6 @@ func TestOnLeaveRunsOnceForEachPlayerHoweverTheMatchEnds(t *testing.T) {
 			server.Kick(3, "at the last moment")
 			c.end(h, server)
 			h.pass(second)
-			_ = h.rooms.Close()
 			slices.Sort(stored)
 			equal(t, "the progress stored", fmt.Sprint(stored), "[10 20 30]")
 			want := []hindcast.Reason{c.why, c.why, hindcast.ReasonKicked}

@@ -52,7 +52,7 @@ func TestUntaggedFloatsDoTheArithmeticThatWasWritten(t *testing.T) {
 			p := d.join(lab.PlayerConfig{FrameRate: 10})
 			d.Run(*sumFor)
 			d.wantCorrections(0)
-			d.Server.Inspect(func(v *hindcast.View) {
+			d.order(func(v *hindcast.Tick) {
 				equal(t, "meters", meters.Len(v), 2)
 				for _, got := range meters.All(v) {
 					want := first
@@ -213,4 +213,62 @@ func TestAPredictionThatReadsRestingFloatsIsExact(t *testing.T) {
 		d.Run(20 * second)
 		d.wantCorrections(0)
 	}
+}
+
+func TestTheFirstReadOfARestingFloatIsNoCorrection(t *testing.T) {
+	type Portal struct{ Pos geom.Vec3 }
+	d := newDuel(t)
+	portals := hindcast.NewKind[Portal](d.game)
+	exit := geom.Vec3{X: 10.1, Y: 1.0 / 3}
+	d.game.OnStart(func(t *hindcast.Tick) { portals.Spawn(t, Portal{exit}) })
+	d.onFire(func(t *hindcast.Tick, b *Body, _ hindcast.Moment) {
+		for _, p := range portals.All(t) {
+			b.Pos = p.Pos
+		}
+	})
+	d.start("rtt=100ms")
+	p := d.join(lab.PlayerConfig{})
+	d.tap(p)
+	d.Run(2 * second)
+	equal(t, "the place", d.drawn(p).Pos, exit)
+	d.wantCorrections(0)
+}
+
+func TestManyRestingEntitiesAreSoonExactAndThenFree(t *testing.T) {
+	idle := func(spacing float64) (bytes int64) {
+		d := newDuel(t)
+		crates := hindcast.NewKind[Skater](d.game, hindcast.Shared)
+		d.game.OnStart(func(t *hindcast.Tick) {
+			for i := range 300 {
+				crates.Spawn(t, Skater{Pos: geom.Vec3{X: float64(i), Y: 1, Z: 1}.Scale(spacing)})
+			}
+		})
+		d.start("rtt=100ms")
+		p := d.join(lab.PlayerConfig{FrameRate: 10})
+		bytes = bytesDown(d.Match, p, 2*second)
+		rough := 0
+		for _, c := range crates.All(p.View()) {
+			if c.Pos.Y != spacing {
+				rough++
+			}
+		}
+		equal(t, "crates that are not yet exact", rough, 0)
+		d.wantCorrections(0)
+		return bytes
+	}
+	between(t, "bytes against those of whole numbers", float64(idle(0.1))/float64(idle(1)), 0.98, 1.02)
+}
+
+func TestALittleNondeterminismIsStillReported(t *testing.T) {
+	d := newDuel(t)
+	d.bodies.Step(func(t *hindcast.Tick, b *Body) {
+		b.Height += 0.01
+		if onServer(t) {
+			b.Height += 0.0005
+		}
+	})
+	d.start("rtt=100ms")
+	d.join(lab.PlayerConfig{})
+	d.Run(5 * second)
+	between(t, "corrections", d.Report().Corrections, 5, 400)
 }

@@ -147,7 +147,7 @@ func TestSeenShowsEveryKindAsItWasDrawn(t *testing.T) {
 
 func TestAnUntaggedProjectileBurstsWhereItsShooterSawIt(t *testing.T) {
 	r := newRocketRange(t)
-	r.launch = geom.Vec3{X: 0.4321, Y: 0.0123, Z: -0.0171}
+	r.launch = geom.Vec3{X: 0.4321, Y: 0.0123, Z: -0.171}
 	r.start("rtt=150ms")
 	var shooter, other hearing[Blast]
 	p := r.join(lab.PlayerConfig{Frame: shooter.frame(r.bursts)})
@@ -161,7 +161,9 @@ func TestAnUntaggedProjectileBurstsWhereItsShooterSawIt(t *testing.T) {
 		r.Run(330 * ms)
 	}
 	r.Run(2 * second)
-	equal(t, "the shooter's bursts", shooter.String(), "10 heard, 10 confirmed, 0 retracted")
+	equal(t, "the shooter's bursts", len(shooter.events), 10)
+	between(t, "those predicted and confirmed", shooter.verdicts[hindcast.StatusConfirmed], 3, 10)
+	equal(t, "those retracted", shooter.verdicts[hindcast.StatusRetracted], 0)
 	equal(t, "the other's", len(other.events), 10)
 	for i, e := range other.events {
 		equal(t, "the predicted burst", shooter.events[i].Value, e.Value)

@@ -273,7 +273,7 @@ func TestABeamIsJudgedByTheFrameOnScreenAtEachTick(t *testing.T) {
 }
 
 type Mark struct {
-	Pos   geom.Vec2
+	Pos   geom.Vec2 `net:"step=1/1024"`
 	Value int
 	Label string `net:"max=20"`
 }

@@ -29,14 +29,17 @@ type rinkPlan struct {
 	players int
 	// direct has the stick set the velocity, where otherwise it accelerates against drag.
 	direct, flying, shared bool
-	// pucks is how many Shared entities swing about the middle.
-	pucks int
+	// pucks is how many Shared entities swing about the middle, and crates how many lie still.
+	pucks, crates int
 }
+
+type shoveOrder struct{ Pucks bool }
 
 type rink struct {
 	*lab.Match
 	players []*lab.Player
-	shove   func()
+	// shove has the server push every skater, or every puck.
+	shove func(pucks bool)
 }
 
 func newRink[T Skater | SteppedSkater](plan rinkPlan) *rink {
@@ -62,7 +65,11 @@ func newRink[T Skater | SteppedSkater](plan rinkPlan) *rink {
 		*v = T(s)
 	})
 	pucks := hindcast.NewKind[T](g, hindcast.Shared)
+	crates := hindcast.NewKind[T](g, hindcast.Shared)
 	g.OnStart(func(t *hindcast.Tick) {
+		for i := range plan.crates {
+			crates.Spawn(t, T(Skater{Pos: geom.Vec3{X: float64(i) / 7, Y: 0.1, Z: 0.3}}))
+		}
 		for i := range plan.pucks {
 			pucks.Spawn(t, T(Skater{Pos: geom.Vec3{X: 3.3 + float64(i)}, Vel: geom.Vec3{Y: 2.1}}))
 		}
@@ -73,15 +80,19 @@ func newRink[T Skater | SteppedSkater](plan rinkPlan) *rink {
 		s.Pos = s.Pos.AddScaled(s.Vel, t.Dt())
 		*v = T(s)
 	})
-	shove := hindcast.NewRequest(g, func(t *hindcast.Tick, _ hindcast.PlayerID, _ struct{}) {
-		skaters.Each(t, func(_ hindcast.ID, v *T) {
+	shove := hindcast.NewRequest(g, func(t *hindcast.Tick, _ hindcast.PlayerID, o shoveOrder) {
+		kind := skaters
+		if o.Pucks {
+			kind = pucks
+		}
+		kind.Each(t, func(_ hindcast.ID, v *T) {
 			s := Skater(*v)
 			s.Vel.X += 1.2345
 			*v = T(s)
 		})
 	})
 	r := &rink{Match: must(lab.New(g, lab.Config{Link: plan.link, Seed: 1}))}
-	r.shove = func() { _ = shove.Post(r.Server, struct{}{}) }
+	r.shove = func(pucks bool) { _ = shove.Post(r.Server, shoveOrder{pucks}) }
 	for i := range plan.players {
 		chance := rand.New(rand.NewPCG(uint64(i), 0))
 		r.players = append(r.players, must(r.Join(lab.PlayerConfig{FrameRate: 20, Frame: func(p *lab.Player, _ *hindcast.View) {
@@ -102,6 +113,7 @@ func TestAGameWithNoPrecisionTagsCostsLittleMore(t *testing.T) {
 		"direct":         {link: "rtt=100ms", direct: true},
 		"drag":           {link: "rtt=100ms"},
 		"flying, lossy":  {link: "rtt=150ms,jitter=20ms,loss=5%", flying: true},
+		"shared crates":  {link: "rtt=100ms", direct: true, crates: 200},
 		"shared pucks":   {link: "rtt=100ms", pucks: 4},
 		"shared skaters": {link: "rtt=100ms,loss=5%", shared: true},
 	} {
@@ -121,10 +133,17 @@ func TestAGameWithNoPrecisionTagsCostsLittleMore(t *testing.T) {
 
 func TestADisturbanceCostsNoMoreCorrectionsThanWithTags(t *testing.T) {
 	for name, disturb := range map[string]func(*rink){
-		"an edit by the server": func(r *rink) { r.shove() },
-		"late commands":         func(r *rink) { drop(r.players[0], true, 20) },
+		"an edit by the server":      func(r *rink) { r.shove(false) },
+		"an edit of a shared entity": func(r *rink) { r.shove(true) },
+		"many edits": func(r *rink) {
+			for i := range 10 {
+				r.shove(i%2 == 0)
+				r.Run(130 * ms)
+			}
+		},
+		"late commands": func(r *rink) { drop(r.players[0], true, 20) },
 		"an edit, and then loss": func(r *rink) {
-			r.shove()
+			r.shove(false)
 			drop(r.players[0], false, 4)
 		},
 	} {
@@ -137,7 +156,7 @@ func TestADisturbanceCostsNoMoreCorrectionsThanWithTags(t *testing.T) {
 				}
 				return r.Report().Corrections
 			}
-			plan := rinkPlan{link: "rtt=150ms", players: 2, pucks: 1}
+			plan := rinkPlan{link: "rtt=150ms", players: 2, pucks: 1, crates: 30}
 			got, base := corrections(newRink[Skater](plan)), corrections(newRink[SteppedSkater](plan))
 			t.Logf("%d corrections against %d", got, base)
 			between(t, "corrections", got, 1, base)

@@ -32,9 +32,6 @@ type fair struct {
 	verdicts *hindcast.Event[Verdict]
 	chat     *hindcast.Message[Chat]
 	orders   *hindcast.Request[Order]
-
-	// noted, if set, is told what each note is about.
-	noted func(topic string)
 }
 
 func newFair() *fair {
@@ -100,9 +97,6 @@ func (f *fair) note(t *hindcast.Tick, topic string, values ...any) {
 	f.tally.Edit(t, func(tally *Tally) {
 		tally.Sum = crc32.Update(tally.Sum, crc32.IEEETable, []byte(topic+spell(values)))
 		tally.Notes++
-		if f.noted != nil {
-			f.noted(topic)
-		}
 	})
 }
 

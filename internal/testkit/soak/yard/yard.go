@@ -108,7 +108,7 @@ const (
 )
 
 // A Flaw breaks one of the library's promises, to show that a check notices. Games that differ only
-// in their flaws, Unrewound aside, admit each other's clients.
+// in their flaws admit each other's clients.
 type Flaw int
 
 // The flaws.
@@ -116,7 +116,7 @@ const (
 	Sound        Flaw = iota
 	StuckAim          // the rules undo every turn
 	ClientDrifts      // clients add a little to each step
-	Unrewound         // drones are judged where they are now
+	Unrewound         // shots meet the world as it is now
 	DoublePress       // each shot runs twice
 	Sprint            // bodies move ten times too fast
 	Unrepeatable      // drones start from the wall clock
@@ -147,14 +147,10 @@ type Game struct {
 // New defines the game. The watcher may be nil.
 func New(watcher Watcher, flaw Flaw) *Game {
 	def := hindcast.NewGame("yard")
-	rewound := hindcast.Rewound
-	if flaw == Unrewound {
-		rewound = hindcast.Priority(1)
-	}
 	g := &Game{Game: def, watcher: watcher, flaw: flaw,
 		Input:   hindcast.NewInput[Input](def),
 		Bodies:  hindcast.NewKind[Body](def, hindcast.Rewound),
-		Drones:  hindcast.NewKind[Drone](def, rewound, hindcast.Within(side)),
+		Drones:  hindcast.NewKind[Drone](def, hindcast.Rewound, hindcast.Within(side)),
 		Mines:   hindcast.NewKind[Mine](def, hindcast.GroupOnly),
 		Rockets: hindcast.NewKind[Rocket](def, hindcast.Projectile),
 		Balls:   hindcast.NewKind[Ball](def, hindcast.Shared),
@@ -236,9 +232,13 @@ func (g *Game) press(t *hindcast.Tick, b *Body) {
 	in := g.Input.Of(t)
 	for button, state := range [Buttons]hindcast.Button{in.Fire, in.Drop, in.Throw} {
 		for click := range state.Presses() {
-			g.act(t, b, Button(button), t.Seen(click))
+			seen := t.Seen(click)
+			if g.flaw == Unrewound {
+				seen = t.Past(0)
+			}
+			g.act(t, b, Button(button), seen)
 			if g.flaw == DoublePress {
-				g.act(t, b, Button(button), t.Seen(click))
+				g.act(t, b, Button(button), seen)
 			}
 		}
 	}
