@@ -54,6 +54,8 @@ type Mirror struct {
 	row      []int64
 	store    history.Store
 	values   int64
+
+	lateTwinsAt int64 // the last snapshot with the first twins of an entity that had come without them
 }
 
 // NewMirror returns an empty mirror, which keeps samples for as long as the server could rewind to them.

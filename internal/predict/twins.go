@@ -5,6 +5,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/view"
 )
 
 // A snapshot has floats in steps, and now and then their twins too. Between those times a client goes
@@ -20,6 +21,9 @@ func (m *Mirror) Twins(from *bits.Reader, slot int) {
 		return
 	}
 	r := m.slots[slot]
+	if len(r.exact) == 0 && r.Role != view.Predicted && r.FirstSnapshot < m.Tick {
+		m.lateTwinsAt = m.Tick
+	}
 	r.exact = append(r.exact[:0], r.Samples.Newest().Row...)
 	r.exactAt = m.Tick
 	r.Kind.Layout.ReadTwins(from, r.exact, r.Audience)
@@ -39,7 +43,8 @@ func (m *Mirror) best(r *Replica, ours []int64) (row []int64, rough bool) {
 		case l.Columns[i].Audience > r.Audience:
 		case sent && r.exactAt == m.Tick:
 			m.row[twin] = r.exact[twin]
-		case ours != nil && ours[i] == newest[i]:
+		// Twins may have come in a snapshot that a newer one overtook, and are better than none.
+		case ours != nil && ours[i] == newest[i] && !(sent && r.rough && ours[twin] == 0):
 			m.row[twin] = ours[twin]
 		case sent:
 			m.row[twin] = r.exact[twin]
@@ -76,7 +81,18 @@ func firstDifference(l *schema.Layout, ours, theirs []int64, a schema.Audience, 
 
 // slack is roughSteps while any prediction started from a guess, and else 0.
 func (p *Predictor) slack() int64 {
-	if slices.ContainsFunc(p.mirror.Replicas, func(r *Replica) bool { return r.rough && r.Current() }) {
+	// The server sends a kind's twins once a step has read it, so the first to do so had only its steps.
+	if p.mirror.lateTwinsAt > p.confirmed {
+		for _, r := range p.mirror.Replicas {
+			active := r.changed > p.confirmed || r.exactAt > p.confirmed
+			r.rough = r.rough || active && r.Role == view.Predicted && len(r.Kind.Layout.Twinned) > 0
+		}
+	}
+	guessing := func(r *Replica) bool {
+		settled := r.changed <= r.exactAt && r.exactAt <= p.confirmed
+		return r.rough && r.Current() && !settled
+	}
+	if slices.ContainsFunc(p.mirror.Replicas, guessing) {
 		return roughSteps
 	}
 	return 0

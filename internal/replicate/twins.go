@@ -100,10 +100,10 @@ func (t *Table) needsTwins(r *replica, disturbed bool) need {
 		return notNeeded
 	case !predicted && r.twinsAt == none && !l.HasTwins(e.Row, r.Audience):
 		return notNeeded
+	case r.twinsAt < changed && w.Now-changed >= w.Rate.Ticks(settleAfter):
+		return settled
 	case predicted && (disturbed || r.twinsAt < 0):
 		return now
-	case w.Now-changed >= w.Rate.Ticks(settleAfter):
-		return settled
 	case predicted && t.enc.entries[r.slot].Op == wire.OpSame:
 		return notNeeded // it is dying away, and what is left is too small to see
 	case predicted:
