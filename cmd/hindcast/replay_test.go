@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -57,6 +58,20 @@ func recordedOtherRules(t *testing.T) []byte {
 	return file.Bytes()
 }
 
+// recordedInFormat1 is a second of the arena, as commit e3615ca recorded it.
+func recordedInFormat1(t *testing.T) []byte {
+	t.Helper()
+	text, err := os.ReadFile("testdata/format1.base64")
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, err := base64.StdEncoding.DecodeString(string(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
 func savedRecording(t *testing.T, data []byte) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "brawl.hcr")
@@ -79,6 +94,7 @@ func TestReplayJSON(t *testing.T) {
 		"cut":         {file: whole[:len(whole)*3/4], leastTicks: 120},
 		"damaged":     {file: damaged, failure: "damaged"},
 		"other rules": {file: recordedOtherRules(t), failure: "not re-run"},
+		"format 1":    {file: recordedInFormat1(t), failure: "the library has changed"},
 		"text":        {file: []byte("hello"), failure: "not a Hindcast recording"},
 	} {
 		var out bytes.Buffer
@@ -242,6 +258,13 @@ func TestReplayInChromium(t *testing.T) {
 	if errors := p.Errors(); len(errors) > 0 {
 		t.Errorf("the console has %q", errors)
 	}
+}
+
+func TestAnOlderRecordingIsWatchedInChromium(t *testing.T) {
+	browsertest.Require(t)
+	p := browsertest.Open(t, "about:blank")
+	p.Do(chromedp.EmulateViewport(560, 315), chromedp.Navigate(startViewer(t, recordedInFormat1(t))))
+	p.Wait("globalThis.viewerStatus && (s => s.Tick > 10 && s.Survey.includes('library has changed'))(viewerStatus())")
 }
 
 func TestReplayOfAKilledServer(t *testing.T) {

@@ -100,15 +100,30 @@ func link(ctx context.Context, dir, pkg string) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-// smaller turns inlining off in what the password library links and hardly runs, such as curves
-// that Hindcast does not use. That takes about 50 kB off the download.
-const smaller = "-gcflags=filippo.io/nistec/...=-l -gcflags=github.com/bytemare/...=-l -gcflags=math/big=-l"
+// cold are the packages in which a page spends little time, such as curves that the password library
+// links and Hindcast does not use. Building them without inlining takes about 90 kB off the download.
+var cold = []string{
+	"context", "encoding/...", "fmt", "log/...", "math/big", "net/...", "os", "reflect",
+	"filippo.io/...", "github.com/bytemare/...", "github.com/flynn/...", "github.com/gtank/...",
+	ours + "transport/...", ours + "internal/conn/...",
+	ours + "internal/arena/app", ours + "internal/arena/shell/...", ours + "internal/arena/sound", ours + "internal/arena/ui",
+}
+
+const ours = "github.com/hindcast/hindcast/"
+
+func goFlags() string {
+	flags := []string{"-trimpath", "-buildvcs=false"}
+	for _, pattern := range cold {
+		flags = append(flags, "-gcflags="+pattern+"=-l")
+	}
+	return strings.Join(flags, " ")
+}
 
 // goCommand runs go for WebAssembly, whatever flags and workspace the user has set for other work.
 func goCommand(ctx context.Context, dir string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK=off", "GOFLAGS=-trimpath -buildvcs=false "+smaller)
+	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK=off", "GOFLAGS="+goFlags())
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
