@@ -144,9 +144,7 @@ func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.T
 	return c, nil
 }
 
-const clientMisuse = "hindcast: a Client was called from inside its own rules or OnMisprediction, and would wait for ever"
-
-func (c *Client) locked(f func()) { c.guard.Do(clientMisuse, f) }
+func (c *Client) locked(f func()) { c.guard.Do(host.OfClient, f) }
 
 // Update reads the endpoint, reconciles, predicts the ticks that are due and sends. It returns when
 // it should next be called, or the zero time once the client is closed.
@@ -230,7 +228,7 @@ func (c *Client) Run(ctx context.Context) error {
 
 // Close tells the server that the player has left, and closes the endpoint.
 func (c *Client) Close() error {
-	c.guard.Lock(clientMisuse)
+	c.guard.Lock(host.OfClient)
 	defer c.guard.Unlock()
 	c.core.Close()
 	return c.endpoint.Close()
@@ -238,7 +236,7 @@ func (c *Client) Close() error {
 
 // State says how far the client is connected.
 func (c *Client) State() State {
-	c.guard.Lock(clientMisuse)
+	c.guard.Lock(host.OfClient)
 	defer c.guard.Unlock()
 	switch {
 	case c.core.Dial.State() == dial.Closed:
@@ -253,7 +251,7 @@ func (c *Client) State() State {
 
 // Err returns why the client is closed or trying to reconnect, as a [Disconnect], and otherwise nil.
 func (c *Client) Err() error {
-	c.guard.Lock(clientMisuse)
+	c.guard.Lock(host.OfClient)
 	defer c.guard.Unlock()
 	if e := c.core.Dial.Ending(); e.Reason != admit.None {
 		return disconnect(e)
@@ -263,7 +261,7 @@ func (c *Client) Err() error {
 
 // Tune changes the client's tuning at once.
 func (c *Client) Tune(t Tuning) {
-	c.guard.Lock(clientMisuse)
+	c.guard.Lock(host.OfClient)
 	defer c.guard.Unlock()
 	c.core.Tune(t.internal())
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/host"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/wire"
@@ -66,7 +67,7 @@ func (in *Input[T]) For(t *Tick, who PlayerID) T {
 // Report gives a client one report of a device, which happened at the given time. The function is
 // handed the input as last reported, and changes what has changed.
 func (in *Input[T]) Report(c *Client, at time.Time, change func(*T)) {
-	c.reporting.Do("hindcast: Input.Report was called from inside Input.Report, and would wait for ever", func() {
+	c.reporting.Do(host.OfReports, func() {
 		s := poolOf[T](c.reports, in.part).reader
 		change(&s.value)
 		c.locked(func() { in.fold(c, at, s) })

@@ -52,7 +52,7 @@ type Stats struct {
 
 // Stats returns the client's measurements.
 func (c *Client) Stats() Stats {
-	c.guard.Lock(clientMisuse)
+	c.guard.Lock(host.OfClient)
 	defer c.guard.Unlock()
 	live, n := c.core.Live(), &c.core.Counters
 	down, up := c.core.Dial.Bytes()

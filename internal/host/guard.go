@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// selfWait is how long a call made from under one guard waits for another, before it is taken to be
+// selfWait is how long a call made from under one guard waits for another of its sort, before it is taken to be
 // waiting for itself. Go cannot say who holds a lock, and no tick of another match lasts so long.
 const selfWait = time.Second
 
@@ -16,10 +16,27 @@ const selfWait = time.Second
 // a panic that says so, where a mutex would hang.
 type Guard struct{ mu sync.Mutex }
 
-// Lock takes the lock, for code that runs none of the game's. misuse is what to panic with.
-func (g *Guard) Lock(misuse string) {
+// A Sort says what a guard belongs to. Code under a guard of one sort may wait for one of another
+// for as long as it takes, as Input.Report does while its client builds a large map.
+type Sort uint8
+
+// The sorts.
+const (
+	OfServer Sort = iota
+	OfClient
+	OfReports
+)
+
+var misuses = [...]string{
+	OfServer:  "hindcast: a Server was called from inside its own rules, Admit or Inspect, and would wait for ever; rules have the Tick",
+	OfClient:  "hindcast: a Client was called from inside its own rules or OnMisprediction, and would wait for ever",
+	OfReports: "hindcast: Input.Report was called from inside Input.Report, and would wait for ever",
+}
+
+// Lock takes the lock, for code that runs none of the game's.
+func (g *Guard) Lock(sort Sort) {
 	if !g.mu.TryLock() {
-		g.wait(misuse)
+		g.wait(sort)
 	}
 }
 
@@ -27,33 +44,48 @@ func (g *Guard) Lock(misuse string) {
 func (g *Guard) Unlock() { g.mu.Unlock() }
 
 // Do runs f, which may run the game's code, under the lock.
-func (g *Guard) Do(misuse string, f func()) {
-	g.Lock(misuse)
+func (g *Guard) Do(sort Sort, f func()) {
+	g.Lock(sort)
 	defer g.Unlock()
-	guarded(f)
+	switch sort {
+	case OfServer:
+		inServer(f)
+	case OfClient:
+		inClient(f)
+	case OfReports:
+		inReports(f)
+	}
 }
 
-// guarded leaves its name on the stack, for wait to find.
-//
-//go:noinline
-func guarded(f func()) { f() }
+// Each of these leaves its name on the stack, for under to find.
 
-func (g *Guard) wait(misuse string) {
-	if !underGuard() {
+//go:noinline
+func inServer(f func()) { f() }
+
+//go:noinline
+func inClient(f func()) { f() }
+
+//go:noinline
+func inReports(f func()) { f() }
+
+func (g *Guard) wait(sort Sort) {
+	if !under(sort) {
 		g.mu.Lock()
 		return
 	}
 	const pause = 50 * time.Microsecond
 	for start := time.Now(); !g.mu.TryLock(); time.Sleep(pause) {
 		if time.Since(start) > selfWait {
-			panic(misuse)
+			panic(misuses[sort])
 		}
 	}
 }
 
-func underGuard() bool {
+// under reports whether the caller holds some guard of a sort.
+func under(sort Sort) bool {
 	var callers [256]uintptr
-	entry := reflect.ValueOf(guarded).Pointer()
+	marks := [...]func(func()){OfServer: inServer, OfClient: inClient, OfReports: inReports}
+	entry := reflect.ValueOf(marks[sort]).Pointer()
 	return slices.ContainsFunc(callers[:runtime.Callers(2, callers[:])], func(pc uintptr) bool {
 		return runtime.FuncForPC(pc-1).Entry() == entry
 	})

@@ -63,9 +63,7 @@ func (s *Server) Update(now time.Time) (next time.Time) {
 	return next
 }
 
-func (s *Server) locked(f func()) {
-	s.guard.Do("hindcast: a Server was called from inside its own rules, Admit or Inspect, and would wait for ever; rules have the Tick", f)
-}
+func (s *Server) locked(f func()) { s.guard.Do(OfServer, f) }
 
 func (s *Server) update(now time.Time) (next time.Time) {
 	switch {
