@@ -29,6 +29,8 @@ type rinkPlan struct {
 	players int
 	// direct has the stick set the velocity, where otherwise it accelerates against drag.
 	direct, flying, shared bool
+	// steady players hold the stick as they first did, and wary ones read each other.
+	steady, wary bool
 	// pucks is how many Shared entities swing about the middle, and crates how many lie still.
 	pucks, crates int
 }
@@ -60,6 +62,9 @@ func newRink[T Skater | SteppedSkater](plan rinkPlan) *rink {
 		} else {
 			s.Vel = s.Vel.AddScaled(push, 20*t.Dt()).Scale(0.95)
 			s.Stamina += geom.Mul(0.5-push.Len(), t.Dt())
+		}
+		if plan.wary && skaters.Len(t) > plan.players {
+			s.Vel = geom.Vec3{}
 		}
 		s.Pos = s.Pos.AddScaled(s.Vel, t.Dt())
 		*v = T(s)
@@ -100,7 +105,10 @@ func newRink[T Skater | SteppedSkater](plan rinkPlan) *rink {
 			if plan.flying {
 				push.Z = chance.Float64() - 0.5
 			}
-			if chance.IntN(10) == 0 {
+			if plan.wary && chance.IntN(2) == 0 {
+				push = geom.Vec3{}
+			}
+			if chance.IntN(10) == 0 && !(plan.steady && p.Counted()) {
 				input.Report(p.Client, p.Now(), func(in *Stick) { in.Push = push })
 			}
 		}})))
@@ -111,6 +119,8 @@ func newRink[T Skater | SteppedSkater](plan rinkPlan) *rink {
 func TestAGameWithNoPrecisionTagsCostsLittleMore(t *testing.T) {
 	for name, plan := range map[string]rinkPlan{
 		"direct":         {link: "rtt=100ms", direct: true},
+		"steady":         {link: "rtt=100ms", direct: true, steady: true},
+		"stop and go":    {link: "rtt=100ms", direct: true, wary: true},
 		"drag":           {link: "rtt=100ms"},
 		"flying, lossy":  {link: "rtt=150ms,jitter=20ms,loss=5%", flying: true},
 		"shared crates":  {link: "rtt=100ms", direct: true, crates: 200},
@@ -125,7 +135,13 @@ func TestAGameWithNoPrecisionTagsCostsLittleMore(t *testing.T) {
 			got, base := plain.Report(), stepped.Report()
 			t.Logf("%.0f B/s against %.0f; %d corrections against %d", got.DownBytesPerS, base.DownBytesPerS, got.Corrections, base.Corrections)
 			equal(t, "players", got.Players, 16)
-			between(t, "bytes down against the tagged game's", got.DownBytesPerS/base.DownBytesPerS, 0.8, 1.3)
+			limit := 1.3
+			if plan.steady {
+				// Rounding each tick makes a steady speed a whole number of steps, which is coded in almost
+				// no bits. The true speed is not, so this is the dearest case.
+				limit = 1.5
+			}
+			between(t, "bytes down against the tagged game's", got.DownBytesPerS/base.DownBytesPerS, 0.8, limit)
 			between(t, "corrections", got.Corrections, 0, base.Corrections*11/10)
 		})
 	}
