@@ -44,7 +44,7 @@ func (m *Mirror) best(r *Replica, ours []int64) (row []int64, rough bool) {
 		case sent && r.exactAt == m.Tick:
 			m.row[twin] = r.exact[twin]
 		// Twins may have come in a snapshot that a newer one overtook, and are better than none.
-		case ours != nil && ours[i] == newest[i] && !(sent && r.rough && ours[twin] == 0):
+		case ours != nil && ours[i] == newest[i] && (ours[twin] != 0 || !r.rough || !sent):
 			m.row[twin] = ours[twin]
 		case sent:
 			m.row[twin] = r.exact[twin]

@@ -96,7 +96,7 @@ func (t *Table) needsTwins(r *replica, disturbed bool) need {
 	r.floats.follow(r, t.enc.changed[e.Index], w.Now)
 	changed := r.floats.changedAt
 	switch {
-	case r.twinsAt >= changed && !(predicted && disturbed):
+	case r.twinsAt >= changed && (!predicted || !disturbed):
 		return notNeeded
 	case !predicted && r.twinsAt == none && !l.HasTwins(e.Row, r.Audience):
 		return notNeeded

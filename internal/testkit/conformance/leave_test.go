@@ -43,7 +43,11 @@ func TestOnLeaveRunsOnceForEachPlayerHoweverTheMatchEnds(t *testing.T) {
 			slices.Sort(stored)
 			equal(t, "the progress stored", fmt.Sprint(stored), "[10 20 30]")
 			want := []hindcast.Reason{c.why, c.why, hindcast.ReasonKicked}
-			equal(t, "the reasons", fmt.Sprint(slices.Sorted(slices.Values(h.left))), fmt.Sprint(slices.Sorted(slices.Values(want))))
+			slices.Sort(want)
+			slices.Sort(h.left)
+			if !slices.Equal(h.left, want) {
+				t.Errorf("the reasons are %v, want %v", h.left, want)
+			}
 		})
 	}
 }

@@ -108,7 +108,7 @@ func newRink[T Skater | SteppedSkater](plan rinkPlan) *rink {
 			if plan.wary && chance.IntN(2) == 0 {
 				push = geom.Vec3{}
 			}
-			if chance.IntN(10) == 0 && !(plan.steady && p.Counted()) {
+			if chance.IntN(10) == 0 && (!plan.steady || !p.Counted()) {
 				input.Report(p.Client, p.Now(), func(in *Stick) { in.Push = push })
 			}
 		}})))
