@@ -50,7 +50,8 @@ func (m *Mismatch) Error() string {
 // The rules run once for each tick, just as they did on the server, with the same [Tick.Seen], so
 // whatever they log or count is had again. It does not disturb [Replay.View].
 //
-// Mismatches are not an error. With an error, the result covers the ticks before it.
+// Mismatches are not an error. With an error, the result covers the ticks before it. A recording that
+// cannot be re-run gives [ErrOtherRules] or [ErrOtherLibrary].
 func (r *Replay) Verify(ctx context.Context) (Verification, error) {
 	v, _, err := r.rerun(ctx, 1, false)
 	return v, err

@@ -25,13 +25,18 @@
 // # Fields
 //
 // A struct may hold bools, integers, floats, strings, an [ID] or a [PlayerID], the vectors, angles
-// and quaternions of package geom, and arrays and structs of these. Every field is exported. After
-// each step a value is rounded to its precision and clamped to its range, on both sides alike, and
-// a NaN leaves the field as it was. A `net` tag has a list of these, and a struct or array passes
-// its own on to what it holds:
+// and quaternions of package geom, and arrays and structs of these. Every field is exported.
 //
-//	step=1/64     a float's precision; 1/1024 by default. Angles have 1/65536 of a turn.
-//	min=0, max=9  a number's range, narrowed to whole steps; a string needs max, its length in bytes
+// A float with no tag keeps every bit in the rules, except that one which dies away below 1e-9 becomes
+// zero. Other players draw it in steps of 1/1024, or for an angle 1/65536 of a turn. An aim, and a float
+// of the input whose range is at most 1,024, are always in such steps.
+//
+// A `net` tag has a list of these, and a struct or array passes its own on to what it holds. After
+// each step a value is rounded and clamped as its tags say, on both sides alike. A tag that is
+// misspelt or malformed is an error from [NewServer] and [NewClient].
+//
+//	step=1/64     rounds a float, which saves bytes; an angle's only step is 360/65536
+//	min=0, max=9  a number's range, narrowed to any step; a string needs max, its length in bytes
 //	snap, blend   floats are interpolated and integers are not, unless tagged otherwise
 //	owner         sent to the entity's owner only; others read zero
 //	group         sent to the owner and to the entity's group
@@ -39,6 +44,11 @@
 //	aim           the geom.Angles that the owner's [Look] turns
 //	position      the vector that says where the entity is; by default the first
 //	keep          in an input, keeps its value when the player's commands stop
+//
+// # Hiding
+//
+// [Within], [Kind.Filter], [OwnerOnly], [GroupOnly] and [NeverSent] keep an entity from some players.
+// What it does is hidden with it: see [Event.Emit].
 //
 // # Running a match
 //
@@ -54,4 +64,6 @@
 // # Testing
 //
 // Package lab runs a game's server and clients on simulated links, in virtual time.
+// [ServerConfig.OnMistake] is told of what the rules asked for and could not have, and in the lab that
+// fails the test.
 package hindcast

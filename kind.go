@@ -10,6 +10,7 @@ import (
 
 // An ID names one entity for the whole of a match, on every machine. It is never reused, and a
 // predicted spawn has from the start the ID that the server will give it. Zero is no entity.
+// Do not take the order of IDs for the order of spawns.
 type ID uint64
 
 // A Kind is one type of entity, whose state is a T.

@@ -36,7 +36,7 @@ func NewRequest[T any](g *Game, handle func(t *Tick, from PlayerID, v T)) *Reque
 	return &Request[T]{p, add(g, &g.def.Requests, p.layout)}
 }
 
-// Send queues a request to the server.
+// Send queues a request to the server. A value that its fields cannot hold is an error.
 func (r *Request[T]) Send(c *Client, v T) (err error) {
 	c.locked(func() {
 		var row []int64
@@ -86,7 +86,8 @@ func NewMessage[T any](g *Game) *Message[T] {
 	return &Message[T]{p, add(g, &g.def.Messages, p.layout)}
 }
 
-// Send sends a message from the server. On a client it sends nothing.
+// Send sends a message from the server. On a client it sends nothing. A value that its fields cannot
+// hold is an error, and so is [Others] from an entity that nobody can be sent.
 func (m *Message[T]) Send(t *Tick, to Audience, v T) error {
 	row, err := wholeRow(t.pools, m.part, &v)
 	err = cmp.Or(to.check(t.writable("Message.Send"), m.part), err)

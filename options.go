@@ -36,7 +36,8 @@ var (
 
 // Within sends an entity only to players within a radius of it, and goes on sending it up to a tenth
 // further. A player is where the entity that they [Tick.Watch] is, or else their body: their oldest
-// entity of the first kind with a position that they owned. The search is fastest when X and Y are the level axes.
+// entity of the first kind with a position that they owned. The search is fastest when X and Y are
+// the level axes.
 func Within(radius float64) KindOption {
 	return KindOption{set: schema.KindOptions{Radius: radius}, within: true}
 }

@@ -17,7 +17,7 @@ const (
 	ReasonKicked = Reason(admit.Kicked)
 	// ReasonBanned: [ServerConfig.Admit] refused the player.
 	ReasonBanned = Reason(admit.Banned)
-	// ReasonFull: the match has its most players.
+	// ReasonFull: the match has its most players, counting those who may still resume.
 	ReasonFull = Reason(admit.Full)
 	// ReasonDraining: the server is stopping and takes no new players.
 	ReasonDraining = Reason(admit.Draining)
