@@ -38,14 +38,16 @@ type Config struct {
 
 // A link is an open connection over one carrier.
 type link interface {
-	backedUp() bool
-	send(bytes js.Value)
+	// room returns how many bytes would leave at once.
+	room(now time.Time) int
+	// send drops the datagram if the link is backed up.
+	send(now time.Time, data []byte)
 	// read passes each Uint8Array that arrives to deliver, and returns when the link ends.
 	read(deliver func(bytes js.Value))
 	close()
 }
 
-// An Endpoint implements [transport.Endpoint] and [transport.Verifier].
+// An Endpoint implements [transport.Endpoint], [transport.Limiter] and [transport.Verifier].
 type Endpoint struct {
 	url  js.Value // a URL object; undefined if Dial's arguments were wrong
 	only Carrier
@@ -68,7 +70,7 @@ type Endpoint struct {
 // Dial starts to connect and returns at once. url is where the server's web.Endpoint is mounted,
 // as an http or https address or one relative to the page.
 //
-// It tries WebTransport and, if that has not opened in about a second, WebSocket. After the
+// It tries WebTransport and, if that has not opened in a second and a half, WebSocket. After the
 // connection is lost, or has not answered for four seconds, the next Send dials again.
 func Dial(url string, c Config) *Endpoint {
 	e := &Endpoint{only: c.Carrier, in: inbox.ForClient()}
@@ -108,7 +110,7 @@ func (e *Endpoint) Receive(now time.Time) (transport.Datagram, bool) {
 	return transport.Datagram{Data: data, At: at}, ok
 }
 
-// Send implements [transport.Endpoint]. It drops the batch if the connection is backed up.
+// Send implements [transport.Endpoint]. It drops what a connection that is backed up cannot take.
 func (e *Endpoint) Send(now time.Time, batch []transport.Datagram) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -136,6 +138,17 @@ func (e *Endpoint) Send(now time.Time, batch []transport.Datagram) {
 	}
 }
 
+// Room implements [transport.Limiter]. Without a connection there is room for one datagram, since
+// it is Send that dials again.
+func (e *Endpoint) Room(now time.Time, _ transport.Addr) (bytes int) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.link == nil {
+		return transport.MaxDatagram
+	}
+	return e.link.room(now)
+}
+
 // Close implements [transport.Endpoint].
 func (e *Endpoint) Close() error {
 	e.in.Close()
@@ -148,16 +161,18 @@ func (e *Endpoint) Close() error {
 }
 
 func (e *Endpoint) write(batch []transport.Datagram) {
-	if e.link.backedUp() {
-		return
-	}
+	now := time.Now()
 	for _, d := range batch {
 		if len(d.Data) <= transport.MaxDatagram {
-			bytes := uint8Array.New(len(d.Data))
-			js.CopyBytesToJS(bytes, d.Data)
-			e.link.send(bytes)
+			e.link.send(now, d.Data)
 		}
 	}
+}
+
+func toJS(data []byte) js.Value {
+	bytes := uint8Array.New(len(data))
+	js.CopyBytesToJS(bytes, data)
+	return bytes
 }
 
 func (e *Endpoint) drop(why error) {

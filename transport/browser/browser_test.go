@@ -40,11 +40,23 @@ type server struct {
 	last     atomic.Value // the last text received
 }
 
-func newServer(t *testing.T, files http.Handler, start func(*httptest.Server)) *server {
+// build returns the page, with a command of testdata as its program.
+func build(t *testing.T, command string) http.Handler {
+	browsertest.Require(t)
+	files := site.New(t.Context(), fstest.MapFS{"index.html": {Data: []byte(page)}}, "./transport/browser/testdata/"+command, slog.Default())
+	if err := files.Wait(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+// listen returns a server whose endpoint nobody reads yet.
+func listen(t *testing.T, files http.Handler, start func(*httptest.Server)) *server {
 	s, mux := &server{}, http.NewServeMux()
 	mux.Handle("/", files)
 	mux.HandleFunc("/connect", func(w http.ResponseWriter, r *http.Request) {
 		if offer, _ := s.offer.Load().(string); offer != "" && r.Header.Get("Upgrade") == "" {
+			w.Header().Set("Access-Control-Allow-Origin", "*")
 			_, _ = io.WriteString(w, offer)
 			return
 		}
@@ -57,6 +69,11 @@ func newServer(t *testing.T, files http.Handler, start func(*httptest.Server)) *
 		_ = s.endpoint.Load().Close()
 		s.Close()
 	})
+	return s
+}
+
+func newServer(t *testing.T, files http.Handler, start func(*httptest.Server)) *server {
+	s := listen(t, files, start)
 	go func() {
 		for ; t.Context().Err() == nil; time.Sleep(2 * time.Millisecond) {
 			e, now := s.endpoint.Load(), time.Now()
@@ -73,7 +90,7 @@ func newServer(t *testing.T, files http.Handler, start func(*httptest.Server)) *
 func (s *server) restart(t *testing.T, c web.Config) {
 	e, err := web.New(c)
 	if err == nil {
-		_, err = webtransport.Listen(e, s.Listener.Addr(), webtransport.Config{})
+		_, err = webtransport.Listen(e, s.Listener.Addr(), webtransport.Config{TLS: s.TLS})
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -84,11 +101,7 @@ func (s *server) restart(t *testing.T, c web.Config) {
 }
 
 func TestInChromium(t *testing.T) {
-	browsertest.Require(t)
-	files := site.New(t.Context(), fstest.MapFS{"index.html": {Data: []byte(page)}}, "./transport/browser/testdata/echo", slog.Default())
-	if err := files.Wait(t.Context()); err != nil {
-		t.Fatal(err)
-	}
+	files := build(t, "echo")
 	s := newServer(t, files, (*httptest.Server).Start)
 	p := browsertest.Open(t, strings.Replace(s.URL, "127.0.0.1", "localhost", 1), chromedp.IgnoreCertErrors)
 	p.Wait(`window.dial !== undefined`)
@@ -125,7 +138,8 @@ func TestInChromium(t *testing.T) {
 	for _, carrier := range carriers {
 		dial("/connect", carrier)
 		works("forced", carrier, false)
-		p.Wait(`echoed("x".repeat(1200))`)
+		p.Wait(`echoed("x".repeat(1162))`)
+		p.Wait(`room() >= 1162`)
 		sometimes(carrier+" carries a burst", soonAfter(`send(...Array(16).fill("burst"))`, `receive().filter(d => d.text == "burst").length == 16`))
 		sometimes(carrier+" stamps on arrival", soonAfter(`send("stamp")`, `receive().some(d => d.text == "stamp" && d.ageMs > 100)`))
 		sometimes(carrier+" sends what it held while opening", soonAfter(fmt.Sprintf(`dial("/connect", %q); send("held")`, carrier), `receive().some(d => d.text == "held")`))

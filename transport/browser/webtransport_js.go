@@ -6,22 +6,30 @@ import (
 	"strings"
 	"syscall/js"
 	"time"
+
+	"github.com/hindcast/hindcast/transport"
 )
 
 const (
-	// fallbackAfter is how long WebTransport is given to open. It needs three round trips, so a
-	// link that was slow to bring the server's offer is given longer, up to slowLinkLimit.
-	fallbackAfter = time.Second
-	slowLinkLimit = 2 * time.Second
+	// fallbackAfter is how long WebTransport is given to open. It needs three round trips, which
+	// this allows at 400 ms. A link that was slow to bring the server's offer is given longer, up to
+	// slowLinkLimit.
+	fallbackAfter = 1500 * time.Millisecond
+	slowLinkLimit = 3 * time.Second
 	// The browser's queues of datagrams, which by default hold as little as one.
 	maxIncoming, maxOutgoing = 128, 32
 	// maxOutgoingAgeMs is when the browser drops a datagram that it has not been able to send.
 	maxOutgoingAgeMs = 100
+	// writeTime is how long a write may be unfinished without showing that the browser's queue is full.
+	writeTime = 5 * time.Millisecond
 	// flushTime lets the last datagrams out before a close, which would discard them.
 	flushTime = 100 * time.Millisecond
 )
 
-type sessionLink struct{ session, writer js.Value }
+type sessionLink struct {
+	session, writer js.Value
+	wroteAt         time.Time
+}
 
 // dialWebTransport opens a link, and waits longer for it if there is no WebSocket to fall back on.
 func dialWebTransport(url js.Value, patient bool) (link, error) {
@@ -103,13 +111,31 @@ func (l *sessionLink) openWriter() {
 	}
 }
 
-// backedUp allows some writes to be unfinished, as are all that were made in the present task.
-func (l *sessionLink) backedUp() bool {
-	room := l.writer.Get("desiredSize")
-	return room.IsNull() || room.Int() < -maxOutgoing
+// unfinished counts the writes that the browser has not taken into its queue: all that were made in
+// the present task, and earlier ones only if the queue is full. A broken stream counts as full.
+func (l *sessionLink) unfinished() int {
+	wanted := l.writer.Get("desiredSize")
+	if wanted.IsNull() {
+		return maxOutgoing
+	}
+	return max(1-wanted.Int(), 0)
 }
 
-func (l *sessionLink) send(bytes js.Value) { l.writer.Call("write", bytes).Call("catch", ignore) }
+// room goes by the browser's queue, as a page cannot see QUIC's congestion window.
+func (l *sessionLink) room(now time.Time) int {
+	unfinished := l.unfinished()
+	if unfinished > 0 && now.Sub(l.wroteAt) > writeTime {
+		return 0
+	}
+	return max(maxOutgoing-unfinished, 0) * transport.MaxDatagram
+}
+
+func (l *sessionLink) send(now time.Time, data []byte) {
+	if l.unfinished() < maxOutgoing {
+		l.writer.Call("write", toJS(data)).Call("catch", ignore)
+		l.wroteAt = now
+	}
+}
 
 func (l *sessionLink) read(deliver func(js.Value)) {
 	a := newAwaiter()

@@ -22,10 +22,9 @@ func limitUnsent(tcp *net.TCPConn) (ready func() error) {
 	}
 	// Wait in poll, which respects the limit on unsent bytes. A write would go on filling the last
 	// segment far past it.
-	fds := make([]unix.PollFd, 1)
 	writable := func(fd uintptr) bool {
-		fds[0] = unix.PollFd{Fd: int32(fd), Events: unix.POLLOUT}
-		n, err := unix.Poll(fds, 0)
+		fds := [1]unix.PollFd{{Fd: int32(fd), Events: unix.POLLOUT}}
+		n, err := unix.Poll(fds[:], 0)
 		return n > 0 || err != nil
 	}
 	return func() error { return raw.Write(writable) }

@@ -40,7 +40,7 @@ type Config struct {
 }
 
 // An Endpoint is a [transport.Endpoint] and the [http.Handler] through which browsers reach it.
-// It drops what a slow client cannot take, oldest first.
+// It is a [transport.Limiter], and drops what a slow client cannot take, oldest first.
 type Endpoint struct{ hub *hub.Hub }
 
 func init() { hub.Of = func(e transport.Endpoint) *hub.Hub { return e.(*Endpoint).hub } }
@@ -63,9 +63,11 @@ func New(c Config) (*Endpoint, error) {
 	return &Endpoint{hub.New(hub.Config(c))}, nil
 }
 
-// ServeHTTP upgrades a WebSocket request, on which each binary message is one datagram. Any other
-// GET is told how to reach WebTransport, as {"port": N, "hashes": [[32 bytes], ...]} with a "host"
-// if that differs from the request's, or {} if there is none.
+// ServeHTTP upgrades a WebSocket request, on which each binary message is one datagram. With
+// "receipts" in its query, text messages tell the client how many of its own have been read.
+//
+// Any other GET is told how to reach WebTransport, as {"port": N, "hashes": [[32 bytes], ...]}
+// with a "host" if that differs from the request's, or {} if there is none.
 func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	origin := r.Header.Get("Origin")
 	switch {
@@ -95,6 +97,9 @@ func (e *Endpoint) Receive(now time.Time) (transport.Datagram, bool) { return e.
 
 // Send implements [transport.Endpoint].
 func (e *Endpoint) Send(now time.Time, batch []transport.Datagram) { e.hub.Send(now, batch) }
+
+// Room implements [transport.Limiter]. now must come from the real clock.
+func (e *Endpoint) Room(now time.Time, to transport.Addr) (bytes int) { return e.hub.Room(now, to) }
 
 // Close ends every connection and stops WebTransport. It waits up to 250 ms for what has
 // been sent to leave.

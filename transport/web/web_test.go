@@ -159,6 +159,12 @@ func TestAStalledClientGetsTheNewestAndHarmsNobody(t *testing.T) {
 			t.Fatalf("tick %d: %v", tick, err)
 		}
 	}
+	if room := f.Room(now, stalledAddr); runtime.GOOS == "linux" && room != 0 {
+		t.Errorf("the stalled client has room for %d bytes", room)
+	}
+	if room := f.Room(now, healthyAddr); room < transport.MaxDatagram {
+		t.Errorf("the healthy client has room for %d bytes", room)
+	}
 	stale := 0
 	for ; ; stale++ {
 		_, got, err := stalled.Read(f.ctx)
@@ -170,6 +176,18 @@ func TestAStalledClientGetsTheNewestAndHarmsNobody(t *testing.T) {
 	}
 	if t.Log(stale, "stale snapshots"); runtime.GOOS == "linux" && stale > 80 { // 64 fit in the client's own buffer
 		t.Error("stale snapshots were queued")
+	}
+}
+
+func TestReceiptsCountWhatWasRead(t *testing.T) {
+	f := start(t, Config{})
+	f.url += "?receipts=1"
+	ws, _ := f.dial("")
+	for _, want := range []string{"0", "1", "2"} {
+		if kind, got, err := ws.Read(f.ctx); kind != websocket.MessageText || string(got) != want {
+			t.Fatalf("read %q, want %q: %v", got, want, err)
+		}
+		_ = ws.Write(f.ctx, websocket.MessageBinary, []byte("input"))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"syscall"
 	"time"
 
 	"github.com/coder/websocket"
@@ -47,15 +48,21 @@ func (e *Endpoint) serveWebSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer func() { _ = ws.CloseNow() }()
-	s := &socket{ws: ws, tcp: wire.Conn}
+	s := &socket{ws: ws, tcp: wire.Conn, receipts: receipts{wake: make(chan struct{}, 1)}}
 	if tls, ok := s.tcp.(interface{ NetConn() net.Conn }); ok {
 		s.tcp = tls.NetConn()
 	}
 	if tcp, ok := s.tcp.(*net.TCPConn); ok {
+		s.raw, _ = tcp.SyscallConn() // without it, Room goes by the buffer's size
 		s.ready = limitUnsent(tcp)
 		if s.ready == nil {
 			_ = tcp.SetWriteBuffer(sendBufferBytes)
 		}
+	}
+	if r.URL.Query().Has("receipts") {
+		ctx, stop := context.WithCancel(context.Background())
+		defer stop()
+		go s.receipts.send(ctx, s)
 	}
 	e.hub.Serve(s, remote)
 }
@@ -88,10 +95,12 @@ func (c *meteredConn) Read(p []byte) (int, error) {
 
 // A socket implements hub.Conn.
 type socket struct {
-	ws    *websocket.Conn
-	tcp   net.Conn
-	ready func() error
-	buf   [transport.MaxDatagram + 1]byte
+	ws       *websocket.Conn
+	tcp      net.Conn
+	raw      syscall.RawConn
+	ready    func() error
+	receipts receipts
+	buf      [transport.MaxDatagram + 1]byte
 }
 
 func (s *socket) Read() ([]byte, error) {
@@ -103,12 +112,20 @@ func (s *socket) Read() ([]byte, error) {
 		more, err := message.Read(s.buf[n:])
 		n += more
 		if err == io.EOF { // a cut connection gives a wrapped EOF, which ends no message
+			s.receipts.count()
 			return s.buf[:n], nil
 		} else if err != nil {
 			return nil, err
 		}
 	}
 	return nil, errNotDatagram
+}
+
+func (s *socket) Room(time.Time) int {
+	if s.raw == nil {
+		return sendBufferBytes
+	}
+	return tcpRoom(s.raw)
 }
 
 func (s *socket) Ready() error {

@@ -30,7 +30,7 @@ type Config struct {
 	Addr string
 	// AnyPortIfTaken picks a free port when that of Addr cannot be had.
 	AnyPortIfTaken bool
-	// CertFile and KeyFile, in PEM, turn the page to HTTPS and serve WebTransport too.
+	// CertFile and KeyFile, in PEM, turn the page to HTTPS. WebTransport uses them if they are public.
 	CertFile, KeyFile string
 	// Origins, MaxConns and MaxConnsPerIP are as in [web.Config].
 	Origins                 []string

@@ -25,8 +25,9 @@ import (
 const (
 	// sessionLimit is how long a QUIC connection may take to open its one session.
 	sessionLimit = 5 * time.Second
-	// flushTime is what a closing session gives its last datagrams, which QUIC cannot report on.
-	flushTime = 50 * time.Millisecond
+	// firstPacketBytes is the least that QUIC allows, and fits a tunnel of 1,280 bytes where
+	// quic-go's default does not. It holds a datagram of 1,162 until QUIC finds that the path takes more.
+	firstPacketBytes = 1200
 	// windowBytes bounds what a client's streams can make the server hold. Only HTTP/3's own are used.
 	windowBytes = 16 << 10
 )
@@ -36,8 +37,10 @@ type Config struct {
 	// Addr is the UDP host:port. The default is the page's host and any free port; set a port
 	// that a firewall can let through. It cannot be the port of a native UDP endpoint.
 	Addr string
-	// TLS holds certificates that browsers trust for the page's host name. Without it the
-	// server signs and renews its own, and pages learn their hashes from the endpoint.
+	// TLS holds the certificates for the page's host name. They are presented only if they are in
+	// Certificates, with no callback to choose others, and come from a public authority: Chromium's
+	// QUIC refuses a private one. Otherwise, and without TLS, the server signs and renews its own,
+	// and pages learn their hashes from the endpoint.
 	TLS *tls.Config
 }
 
@@ -71,7 +74,7 @@ type server struct {
 	socket   net.PacketConn
 	addr     netip.AddrPort
 	pagePort string
-	own      *certificates // nil if the user gave some
+	own      *certificates // nil if the user's are presented
 	quic     quic.Transport
 	sessions wt.Server
 }
@@ -85,7 +88,7 @@ type pending struct {
 }
 
 func (s *server) start(config *tls.Config) error {
-	if config == nil {
+	if !isPublic(config) {
 		s.own = &certificates{}
 		config = &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 			cert, _, err := s.own.at(time.Now())
@@ -104,7 +107,11 @@ func (s *server) start(config *tls.Config) error {
 	s.quic.Conn = s.socket
 	s.quic.VerifySourceAddress = func(net.Addr) bool { return true } // no state for an unproved address
 	s.quic.ConnContext = s.reserve
-	listener, err := s.quic.Listen(http3.ConfigureTLSConfig(config), &quic.Config{
+	// Accepting early sends HTTP/3's settings with the handshake. A browser waits for them before it
+	// asks for a session, so this saves a round trip.
+	listener, err := s.quic.ListenEarly(http3.ConfigureTLSConfig(config), &quic.Config{
+		InitialPacketSize:                firstPacketBytes,
+		Tracer:                           newWindow,
 		EnableDatagrams:                  true,
 		EnableStreamResetPartialDelivery: true,
 		RequireStreamCreditRelease:       true,
@@ -184,32 +191,10 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if p := r.Context().Value(connKey{}).(pending); p.timer.Stop() {
-		s.hub.Serve(conn{session, p.conn}, p.conn.RemoteAddr().(*net.UDPAddr).AddrPort())
+		s.hub.Serve(conn{session, p.conn, p.conn.QlogTrace().(*window)}, p.conn.RemoteAddr().(*net.UDPAddr).AddrPort())
 	}
 }
 
 func (s *server) Close() error {
 	return errors.Join(s.sessions.Close(), s.quic.Close(), s.socket.Close())
 }
-
-// A conn implements hub.Conn.
-type conn struct {
-	session *wt.Session
-	quic    *quic.Conn
-}
-
-func (c conn) Read() ([]byte, error) { return c.session.ReceiveDatagram(c.session.Context()) }
-
-func (c conn) Ready() error { return nil }
-
-func (c conn) Write(data []byte) error {
-	err := c.session.SendDatagram(data)
-	if _, lost := errors.AsType[*quic.DatagramTooLargeError](err); lost {
-		return nil
-	}
-	return err
-}
-
-func (c conn) Finish() { time.Sleep(flushTime) }
-
-func (c conn) Abort() { _ = c.quic.CloseWithError(quic.ApplicationErrorCode(http3.ErrCodeNoError), "") }

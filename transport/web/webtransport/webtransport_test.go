@@ -2,9 +2,12 @@ package webtransport
 
 import (
 	"context"
+	"crypto/ed25519"
+	"crypto/rand"
 	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -42,10 +45,42 @@ func TestCertificatesRotateAheadOfTheirHashes(t *testing.T) {
 	}
 }
 
+func certificate(t *testing.T, extensions ...pkix.Extension) tls.Certificate {
+	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, ExtraExtensions: extensions}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}
+}
+
+func TestCertificatesNotKnownToBePublicGiveWayToHashes(t *testing.T) {
+	private := certificate(t)
+	for name, config := range map[string]*tls.Config{
+		"private":              {Certificates: []tls.Certificate{private}},
+		"empty":                {Certificates: []tls.Certificate{{}}},
+		"chosen by a callback": {GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return &private, nil }},
+	} {
+		e, _ := web.New(web.Config{})
+		if _, err := Listen(e, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, Config{TLS: config}); err != nil {
+			t.Fatal(err)
+		}
+		offer := httptest.NewRecorder()
+		e.ServeHTTP(offer, httptest.NewRequest(http.MethodGet, "/", nil))
+		if !strings.Contains(offer.Body.String(), "hashes") {
+			t.Errorf("%s: the offer is %s", name, offer.Body)
+		}
+		_ = e.Close()
+	}
+}
+
 func TestGivenCertificatesOriginsAndLimits(t *testing.T) {
 	e, _ := web.New(web.Config{MaxConnsPerIP: 2})
 	defer e.Close()
-	page := httptest.NewTLSServer(e)
+	page := httptest.NewUnstartedServer(e)
+	page.TLS = &tls.Config{Certificates: []tls.Certificate{certificate(t, pkix.Extension{Id: transparencyProof, Value: []byte{4, 0}})}}
+	page.StartTLS()
 	defer page.Close()
 	addr, err := Listen(e, page.Listener.Addr(), Config{TLS: page.TLS})
 	if err != nil || !addr.Addr().IsLoopback() {
@@ -73,14 +108,14 @@ func TestGivenCertificatesOriginsAndLimits(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_ = session.SendDatagram(make([]byte, transport.MaxDatagram))
+	_ = session.SendDatagram(make([]byte, 1162))
 	for ; ctx.Err() == nil; time.Sleep(time.Millisecond) {
 		if d, ok := e.Receive(time.Now()); ok {
 			e.Send(time.Now(), []transport.Datagram{d})
 			break
 		}
 	}
-	if got, err := session.ReceiveDatagram(ctx); len(got) != transport.MaxDatagram {
+	if got, err := session.ReceiveDatagram(ctx); len(got) != 1162 {
 		t.Fatalf("the echo has %d bytes: %v", len(got), err)
 	}
 	if _, err := dial("https://127.0.0.1:1"); err == nil {

@@ -36,6 +36,7 @@ func main() {
 		}
 		return state
 	})
+	export("room", func([]js.Value) any { return transport.Room(e, time.Now(), transport.Addr{}) })
 	export("hangUp", func([]js.Value) any { return e.Close() == nil })
 	export("dial", func(args []js.Value) any {
 		if e != nil {

@@ -32,6 +32,8 @@ type Config struct {
 type Conn interface {
 	// Read waits for a datagram, whose bytes last until the next call.
 	Read() ([]byte, error)
+	// Room returns how many bytes the carrier would send at once. Any goroutine may call it.
+	Room(now time.Time) int
 	// Ready waits until a datagram written now would not queue behind others.
 	Ready() error
 	Write(data []byte) error
@@ -55,6 +57,11 @@ type Carrier interface {
 	Close() error
 }
 
+type peer struct {
+	conn Conn
+	out  outbox
+}
+
 // A Hub implements transport.Endpoint over the connections that it serves.
 type Hub struct {
 	Config Config
@@ -64,7 +71,7 @@ type Hub struct {
 	serving sync.WaitGroup
 
 	mu       sync.Mutex
-	peers    map[transport.Addr]*outbox
+	peers    map[transport.Addr]*peer
 	lastConn uint64
 	conns    int
 	byHost   map[netip.Addr]int
@@ -77,7 +84,7 @@ func New(c Config) *Hub {
 		Config:  c,
 		in:      inbox.ForServer(),
 		closing: make(chan struct{}),
-		peers:   map[transport.Addr]*outbox{},
+		peers:   map[transport.Addr]*peer{},
 		byHost:  map[netip.Addr]int{},
 	}
 }
@@ -124,7 +131,7 @@ func (h *Hub) Reserve(ip netip.Addr) (release func(), ok bool) {
 // Serve moves c's datagrams until it fails, idles or the hub closes, and then aborts it.
 func (h *Hub) Serve(c Conn, remote netip.AddrPort) {
 	defer c.Abort()
-	addr, out := h.join(remote)
+	addr, out := h.join(c, remote)
 	if out == nil {
 		return
 	}
@@ -150,7 +157,7 @@ func (h *Hub) Serve(c Conn, remote netip.AddrPort) {
 	}
 }
 
-func (h *Hub) join(remote netip.AddrPort) (transport.Addr, *outbox) {
+func (h *Hub) join(c Conn, remote netip.AddrPort) (transport.Addr, *outbox) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.in.Closed() {
@@ -158,9 +165,9 @@ func (h *Hub) join(remote netip.AddrPort) (transport.Addr, *outbox) {
 	}
 	h.lastConn++
 	addr := transport.Addr{IP: netip.AddrPortFrom(remote.Addr().Unmap(), remote.Port()), Conn: h.lastConn}
-	h.peers[addr] = &outbox{wake: make(chan struct{}, 1)}
+	h.peers[addr] = &peer{conn: c, out: outbox{wake: make(chan struct{}, 1)}}
 	h.serving.Add(1)
-	return addr, h.peers[addr]
+	return addr, &h.peers[addr].out
 }
 
 func (h *Hub) leave(addr transport.Addr) {
@@ -211,8 +218,8 @@ func (h *Hub) Send(now time.Time, batch []transport.Datagram) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, d := range batch {
-		if out := h.peers[d.Addr]; out != nil && len(d.Data) <= transport.MaxDatagram {
-			out.put(now, d.Data)
+		if p := h.peers[d.Addr]; p != nil && len(d.Data) <= transport.MaxDatagram {
+			p.out.put(now, d.Data)
 		}
 	}
 }

@@ -1,13 +1,16 @@
 package hub
 
 import (
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/hindcast/hindcast/transport"
 )
 
 const (
-	// outboxSlots holds what one tick may send to one client, message fragments included.
-	outboxSlots = 32
+	// outboxSlots holds what one tick may send to one client: 18 MB a second at 60 Hz.
+	outboxSlots = 256
 	// staleAfter is how much older than the newest datagram another may be and still be sent.
 	staleAfter = 20 * time.Millisecond
 )
@@ -18,27 +21,51 @@ type outbox struct {
 	wake chan struct{}
 
 	mu           sync.Mutex
+	slots        []slot // a ring, which grows to the most that has waited at once
 	first, count int
-	slots        [outboxSlots]struct {
-		at   time.Time
-		data []byte
-	}
+	bytes        int
+}
+
+type slot struct {
+	at   time.Time
+	data []byte
 }
 
 func (o *outbox) put(now time.Time, data []byte) {
 	o.mu.Lock()
-	for o.count == outboxSlots || o.count > 0 && now.Sub(o.slots[o.first].at) > staleAfter {
+	for o.count == outboxSlots || o.hasStale(now) {
 		o.dropFirst()
 	}
-	slot := &o.slots[(o.first+o.count)%outboxSlots]
-	slot.at = now
-	slot.data = append(slot.data[:0], data...)
+	if o.count == len(o.slots) {
+		o.slots = slices.Concat(o.slots[o.first:], o.slots[:o.first], make([]slot, max(o.count, 1)))
+		o.first = 0
+	}
+	s := &o.slots[(o.first+o.count)%len(o.slots)]
+	s.at = now
+	s.data = append(s.data[:0], data...)
 	o.count++
+	o.bytes += len(data)
 	o.mu.Unlock()
 	select {
 	case o.wake <- struct{}{}:
 	default:
 	}
+}
+
+// room returns what is left of the carrier's room once the waiting datagrams have had theirs.
+func (o *outbox) room(now time.Time, carrierRoom int) int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	left := min(carrierRoom-o.bytes, (outboxSlots-o.count)*transport.MaxDatagram)
+	if o.hasStale(now) {
+		// The carrier is not keeping up, whatever it says. One datagram may replace the stale ones.
+		left = min(left, transport.MaxDatagram)
+	}
+	return max(left, 0)
+}
+
+func (o *outbox) hasStale(now time.Time) bool {
+	return o.count > 0 && now.Sub(o.slots[o.first].at) > staleAfter
 }
 
 func (o *outbox) waiting() bool {
@@ -57,9 +84,7 @@ func (o *outbox) take(buf []byte) []byte {
 }
 
 func (o *outbox) dropFirst() {
-	o.first = (o.first + 1) % outboxSlots
+	o.bytes -= len(o.slots[o.first].data)
+	o.first = (o.first + 1) % len(o.slots)
 	o.count--
-	if o.count == 0 {
-		o.first = 0 // a client that keeps up uses one slot's memory
-	}
 }
