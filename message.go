@@ -6,7 +6,6 @@ import (
 
 	"github.com/hindcast/hindcast/internal/client"
 	"github.com/hindcast/hindcast/internal/conn/admit"
-	"github.com/hindcast/hindcast/internal/conn/channel"
 	"github.com/hindcast/hindcast/internal/host"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/wire"
@@ -14,14 +13,15 @@ import (
 
 // The errors of sending a request or a message, beside [ErrTooLong] and [ErrOutOfRange]. Nothing has been sent.
 var (
-	// ErrQueueFull says that 4,096 small messages, or 512 KB, are already waiting.
-	ErrQueueFull = channel.ErrFull
+	// ErrQueueFull says that too much is already waiting: 1,024 of a client's requests or 512 KB of them,
+	// 1 MB of messages for everyone in the audience, or 16 MB posted for one tick.
+	ErrQueueFull = client.ErrQueueFull
 	// ErrNotConnected says that the client has no connection at present.
 	ErrNotConnected = client.ErrNotConnected
 )
 
-// A Request goes from a client to the rules, such as a line of chat or a purchase. On one connection
-// requests arrive once and in order. The server runs up to 60 a second from each player, after a
+// A Request goes from a client to the rules, such as a line of chat or a purchase. Once accepted,
+// requests arrive once and in order while the player's seat lasts, across a resume too. The server runs up to 60 a second from each player, after a
 // burst of 16, and the rest wait. One may be 68 KB long.
 type Request[T any] struct {
 	part  *part
@@ -58,8 +58,8 @@ func (r *Request[T]) Post(s *Server, v T) (err error) {
 		}
 		var row []int64
 		row, err = wholeRow(s.tick.pools, r.part, &v)
-		if err == nil {
-			p.Match.Post(r.index, row)
+		if err == nil && !p.Match.Post(r.index, row) {
+			err = ErrQueueFull
 		}
 	})
 	return err
@@ -71,9 +71,9 @@ func wholeRow[T any](s *pools, of *part, v *T) ([]int64, error) {
 	return row, faultError(of.layout, fault)
 }
 
-// A Message goes from the rules to clients. On one connection messages arrive once and in order, as
-// soon as they can and not at render time. One may be 68 KB long. A player who has no connection at
-// the time misses it, so keep what must last in state.
+// A Message goes from the rules to clients. Once accepted, messages arrive once and in order while the
+// player's seat lasts, across a resume too, and no sooner than the frame that shows their tick. One may
+// be 68 KB long. A player who joins later misses it, so keep what must last in state.
 type Message[T any] struct {
 	part  *part
 	index int
@@ -104,7 +104,11 @@ func (m *Message[T]) Send(t *Tick, to Audience, v T) error {
 func (m *Message[T]) All(v *View) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		for _, got := range v.frame.Messages {
-			if got.Type == m.index && !yield(*poolOf[T](v.pools, m.part).read(got.Row)) {
+			if got.Type != m.index {
+				continue
+			}
+			v.unpacked = m.part.layout.Unpack(v.unpacked, got.Row)
+			if !yield(*poolOf[T](v.pools, m.part).read(v.unpacked)) {
 				return
 			}
 		}

@@ -1,6 +1,8 @@
 package hindcast
 
 import (
+	"time"
+
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
@@ -8,8 +10,8 @@ import (
 
 // A KindOption is a choice for [NewKind].
 type KindOption struct {
-	set             schema.KindOptions
-	within, weighed bool
+	set                    schema.KindOptions
+	within, weighed, timed bool
 }
 
 // The options for a kind that take no value.
@@ -48,6 +50,13 @@ func Priority(weight float64) KindOption {
 	return KindOption{set: schema.KindOptions{Priority: weight}, weighed: true}
 }
 
+// FilterEvery runs the kind's [Kind.Filter] on an entity that has not changed only so often, and not
+// for every snapshot, so that a large kind at rest costs little. An entity that the filter would now hide
+// may go on being sent for that long, but never a change to it.
+func FilterEvery(interval time.Duration) KindOption {
+	return KindOption{set: schema.KindOptions{FilterEvery: interval}, timed: true}
+}
+
 func (o KindOption) apply(g *Game, to *schema.KindOptions) {
 	to.Rewound = to.Rewound || o.set.Rewound
 	to.Shared = to.Shared || o.set.Shared
@@ -58,6 +67,12 @@ func (o KindOption) apply(g *Game, to *schema.KindOptions) {
 		to.Radius = o.set.Radius
 		if !(to.Radius > 0 && to.Radius < 1e15) {
 			g.fail("Within needs a positive radius, not %v", to.Radius)
+		}
+	}
+	if o.timed {
+		to.FilterEvery = o.set.FilterEvery
+		if to.FilterEvery < 0 || to.FilterEvery > time.Hour {
+			g.fail("FilterEvery needs an interval of up to an hour, not %v", to.FilterEvery)
 		}
 	}
 	if o.weighed {

@@ -98,7 +98,8 @@ func (k *Kind[T]) Departures(v *View) iter.Seq2[ID, Departure] {
 type cursor[T any] struct {
 	pool   *pool[T]
 	table  *view.Table
-	index  int
+	place  view.Cursor
+	item   *view.Item
 	live   state.Cursor
 	entity *state.Entity
 	id     ID
@@ -112,10 +113,7 @@ func (k *Kind[T]) cursor(s Source) cursor[T] {
 		c.table = src.picture.Table(k.kind)
 		return c
 	}
-	c.live = src.tick.sim.World.Walk(k.kind)
-	if !k.kind.Shared {
-		src.tick.sim.NoteRead(k.kind, nil)
-	}
+	c.live = src.tick.sim.Walk(k.kind)
 	return c
 }
 
@@ -127,18 +125,16 @@ func (c *cursor[T]) next() bool {
 		}
 		return c.entity != nil
 	}
-	if c.index == len(c.table.Items) {
-		return false
+	c.item = c.table.Next(&c.place)
+	if c.item != nil {
+		c.id, c.owner = ID(c.item.ID), PlayerID(c.item.Owner)
 	}
-	item := &c.table.Items[c.index]
-	c.id, c.owner = ID(item.ID), PlayerID(item.Owner)
-	c.index++
-	return true
+	return c.item != nil
 }
 
 func (c *cursor[T]) value() *T {
 	if c.table == nil {
 		return c.pool.current(c.entity)
 	}
-	return c.pool.readFine(c.table.Row(&c.table.Items[c.index-1]))
+	return c.pool.readFine(c.table.Row(c.item))
 }

@@ -103,7 +103,7 @@ func (s *Server) Kick(who PlayerID, reason string) {
 // SetRewind switches lag compensation for the whole match. Without it shots meet the present, and
 // projectiles are not caught up.
 func (s *Server) SetRewind(on bool) {
-	s.host.Pause(func(p host.Paused) { p.Match.SetRewind(on, p.Now) })
+	s.host.Pause(func(p host.Paused) { p.Match.SetRewind(on) })
 }
 
 // Inspect calls f with the whole world as the last tick left it. The match waits meanwhile, and the

@@ -60,9 +60,9 @@ type setupRules struct {
 func (t *Tick) resource(i int) resource {
 	setup := &t.game.setups[i]
 	var row []int64
-	if list := t.sim.World.Of(setup.kind); len(list) > 0 {
-		t.sim.NoteRead(setup.kind, nil)
-		row = list[0].Row
+	walk := t.sim.Walk(setup.kind)
+	if e := walk.Next(); e != nil {
+		row = e.Row
 	}
 	t.resources[i] = setup.build(row, t.resources[i])
 	return t.resources[i]

@@ -21,12 +21,7 @@ type source struct {
 }
 
 func (s source) get(k *schema.Kind, id ID) *state.Entity {
-	e := s.tick.sim.World.Get(state.ID(id))
-	s.tick.sim.NoteRead(k, e)
-	if e == nil || e.Kind != k {
-		return nil
-	}
-	return e
+	return s.tick.sim.Get(k, state.ID(id))
 }
 
 // A View is a read-only picture of the world: a frame to draw, or a frame that a player once saw.
@@ -39,6 +34,7 @@ type View struct {
 	tick      *Tick // for a view of a live world, which has the setups
 	lent      bool  // a rule asked for it, and may use it only until it returns
 	resources []resource
+	unpacked  []int64 // a message's row
 }
 
 func newView(g *Game) *View {

@@ -17,7 +17,7 @@ import (
 	"github.com/hindcast/hindcast/internal/wire"
 )
 
-// noLimit lets a snapshot outgrow a datagram, where a live server would leave entities for the next.
+// noLimit lets a snapshot outgrow a datagram, where a live server would begin another part.
 const noLimit = math.MaxInt32
 
 // A cost is what one frame took.
@@ -42,7 +42,7 @@ func pass(frames []tracks.Frame, age int) ([]cost, error) {
 		start := time.Since(epoch)
 		stage.server.Run(&sim.Outside{Role: sim.Dedicated})
 		assigned := time.Since(epoch)
-		book, payload := server.write(stage.kind)
+		book, payload := server.write()
 		encoded := time.Since(epoch)
 		err := client.read(book, payload)
 		decoded := time.Since(epoch)
@@ -62,24 +62,27 @@ func pass(frames []tracks.Frame, age int) ([]cost, error) {
 
 // A sender makes the calls of internal/match for one client, whose acknowledgements are age ticks late.
 type sender struct {
-	world   *state.World
-	encoder *replicate.Encoder
-	table   *replicate.Table
-	seat    *state.Seat
-	age     int64
-	seq     int64
-	bookSeq int64 // the packet that carried a book still to be acknowledged, or 0
-	writer  bits.Writer
-	bytes   []byte
+	world    *state.World
+	encoder  *replicate.Encoder
+	interest *replicate.Interest
+	table    *replicate.Table
+	snapshot wire.Snapshot
+	seat     *state.Seat
+	age      int64
+	seq      int64
+	bookSeq  int64 // the packet that carried a book still to be acknowledged, or 0
+	writer   bits.Writer
+	bytes    []byte
 }
 
 func newSender(w *state.World, age int) *sender {
 	encoder := replicate.NewEncoder(w, nil)
-	return &sender{world: w, encoder: encoder, table: encoder.NewTable(w.Now - 1), seat: &state.Seat{ID: 1}, age: int64(age)}
+	return &sender{world: w, encoder: encoder, interest: replicate.NewInterest(w, nil), table: encoder.NewTable(w.Now - 1),
+		seat: &state.Seat{ID: 1}, age: int64(age)}
 }
 
 // write returns this tick's snapshot, and a new book if there is one.
-func (s *sender) write(kind *schema.Kind) (book, payload []byte) {
+func (s *sender) write() (book, payload []byte) {
 	s.seq++
 	if acked := s.seq - s.age; acked > 0 {
 		s.table.Settle(acked, link.Taken)
@@ -88,6 +91,7 @@ func (s *sender) write(kind *schema.Kind) (book, payload []byte) {
 			s.bookSeq = 0
 		}
 	}
+	s.interest.Sort()
 	s.encoder.BeginTick()
 	s.table.Expect(s.seat)
 	s.encoder.Precode()
@@ -100,11 +104,11 @@ func (s *sender) write(kind *schema.Kind) (book, payload []byte) {
 	receipt := wire.Receipt{Tick: now, Newest: now + 1, Worst: now + 1, Early: 20 * time.Millisecond}
 	s.writer.Reset()
 	receipt.Write(&s.writer)
-	s.table.Begin(s.seat)
-	for _, e := range s.world.Of(kind) {
-		s.table.Want(e)
-	}
-	s.table.WriteEntities(&s.writer, s.seq, noLimit, noLimit)
+	s.interest.Select(s.seat, s.table)
+	s.table.Plan(&replicate.Demand{RoomBits: noLimit, DatagramBits: wire.MaxBytes * 8, Copies: 1}, &s.snapshot)
+	s.snapshot.Entities.Write(&s.writer, noLimit)
+	s.table.Wrote(wire.Part{Seq: s.seq}, s.snapshot.Entities.Runs)
+	s.snapshot.Status.Write(&s.writer, now, true)
 	s.bytes = s.writer.AppendTo(s.bytes[:0])
 	return book, s.bytes
 }
@@ -129,7 +133,8 @@ func (c *receiver) read(book, payload []byte) error {
 	}
 	c.reader.Reset(payload)
 	c.receipt.Read(&c.reader)
-	wire.ReadEntities(&c.reader, c.game, c.receipt.Tick, c.mirror)
+	wire.ReadEntities(&c.reader, c.game, c.receipt.Tick, 0, c.mirror)
+	c.mirror.Drain(func(*predict.Replica) {})
 	if c.reader.Failed() {
 		return errors.New("the client could not read the snapshot")
 	}

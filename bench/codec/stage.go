@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast/bench/internal/tracks"
@@ -12,6 +13,7 @@ import (
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
 )
 
 const tickRate clock.Rate = 60
@@ -86,21 +88,17 @@ func (s *stage) Step(int, *state.Entity) {
 
 // check compares a client's copy with the recording itself.
 func (s *stage) check(m *predict.Mirror) error {
-	shown := make(map[state.ID]*predict.Replica, len(s.samples))
-	for _, v := range m.Replicas {
-		if v.End == state.Never {
-			shown[v.ID] = v
-		}
-	}
+	shown := make(map[state.ID][]int64, len(s.samples))
+	m.Newest(s.kind, func(a *view.Arrival, row []int64) { shown[a.ID] = slices.Clone(row) })
 	if len(shown) != len(s.samples) {
 		return fmt.Errorf("the client has %d entities, and the recording %d", len(shown), len(s.samples))
 	}
 	for i, want := range s.samples {
 		v := shown[s.playing[i].ID]
-		if v == nil || v.Samples.Newest().Tick != s.world.Now {
+		if v == nil {
 			return fmt.Errorf("id %d was not sent", want.ID)
 		}
-		s.binder.Store(v.Samples.Newest().Row)
+		s.binder.Store(v)
 		a := s.actor
 		got := tracks.Sample{ID: want.ID, X: a.Pos.X, Y: a.Pos.Y, Z: a.Pos.Z, Yaw: a.Aim.Yaw, Pitch: a.Aim.Pitch}
 		if steps(got) != steps(want) {

@@ -3,7 +3,6 @@
 package client
 
 import (
-	"math"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/base/clock"
@@ -14,7 +13,6 @@ import (
 	"github.com/hindcast/hindcast/internal/predict"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/sim"
-	"github.com/hindcast/hindcast/internal/view"
 	"github.com/hindcast/hindcast/internal/wire"
 )
 
@@ -62,11 +60,10 @@ type Client struct {
 	woken   time.Time // of the last Update that was not for a frame
 	session *session
 	// shown is the last session that had a snapshot. It is drawn, frozen, while reconnecting.
-	shown    *session
-	roster   roster
-	events   []view.Delivery // left by lost connections
-	messages messageQueue
-	buffers  wire.Buffers
+	shown   *session
+	roster  roster
+	mail    mailbox
+	buffers wire.Buffers
 }
 
 // A session is what lasts as long as one connection.
@@ -74,7 +71,9 @@ type session struct {
 	number  int
 	welcome wire.Welcome
 	granted wire.Settings
+	asked   wire.Settings // of the server
 	lost    bool
+	final   bool // the match has ended, so its last tick is drawn as the server ran it
 
 	peer      *wire.Peer
 	received  wire.Received
@@ -84,6 +83,8 @@ type session struct {
 	log       *input.Log
 	commands  commandClock
 	render    clock.Render
+	budget    link.Budget
+	news      news
 
 	floor    clock.Time     // render time may not be before the first snapshot of this map
 	onScreen input.ViewTime // of the last frame, if drawn
@@ -175,8 +176,9 @@ func (c *Client) lose() {
 	// The next frame is the connection's last, and has whatever arrived and was not yet shown.
 	c.session.lost = true
 	c.session.drawn = false
-	if len(c.events) < wire.MaxEventsWaiting {
-		c.session.predictor.Deliver(math.MaxInt64, &c.events)
+	if c.Dial.Ending().Reason == admit.MatchEnded {
+		c.session.final = true
+		c.session.predictor.Tune(predict.Options{NoPrediction: true})
 	}
 	if c.Dial.Ending().Reason != admit.Left {
 		c.Counters.Losses++
@@ -189,15 +191,18 @@ func (c *Client) begin() {
 		c.abort(admit.Violation, "the server's welcome was malformed")
 		return
 	}
-	if c.session != nil && c.session.welcome.World.Seed != welcome.World.Seed {
-		c.events = c.events[:0] // they were another match's
+	var last *wire.Welcome
+	if c.session != nil {
+		last = &c.session.welcome
 	}
 	game := c.config.Game
-	s := &session{number: c.Dial.Session(), welcome: welcome, peer: wire.NewPeer(game, &c.buffers, nil), mirror: predict.NewMirror(game, welcome.World),
+	c.mail.open(game, &welcome, last)
+	s := &session{number: c.Dial.Session(), welcome: welcome, peer: wire.NewPeer(game, &c.mail.streams, &c.buffers, nil), mirror: predict.NewMirror(game, welcome.World),
 		log: input.NewLog(game.Input, welcome.World.Rate, c.held, welcome.Applied.Look, welcome.Applied.Press)}
 	s.sim = sim.NewPrediction(sim.Config{Game: game, Settings: welcome.World, Bind: c.config.Bind, Trace: c.config.Trace}, welcome.Start, s.mirror)
-	s.predictor = predict.New(predict.Config{Sim: s.sim, Mirror: s.mirror, Log: s.log, Tally: &c.Counters.Prediction, Report: c.config.Report})
+	s.predictor = predict.New(predict.Config{Sim: s.sim, Mirror: s.mirror, Ledger: c.mail.ledger, Log: s.log, Tally: &c.Counters.Prediction, Report: c.config.Report})
 	s.received = wire.Received{Receipt: wire.Receipt{Tick: welcome.Tick, Press: welcome.Applied.Press}, Entities: s.mirror, Messages: inbound{c, s}}
+	s.budget.Start(c.now, uplinkBytesPerSecond)
 	c.session = s
 	c.Tune(c.tuning)
 }
@@ -206,10 +211,10 @@ func (c *Client) abort(reason admit.Reason, detail string) {
 	c.Dial.Abort(c.now, admit.Ending{Reason: reason, Detail: detail})
 }
 
-// Close tells the server that the player has left, after a last packet with any waiting requests.
+// Close tells the server that the player has left, after a last burst with any waiting requests.
 func (c *Client) Close() {
 	if c.connected() {
-		c.send(c.session)
+		c.send(c.session, link.MaxParts*link.LeastPayload)
 	}
 	c.Dial.Close(c.now)
 	c.lose()
@@ -219,7 +224,7 @@ func (c *Client) Close() {
 func (c *Client) Tune(t Tuning) {
 	c.tuning = t
 	s := c.session
-	if s == nil {
+	if s == nil || s.final {
 		return
 	}
 	s.predictor.Tune(t.Options)
@@ -227,10 +232,8 @@ func (c *Client) Tune(t Tuning) {
 	if granted == s.granted {
 		return
 	}
-	if _, err := s.peer.Send(c.buffers.SettingsMessage(granted)); err == nil {
-		s.granted = granted
-		s.render.Fix(granted.Delay)
-	}
+	s.granted = granted
+	s.render.Fix(granted.Delay)
 }
 
 // Live is what the current connection has measured and been granted.
@@ -239,7 +242,8 @@ type Live struct {
 	Granted       wire.Settings
 	Rate          clock.Rate
 	Margin, Delay time.Duration
-	Ahead         int64 // commands that the newest snapshot does not include
+	Stale         time.Duration // the longest that a change has waited for room in a snapshot
+	Ahead         int64         // commands that the newest snapshot does not include
 	RewindOff     bool
 }
 
@@ -249,6 +253,6 @@ func (c *Client) Live() Live {
 		return Live{}
 	}
 	s := c.session
-	return Live{s.peer.Link.Path, s.granted, s.welcome.World.Rate, s.commands.Margin(), s.render.Delay(),
+	return Live{s.peer.Link.Path, s.granted, s.welcome.World.Rate, s.commands.Margin(), s.render.Delay(), s.welcome.World.Rate.Duration(s.received.Progress.StaleTicks),
 		s.log.Last - s.received.Receipt.Tick, s.sim.Sim.Views.RewindOff()}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/hindcast/hindcast/internal/view"
 )
 
-// A roster holds the entities that have been in a frame and have not departed. Going by the frames,
+// A roster holds the entities that have been in a frame, and have not departed or come to rest. Going by the frames,
 // and not by the server's news, it misses none when frames or the connection stop for a while.
 type roster struct {
 	kinds   [][]member // each in order of id
@@ -25,7 +25,6 @@ type member struct {
 	// If it is missed: the tick that had been predicted when it went. Once the snapshot of that tick
 	// has come, the server has said all that it will.
 	missedAt int64
-	fate     fate
 }
 
 // A fate is what a missing entity's replicas say of it. Of two, the greater holds.
@@ -47,35 +46,43 @@ func (r *roster) update(f *view.Frame, s *session) {
 	newsLost := r.session != s || mirror.Forgets(r.tick)
 	r.session = s
 	r.tick = mirror.Tick
-	missing := false
 	for _, k := range kinds {
-		missing = r.merge(k, f.Picture.Table(k).Items, s.log.Last) || missing
-	}
-	if !missing {
-		return
-	}
-	for _, replica := range mirror.Replicas {
-		members := r.kinds[replica.Kind.Index]
-		if i, ok := slices.BinarySearchFunc(members, replica.ID, func(m member, id state.ID) int { return cmp.Compare(m.id, id) }); ok {
-			members[i].fate = max(members[i].fate, fateOf(&replica.Replica, f.Picture.Render))
+		if !r.merge(k, f.Picture.Table(k), s.log.Last) {
+			continue
 		}
-	}
-	for _, k := range kinds {
 		r.kinds[k.Index] = slices.DeleteFunc(r.kinds[k.Index], func(m member) bool {
-			// One that the server never sent was local, or a prediction that came to nothing.
-			neverSent := m.fate == unknown && !newsLost
-			if !m.missed || m.fate == awaited || neverSent && mirror.Tick < m.missedAt {
+			if !m.missed {
 				return false
 			}
-			f.Departures = append(f.Departures, view.Departure{ID: m.id, Kind: k, Removed: m.fate == removed || neverSent})
+			said := unknown
+			for replica := mirror.Find(m.id); replica != nil; replica = replica.Older {
+				if replica.Kind == k {
+					said = max(said, fateOf(&replica.Replica, f.Picture.Render))
+				}
+			}
+			// One that the server never sent was local, or a prediction that came to nothing.
+			neverSent := said == unknown && !newsLost
+			if said == awaited || neverSent && mirror.Tick < m.missedAt {
+				return false
+			}
+			f.Departures = append(f.Departures, view.Departure{ID: m.id, Kind: k, Removed: said == removed || neverSent})
 			return true
 		})
 	}
 }
 
 // merge adds a kind's new entities, marks those that the picture lacks, and reports whether there are any.
-func (r *roster) merge(k *schema.Kind, items []view.Item, predicted int64) (missing bool) {
+func (r *roster) merge(k *schema.Kind, table *view.Table, predicted int64) (missing bool) {
 	old, next := r.kinds[k.Index], r.spare[:0]
+	if len(table.Woken) > 0 {
+		for _, id := range table.Woken {
+			old = append(old, member{id: id})
+		}
+		slices.SortFunc(old, func(a, b member) int { return cmp.Compare(a.id, b.id) })
+		old = slices.CompactFunc(old, func(a, b member) bool { return a.id == b.id })
+		r.kinds[k.Index] = old
+	}
+	items := table.Moving
 	for len(old) > 0 || len(items) > 0 {
 		if len(items) > 0 && (len(old) == 0 || items[0].ID <= old[0].id) {
 			if len(old) > 0 && old[0].id == items[0].ID {
@@ -89,9 +96,11 @@ func (r *roster) merge(k *schema.Kind, items []view.Item, predicted int64) (miss
 		if old[0].missed {
 			m.missedAt = min(old[0].missedAt, predicted)
 		}
-		next = append(next, m)
+		if table.Find(m.id) == nil {
+			next = append(next, m)
+			missing = true
+		}
 		old = old[1:]
-		missing = true
 	}
 	r.kinds[k.Index] = append(r.kinds[k.Index][:0], next...)
 	r.spare = next

@@ -1,6 +1,8 @@
 package client
 
 import (
+	"math"
+
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/view"
@@ -14,7 +16,8 @@ func (c *Client) viewTime(s *session) input.ViewTime {
 		floor = clock.At(newest)
 	}
 	return input.ViewTime{Own: clock.At(s.log.Last-1) + s.commands.Fraction(s.log.Last+1, now),
-		Render: s.render.Advance(now, floor, clock.At(newest)+s.welcome.World.Extrapolation), Newest: newest, Look: s.log.Look()}
+		Render: s.render.Advance(now, floor, clock.At(newest)+s.welcome.World.Extrapolation), Newest: newest,
+		Lacking: s.received.Progress.Lacking(), Look: s.log.Look()}
 }
 
 // seen is what is on the player's screen.
@@ -28,8 +31,6 @@ func (c *Client) seen(s *session) input.ViewTime {
 // Draw fills a frame for the time of the last Update.
 func (c *Client) Draw(f *view.Frame) {
 	f.ClearNews()
-	f.Events, c.events = c.events, f.Events
-	f.Messages = c.messages.swap(f.Messages)
 	s := c.shown
 	if s == nil {
 		f.Picture.Reset(c.config.Game, 0, 0, 0)
@@ -37,15 +38,24 @@ func (c *Client) Draw(f *view.Frame) {
 	}
 	if !s.lost || !s.drawn {
 		at := c.viewTime(s)
+		if s.final {
+			at.Render = clock.At(at.Newest)
+		}
 		s.predictor.Prepare(c.seen(s), at.Render)
 		s.onScreen = at
 		s.drawn = true
 	}
 	starved := s.predictor.Draw(&f.Picture, &s.onScreen, c.clock(c.now))
-	s.predictor.Deliver(s.onScreen.Render, &f.Events)
+	rate := s.welcome.World.Rate
+	render, shown := s.onScreen.Render, s.news.horizon.Shown(s.onScreen.Render, rate)
+	if s.lost { // nothing more will be shown, so nothing waits for it
+		render, shown = math.MaxInt64, math.MaxInt64
+	}
+	c.mail.ledger.Deliver(render, shown, &f.Events)
+	c.mail.deliver(shown, &f.Messages)
 	c.roster.update(f, s)
 	c.Counters.Frames++
-	if starved {
+	if starved || s.received.Progress.StaleTicks > rate.Ticks(maxSkipDelay) {
 		c.Counters.Starved++
 	}
 }

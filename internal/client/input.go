@@ -1,21 +1,14 @@
 package client
 
 import (
-	"errors"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/input"
 )
 
-// keepAlive is the longest that a client goes without a packet, as acknowledgements ride on them.
-const keepAlive = 100 * time.Millisecond
-
 // punctual is how late a call may be and still count as having kept its deadline.
 const punctual = 5 * time.Millisecond
-
-// ErrNotConnected is the answer to a request made without a connection.
-var ErrNotConnected = errors.New("not connected")
 
 // Report closes every command that was due before a device's report, so that the report folds into
 // the tick in which it happened, however late it is handed over. It returns the row of held input,
@@ -81,32 +74,4 @@ func (c *Client) advance(s *session) {
 		stalled = stalled || scheduled-lead.Due(log.Last+1) > rate.Duration(1) // it skipped ahead
 	}
 	lead.advanced = c.now
-}
-
-// Request queues one of the game's requests.
-func (c *Client) Request(index int, row []int64) error {
-	if !c.connected() {
-		return ErrNotConnected
-	}
-	_, err := c.session.peer.Send(c.buffers.ValueMessage(c.config.Game.Requests, index, row))
-	return err
-}
-
-func (c *Client) sendIfDue(s *session) {
-	s.commands.flushed = c.now
-	if c.now.Sub(s.commands.sentAt) >= keepAlive || s.welcome.World.Rate.Due(s.granted.CommandRate, s.commands.sent, s.log.Last) {
-		c.send(s)
-	}
-}
-
-func (c *Client) send(s *session) {
-	r, sent := &s.received.Receipt, s.commands.sent
-	payload, bundled := s.peer.WriteInput(s.log, s.welcome.World.Rate, max(r.Newest, r.Tick), sent, c.Dial.NextSeq(), c.now)
-	s.peer.Link.Sent(c.Dial.Send(c.now, payload))
-	s.commands.sent = s.log.Last
-	s.commands.sentAt = c.now
-
-	c.Counters.Packets++
-	c.Counters.Bundled += int64(bundled)
-	c.Counters.Commands += min(s.log.Last-sent, int64(bundled))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/predict"
 	"github.com/hindcast/hindcast/internal/wire"
 )
 
@@ -16,41 +17,88 @@ const (
 	maxSkipDelay = 100 * time.Millisecond
 )
 
-// receive reads the snapshots that have come, and reconciles once, with the newest.
+// receive reads the snapshots that have come, and reconciles once, with the newest. If predicted entities
+// are taking turns it reconciles with each, as each has others.
 func (c *Client) receive(s *session) {
-	newest := &s.received.Receipt
-	before := newest.Tick
 	var all wire.Receipt // the newest, with the news of those before it
+	unreconciled := false
 	for packet, ok := c.Dial.Receive(c.now); ok; packet, ok = c.Dial.Receive(c.now) {
-		if c.read(s, packet) == wire.Malformed {
+		switch result := c.read(s, packet); {
+		case result == wire.Malformed && s.mirror.Full():
+			c.abort(admit.Internal, "the entities in the player's interest need over 512 MB")
+			return
+		case result == wire.Malformed:
 			c.abort(admit.Violation, "a packet from the server was malformed")
 			return
+		case result == wire.Taken:
+			all = s.received.Receipt.After(all)
+			unreconciled = !s.received.Progress.TakingTurns
+			if !unreconciled {
+				c.reconcile(s, all)
+			}
 		}
-		all = newest.After(all)
 	}
-	if newest.Tick == before {
-		return
+	if unreconciled {
+		c.reconcile(s, all)
 	}
-	if all.MapTick > s.sim.Sim.World.MapTick {
-		s.floor = clock.At(all.Tick)
+}
+
+func (c *Client) reconcile(s *session, r wire.Receipt) {
+	if r.MapTick > s.sim.Sim.World.MapTick {
+		s.floor = clock.At(r.Tick)
 	}
-	s.log.SkipTo(all.Tick)
-	s.predictor.Reconcile(all, &s.received, c.viewTime(s), c.clock(c.now))
+	s.log.SkipTo(r.Tick)
+	s.predictor.Reconcile(r, &s.received, c.viewTime(s), c.clock(c.now))
 }
 
 func (c *Client) read(s *session, packet admit.Packet) wire.Result {
-	before, previous := s.peer.Link.Path, s.received.Receipt.Tick
-	result := s.peer.ReadSnapshot(packet, &s.received)
-	if result == wire.Taken {
-		c.Counters.RoundTrips += s.peer.Link.Path.Samples - before.Samples
-		c.Counters.RoundTripTotal += s.peer.Link.Path.Total - before.Total
-		c.steer(s, c.clock(packet.At), previous)
+	path, in := &s.peer.Link.Path, &s.received
+	before, last := *path, in.Receipt.Tick
+	result := s.peer.ReadSnapshot(packet, in)
+	if result != wire.Taken {
+		return result
 	}
+	c.Counters.RoundTrips += path.Samples - before.Samples
+	c.Counters.RoundTripTotal += path.Total - before.Total
+	at, rate, news := c.clock(packet.At), s.welcome.World.Rate, &s.news
+	if in.Receipt.Tick > last || c.shown != s {
+		news.previous = last
+		path.Explain(news.transit.queued(at, rate.Duration(in.Receipt.Tick-s.welcome.Tick)))
+		c.steer(s, at)
+	}
+	if news.previous > s.welcome.Tick {
+		s.render.Arrived(at, in.Receipt.Tick, max(s.mirror.PreviousSample, news.previous-rate.Ticks(maxSkipDelay)))
+	}
+	news.horizon.Note(in.Receipt.Tick, in.Progress.Current)
+	news.hear(in, &c.mail)
 	return result
 }
 
+// news follows how far a connection's snapshots have brought the client.
+type news struct {
+	previous int64 // the tick of the snapshot before the newest
+	transit  transit
+	horizon  predict.Horizon
+	// awaited will have been heard once the lane of events has reached awaitedEnd.
+	awaited    predict.Verdicts
+	awaitedEnd int64
+}
+
+// hear tells the ledger how far every event has come.
+func (n *news) hear(in *wire.Received, mail *mailbox) {
+	newest, delivered := predict.Verdicts{Tick: in.Receipt.Tick, Press: in.Receipt.Press}, mail.streams[wire.Events].In.Delivered()
+	if delivered >= n.awaitedEnd {
+		mail.ledger.Heard = n.awaited
+		n.awaited = newest
+		n.awaitedEnd = in.EventsEnd
+	}
+	if delivered >= in.EventsEnd {
+		mail.ledger.Heard = newest
+	}
+}
+
 // steer gives the two clocks what a snapshot says of them.
-func (c *Client) steer(s *session, at time.Duration, previous int64) {
+func (c *Client) steer(s *session, at time.Duration) {
 	r, rate := s.received.Receipt, s.welcome.World.Rate
 	c.Counters.Snapshots++
 	c.Counters.Unacknowledged += max(s.log.Last-r.Tick, 0)
@@ -73,5 +121,4 @@ func (c *Client) steer(s *session, at time.Duration, previous int64) {
 	if worst := s.log.Find(r.Worst); worst != nil && r.Worst != 0 && !restart {
 		s.commands.Report(at, r.Worst, worst.Closed, r.Early)
 	}
-	s.render.Arrived(at, r.Tick, max(s.mirror.PreviousSample, previous-rate.Ticks(maxSkipDelay)))
 }

@@ -39,7 +39,7 @@ func (st *seat) follow(all *seats, now time.Time) {
 	ending := st.player.Ending()
 	switch {
 	case st.state == leaving, ending.Reason == admit.None:
-	case all.grace == 0 || !gate.Resumable(ending.Reason):
+	case all.grace == 0 || st.player.Overrun || !gate.Resumable(ending.Reason):
 		st.leave(all, ending, now)
 	case st.state == playing:
 		st.state = waiting

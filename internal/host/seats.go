@@ -85,13 +85,13 @@ func (all *seats) beforeTick(now time.Time) {
 }
 
 // afterTick frees the seats that the tick saw off, and acts on the rules' kicks. Whoever the rules
-// have kicked, or everyone if they have ended the match, is first sent the tick in which they did.
+// have kicked is first sent the tick in which they did.
 func (all *seats) afterTick(now time.Time) {
 	all.free()
 	w := all.match.World
 	all.dismissed = all.dismissed[:0]
 	for _, st := range all.taken {
-		if all.match.Authority.Ended || w.Seat(st.player.ID).Kicked {
+		if w.Seat(st.player.ID).Kicked {
 			all.dismissed = append(all.dismissed, st.player)
 		}
 	}

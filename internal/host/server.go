@@ -14,6 +14,9 @@ import (
 	"github.com/hindcast/hindcast/internal/state"
 )
 
+// maxLinger is how long a match that the rules have ended waits for its players to have its last tick.
+const maxLinger = 3 * time.Second
+
 // Config is a server's settings, with every default filled in.
 type Config struct {
 	Match      match.Config
@@ -43,6 +46,8 @@ type Server struct {
 	seats     seats
 	drain     drain
 	ending    admit.Ending // why the match is over
+	endedAt   time.Time    // when the rules ended it
+	repeatAt  time.Time    // when its last tick is next sent
 	now       time.Time
 	closed    bool
 	recorders []*Recorder
@@ -96,6 +101,8 @@ func (s *Server) admit(c *gate.Conn) {
 	switch {
 	case s.over():
 		c.End(s.now, s.ending)
+	case !s.endedAt.IsZero():
+		c.End(s.now, s.endedByRules())
 	case s.drain.begun && !c.Applicant().Resumed:
 		c.End(s.now, admit.Ending{Reason: admit.Draining})
 	default:
@@ -105,39 +112,63 @@ func (s *Server) admit(c *gate.Conn) {
 
 // step runs the ticks that are due and returns when the next is, or zero if the match is over.
 func (s *Server) step() (next time.Time) {
-	if !s.over() && s.match.Due(s.now) {
+	if !s.over() && s.endedAt.IsZero() && s.match.Due(s.now) {
 		s.play()
+	}
+	next = s.match.NextTick()
+	if !s.over() && !s.endedAt.IsZero() {
+		next = s.linger()
 	}
 	if s.drain.over(s.now, s.seats.count()) {
 		s.end(drained)
 	}
-	if !s.over() {
-		next = s.match.NextTick()
+	if s.over() {
+		return time.Time{}
 	}
 	s.publish(next)
-	return next
+	return admit.Sooner(next, s.match.SendWaves(s.now))
 }
 
 func (s *Server) play() {
 	m := s.match
 	m.Receive(s.now)
-	for m.Due(s.now) {
+	for m.Due(s.now) && !m.Authority.Ended {
 		s.seats.beforeTick(s.now)
 		m.Tick(s.now)
 		s.seats.afterTick(s.now)
-		if m.Authority.Ended {
-			s.end(admit.Ending{Reason: admit.MatchEnded, Detail: m.Authority.EndReason})
-			return
-		}
 	}
-	m.Send(s.now)
+	if m.Authority.Ended {
+		s.endedAt = s.now
+	} else {
+		m.Send(s.now)
+	}
+}
+
+func (s *Server) endedByRules() admit.Ending {
+	return admit.Ending{Reason: admit.MatchEnded, Detail: s.match.Authority.EndReason}
+}
+
+// linger sends the last tick until it has arrived, and then ends the match.
+func (s *Server) linger() (next time.Time) {
+	m := s.match
+	m.Receive(s.now)
+	if m.Delivered() || s.now.Sub(s.endedAt) >= maxLinger {
+		s.end(s.endedByRules())
+	} else if !s.now.Before(s.repeatAt) {
+		m.Send(s.now)
+		s.repeatAt = s.now.Add(s.tally.interval)
+	}
+	return s.repeatAt
 }
 
 // end disconnects everyone and tells the rules, if that has not been done. The first reason stands.
 func (s *Server) end(why admit.Ending) {
 	if !s.over() {
 		s.ending = why
-		s.seats.close(why, s.now)
+		if !s.endedAt.IsZero() {
+			s.ending = s.endedByRules()
+		}
+		s.seats.close(s.ending, s.now)
 		s.publish(time.Time{})
 		s.match.Finish(s.now)
 	}
@@ -190,5 +221,11 @@ type Paused struct {
 
 // Pause calls f while no tick runs.
 func (s *Server) Pause(f func(Paused)) {
-	s.locked(func() { f(Paused{s.match, s.seats.players, s.now, s.ending}) })
+	s.locked(func() {
+		p := Paused{s.match, s.seats.players, s.now, s.ending}
+		if !s.endedAt.IsZero() {
+			p.Ending = s.endedByRules()
+		}
+		f(p)
+	})
 }

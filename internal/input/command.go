@@ -43,13 +43,33 @@ func Turn(aim []int64, from, to Look) {
 
 // A ViewTime names what a player's screen showed.
 type ViewTime struct {
-	Own    clock.Time // when predicted entities were drawn
-	Render clock.Time // when the others were
-	Newest int64      // the tick of the newest snapshot held, which names all that were
-	Look   Look
+	Own     clock.Time // when predicted entities were drawn
+	Render  clock.Time // when the others were
+	Newest  int64      // the tick of the newest snapshot held, which names all that were before it
+	Lacking uint64     // a bit for each part of that snapshot that was not held
+	Look    Look
 	// Doubted is set by the server when it has replaced a claim that it did not believe, or had none.
 	Doubted bool
 }
+
+// Holds reports whether a part of the snapshot of a tick, which the client took at some time, had come by then.
+func (v *ViewTime) Holds(tick int64, part uint8) bool {
+	return tick < v.Newest || tick == v.Newest && v.Lacking>>part&1 == 0
+}
+
+// A Backlog is how many kilobytes of reliable data are waiting for a player.
+type Backlog [Queues]int64
+
+// A Queue is one sort of reliable data.
+type Queue uint8
+
+// The queues.
+const (
+	MessageQueue Queue = iota
+	EventQueue
+	TransferQueue
+	Queues
+)
 
 // A Press is one press or release of a button.
 type Press struct {
@@ -66,6 +86,8 @@ type Intent struct {
 	Presses []Press
 	// Lead is how many ticks ahead something must be announced for this player to predict it.
 	Lead int64
+	// Backlog is here because the rules depend on it: it decides what they may send.
+	Backlog Backlog
 }
 
 // A Bundle is the input in one packet.

@@ -74,6 +74,7 @@ func (v *ViewCheck) believe(at *ViewTime, tick int64) bool {
 	at.Own = min(max(at.Own, clock.At(tick-2)-v.rate.Time(FrameAllowance)), clock.At(tick-1)-1)
 	if !v.snapshots.Held(at.Newest) {
 		at.Newest = v.snapshots.Acknowledged()
+		at.Lacking = 0
 	}
 	at.Render = max(min(at.Render, clock.At(at.Newest)+v.extrapolation), v.earliest(tick))
 	at.Doubted = *at != claimed

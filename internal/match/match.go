@@ -73,8 +73,8 @@ type Match struct {
 	epoch      time.Time // when the world's first tick was due; zero until Due is called
 	batch      gate.Batch
 	buffers    wire.Buffers
-	row        []int64
-	effects    []state.Pending    // of the snapshot being written
+	snapshot   wire.Snapshot      // being written
+	posted     int                // bytes, for the next tick
 	picked     map[view.Part]bool // what the journals have of this tick's screens
 	picks      []view.Pick
 }
@@ -87,6 +87,7 @@ func New(config Config) *Match {
 	m.Encoder = replicate.NewEncoder(m.World, m.Authority.Sim)
 	m.interest = replicate.NewInterest(m.World, m.Authority)
 	m.Authority.Start(&m.outside)
+	m.interest.Sort()
 	return m
 }
 
@@ -144,13 +145,14 @@ func (m *Match) Tick(now time.Time) {
 		if m.World.MapTick != mapTick {
 			p.buffer.Void()
 		}
-		m.queueOutput(p, now)
 	}
+	m.queueOutput(now)
 }
 
 func (m *Match) run() {
 	// If the rules panic, Finish must not give them the same happenings again.
 	defer func() { m.outside.Happenings = m.outside.Happenings[:0] }()
+	m.posted = 0
 	m.Authority.Run(&m.outside)
 	views := &m.Authority.Sim.Views
 	m.Counters.Ticks++
@@ -184,11 +186,6 @@ func (m *Match) close(rest []sim.Happening) {
 
 func (m *Match) happen(h sim.Happening) { sim.AppendHappening(&m.outside.Happenings, h) }
 
-// Post gives the rules a request from no player, at the next tick.
-func (m *Match) Post(request int, row []int64) {
-	m.happen(sim.Happening{What: sim.Requested, Request: request, Row: row})
-}
-
 // AddLocalPlayer notes that the server's own process plays too.
 func (m *Match) AddLocalPlayer() {
 	if m.outside.Role == sim.Dedicated {
@@ -197,13 +194,15 @@ func (m *Match) AddLocalPlayer() {
 }
 
 // SetRewind switches rewind for the whole match.
-func (m *Match) SetRewind(on bool, now time.Time) {
+func (m *Match) SetRewind(on bool) {
 	if m.outside.RewindOff != on {
 		return
 	}
 	m.outside.RewindOff = !on
 	for _, p := range m.players {
-		p.sendReliably(m.buffers.RewindMessage(!on), now)
+		if p.online() {
+			p.peer.SendRewind(!on)
+		}
 	}
 }
 
@@ -220,10 +219,17 @@ func (m *Match) pickUnread() {
 	}
 }
 
+func (m *Match) player(who state.Player) *Player {
+	if i, ok := slices.BinarySearchFunc(m.players, who, func(p *Player, who state.Player) int { return cmp.Compare(p.ID, who) }); ok {
+		return m.players[i]
+	}
+	return nil
+}
+
 // Pick implements view.Picker.
 func (m *Match) Pick(picks []view.Pick, k *schema.Kind, s *view.Screen) (all []view.Pick, exact bool) {
-	if i, ok := slices.BinarySearchFunc(m.players, s.Seat.ID, func(p *Player, who state.Player) int { return cmp.Compare(p.ID, who) }); ok {
-		picks, exact = m.players[i].table.Pick(picks, k, s)
+	if p := m.player(s.Seat.ID); p != nil {
+		picks, exact = p.table.Pick(picks, k, s)
 	}
 	for _, j := range m.journals {
 		part := view.Part{Screen: s.Number, Kind: k.Index}

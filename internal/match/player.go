@@ -19,9 +19,13 @@ type Player struct {
 	ID state.Player
 	// Commands and Late are this player's share of the match's Counters.
 	Commands, Late int64
+	// Overrun says that more reliable data was waiting than is kept, so that the seat cannot go on.
+	Overrun bool
 
-	buffer  *input.Buffer
-	leaving admit.Ending // if set, the rules hear of it at the next tick
+	streams  wire.Streams
+	requests requestQueue
+	buffer   *input.Buffer
+	leaving  admit.Ending // if set, the rules hear of it at the next tick
 	*session
 }
 
@@ -34,11 +38,11 @@ type session struct {
 	bounds   wire.Bounds
 	settings wire.Settings
 
-	check    *input.ViewCheck
-	requests requestQueue
-	fault    input.Fault
-	faulted  int64 // the tick at which the rules were last told of a fault
-	feedback feedback
+	check      *input.ViewCheck
+	toldServed int64
+	fault      input.Fault
+	faulted    int64 // the tick at which the rules were last told of a fault
+	feedback   feedback
 
 	table    *replicate.Table
 	events   *replicate.Outbox
@@ -113,12 +117,13 @@ func (m *Match) Leave(p *Player, why admit.Ending) { p.leaving = why }
 func (m *Match) connect(p *Player, conn *gate.Conn, spawnsAfter int64, now time.Time) {
 	w, bounds := m.World, m.config.Bounds
 	s := &session{conn: conn, bounds: bounds, settings: bounds.Grant(wire.Settings{}), faulted: -state.Never / 2,
-		table: m.Encoder.NewTable(spawnsAfter), events: replicate.NewOutbox(w, p.ID), pacing: pacing{offered: w.Now}}
-	s.peer = wire.NewPeer(w.Game, &m.buffers, s)
+		table: m.Encoder.NewTable(spawnsAfter), events: replicate.NewOutbox(w), pacing: pacing{offered: w.Now}}
+	s.peer = wire.NewPeer(w.Game, &p.streams, &m.buffers, s)
 	s.check = input.NewViewCheck(w.Rate, w.Extrapolation, s.table)
 	s.pacing.budget.Start(now, m.config.MaxBytesPerSecond)
 	p.session = s
-	welcome := wire.Welcome{World: w.Settings, Bounds: bounds, Start: sim.Start{Player: p.ID, Tick: w.Now,
+	p.requests.untold = min(int(p.requests.served), tellEvery) // the last word of it may have been lost
+	welcome := wire.Welcome{World: w.Settings, Bounds: bounds, Streams: p.streams.Reopen(), Start: sim.Start{Player: p.ID, Tick: w.Now,
 		RewindOff: m.outside.RewindOff, Applied: state.Applied{Look: p.buffer.Look(), Press: p.buffer.Applied}}}
 	conn.Accept(now, welcome.Bytes())
 }
@@ -139,7 +144,7 @@ func (m *Match) prepare(p *Player, now time.Time) {
 	tick := w.Now + 1
 	c, presses, missing := p.buffer.Next(tick, p.check)
 	lead := min(p.check.Loop()+p.snapshotInterval(w.Rate), w.Rate.Ticks(state.MaxGap))
-	m.outside.Intents = append(m.outside.Intents, input.Intent{Command: c, Presses: presses, Lead: lead})
+	m.outside.Intents = append(m.outside.Intents, input.Intent{Command: c, Presses: presses, Lead: lead, Backlog: p.backlog()})
 
 	begun := p.buffer.Newest != 0 // until then, the client predicts no input
 	p.feedback.missed = missing

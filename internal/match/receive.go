@@ -38,7 +38,7 @@ func (s *session) expel(fault input.Fault, detail string, now time.Time) {
 
 func (m *Match) read(p *Player, packet admit.Packet, now time.Time) {
 	w := m.World
-	bundle, result := p.peer.ReadInput(packet, w.Now, p.buffer.Received, p.session)
+	bundle, result := p.peer.ReadInput(packet, w.Now, p.buffer.Received, p)
 	if p.requests.overflowed {
 		p.expel(input.TooChatty, "too many requests", now)
 	} else if result == wire.Malformed {
@@ -70,4 +70,7 @@ func (m *Match) read(p *Player, packet admit.Packet, now time.Time) {
 func (s *session) Settings(asked wire.Settings) { s.settings = s.bounds.Grant(asked) }
 
 // Request implements wire.ClientMessages.
-func (s *session) Request(value []byte) { s.requests.push(value) }
+func (p *Player) Request(value []byte, end int64) { p.requests.push(value, end) }
+
+// Bulk implements wire.ClientMessages.
+func (p *Player) Bulk([]byte) bool { return false }

@@ -1,10 +1,13 @@
 package match
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/link"
+	"github.com/hindcast/hindcast/internal/replicate"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/wire"
 )
@@ -14,9 +17,8 @@ const (
 	// only from this interval on start to leave entities out.
 	thinFrom     = 50 * time.Millisecond
 	longestQuiet = 250 * time.Millisecond
-
-	// maxUnacknowledged bounds what a client that talks and never listens can make the server keep.
-	maxUnacknowledged = 2048
+	// unheardEvery is how often a client that acknowledges nothing is sent a small snapshot.
+	unheardEvery = 100 * time.Millisecond
 )
 
 // pacing says when a player is sent a snapshot, and how large.
@@ -25,45 +27,11 @@ type pacing struct {
 	offered       int64 // the tick of the last snapshot
 	sentAt        time.Time
 	expectedBytes int // that the next would like
+	waves         waves
 }
 
-// queueOutput queues the tick's events and messages for one player.
-func (m *Match) queueOutput(p *Player, now time.Time) {
-	seat, out := m.World.Seat(p.ID), &m.Authority.Sim.Output
-	// A lost event is sent again only a round trip later, so a lossy link gets spare copies.
-	copies, loss := 1, p.Path().LossOut
-	for miss := loss; miss > 0.01 && copies < 6; miss *= loss {
-		copies++
-	}
-	for i := range out.Events {
-		e := &out.Events[i]
-		if !p.online() || !m.interest.Reaches(e, seat, p.table) {
-			continue
-		}
-		if queued := p.events.Add(e, copies); !queued {
-			p.Disconnect(admit.Ending{Reason: admit.TooSlow, Detail: "too many events were waiting"}, now)
-		}
-	}
-	for i := range out.Messages {
-		if e := &out.Messages[i]; m.interest.Reaches(e, seat, p.table) {
-			p.sendReliably(m.buffers.ValueMessage(m.World.Game.Messages, e.Type, e.Row), now)
-		}
-	}
-}
-
-// sendReliably queues a message and returns its mark.
-func (s *session) sendReliably(message []byte, now time.Time) int64 {
-	if !s.online() {
-		return 0
-	}
-	mark, err := s.peer.Send(message)
-	if err != nil {
-		s.Disconnect(admit.Ending{Reason: admit.TooSlow, Detail: err.Error()}, now)
-	}
-	return mark
-}
-
-// Send sends a snapshot to each player who is due one and has the budget.
+// Send sends a snapshot to each player who is due one and has the budget. Once the rules have ended
+// the match it sends the last tick again, to those who may lack some of it.
 func (m *Match) Send(now time.Time) {
 	m.Encoder.BeginTick()
 	for _, p := range m.players {
@@ -84,70 +52,111 @@ func (m *Match) Send(now time.Time) {
 func (m *Match) SendLast(to []*Player, now time.Time) {
 	m.Encoder.BeginTick()
 	for _, p := range to {
-		if p.online() && p.started {
-			m.sendSnapshot(p, wire.MaxBytes, now)
+		for i := 0; i <= p.Path().Copies() && p.online() && p.started; i++ {
+			m.sendSnapshot(p, waveParts*(wire.MaxBytes+wire.OverheadBytes), now)
+			p.sendWave(&m.batch, link.MaxParts, now)
 		}
 	}
 	m.batch.Flush(now)
 }
 
+// Delivered reports whether everyone who is connected has all that the match has said.
+func (m *Match) Delivered() bool { return !slices.ContainsFunc(m.players, (*Player).owed) }
+
+func (p *Player) owed() bool {
+	return p.online() && p.started && (!p.table.Delivered() || !p.streams.Drained() || !p.events.Empty())
+}
+
 func (m *Match) snapshotDue(p *Player) bool {
+	if m.Authority.Ended {
+		return p.owed()
+	}
 	return p.online() && p.started && m.World.Rate.Due(p.settings.SnapshotRate, p.pacing.offered, m.World.Now)
 }
 
 func (m *Match) sendWithinBudget(p *Player, now time.Time) {
-	if p.peer.Link.Unacknowledged() >= maxUnacknowledged {
-		p.Disconnect(admit.Ending{Reason: admit.TooSlow, Detail: "nothing was acknowledged"}, now)
-		return
-	}
-	available := p.pacing.budget.Available(now, p.Path()) - wire.OverheadBytes
-	quiet := now.Sub(p.pacing.sentAt)
-	worthThinning := quiet >= thinFrom && available >= wire.LeastBytes
-	if available >= p.pacing.expectedBytes || worthThinning || quiet >= longestQuiet {
+	p.sendWave(&m.batch, link.MaxParts, now) // what is left of the last snapshot
+	rate, quiet := m.World.Rate, now.Sub(p.pacing.sentAt)
+	room := p.conn.Room(now) + wire.IPBytes // the transport counts no IP header
+	available := min(p.pacing.budget.Available(now, rate.Duration(p.snapshotInterval(rate)), p.Path()), room)
+	const least = wire.LeastBytes + wire.OverheadBytes
+	switch {
+	case room < least: // it would only grow old in the transport's queue
+	case p.Path().Silent(now) || p.peer.Link.Crowded():
+		if quiet >= unheardEvery {
+			m.sendSnapshot(p, least, now)
+		}
+	case available >= p.pacing.expectedBytes, quiet >= thinFrom && available >= least, quiet >= longestQuiet:
 		m.sendSnapshot(p, available, now)
 	}
+	p.sendWave(&m.batch, waveParts, now)
 }
 
-// sendSnapshot adds a player's snapshot, of about so many bytes, to the batch.
-func (m *Match) sendSnapshot(p *Player, targetBytes int, now time.Time) {
-	seat := m.World.Seat(p.ID)
-	m.offerBook(p, now)
+// sendSnapshot queues a player's snapshot, of about so many bytes on the wire.
+func (m *Match) sendSnapshot(p *Player, wireBytes int, now time.Time) {
+	seat, size := m.World.Seat(p.ID), &p.peer.Link.Size
+	p.offerBook()
 	m.interest.Select(seat, p.table)
-	snapshot := wire.Snapshot{Receipt: m.receipt(p, seat), Effects: m.effectsFor(p, seat), Events: p.events, Entities: p.table}
-	p.table.SetDisturbed(snapshot.Receipt.Late || snapshot.Receipt.Touched)
-	payload, complete := p.peer.WriteSnapshot(&snapshot, p.conn.NextSeq(), targetBytes, now)
-	size := p.conn.Send(&m.batch, payload) + wire.IPBytes
-	p.peer.Link.Sent(size)
+	s := &m.snapshot
+	*s = wire.Snapshot{Receipt: m.receipt(p, seat), Effects: m.effectsFor(p, seat, s.Effects[:0]), Events: p.events}
+	demand := replicate.Demand{RoomBits: wire.ContentBits(wireBytes, size.Payload()), DatagramBits: size.Payload() * 8, LaneBits: p.peer.Prepare(),
+		EventBits: p.events.Prepare(), Copies: p.Path().Copies(), Disturbed: s.Receipt.Late || s.Receipt.Touched}
+	if p.Path().Silent(now) {
+		demand.EventBits = 0
+	}
+	complete := p.table.Plan(&demand, s)
 
+	sent := 0
+	part := wire.Part{Seq: p.conn.NextSeq(), Now: now}
+	queue := func(payload []byte, runs []wire.Run) {
+		p.table.Wrote(part, runs)
+		p.peer.Link.Sent(len(payload) + wire.OverheadBytes)
+		p.pacing.waves.add(payload)
+		sent += len(payload) + wire.OverheadBytes
+		part.Seq++
+		part.Index++
+	}
+	for last := false; !last; {
+		var payload []byte
+		payload, last = p.peer.WriteSnapshot(s, part)
+		queue(payload, s.Entities.Runs)
+		if len(payload) > size.Payload() && size.Blocked(len(payload)) {
+			detail := fmt.Sprintf("the path drops datagrams of %d bytes, which one entity needs", len(payload)+wire.OverheadBytes)
+			p.Disconnect(admit.Ending{Reason: admit.Internal, Detail: detail}, now)
+		}
+	}
+	p.pacing.expectedBytes = size.Payload() + wire.OverheadBytes
+	if complete {
+		p.pacing.expectedBytes = min(sent+(sent-wire.OverheadBytes)/4, p.pacing.expectedBytes)
+	}
+	if probe := size.Probe(now); probe > 0 && !p.Path().Silent(now) {
+		queue(p.peer.WriteProbe(s, part, probe), nil)
+	}
+	p.table.Spent(sent)
 	p.feedback.worst = 0
-	p.pacing.budget.Spend(size)
+	p.pacing.budget.Spend(sent)
 	p.pacing.offered = m.World.Now
 	p.pacing.sentAt = now
-	p.pacing.expectedBytes = wire.MaxBytes
-	if complete {
-		p.pacing.expectedBytes = min(len(payload)+len(payload)/4, wire.MaxBytes)
-	}
 }
 
-// effectsFor returns the waiting effects that a player can predict, and may know the cause of.
-func (m *Match) effectsFor(p *Player, seat *state.Seat) []state.Pending {
-	m.effects = m.effects[:0]
+// effectsFor appends the waiting effects that a player can predict, and may know the cause of.
+func (m *Match) effectsFor(p *Player, seat *state.Seat, effects []state.Pending) []state.Pending {
 	for _, effect := range m.Authority.Sim.Effects.Pending {
 		target := m.World.Get(effect.Target)
 		if target != nil && target.Owner == p.ID && target.PredictedBy(p.ID) && m.interest.SeesThrough(effect.Veil, seat, p.table) {
-			m.effects = append(m.effects, effect)
+			effects = append(effects, effect)
 		}
 	}
-	return m.effects
+	return effects
 }
 
-func (m *Match) offerBook(p *Player, now time.Time) {
-	if p.bookMark != 0 && p.peer.Delivered(p.bookMark) {
+func (p *Player) offerBook() {
+	if p.bookMark != 0 && p.streams[wire.Control].Out.Delivered() >= p.bookMark {
 		p.table.UseBook()
 		p.bookMark = 0
 	}
 	if book := p.table.NewBook(); book != nil {
-		p.bookMark = p.sendReliably(m.buffers.BookMessage(book), now)
+		p.bookMark = p.peer.SendBook(book)
 	}
 }
 

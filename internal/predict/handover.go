@@ -54,12 +54,13 @@ func (p *Predictor) handOver(render clock.Time) {
 		}
 		return f.Flown
 	})
-	for _, r := range p.mirror.Replicas {
-		f := p.sim.Sim.FlightOf(p.world.Find(r.ID))
-		if r.Role == view.Predicted || f == nil || f.Entity.Kind != r.Kind {
+	for _, f := range p.sim.Flights() {
+		r := p.mirror.Find(f.Entity.ID)
+		if r == nil || r.Role == view.Predicted || f.HandedOver != 0 || f.Entity.Kind != r.Kind {
 			continue
 		}
-		theirs := r.Samples.Sample(0)
+		theirs := r.samples.Sample(0)
+		theirs.Row = p.mirror.wholeRow(r, theirs)
 		var ours []int64
 		if f.Entity.ExistsAt(theirs.Tick) {
 			ours = f.Entity.Track.At(theirs.Tick)
@@ -73,7 +74,7 @@ func (p *Predictor) handOver(render clock.Time) {
 }
 
 // endFlights erases the flights that are no longer drawn, and those that the server does not have.
-func (p *Predictor) endFlights(render clock.Time) {
+func (p *Predictor) endFlights(render clock.Time, known int64) {
 	r := &p.receipt
 	p.sim.EndFlights(func(f *sim.Flight) bool {
 		e := f.Entity
@@ -84,10 +85,18 @@ func (p *Predictor) endFlights(render clock.Time) {
 			return false
 		case e.Died <= r.Tick:
 			return render.Tick() >= e.Died
-		case e.Private() || e.Born > r.Tick || !p.mirror.together:
+		case e.Private() || e.Born > r.Tick || known < r.Tick && !p.overdue(f, known):
 			return e.Born < p.world.MapTick
 		}
 		p.mispredicted(e.ID, e.Kind, e.Row, nil, schema.Owner)
 		return true
 	})
+}
+
+// overdue reports whether the server must have spawned a flight by a tick, if it did at all.
+func (p *Predictor) overdue(f *sim.Flight, known int64) bool {
+	if f.Entity.Press != 0 && p.sim.Me.AppliedAt(known).Press < f.Entity.Press {
+		return false
+	}
+	return known >= max(f.Fired, f.Entity.Born)+p.world.Rate.Ticks(maxShift)
 }

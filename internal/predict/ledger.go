@@ -7,6 +7,7 @@ import (
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
 	"github.com/hindcast/hindcast/internal/wire"
@@ -15,7 +16,10 @@ import (
 // maxShift is how far a correction may move an event, such as a landing, for it to be the same event.
 const maxShift = 250 * time.Millisecond
 
-// An entry is one event that the client has predicted or been sent.
+// maxEntries bounds the predicted events that a ledger follows.
+const maxEntries = wire.MaxEventsWaiting
+
+// An entry is one event that the client has predicted, or may yet.
 type entry struct {
 	view.Delivery
 	match  uint64 // the key that it has now, after any shift
@@ -23,23 +27,72 @@ type entry struct {
 	press  int64
 	flown  bool
 	prompt bool // it is shown at once, and not at render time
-	keyed  bool
+	merged bool // into an orphan
 	orphan bool // the prediction that emitted it has been undone
 	fresh  bool // not yet checked against the orphans
 	shown  bool
 	closed bool // nothing more is owed to the game
 }
 
-// A ledger makes sure that the game hears of each event once, however often it is predicted and
-// whatever the server then says.
-type ledger struct {
-	world   *state.World
-	entries []entry
+// Verdicts names a tick and a press of the server's.
+type Verdicts struct{ Tick, Press int64 }
+
+// A Ledger makes sure that the game hears of each event once, however often it is predicted and
+// whatever the server then says. It lasts as long as the match, across connections.
+type Ledger struct {
+	// Heard is how far every event that the client may have predicted has come.
+	Heard Verdicts
+
+	game     *schema.Game
+	rate     clock.Rate
+	entries  []entry
+	incoming []wire.Event // keyed, and not yet judged
+	news     news
+}
+
+// NewLedger returns an empty ledger.
+func NewLedger(game *schema.Game, rate clock.Rate) *Ledger { return &Ledger{game: game, rate: rate} }
+
+// Take takes one of the server's events, and reports false if too many are waiting for a frame.
+func (l *Ledger) Take(e *wire.Event) bool {
+	if !e.Keyed {
+		l.tell(confirmed(e), e.Prompt)
+		return l.news.values <= maxNewsValues
+	}
+	slot := reuse.Next(&l.incoming)
+	row := append(slot.Row[:0], e.Row...)
+	*slot = *e
+	slot.Row = row
+	return l.news.values <= maxNewsValues
+}
+
+func confirmed(e *wire.Event) view.Delivery {
+	return view.Delivery{Type: e.Type, Row: e.Row, Key: e.Key, Tick: e.Tick, Status: view.StatusConfirmed}
+}
+
+func (l *Ledger) tell(d view.Delivery, prompt bool) {
+	l.news.add(d, prompt, d.Verdict || l.game.Events[d.Type].Reliable)
+}
+
+// Resume takes up a new connection, on which the presses after one never happened. What they led to is
+// retracted and forgotten, as their numbers will be used again.
+func (l *Ledger) Resume(press int64) {
+	l.Heard = Verdicts{}
+	reuse.Keep(&l.entries, func(e *entry) bool {
+		void := e.Status == view.StatusPredicted && e.press > press
+		if void && e.shown {
+			e.Status = view.StatusRetracted
+			e.Verdict = true
+			l.tell(e.Delivery, true)
+		}
+		e.orphan = true
+		return !void
+	})
 }
 
 // find returns the entry that has a key now, or else the one that the game knows by it: an event
 // that was moved may move back, and must not then be new.
-func (l *ledger) find(key uint64, eventType int) (first *entry) {
+func (l *Ledger) find(key uint64, eventType int) (first *entry) {
 	for i := range l.entries {
 		switch e := &l.entries[i]; {
 		case e.Type != eventType:
@@ -52,21 +105,32 @@ func (l *ledger) find(key uint64, eventType int) (first *entry) {
 	return first
 }
 
-func (l *ledger) add(e entry) {
-	if len(l.entries) == wire.MaxEventsWaiting {
-		n := 0
-		reuse.Keep(&l.entries, func(*entry) bool {
-			n++
-			return n > wire.MaxEventsWaiting/8
-		})
+func (l *Ledger) add(e entry) {
+	if len(l.entries) == maxEntries {
+		reuse.Keep(&l.entries, l.needed)
+	}
+	if len(l.entries) == maxEntries {
+		return // it will be told when the server sends it
 	}
 	slot := reuse.Next(&l.entries)
 	e.Row = append(slot.Row[:0], e.Row...)
 	*slot = e
 }
 
+// needed reports whether a full ledger must keep an entry. What is owed of any other becomes news.
+func (l *Ledger) needed(e *entry) bool {
+	if e.Status == view.StatusPredicted {
+		return e.shown
+	}
+	if !e.closed {
+		e.Verdict = e.shown
+		l.tell(e.Delivery, e.prompt || e.shown)
+	}
+	return false
+}
+
 // orphanAfter orphans what was predicted after a tick and a press, as it is about to be predicted again.
-func (l *ledger) orphanAfter(tick, press int64) {
+func (l *Ledger) orphanAfter(tick, press int64) {
 	for i := range l.entries {
 		if e := &l.entries[i]; !e.flown && (e.Tick > tick || e.press > press) {
 			e.orphan = true
@@ -75,7 +139,7 @@ func (l *ledger) orphanAfter(tick, press int64) {
 }
 
 // withdraw orphans the events of flights that have been taken back.
-func (l *ledger) withdraw(roots []state.ID) {
+func (l *Ledger) withdraw(roots []state.ID) {
 	for i := range l.entries {
 		if e := &l.entries[i]; e.flown && slices.Contains(roots, e.source) {
 			e.orphan = true
@@ -84,7 +148,7 @@ func (l *ledger) withdraw(roots []state.ID) {
 }
 
 // collect takes the events that the rules have emitted; from an early tick, only those of presses.
-func (l *ledger) collect(events []state.Event, me *state.Seat, early bool) {
+func (l *Ledger) collect(events []state.Event, me *state.Seat, early bool) {
 	for i := range events {
 		ev := &events[i]
 		if !ev.Predicted || ev.To.Reach == state.ToGroup || !ev.Reaches(me) || early && ev.Press == 0 && !ev.Flown {
@@ -93,7 +157,7 @@ func (l *ledger) collect(events []state.Event, me *state.Seat, early bool) {
 		switch e := l.find(ev.Key, ev.Type); {
 		case e == nil:
 			l.add(entry{Delivery: view.Delivery{Type: ev.Type, Row: ev.Row, Key: ev.Key, Tick: ev.Tick}, match: ev.Key,
-				source: ev.Source, press: ev.Press, flown: ev.Flown, prompt: !ev.Flown, keyed: true, fresh: true})
+				source: ev.Source, press: ev.Press, flown: ev.Flown, prompt: !ev.Flown, fresh: true})
 		case e.Status == view.StatusPredicted:
 			e.orphan = false
 			e.move(ev.Key, ev.Tick, ev.Row)
@@ -108,8 +172,8 @@ func (e *entry) move(key uint64, tick int64, row []int64) {
 }
 
 // shifted returns the nearest unconfirmed event that a correction may have turned into this one.
-func (l *ledger) shifted(eventType int, source uint16, tick int64, loose func(*entry) bool) (best *entry) {
-	nearest := l.world.Rate.Ticks(maxShift) + 1
+func (l *Ledger) shifted(eventType int, source uint16, tick int64, loose func(*entry) bool) (best *entry) {
+	nearest := l.rate.Ticks(maxShift) + 1
 	for i := range l.entries {
 		e := &l.entries[i]
 		gap := max(e.Tick-tick, tick-e.Tick)
@@ -122,7 +186,7 @@ func (l *ledger) shifted(eventType int, source uint16, tick int64, loose func(*e
 }
 
 // resolve merges each newly predicted event that is an orphan in a new place into that orphan.
-func (l *ledger) resolve() {
+func (l *Ledger) resolve() {
 	merged := false
 	for i := range l.entries {
 		e := &l.entries[i]
@@ -137,45 +201,49 @@ func (l *ledger) resolve() {
 		old.move(e.match, e.Tick, nil)
 		old.press = e.press
 		old.orphan = false
-		*e = entry{Delivery: view.Delivery{Row: e.Row, Status: view.StatusRetracted}, closed: true}
+		*e = entry{Delivery: view.Delivery{Row: e.Row, Status: view.StatusRetracted}, merged: true}
 		merged = true
 	}
 	if merged {
-		reuse.Keep(&l.entries, func(e *entry) bool { return e.keyed || !e.closed })
+		reuse.Keep(&l.entries, func(e *entry) bool { return !e.merged })
 	}
 }
 
-// judge takes the server's events, as of a tick and a press, and retracts what it has passed over.
-// complete says that no predicted event was left out for want of room.
-func (l *ledger) judge(events []wire.Event, complete bool, tick, press int64) {
-	passed := func(e *entry) bool { return e.press <= press && (e.Tick <= tick || e.press != 0 && !e.flown) }
-	loose := func(e *entry) bool { return e.orphan || e.flown || passed(e) }
+// passed reports whether the server has run what would have led to an event.
+func (v Verdicts) passed(e *entry) bool {
+	return e.press <= v.Press && (e.Tick <= v.Tick || e.press != 0 && !e.flown)
+}
+
+// judge pairs the server's events with the predicted ones, and retracts what it has passed over.
+func (l *Ledger) judge(newest Verdicts) {
+	loose := func(e *entry) bool { return e.orphan || e.flown || newest.passed(e) }
 	// Exact matches go first, so that a shifted event cannot take the place of one.
-	reuse.Keep(&events, func(ev *wire.Event) bool { return !ev.Keyed || !l.find(ev.Key, ev.Type).confirm(ev) })
-	for i := range events {
-		ev := &events[i]
-		if !ev.Keyed || !l.shifted(ev.Type, ev.Source, ev.Tick, loose).confirm(ev) {
-			l.add(entry{Delivery: view.Delivery{Type: ev.Type, Row: ev.Row, Key: ev.Key, Tick: ev.Tick, Status: view.StatusConfirmed},
-				match: ev.Key, prompt: ev.Prompt, keyed: ev.Keyed})
+	reuse.Keep(&l.incoming, func(ev *wire.Event) bool { return !l.find(ev.Key, ev.Type).confirm(ev) })
+	for i := range l.incoming {
+		if ev := &l.incoming[i]; !l.shifted(ev.Type, ev.Source, ev.Tick, loose).confirm(ev) {
+			l.tell(confirmed(ev), ev.Prompt)
+			l.add(entry{Delivery: confirmed(ev), match: ev.Key, shown: true, closed: true})
 		}
 	}
+	l.incoming = l.incoming[:0]
 
-	rate := l.world.Rate
+	l.news.shed(newest.Tick - l.rate.Ticks(2*state.MaxGap))
 	reuse.Keep(&l.entries, func(e *entry) bool {
-		if e.Status == view.StatusPredicted && complete && passed(e) {
+		if e.Status == view.StatusPredicted && l.Heard.Tick != 0 && l.Heard.passed(e) {
 			if !e.shown {
 				return false
 			}
 			e.orphan = true
 			// One that is not tied to a press may yet turn up a little later.
-			if e.press != 0 && !e.flown || tick-e.Tick >= rate.Ticks(maxShift) {
+			if e.press != 0 && !e.flown || l.Heard.Tick-e.Tick >= l.rate.Ticks(maxShift) {
 				e.Status = view.StatusRetracted
 			}
 		}
-		if !e.shown && e.Status == view.StatusConfirmed && !l.world.Game.Events[e.Type].Reliable {
-			e.closed = e.closed || tick-e.Tick > rate.Ticks(2*state.MaxGap)
+		age := newest.Tick - e.Tick
+		if !e.shown && e.Status == view.StatusConfirmed && !l.game.Events[e.Type].Reliable {
+			e.closed = e.closed || age > l.rate.Ticks(2*state.MaxGap)
 		}
-		return !e.closed || e.keyed && tick-e.Tick <= rate.Ticks(input.MaxAhead)
+		return !e.closed || age <= l.rate.Ticks(input.MaxAhead)
 	})
 }
 
@@ -188,7 +256,10 @@ func (e *entry) confirm(ev *wire.Event) bool {
 	return e != nil
 }
 
-func (l *ledger) deliver(render clock.Time, out *[]view.Delivery) {
+// Deliver appends to out the events whose time has come, and the verdicts that are owed. The screen is
+// at a render time, and shows every change up to a tick.
+func (l *Ledger) Deliver(render clock.Time, shown int64, out *[]view.Delivery) {
+	l.news.deliver(shown, out)
 	for i := range l.entries {
 		e := &l.entries[i]
 		awaitsVerdict := e.Status == view.StatusPredicted && (e.shown || e.orphan)

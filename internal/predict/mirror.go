@@ -13,166 +13,285 @@ import (
 	"github.com/hindcast/hindcast/internal/wire"
 )
 
-// Bounds on the replicas that a client remembers, ended ones included, and on the values in their
-// samples, at eight bytes each.
+// maxValues bounds the memory of a client's replicas, at eight bytes each, and replicaValues is what
+// one takes besides its samples.
 const (
-	maxReplicas = 4 * wire.MaxSlots
-	maxValues   = 1 << 26
+	maxValues     = 1 << 26
+	replicaValues = 48
 )
 
-// A Replica is a client's record of one stay of an entity in its interest.
-type Replica struct {
-	view.Replica
-	// Samples holds its row in each snapshot that carried it.
-	Samples history.Track
-
-	changed int64 // the tick of the last sample that differed
-	// exact is its row with the twins, as of the snapshot exactAt. The samples have none.
-	exact   []int64
-	exactAt int64
-	rough   bool // its prediction started from a row whose twins were not known
-}
-
-// A Mirror is a client's copy of what the server has sent it. It is a wire.EntitySink.
+// A Mirror is a client's copy of what the server has sent it. It is a wire.EntitySink. It keeps only the
+// fields that it is sent, and does nothing about an entity at rest.
 type Mirror struct {
-	// Replicas are in order of arrival.
-	Replicas []*Replica
 	// Tick is that of the last snapshot.
 	Tick int64
-	// PreviousSample is the oldest tick up to which a moving entity in that snapshot had samples before it.
+	// PreviousSample is the oldest tick up to which a moving entity in its last part had samples before it.
 	PreviousSample int64
 
 	settings state.Settings
-	keep     int64 // ticks for which samples are kept
-	together bool  // the last snapshot had all that the client predicts
-	shapes   *wire.Shapes
-	books    [2]*codec.Book
-	newer    int         // the book that arrived last
-	book     *codec.Book // of the snapshot being read
-	slots    []*Replica
-	free     [][]*Replica // by kind
-	row      []int64
-	store    history.Store
-	values   int64
+	previous int64 // the tick of the snapshot before
+	stamp    int64
+	shelf    shelf
+	kinds    []mirrored
+	byID     map[state.ID]*Replica // the newest of each entity
+	// moving is those that each frame draws anew, and fresh those with news since the last reconciliation.
+	moving, predicted, fresh list
+	ended                    []*Replica // in the order in which that was heard
+	canvas                   *view.Picture
 
+	row, whole  []int64 // scratch
+	store       history.Store
+	values      int64
 	lateTwinsAt int64 // the last snapshot with the first twins of an entity that had come without them
+}
+
+// A shelf holds the two code books.
+type shelf struct {
+	books [2]*codec.Book
+	newer int         // the one that arrived last
+	open  *codec.Book // that of the part being read
+}
+
+// mirrored is what a mirror has of one kind.
+type mirrored struct {
+	projections [schema.Server]projection
+	slots       [wire.Footings][]*Replica
+	all         list
 }
 
 // NewMirror returns an empty mirror, which keeps samples for as long as the server could rewind to them.
 func NewMirror(game *schema.Game, settings state.Settings) *Mirror {
-	shapes := wire.NewShapes(game)
-	return &Mirror{settings: settings, keep: settings.ServerHorizon().Long, shapes: shapes, free: make([][]*Replica, len(game.Kinds)),
-		books: [2]*codec.Book{codec.NewBook(shapes.List), codec.NewBook(shapes.List)}}
+	shapes := wire.NewShapes(game, true)
+	m := &Mirror{settings: settings, kinds: make([]mirrored, len(game.Kinds)), byID: map[state.ID]*Replica{},
+		shelf: shelf{books: [2]*codec.Book{codec.NewBook(shapes.List), codec.NewBook(shapes.List)}}}
+	for _, k := range game.Kinds {
+		for a := range schema.Server {
+			layout, from := k.Layout.Project(a)
+			m.kinds[k.Index].projections[a] = projection{layout: layout, from: from, shape: shapes.Of(k, a)}
+		}
+	}
+	return m
 }
+
+// keep is the number of ticks for which samples are kept.
+func (m *Mirror) keep() int64 { return m.settings.ServerHorizon().Long }
+
+// Full reports whether the server has sent more than a client will hold.
+func (m *Mirror) Full() bool { return m.values+m.store.Values() > maxValues }
+
+// Find returns the newest replica of an entity, or nil.
+func (m *Mirror) Find(id state.ID) *Replica { return m.byID[id] }
 
 // AddBook takes a code book.
 func (m *Mirror) AddBook(data []byte) error {
-	m.newer = 1 - m.newer
-	return m.books[m.newer].Parse(data)
+	m.shelf.newer = 1 - m.shelf.newer
+	return m.shelf.books[m.shelf.newer].Parse(data)
 }
 
-// BeginSnapshot implements wire.EntitySink. The tick must be later than the last.
-func (m *Mirror) BeginSnapshot(tick int64, together bool, book int) {
-	m.PreviousSample = m.Tick
-	m.Tick = tick
-	m.together = together
-	m.book = m.books[book]
-	m.Replicas = slices.DeleteFunc(m.Replicas, func(r *Replica) bool {
-		if !m.Forgets(r.GoneSnapshot) {
-			return false
+// UseBook implements wire.EntitySink.
+func (m *Mirror) UseBook(book int) { m.shelf.open = m.shelf.books[book] }
+
+// BeginPart implements wire.EntitySink. The tick must not be before the last.
+func (m *Mirror) BeginPart(tick int64, part int) {
+	if tick > m.Tick {
+		m.previous, m.Tick = m.Tick, tick
+	}
+	m.PreviousSample = m.previous
+	m.stamp = stampOf(tick, part)
+	old := 0
+	for ; old < len(m.ended) && m.Forgets(m.ended[old].GoneSnapshot) && m.ended[old].places[fresh] == 0; old++ {
+		m.forget(m.ended[old])
+	}
+	m.ended = slices.Delete(m.ended, 0, old)
+}
+
+func (m *Mirror) part() uint8 { return uint8(m.stamp & (1<<partBits - 1)) }
+
+// Forgets reports whether a replica that was gone in the snapshot of a tick may have been forgotten.
+func (m *Mirror) Forgets(gone int64) bool { return gone < m.Tick-m.keep() }
+
+func (m *Mirror) forget(r *Replica) {
+	m.kinds[r.Kind.Index].all.remove(ofKind, r)
+	m.moving.remove(moving, r)
+	if r.painted {
+		m.canvas = nil // no frame has been drawn since it ended
+	}
+	switch newer := m.byID[r.ID]; {
+	case newer != r:
+		for newer.Older != r {
+			newer = newer.Older
 		}
-		m.free[r.Kind.Index] = append(m.free[r.Kind.Index], r)
-		return true
-	})
+		newer.Older = r.Older
+	case r.Older != nil:
+		m.byID[r.ID] = r.Older
+	default:
+		delete(m.byID, r.ID)
+	}
+	r.projection.free = append(r.projection.free, r)
 }
 
-// Forgets reports whether a replica that was gone in the snapshot of a tick is no longer in Replicas.
-func (m *Mirror) Forgets(gone int64) bool { return gone < m.Tick-m.keep }
+func (m *Mirror) slotsOf(s wire.Section) *[]*Replica {
+	return &m.kinds[int(s)%len(m.kinds)].slots[int(s)/len(m.kinds)]
+}
+
+// stir notes that there is news of a replica.
+func (m *Mirror) stir(r *Replica) {
+	m.fresh.add(fresh, r)
+	if r.Role != view.Predicted {
+		m.moving.add(moving, r)
+	}
+}
+
+// Drain calls visit for each replica with news since it was last called.
+func (m *Mirror) Drain(visit func(*Replica)) {
+	for _, r := range m.fresh {
+		r.places[fresh] = 0
+		visit(r)
+	}
+	m.fresh = m.fresh[:0]
+}
 
 // End implements wire.EntitySink.
-func (m *Mirror) End(slot int, at int64, removed bool) {
-	if slot < len(m.slots) && m.slots[slot] != nil {
-		m.slots[slot].EndAt(at, removed)
-		m.slots[slot].Gone(m.Tick)
-		m.slots[slot] = nil
+func (m *Mirror) End(s wire.Section, slot int, at int64, removed bool) {
+	slots := *m.slotsOf(s)
+	if slot >= len(slots) || slots[slot] == nil {
+		return
 	}
+	r := slots[slot]
+	slots[slot] = nil
+	r.EndAt(at, removed)
+	r.Gone(m.Tick, m.part())
+	m.predicted.remove(predicted, r)
+	m.ended = append(m.ended, r)
+	m.stir(r)
 }
 
 // Arrive implements wire.EntitySink.
-func (m *Mirror) Arrive(from *bits.Reader, slot int, a view.Arrival) {
-	if slot >= len(m.slots) {
-		m.slots = append(m.slots, make([]*Replica, slot+1-len(m.slots))...)
+func (m *Mirror) Arrive(from *bits.Reader, s wire.Section, slot int, h wire.Head, a view.Arrival) {
+	slots, p := m.slotsOf(s), &m.kinds[a.Kind.Index].projections[a.Audience]
+	if grow := slot + 1 - len(*slots); grow > 0 {
+		*slots = append(*slots, make([]*Replica, grow)...)
+		m.values += int64(grow)
 	}
-	m.row = reuse.Zeros(m.row, a.Kind.Layout.Width())
-	wire.ReadWholeRow(from, m.book, m.shapes.Of(a.Kind, a.Audience), m.row)
-	a.Kind.Layout.Clamp(m.row, a.Audience)
-	if r := m.slots[slot]; r == nil || r.Arrival != a {
-		m.End(slot, m.Tick, false)
-		m.slots[slot] = m.newReplica(a)
+	r := (*slots)[slot]
+	if r == nil || r.Arrival != a {
+		m.End(s, slot, m.Tick, false)
+		r = m.newReplica(a, p)
+		(*slots)[slot] = r
 	}
-	if m.slots[slot] == nil {
-		from.Fail()
-		return
-	}
-	m.put(m.slots[slot])
+	m.endRest(r, h.Baselines)
+	m.row = reuse.Zeros(m.row, p.layout.Width())
+	wire.ReadWholeRow(from, m.shelf.open, p.shape, m.row)
+	p.layout.Clamp(m.row, a.Audience)
+	m.put(from, r, h.Twins)
 }
 
-// newReplica returns nil if the client has no room for another.
-func (m *Mirror) newReplica(a view.Arrival) *Replica {
-	if len(m.Replicas) == maxReplicas {
-		return nil
+func (m *Mirror) newReplica(a view.Arrival, p *projection) *Replica {
+	if len(p.free) == 0 {
+		m.values += replicaValues + 4*int64(p.layout.Width()+1)
+		p.free = append(p.free, new(Replica))
 	}
-	free, width := &m.free[a.Kind.Index], a.Kind.Layout.Width()
-	if len(*free) == 0 {
-		m.values += int64(width+1) * (m.keep + 2)
-		if m.values > maxValues {
-			return nil
-		}
-		*free = append(*free, new(Replica))
+	r := p.free[len(p.free)-1]
+	p.free = p.free[:len(p.free)-1]
+	*r = Replica{Replica: view.NewReplica(a), Older: m.byID[a.ID], projection: p, samples: r.samples, exact: r.exact[:0]}
+	r.Sampled(m.Tick, m.part())
+	r.samples.Reset(&m.store, p.layout.Width(), int(m.keep())+3)
+	if older := r.Older; older != nil {
+		older.superseded = true
+		m.predicted.remove(predicted, older)
+		m.stir(older)
 	}
-	r := (*free)[len(*free)-1]
-	*free = (*free)[:len(*free)-1]
-	*r = Replica{Replica: view.NewReplica(a), Samples: r.Samples, exact: r.exact[:0]}
-	r.Sampled(m.Tick)
-	r.Samples.Reset(&m.store, width, int(m.keep)+2)
-	m.Replicas = append(m.Replicas, r)
+	m.byID[a.ID] = r
+	m.kinds[a.Kind.Index].all.add(ofKind, r)
+	if a.Role == view.Predicted {
+		m.predicted.add(predicted, r)
+	}
 	return r
 }
 
-// Update implements wire.EntitySink.
-func (m *Mirror) Update(from *bits.Reader, slot, end int, baselines wire.Baselines, changed bool) {
-	if end > len(m.slots) || baselines == 0 {
-		from.Fail()
-		return
-	}
-	base := m.Tick - baselines.Age()
-	for _, r := range m.slots[slot:end] {
-		if from.Failed() || r == nil || !r.Samples.Has(base) || !r.Samples.Has(base-baselines.Gap()) {
-			from.Fail()
-			return
-		}
-		var ref codec.Ref
-		baselines.Find(&ref, &r.Samples, m.Tick)
-		if !changed && r.changed <= base {
-			r.Samples.Put(m.Tick, ref.Base)
-			continue
-		}
-		m.row = append(m.row[:0], ref.Base...)
-		if changed {
-			m.book.Decode(from, m.shapes.Of(r.Kind, r.Audience), m.row, ref)
-			r.Kind.Layout.Clamp(m.row, r.Audience)
-		}
-		m.put(r)
+// endRest gives a replica that wakes a sample at the end of its rest, which its baseline names.
+func (m *Mirror) endRest(r *Replica, b wire.Baselines) {
+	if until := m.Tick - b.Age(); b != 0 && r.samples.Len() > 0 && until > r.samples.NewestTick() {
+		m.row = append(m.row[:0], r.samples.Newest().Row...)
+		m.repeat(r, until)
 	}
 }
 
-func (m *Mirror) put(r *Replica) {
-	if last := r.Samples.NewestTick(); !slices.Equal(r.Samples.At(last), m.row) {
+// Update implements wire.EntitySink.
+func (m *Mirror) Update(from *bits.Reader, run wire.Run) {
+	slots := *m.slotsOf(run.Section)
+	if int(run.To) > len(slots) || run.Op == wire.OpDelta && run.Baselines == 0 {
+		from.Fail()
+		return
+	}
+	for _, r := range slots[run.From:run.To] {
+		if from.Failed() || r == nil || run.Op == wire.OpDelta && !m.decode(from, r, run.Baselines) {
+			from.Fail()
+			return
+		}
+		if run.Op == wire.OpSame {
+			m.row = append(m.row[:0], r.samples.Newest().Row...)
+		}
+		m.put(from, r, run.Twins)
+	}
+}
+
+// decode reads a delta into m.row, and reports whether the replica had its baselines.
+func (m *Mirror) decode(from *bits.Reader, r *Replica, b wire.Baselines) bool {
+	m.endRest(r, b)
+	var ref codec.Ref
+	b.Find(&ref, &r.samples, m.Tick)
+	if ref.Base == nil || ref.Prev == nil && b.Gap() != 0 {
+		return false
+	}
+	m.row = append(m.row[:0], ref.Base...)
+	m.shelf.open.Decode(from, r.projection.shape, m.row, ref)
+	r.projection.layout.Clamp(m.row, r.Audience)
+	return true
+}
+
+// put gives a replica m.row as this snapshot's sample, and then reads its twins if it has them.
+func (m *Mirror) put(from *bits.Reader, r *Replica, twins bool) {
+	if last := r.samples.Newest(); last.Row != nil && sameValues(last.Row, m.row) {
+		m.repeat(r, m.Tick)
+	} else {
 		// One that had been at rest was sent seldom, which says nothing of the delay needed.
-		if r.Samples.Len() > 0 && r.changed == last {
-			m.PreviousSample = min(m.PreviousSample, last)
+		if last.Row != nil && r.changed == last.Tick {
+			m.PreviousSample = min(m.PreviousSample, last.Tick)
 		}
 		r.changed = m.Tick
+		m.stir(r)
+		m.append(r, m.Tick)
 	}
-	r.Samples.Put(m.Tick, m.row)
+	if twins {
+		m.readTwins(from, r)
+	}
+	if m.Full() {
+		from.Fail()
+	}
+}
+
+// repeat adds a sample like the last. Of a run of them only the first two and the last tell anything.
+func (m *Mirror) repeat(r *Replica, tick int64) {
+	t := &r.samples
+	if tick == t.NewestTick() {
+		return
+	}
+	if third := t.Sample(t.Len() - 3); third.Row != nil && third.Tick >= r.changed {
+		t.Truncate(t.NewestTick() - 1)
+	}
+	m.append(r, tick)
+}
+
+func (m *Mirror) append(r *Replica, tick int64) {
+	m.row[len(m.row)-2] = m.stamp
+	r.samples.Spare(m.Tick - m.keep())
+	r.samples.Put(tick, m.row)
+}
+
+// wholeRow returns a sample's row in its kind's own layout, until the next call.
+func (m *Mirror) wholeRow(r *Replica, s history.Sample) []int64 {
+	m.whole = reuse.Zeros(m.whole, r.Kind.Layout.Width())
+	r.projection.expand(m.whole, s.Row)
+	return m.whole
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
-	"github.com/hindcast/hindcast/internal/view"
 	"github.com/hindcast/hindcast/internal/wire"
 )
 
@@ -36,6 +35,7 @@ type Options struct {
 type Config struct {
 	Sim    *sim.Prediction
 	Mirror *Mirror
+	Ledger *Ledger
 	Log    *input.Log
 	// Tally is added to.
 	Tally *Tally
@@ -52,23 +52,22 @@ type Predictor struct {
 	tally    *Tally
 	report   func(Misprediction)
 	options  Options
-	ledger   ledger
+	ledger   *Ledger
 	smoother smoother
 
 	receipt   wire.Receipt // of the snapshot being reconciled
 	wrong     bool         // it has shown a misprediction
 	confirmed int64        // the tick of the last snapshot reconciled
 	disturbed int64        // the last tick at which something changed that predictions depend on
-	// inSnapshot holds by Index the last snapshot's tick in which each entity had a replica.
-	inSnapshot []int64
-	aimed      state.ID // the entity that the mouse turns
-	early      int64    // if the open command has been run early: the last press that it had, and else 0
+	known     int64        // a tick by which every entity that the client was to predict has reached it
+	aimed     state.ID     // the entity that the mouse turns
+	early     int64        // if the open command has been run early: the last press that it had, and else 0
 }
 
 // New returns a predictor that has seen no snapshot.
 func New(c Config) *Predictor {
 	w := c.Sim.Sim.World
-	return &Predictor{sim: c.Sim, world: w, mirror: c.Mirror, log: c.Log, tally: c.Tally, report: c.Report, ledger: ledger{world: w}}
+	return &Predictor{sim: c.Sim, world: w, mirror: c.Mirror, log: c.Log, tally: c.Tally, report: c.Report, ledger: c.Ledger}
 }
 
 // Tune changes the options at once.
@@ -131,9 +130,6 @@ func (p *Predictor) rollBack(tick int64, applied state.Applied) {
 	p.sim.RollBack(tick, applied)
 	p.ledger.orphanAfter(tick, applied.Press)
 }
-
-// Deliver appends to out the events whose time has come, and the verdicts that are owed.
-func (p *Predictor) Deliver(render clock.Time, out *[]view.Delivery) { p.ledger.deliver(render, out) }
 
 // Aim returns the player's aim, in steps, with all their turns so far.
 func (p *Predictor) Aim() (yaw, pitch int64, aimed bool) {

@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -21,6 +22,7 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 	p.smoother.decay(now, p.options.HalfLife)
 	p.undoEarlyTick()
 	p.receipt = r
+	p.known = in.Progress.Known
 	p.wrong = false
 	p.tally.Delta = 0
 
@@ -39,7 +41,9 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 
 	p.handOver(drawn.Render)
 	stale = p.copyOthers() || stale
-	stale = p.adoptEffects(in.Effects) || stale
+	if in.EffectsTick == r.Tick {
+		stale = p.adoptEffects(in.Effects) || stale
+	}
 	stale = p.compare(predicted) || stale
 	if stale {
 		p.replay(applied, drawn, predicted)
@@ -49,51 +53,33 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 		p.sim.WithdrawInDoubt()
 	}
 	p.collectEvents(false)
-	events, complete := in.Events.Take()
-	p.ledger.judge(events, complete, r.Tick, r.Press)
-	p.endFlights(drawn.Render)
+	p.ledger.judge(Verdicts{r.Tick, r.Press})
+	p.endFlights(drawn.Render, p.known)
 	p.confirmed = r.Tick
 	if p.wrong {
 		p.tally.Corrections++
 	}
 }
 
-// markSent notes that the snapshot being reconciled has a replica of an entity.
-func (p *Predictor) markSent(e *state.Entity) {
-	for len(p.inSnapshot) <= int(e.Index) {
-		p.inSnapshot = append(p.inSnapshot, 0)
-	}
-	p.inSnapshot[e.Index] = p.receipt.Tick
-}
-
-func (p *Predictor) wasSent(e *state.Entity) bool {
-	return int(e.Index) < len(p.inSnapshot) && p.inSnapshot[e.Index] == p.receipt.Tick
-}
-
-// copyOthers copies the entities that are not predicted into the world, for steps to read, and
-// reports whether that changed anything that they do read.
+// copyOthers brings the world's copies of entities that are not predicted up to date, for steps to read,
+// and reports whether that changed anything that they do read.
 func (p *Predictor) copyOthers() (changed bool) {
-	w := p.world
-	for _, r := range p.mirror.Replicas {
-		if !r.Current() || r.Role == view.Predicted {
-			continue
+	p.mirror.Drain(func(r *Replica) {
+		drawn := r.Role != view.Predicted
+		if r.superseded || !p.sim.Mirrors(r.Kind) && !p.world.Simulates(r.Kind) {
+			return
 		}
-		e := p.sim.Mirrored(&r.Arrival)
-		if e == nil || r.changed > p.confirmed || r.FirstSnapshot > p.confirmed || r.exactAt > p.confirmed {
+		switch e := p.world.Find(r.ID); {
+		case drawn && r.Current() && p.sim.Mirrors(r.Kind):
 			row, _ := p.mirror.best(r, nil)
-			e = p.sim.Mirror(&r.Arrival, row)
-			changed = changed || p.sim.Sim.WasRead(r.Kind)
+			p.sim.Mirror(&r.Arrival, row)
+		case e != nil && (e.Motion == state.Mirrored || drawn && r.Current() && e.Simulated()):
+			p.sim.Drop(e)
+		default:
+			return
 		}
-		p.markSent(e)
-	}
-	for _, k := range w.Game.Kinds {
-		for _, e := range slices.Backward(w.Of(k)) {
-			if e.Motion == state.Mirrored && !p.wasSent(e) {
-				p.sim.Drop(e)
-				changed = changed || p.sim.Sim.WasRead(k)
-			}
-		}
-	}
+		changed = changed || p.sim.Sim.WasRead(r.Kind)
+	})
 	if changed {
 		p.disturbed = p.receipt.Tick
 	}
@@ -104,14 +90,8 @@ func (p *Predictor) copyOthers() (changed bool) {
 // client had not predicted its tick at all, that is no misprediction.
 func (p *Predictor) compare(predicted bool) (differs bool) {
 	tick, slack := p.receipt.Tick, p.slack()
-	for _, r := range p.mirror.Replicas {
-		if !r.Current() || r.Role != view.Predicted {
-			continue
-		}
-		e, last := p.sim.Predicted(&r.Arrival), r.Samples.Newest()
-		if e != nil {
-			p.markSent(e)
-		}
+	for _, r := range p.mirror.predicted {
+		e, last := p.sim.Predicted(&r.Arrival), r.samples.Newest()
 		switch {
 		case last.Tick != tick:
 		case e == nil || e.Owner != r.Owner || !e.ExistsAt(tick):
@@ -119,7 +99,7 @@ func (p *Predictor) compare(predicted bool) (differs bool) {
 			// An entity that has only now been sent is news, unless the client should have spawned it.
 			ownSpawn := r.ID&state.KeyedID != 0 && r.Start > p.confirmed && r.Owner == p.sim.Me.ID
 			if predicted && (e != nil || ownSpawn) {
-				p.mispredicted(r.ID, r.Kind, nil, last.Row, r.Audience)
+				p.mispredicted(r.ID, r.Kind, nil, p.mirror.wholeRow(r, last), r.Audience)
 			}
 		default:
 			l, ours := r.Kind.Layout, e.Track.Nearest(tick)
@@ -140,30 +120,31 @@ func (p *Predictor) compare(predicted bool) (differs bool) {
 	return differs
 }
 
-// eachMissing calls visit for each entity that was predicted to exist at the snapshot's tick, and is
-// not in it. Visit may drop the entity.
+// eachMissing calls visit for each entity that was predicted to exist at the snapshot's tick, and that the
+// server has ended, or would have sent by now. Visit may drop the entity.
 func (p *Predictor) eachMissing(visit func(*state.Entity)) {
-	if !p.mirror.together {
-		return
-	}
 	walk := func(list []*state.Entity) {
 		for _, e := range slices.Backward(list) {
-			if e.Simulated() && !e.Private() && !p.wasSent(e) && e.ExistsAt(p.receipt.Tick) {
+			if !e.Simulated() || e.Private() || !e.ExistsAt(p.receipt.Tick) {
+				continue
+			}
+			if r := p.mirror.Find(e.ID); r == nil && e.Born <= p.known || r != nil && (r.places[predicted] == 0 || r.Kind != e.Kind) {
 				visit(e)
 			}
 		}
 	}
 	for _, k := range p.world.Game.Kinds {
-		walk(p.world.Of(k))
+		if p.world.Simulates(k) {
+			walk(p.world.Of(k))
+		}
 	}
 	walk(p.world.Dead())
 }
 
 // hidden reports whether an entity has just left the player's interest, without being removed.
 func (p *Predictor) hidden(id state.ID) bool {
-	return slices.ContainsFunc(p.mirror.Replicas, func(r *Replica) bool {
-		return r.ID == id && !r.Current() && r.GoneSnapshot > p.confirmed && !r.Removed
-	})
+	r := p.mirror.Find(id)
+	return r != nil && !r.Removed
 }
 
 func (p *Predictor) replay(applied state.Applied, drawn input.ViewTime, predicted bool) {
@@ -186,18 +167,17 @@ func (p *Predictor) replay(applied state.Applied, drawn input.ViewTime, predicte
 // install gives the predicted entities the snapshot's rows.
 func (p *Predictor) install() {
 	p.aimed = 0
-	for _, r := range p.mirror.Replicas {
-		if !r.Current() || r.Role != view.Predicted {
-			continue
-		}
-		if p.aimed == 0 && r.Owner == p.sim.Me.ID && r.Kind.Layout.Aim >= 0 {
+	var aimed *Replica // the oldest
+	for _, r := range p.mirror.predicted {
+		if r.Owner == p.sim.Me.ID && r.Kind.Layout.Aim >= 0 && (aimed == nil || cmp.Or(cmp.Compare(r.Start, aimed.Start), cmp.Compare(r.ID, aimed.ID)) < 0) {
+			aimed = r
 			p.aimed = r.ID
 		}
 		var ours []int64
 		if e := p.sim.Predicted(&r.Arrival); e != nil {
 			ours = e.Row
 		}
-		if r.Samples.NewestTick() == p.receipt.Tick || ours == nil {
+		if r.samples.NewestTick() == p.receipt.Tick || ours == nil {
 			row, rough := p.mirror.best(r, ours)
 			r.rough = r.rough || rough
 			p.sim.Install(&r.Arrival, row)

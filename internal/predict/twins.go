@@ -14,17 +14,13 @@ import (
 // roughSteps is how far a prediction may drift in one snapshot for want of twins alone.
 const roughSteps = 8
 
-// Twins implements wire.EntitySink.
-func (m *Mirror) Twins(from *bits.Reader, slot int) {
-	if from.Failed() || slot >= len(m.slots) || m.slots[slot] == nil {
-		from.Fail()
-		return
-	}
-	r := m.slots[slot]
+func (m *Mirror) readTwins(from *bits.Reader, r *Replica) {
+	m.fresh.add(fresh, r)
+	m.values += int64(max(r.Kind.Layout.Width()-cap(r.exact), 0))
 	if len(r.exact) == 0 && r.Role != view.Predicted && r.FirstSnapshot < m.Tick {
 		m.lateTwinsAt = m.Tick
 	}
-	r.exact = append(r.exact[:0], r.Samples.Newest().Row...)
+	r.exact = append(r.exact[:0], m.wholeRow(r, r.samples.Newest())...)
 	r.exactAt = m.Tick
 	r.Kind.Layout.ReadTwins(from, r.exact, r.Audience)
 }
@@ -32,7 +28,7 @@ func (m *Mirror) Twins(from *bits.Reader, slot int) {
 // best returns the best that is known of a replica's newest row, until the next call, and whether any
 // of it is a guess. ours is the client's prediction of that row, or nil.
 func (m *Mirror) best(r *Replica, ours []int64) (row []int64, rough bool) {
-	l, newest := r.Kind.Layout, r.Samples.Newest().Row
+	l, newest := r.Kind.Layout, m.wholeRow(r, r.samples.Newest())
 	if len(l.Twinned) == 0 {
 		return newest, false
 	}
@@ -83,16 +79,16 @@ func firstDifference(l *schema.Layout, ours, theirs []int64, a schema.Audience, 
 func (p *Predictor) slack() int64 {
 	// The server sends a kind's twins once a step has read it, so the first to do so had only its steps.
 	if p.mirror.lateTwinsAt > p.confirmed {
-		for _, r := range p.mirror.Replicas {
+		for _, r := range p.mirror.predicted {
 			active := r.changed > p.confirmed || r.exactAt > p.confirmed
-			r.rough = r.rough || active && r.Role == view.Predicted && len(r.Kind.Layout.Twinned) > 0
+			r.rough = r.rough || active && len(r.Kind.Layout.Twinned) > 0
 		}
 	}
 	guessing := func(r *Replica) bool {
 		settled := r.changed <= r.exactAt && r.exactAt <= p.confirmed
-		return r.rough && r.Current() && !settled
+		return r.rough && !settled
 	}
-	if slices.ContainsFunc(p.mirror.Replicas, guessing) {
+	if slices.ContainsFunc(p.mirror.predicted, guessing) {
 		return roughSteps
 	}
 	return 0

@@ -2,6 +2,7 @@ package record
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
@@ -23,13 +24,21 @@ func compare(g *schema.Game, recorded, rerun *Frame) *Difference {
 	if d := compareEvents(func(i int) *schema.Layout { return g.Events[i].Layout }, recorded.Events, rerun.Events); d != nil {
 		return d
 	}
-	if d := compareEvents(func(i int) *schema.Layout { return g.Messages[i] }, recorded.Messages, rerun.Messages); d != nil {
+	if d := compareEvents(func(i int) *schema.Layout { return g.Messages[i] }, unpacked(g, recorded.Messages), unpacked(g, rerun.Messages)); d != nil {
 		return d
 	}
 	if recorded.Hash != rerun.Hash {
 		return &Difference{Recorded: fmt.Sprintf("%08x", recorded.Hash), Rerun: fmt.Sprintf("%08x", rerun.Hash)}
 	}
 	return nil
+}
+
+func unpacked(g *schema.Game, messages []state.Event) []state.Event {
+	messages = slices.Clone(messages)
+	for i := range messages {
+		messages[i].Row = g.Messages[messages[i].Type].Unpack(nil, messages[i].Row)
+	}
+	return messages
 }
 
 func missing(l *schema.Layout, id state.ID) *Difference {

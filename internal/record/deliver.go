@@ -48,7 +48,8 @@ func (s *Screen) deliver(out *view.Frame, last, now instant) {
 		for i := range f.Messages {
 			if e, a := &f.Messages[i], &s.messages[f.Messages[i].Type]; passed(tick, false) && wanted(e, a) {
 				m := reuse.Next(&out.Messages)
-				*m = view.Message{Type: a.index, Row: a.row(m.Row, e.Row)}
+				whole := a.row(nil, a.from.Unpack(nil, e.Row))
+				*m = view.Message{Type: a.index, Row: a.to.Pack(m.Row[:0], whole)}
 			}
 		}
 		if passed(tick, false) {

@@ -24,7 +24,7 @@ type Frame struct {
 	Seats            []Seat
 	Kinds            [][]Entity // each in order of id
 	Trails           []Trail
-	Events, Messages []state.Event
+	Events, Messages []state.Event // the rows of messages are packed
 	// Hash covers the entities, the events and the state that a frame does not hold.
 	Hash uint32
 
@@ -37,6 +37,7 @@ type Intent struct {
 	Command input.Command
 	Presses []input.Press
 	Lead    int64
+	Backlog input.Backlog
 }
 
 // A Rewind is what the server found of one kind on a player's screen. In format 1 it has every kind, and no Part.
@@ -84,7 +85,7 @@ func (f *Frame) captureInput(w *state.World, out *sim.Outside) {
 	}
 	for i, in := range out.Intents {
 		slot := reuse.Next(&f.Intents)
-		*slot = Intent{w.Seats[i].ID, slot.Command, append(slot.Presses[:0], in.Presses...), in.Lead}
+		*slot = Intent{w.Seats[i].ID, slot.Command, append(slot.Presses[:0], in.Presses...), in.Lead, in.Backlog}
 		slot.Command.Set(in.Command)
 	}
 }

@@ -55,13 +55,15 @@ func (f *Frame) code(c coder, g *schema.Game, last *Frame) {
 	stored.List(c.Coder, &f.Events, sim.MaxEvents, func(e *state.Event) {
 		stored.UpTo(c.Coder, &e.Type, len(g.Events)-1)
 		if !c.Failed() {
-			c.event(e, g.Events[e.Type].Layout, f.Tick)
+			c.event(e, f.Tick)
+			c.row(&e.Row, g.Events[e.Type].Layout, nil, nil)
 		}
 	})
 	stored.List(c.Coder, &f.Messages, sim.MaxEvents, func(e *state.Event) {
 		stored.UpTo(c.Coder, &e.Type, len(g.Messages)-1)
 		if !c.Failed() {
-			c.event(e, g.Messages[e.Type], f.Tick)
+			c.event(e, f.Tick)
+			c.packedRow(&e.Row, g.Messages[e.Type])
 		}
 	})
 	var sum [4]byte
@@ -106,6 +108,9 @@ func (c coder) intents(f *Frame, g *schema.Game, old []Intent) {
 		}
 		now, guess := &t.Command, was.Command.ViewTime
 		stored.Near(c.Coder, &t.Lead, was.Lead)
+		for i := 0; i < len(t.Backlog) && c.version > 1; i++ {
+			stored.Near(c.Coder, &t.Backlog[i], was.Backlog[i])
+		}
 		stored.Near(c.Coder, &now.Tick, f.Tick)
 		c.Flags(&now.HasViewTime)
 		c.row(&now.Row, g.Input, was.Command.Row, nil)
@@ -133,6 +138,9 @@ func (c coder) viewTime(s *input.ViewTime, guess input.ViewTime) {
 	stored.Near(c.Coder, &s.Own, guess.Own)
 	stored.Near(c.Coder, &s.Render, guess.Render)
 	stored.Near(c.Coder, &s.Newest, guess.Newest)
+	if c.version > 1 {
+		s.Lacking = ^c.Uint(^s.Lacking)
+	}
 }
 
 func (c coder) pick(p *view.Pick, g *schema.Game, tick int64) {
@@ -237,7 +245,7 @@ func (c coder) trail(t *Trail, g *schema.Game, tick int64) {
 }
 
 // event codes what is needed to show an event or a message.
-func (c coder) event(e *state.Event, l *schema.Layout, tick int64) {
+func (c coder) event(e *state.Event, tick int64) {
 	stored.UpTo(c.Coder, &e.To.Reach, state.ToOnlookers)
 	if c.version > 1 {
 		stored.Number(c.Coder, &e.To.Source)
@@ -249,7 +257,24 @@ func (c coder) event(e *state.Event, l *schema.Layout, tick int64) {
 	stored.Near(c.Coder, &e.Tick, tick)
 	stored.Number(c.Coder, &e.Cause)
 	c.Flags(&e.Flown, &e.Shared)
-	c.row(&e.Row, l, nil, nil)
+}
+
+// packedRow codes a row that is kept packed. Format 1 has it whole.
+func (c coder) packedRow(p *[]int64, l *schema.Layout) {
+	if c.version == 1 {
+		c.row(p, l, nil, nil)
+		if !c.Failed() {
+			*p = l.Pack(nil, *p)
+		}
+		return
+	}
+	n := c.Count(len(*p), l.Width())
+	if c.Charge(8*n) && c.Reading() {
+		*p = make([]int64, n)
+	}
+	for i := range *p {
+		stored.Near(c.Coder, &(*p)[i], 0)
+	}
 }
 
 // A coder codes the structures of a frame.

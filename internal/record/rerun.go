@@ -73,7 +73,7 @@ func (r *Rerun) outside(f *Frame) (out *sim.Outside, ok bool) {
 	}
 	for _, in := range f.Intents {
 		in.Command.Row = clamped(w.Game.Input, in.Command.Row)
-		out.Intents = append(out.Intents, input.Intent{Command: &in.Command, Presses: in.Presses, Lead: in.Lead})
+		out.Intents = append(out.Intents, input.Intent{Command: &in.Command, Presses: in.Presses, Lead: in.Lead, Backlog: in.Backlog})
 	}
 	return out, slices.EqualFunc(w.Seats, f.Intents, func(s *state.Seat, in Intent) bool { return s.ID == in.Who })
 }

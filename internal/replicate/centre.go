@@ -11,17 +11,30 @@ import (
 // about: the body's kind is that of the first entity with a position that they own.
 type centre struct {
 	kind   *schema.Kind
+	body   *state.Entity
 	entity state.ID
 	seenAt int64 // the last tick at which they had that entity
 	at     [3]float64
 	placed bool
 }
 
-// follow moves the centre after a tick, given what the player owns.
-func (c *centre) follow(w *state.World, owned []*state.Entity) {
+// follow moves the centre after a tick, given the cell of what the player owns, or nil.
+func (c *centre) follow(w *state.World, owned *cell) {
+	if owned == nil {
+		c.placed = false
+		return
+	}
+	if owned.altered < w.Now {
+		if c.seenAt == w.Now-1 && c.body != nil {
+			c.seenAt = w.Now
+			c.at = c.body.Kind.Layout.Place(c.body.Row)
+		}
+		return
+	}
 	var body *state.Entity
 	bodies := false
-	for _, e := range owned {
+	for i := range owned.spots {
+		e := owned.spots[i].entity
 		if e.Kind.Layout.Dims == 0 || e.Kind.Projectile {
 			continue
 		}
@@ -34,7 +47,7 @@ func (c *centre) follow(w *state.World, owned []*state.Entity) {
 	}
 	c.placed = c.placed && bodies // with only mines left, it stays where the body was
 	if body != nil {
-		*c = centre{cmp.Or(c.kind, body.Kind), body.ID, w.Now, body.Kind.Layout.Place(body.Row), true}
+		*c = centre{cmp.Or(c.kind, body.Kind), body, body.ID, w.Now, body.Kind.Layout.Place(body.Row), true}
 	}
 }
 
@@ -45,5 +58,5 @@ func (c *centre) prefers(a, b *state.Entity) bool {
 	if aimed := a.Kind.Layout.Aim >= 0; aimed != (b.Kind.Layout.Aim >= 0) {
 		return aimed
 	}
-	return a.Spawned < b.Spawned
+	return cmp.Or(cmp.Compare(a.Spawned, b.Spawned), cmp.Compare(a.Kind.Index, b.Kind.Index), cmp.Compare(a.ID, b.ID)) < 0
 }

@@ -17,15 +17,15 @@ type Encoder struct {
 	maxAge  int64 // of a baseline
 	library library
 
-	// marks finds an entity's slot in the table being written, by the entity's Index.
-	marks   []mark
-	stamp   uint32
-	entries []wire.Entry
-	ranked  []rank
+	changes *state.Changes
+
+	// The snapshot being made.
+	plan   wire.Plan
+	extras bits.Writer
+	looks  int // counts snapshots, up to observeEvery
 
 	coder    codec.Coder
 	prepared uint64 // the recipe that coder is for, or 0
-	changed  []int64
 	rows     bits.Writer
 	heads    []int32 // by Index: one more than the place in coded of the entity's latest coding
 	coded    []coding
@@ -35,17 +35,12 @@ type Encoder struct {
 	scratch   bits.Writer
 }
 
-type mark struct {
-	stamp uint32
-	slot  int32
-}
-
 type coding struct {
-	recipe     uint64 // all that it depends on besides the entity: samples, shape and book
-	next       int32
-	from, size int32 // in rows
-	op         wire.Op
-	sent       bool
+	recipe      uint64 // all that it depends on besides the entity: samples, shape and book
+	index, next int32
+	from, size  int32 // in rows
+	op          wire.Op
+	sent        bool
 }
 
 // A Reader knows which kinds the rules read in steps that a client predicts.
@@ -53,8 +48,8 @@ type Reader interface{ WasRead(*schema.Kind) bool }
 
 // NewEncoder returns the encoder for a world.
 func NewEncoder(w *state.World, rules Reader) *Encoder {
-	shapes := wire.NewShapes(w.Game)
-	return &Encoder{world: w, rules: rules, shapes: shapes, maxAge: w.Rate.Ticks(state.MaxGap), library: newLibrary(shapes.List)}
+	shapes := wire.NewShapes(w.Game, false)
+	return &Encoder{world: w, changes: w.Changes(), rules: rules, shapes: shapes, maxAge: w.Rate.Ticks(state.MaxGap), library: newLibrary(shapes.List)}
 }
 
 // FieldBits returns the bits sent of each kind's columns since it was first called. Counting them
@@ -68,12 +63,12 @@ func (enc *Encoder) FieldBits() [][]int64 {
 
 // BeginTick drops the last tick's coded rows, and adopts a better book if one has been learned.
 func (enc *Encoder) BeginTick() {
-	if grow := enc.world.Indexes() - len(enc.marks); grow > 0 {
-		enc.marks = append(enc.marks, make([]mark, grow)...)
+	if grow := enc.world.Indexes() - len(enc.heads); grow > 0 {
 		enc.heads = append(enc.heads, make([]int32, grow)...)
 	}
-	clear(enc.heads)
-	enc.changed = enc.world.ChangedAt()
+	for i := range enc.coded {
+		enc.heads[enc.coded[i].index] = 0
+	}
 	enc.rows.Reset()
 	enc.coded = enc.coded[:0]
 	enc.prepared = 0
@@ -102,13 +97,13 @@ func (enc *Encoder) code(s *slot, from wire.Baselines, b *book) *coding {
 		}
 	}
 	switch {
-	case c.op == wire.OpSame, enc.shapes.Private[s.shape]: // every client is sent the book
+	case enc.shapes.Private[s.shape]: // every client is sent the book
 	case !c.sent:
 		c.sent = true
 		if enc.library.trainer.Count(int(s.shape), 1) {
 			enc.sample(s, from, c.op)
 		}
-	case c.op == wire.OpDelta && enc.stamp%observeEvery == 0 && enc.library.trainer.Count(int(s.shape), observeEvery):
+	case c.op == wire.OpDelta && enc.looks == 0 && enc.library.trainer.Count(int(s.shape), observeEvery):
 		enc.sample(s, from, c.op)
 	}
 	return c
@@ -118,7 +113,7 @@ func (enc *Encoder) code(s *slot, from wire.Baselines, b *book) *coding {
 func (enc *Encoder) add(s *slot, from wire.Baselines, b *book) *coding {
 	e := s.entity
 	shape, recipe := int(s.shape), recipeOf(s, from, b)
-	enc.coded = append(enc.coded, coding{recipe: recipe, next: enc.heads[s.index], from: int32(enc.rows.Len()), op: wire.OpDelta})
+	enc.coded = append(enc.coded, coding{recipe: recipe, index: s.index, next: enc.heads[s.index], from: int32(enc.rows.Len()), op: wire.OpDelta})
 	enc.heads[s.index] = int32(len(enc.coded))
 	c := &enc.coded[len(enc.coded)-1]
 
@@ -130,9 +125,6 @@ func (enc *Encoder) add(s *slot, from wire.Baselines, b *book) *coding {
 	case base == nil || base[teleports] != e.Row[teleports]:
 		c.op = wire.OpArrive
 		wire.WriteWholeRow(&enc.rows, b.Book, shape, e.Row)
-	case e.Kind.Layout.Differs(e.Row, base, s.audience) < 0:
-		c.op = wire.OpSame
-		return c
 	case prev == nil || from.Gap() == 0:
 		b.Encode(&enc.rows, shape, e.Row, codec.Ref{Base: base, Age: int(from.Age())})
 	default:

@@ -2,9 +2,20 @@ package replicate
 
 import (
 	"maps"
+	"math"
+	"time"
 
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
+)
+
+const (
+	// linger widens the radius for an entity that is already being sent, so that one on the edge does
+	// not come and go every tick.
+	linger = 1.1
+	// memory is how long the cells know what has changed. A table that has waited longer for a
+	// snapshot is gone through whole.
+	memory = 300 * time.Millisecond
 )
 
 // A Filter runs the filter of an entity's kind, for one player.
@@ -12,89 +23,77 @@ type Filter interface {
 	Visible(e *state.Entity, to *state.Seat) bool
 }
 
-// Interest decides which entities each player is sent. It sorts the entities once a tick, by owner,
-// group and cell, so that a player's cost depends on what is near them and not on the size of the world.
+// Interest decides which entities each player is sent. It keeps the entities sorted by owner, group and
+// place, so that a player's cost depends on what changes near them and not on the size of the world.
 type Interest struct {
-	world   *state.World
-	filter  Filter
-	grids   []grid // by kind
-	owned   lists[state.Player]
-	grouped lists[state.Group]
-	centres map[state.Player]*centre
+	world         *state.World
+	filter        Filter
+	placed, owned cells
+	centres       map[state.Player]*centre
+	oldest        int64 // the first tick whose changes the cells know
+	// A projectile as it was when it started.
+	launch state.Entity
+	row    []int64
 }
 
 // NewInterest returns the interest of a world's players.
 func NewInterest(w *state.World, filter Filter) *Interest {
-	return &Interest{world: w, filter: filter, grids: make([]grid, len(w.Game.Kinds)), owned: lists[state.Player]{}, grouped: lists[state.Group]{},
+	return &Interest{world: w, filter: filter, placed: cells{byKey: map[key]*cell{}}, owned: cells{byKey: map[key]*cell{}},
 		centres: map[state.Player]*centre{}}
 }
 
-// lists keeps its slices from tick to tick, and drops those that stay empty.
-type lists[K comparable] map[K][]*state.Entity
-
-func (l lists[K]) reset() {
-	for key, list := range l {
-		if len(list) == 0 {
-			delete(l, key)
-		} else {
-			l[key] = list[:0]
-		}
-	}
-}
-
-// Sort reads the world after a tick.
+// Sort reads what has changed. Call it after the world's start, and after each tick.
 func (x *Interest) Sort() {
-	x.owned.reset()
-	x.grouped.reset()
-	for _, k := range x.world.Game.Kinds {
-		for _, e := range x.world.Owned(k) {
-			x.owned[e.Owner] = append(x.owned[e.Owner], e)
-		}
-		switch {
-		case k.Radius > 0 && k.Audience < schema.Owner:
-			x.grids[k.Index].fill(k, x.world.Of(k))
-		case k.Audience == schema.Group:
-			for _, e := range x.world.Of(k) {
-				x.grouped[e.Group] = append(x.grouped[e.Group], e)
-			}
-		}
+	w := x.world
+	x.oldest = w.Now - w.Rate.Ticks(memory)
+	x.placed.forget(x.oldest)
+	x.owned.forget(x.oldest)
+	for _, e := range w.Changes().Touched {
+		x.sort(e)
 	}
-	for _, s := range x.world.Seats {
+	for _, s := range w.Seats {
 		if x.centres[s.ID] == nil {
 			x.centres[s.ID] = new(centre)
 		}
-		x.centres[s.ID].follow(x.world, x.owned[s.ID])
+		x.centres[s.ID].follow(w, x.owned.byKey[ownedKey(s.ID)])
 	}
-	if len(x.centres) > len(x.world.Seats) {
-		maps.DeleteFunc(x.centres, func(who state.Player, _ *centre) bool { return x.world.Seat(who) == nil })
+	if len(x.centres) > len(w.Seats) {
+		maps.DeleteFunc(x.centres, func(who state.Player, _ *centre) bool { return w.Seat(who) == nil })
 	}
 }
 
-// Select begins a table, and gives it the entities that a player is sent: always their own, and others that
-// are in their audience, within reach and through the filter.
-func (x *Interest) Select(s *state.Seat, to *Table) {
-	to.Begin(s)
-	focus, placed := x.focus(s)
-	for _, e := range x.owned[s.ID] {
-		if e.Kind.Audience != schema.Server {
-			to.Want(e)
-		}
+func (x *Interest) sort(e *state.Entity) {
+	k, now := e.Kind, x.world.Now
+	if e.Alive() && e.Owner != 0 {
+		x.owned.put(e, ownedKey(e.Owner), [3]float64{}, now)
+	} else {
+		x.owned.remove(e, now)
 	}
-	for _, g := range s.Groups {
-		for _, e := range x.grouped[g] {
-			x.offer(e, s, to)
-		}
+	switch {
+	case !e.Alive() || k.Audience >= schema.Owner:
+		x.placed.remove(e, now)
+	case k.Radius > 0:
+		at := k.Layout.Place(e.Row)
+		x.placed.put(e, squareKey(k, &at), at, now)
+	case k.Audience == schema.Group:
+		x.placed.put(e, groupKey(k, e.Group), [3]float64{}, now)
+	default:
+		x.placed.put(e, groupKey(k, 0), [3]float64{}, now)
 	}
-	for _, k := range x.world.Game.Kinds {
-		switch {
-		case k.Radius > 0 && k.Audience < schema.Owner && placed:
-			x.grids[k.Index].near(focus, x, s, to)
-		case k.Radius == 0 && k.Audience == schema.Everyone:
-			for _, e := range x.world.Of(k) {
-				x.offer(e, s, to)
-			}
-		}
+}
+
+func ownedKey(who state.Player) key { return key{kind: ownedKind, x: int32(who)} }
+
+func groupKey(k *schema.Kind, g state.Group) key { return key{kind: int32(k.Index), x: int32(g)} }
+
+// squareKey names the square that has a point. Squares are a little wider than the reach, so that all
+// within reach is in the nine around it however the division rounds. Far out they wrap, which costs only time.
+func squareKey(k *schema.Kind, at *[3]float64) key {
+	square := func(v float64) int32 {
+		const far = 1 << 46
+		return int32(int64(math.Floor(min(max(v/float64(k.Radius*(linger+0.02)), -far), far))))
 	}
+	return key{int32(k.Index), square(at[0]), square(at[1])}
 }
 
 // focus is where the entity that a player watches is, or else their body.
@@ -102,20 +101,48 @@ func (x *Interest) focus(s *state.Seat) (at [3]float64, placed bool) {
 	if e := x.world.Get(s.Watch); e != nil && e.Kind.Layout.Dims > 0 {
 		return e.Kind.Layout.Place(e.Row), true
 	}
-	c := x.centres[s.ID]
-	return c.at, c.placed
-}
-
-func (x *Interest) allowed(e *state.Entity, s *state.Seat) bool {
-	k := e.Kind
-	return (k.Audience == schema.Everyone || e.AudienceOf(s) >= k.Audience) &&
-		(!k.Filtered || e.Owner == s.ID || x.filter.Visible(e, s))
-}
-
-func (x *Interest) offer(e *state.Entity, s *state.Seat, to *Table) {
-	if x.allowed(e, s) {
-		to.Want(e)
+	if c := x.centres[s.ID]; c != nil {
+		return c.at, c.placed
 	}
+	return at, false
+}
+
+// reach returns the squares of the distances within which an entity comes in, and stays.
+func reach(k *schema.Kind) (inner, outer float64) {
+	if k.Radius == 0 {
+		return math.Inf(1), math.Inf(1)
+	}
+	inner = float64(k.Radius * k.Radius)
+	return inner, float64(inner * (linger * linger))
+}
+
+// sees reports whether one entity, which may just have been removed, is in a player's interest: always
+// their own, and others that are in their audience, within reach and through the filter.
+func (x *Interest) sees(s *state.Seat, to *Table, e *state.Entity) bool {
+	k := e.Kind
+	if e.Owner == s.ID || e.AudienceOf(s) < k.Audience {
+		return e.Owner == s.ID && k.Audience != schema.Server
+	}
+	if k.Radius > 0 {
+		focus, placed := x.focus(s)
+		at := k.Layout.Place(e.Row)
+		inner, outer := reach(k)
+		if d := squared(&at, &focus); !placed || d > outer || d > inner && !to.sends(e) {
+			return false
+		}
+	}
+	return !k.Filtered || x.filter.Visible(e, s)
+}
+
+// seesLaunch reports whether a player may know where a projectile started: they see its shooter, and
+// would have seen it there.
+func (x *Interest) seesLaunch(to *Table, e *state.Entity) bool {
+	if shooter := x.world.Find(e.Shooter); shooter != nil && !x.sees(to.seat, to, shooter) {
+		return false
+	}
+	x.row = append(x.row[:0], e.Track.Sample(0).Row...)
+	x.launch = state.Entity{ID: e.ID, Kind: e.Kind, Row: x.row, Owner: e.Owner, Group: e.Group, Index: e.Index, Died: state.Never}
+	return x.sees(to.seat, to, &x.launch)
 }
 
 // Reaches reports whether a player is sent an event or a message.
@@ -138,19 +165,4 @@ func (x *Interest) SeesThrough(veil state.Veil, s *state.Seat, to *Table) bool {
 		}
 	}
 	return true
-}
-
-// sees reports whether one entity, which may just have been removed, is in a player's interest.
-func (x *Interest) sees(s *state.Seat, to *Table, e *state.Entity) bool {
-	if k := e.Kind; k.Radius > 0 && e.Owner != s.ID {
-		focus, placed := x.focus(s)
-		if !placed {
-			return false
-		}
-		a, b := narrow(k.Layout.Place(e.Row)), narrow(focus)
-		if d := squared(&a, &b); d > float32(k.Radius*k.Radius*linger*linger) || d > float32(k.Radius*k.Radius) && !to.sends(e.ID) {
-			return false
-		}
-	}
-	return x.allowed(e, s)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/hindcast/hindcast/internal/wire"
 )
 
-// precodeFrom is the number of entities from which a world's history no longer stays in the cache.
+// precodeFrom is the number of changing entities from which a world's history no longer stays in the cache.
 // Coding it client by client would then wait for memory at every row, so the rows that clients are
 // likely to need are coded first, entity by entity, in the order in which they lie in memory.
 const precodeFrom = 1024
@@ -34,27 +34,30 @@ type way struct {
 func (t *Table) Expect(seat *state.Seat) {
 	t.seat = seat
 	enc := t.enc
-	from, book := t.baselines(t.acked, t.prev), t.books.book()
-	if len(enc.heads) < precodeFrom || from == 0 || t.sentAll != t.evaluated {
+	if len(enc.changes.Touched) < precodeFrom || t.skipped == t.now {
 		return
 	}
-	x := &enc.expected
+	x, book := &enc.expected, t.books.book()
 	if len(x.ways) == 0 {
 		x.due = reuse.Zeros(x.due, len(enc.heads))
 	}
-	var bit uint64
-	shape := -1
-	for word, slots := range t.inStep {
-		for ; slots != 0; slots &= slots - 1 {
-			i := word<<6 + mathbits.TrailingZeros64(slots)
-			s := &t.slots[i]
-			if int(s.shape) != shape {
-				shape = int(s.shape)
-				bit = x.bit(way{recipeOf(s, from, book), *s, t.replicas[i].Kind, from, book})
+	for _, c := range t.sections {
+		if c == nil {
+			continue
+		}
+		var bit uint64
+		var like *slot
+		for i := range c.awake.all {
+			s := &c.slots[i]
+			if s.phase != active || s.base != t.acked || c.changedAt(s) <= s.base {
+				continue
 			}
-			if enc.changed[s.index] > t.acked {
-				x.due[s.index] |= bit
+			if like == nil || s.shape != like.shape || s.prev != like.prev {
+				like = s
+				from := t.baselines(s.base, s.prev)
+				bit = x.bit(way{recipeOf(s, from, book), *s, c.kind, from, book})
 			}
+			x.due[s.index] |= bit
 		}
 	}
 }
@@ -76,24 +79,18 @@ func (x *expected) bit(w way) uint64 {
 // Precode codes the rows that the tables expect to need.
 func (enc *Encoder) Precode() {
 	x := &enc.expected
-	for _, k := range enc.world.Game.Kinds {
-		var ofKind uint64 // an index may have passed to an entity of another kind
-		for i := range x.ways {
-			if x.ways[i].kind == k {
-				ofKind |= 1 << i
-			}
-		}
-		if ofKind == 0 {
-			continue
-		}
-		for _, e := range enc.world.Of(k) {
-			for due := x.due[e.Index] & ofKind; due != 0; due &= due - 1 {
-				w := &x.ways[mathbits.TrailingZeros64(due)]
+	if len(x.ways) == 0 {
+		return
+	}
+	for _, e := range enc.changes.Touched {
+		for due := x.due[e.Index]; due != 0 && e.Alive(); due &= due - 1 {
+			if w := &x.ways[mathbits.TrailingZeros64(due)]; w.kind == e.Kind {
 				w.like.entity = e
 				w.like.index = e.Index
 				enc.add(&w.like, w.from, w.book)
 			}
 		}
+		x.due[e.Index] = 0
 	}
 	x.ways = x.ways[:0]
 }

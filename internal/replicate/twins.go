@@ -1,11 +1,9 @@
 package replicate
 
 import (
-	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/base/bits"
-	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/view"
 	"github.com/hindcast/hindcast/internal/wire"
 )
@@ -22,28 +20,45 @@ const (
 	settleAfter = 250 * time.Millisecond
 )
 
-// twins follows which twins a client holds.
+// twins rations a client's twins.
 type twins struct {
-	creditBits int
-	flying     []sentTwins // in order of packet
-	// disturbed says that the client has probably mispredicted since its last acknowledgement.
-	disturbed bool
+	creditBits  int
+	plannedBits int // of the snapshot being made, and not yet taken from the credit
+	disturbed   bool
 }
 
-type sentTwins struct {
-	seq, tick int64
-	slot      int
+func (x *twins) begin(disturbed bool) {
+	x.creditBits -= x.plannedBits
+	x.plannedBits = 0
+	x.disturbed = disturbed
 }
 
-// settle has the twins of a lost packet sent again.
-func (x *twins) settle(t *Table, seq int64, fate link.Fate) {
-	n := 0
-	for ; n < len(x.flying) && x.flying[n].seq <= seq; n++ {
-		if sent := x.flying[n]; fate != link.Taken && sent.slot < len(t.replicas) && t.replicas[sent.slot].twinsAt == sent.tick {
-			t.replicas[sent.slot].twinsAt = twinsLost
-		}
+// Spent notes that so many bytes have been sent to the client, which earns it a share of twins.
+func (t *Table) Spent(wireBytes int) {
+	t.twins.creditBits = min(t.twins.creditBits+wireBytes*8/twinShare, twinBurstBits)
+}
+
+// affords reports whether twins can be sent. What is predicted goes all together, since one entity's
+// error soon spreads to the others.
+func (x *twins) affords(n need) bool {
+	return n == settled || n == now && x.creditBits-x.plannedBits >= -twinBurstBits || n == inTime && x.creditBits >= 0
+}
+
+// write adds a replica's twins if they are due and fit before endBits, and reports whether it did.
+func (x *twins) write(w *bits.Writer, r *replica, n need, endBits int) bool {
+	if !x.affords(n) {
+		return false
 	}
-	x.flying = slices.Delete(x.flying, 0, n)
+	before := w.Len()
+	r.Kind.Layout.WriteTwins(w, r.entity.Row, r.Audience)
+	if w.Len() > endBits {
+		w.Truncate(before)
+		return false
+	}
+	if n != settled {
+		x.plannedBits += w.Len() - before
+	}
+	return true
 }
 
 // twinsLost stands for twins that were sent and did not arrive.
@@ -60,13 +75,18 @@ type floats struct {
 
 // follow looks at a replica that a snapshot carries, given when any of its fields last changed.
 func (f *floats) follow(r *replica, rowChanged, tick int64) {
+	if f.followed && f.lookedAt == tick {
+		return
+	}
 	digest := f.digest
 	if !f.followed || rowChanged > f.lookedAt {
 		digest = r.Kind.Layout.DigestTwinned(r.entity.Row, r.Audience)
 	}
 	changed := !f.followed || digest != f.digest
 	f.moving = changed && f.followed && f.changedAt == f.lookedAt
-	if changed {
+	if !f.followed {
+		f.changedAt = rowChanged
+	} else if changed {
 		f.changedAt = tick
 	}
 	f.digest = digest
@@ -79,6 +99,8 @@ type need uint8
 
 const (
 	notNeeded need = iota
+	// later: not in this snapshot, but the replica must stay awake for them.
+	later
 	// inTime: it probably has them, from its own prediction.
 	inTime
 	// now: it has nothing else to go by.
@@ -87,62 +109,50 @@ const (
 	settled
 )
 
-func (t *Table) needsTwins(r *replica, disturbed bool) need {
-	w, e := t.enc.world, r.entity
-	l, predicted := e.Kind.Layout, r.Role == view.Predicted
-	if len(l.Twinned) == 0 || !predicted && !t.enc.rules.WasRead(e.Kind) && !e.Kind.Singleton {
+// followReads starts to send a section's twins once the client computes with its entities.
+func (c *section) followReads() {
+	k := c.kind
+	if !c.twinned && len(k.Layout.Twinned) > 0 && (c.footing != wire.Drawn || k.Singleton || c.table.enc.rules.WasRead(k)) {
+		c.twinned = true
+		c.wakeAll(false)
+	}
+}
+
+// needsTwins looks at a slot that is awake. same says that the client has its steps.
+func (c *section) needsTwins(i int, same bool) need {
+	n := c.twinsNeed(&c.replicas[i], c.slots[i].base, same)
+	if n >= inTime && !c.table.twins.affords(n) {
+		return later
+	}
+	return n
+}
+
+func (c *section) twinsNeed(r *replica, base int64, same bool) need {
+	t, e := c.table, r.entity
+	predicted := r.Role == view.Predicted
+	if !predicted && !t.enc.rules.WasRead(e.Kind) && !e.Kind.Singleton {
 		return notNeeded
 	}
-	r.floats.follow(r, t.enc.changed[e.Index], w.Now)
-	changed := r.floats.changedAt
+	r.floats.follow(r, t.enc.changes.Exact[r.Audience][e.Index], t.now)
+	changed, disturbed := r.floats.changedAt, predicted && t.twins.disturbed
 	switch {
-	case r.twinsAt >= changed && (!predicted || !disturbed):
+	case r.twinsAt >= changed && !disturbed:
+		if r.twinsAt > base {
+			return later // they may yet be lost
+		}
 		return notNeeded
-	case !predicted && r.twinsAt == none && !l.HasTwins(e.Row, r.Audience):
+	case !predicted && r.twinsAt == none && !e.Kind.Layout.HasTwins(e.Row, r.Audience):
 		return notNeeded
-	case r.twinsAt < changed && w.Now-changed >= w.Rate.Ticks(settleAfter):
+	case r.twinsAt < changed && t.now-changed >= t.enc.world.Rate.Ticks(settleAfter):
 		return settled
-	case predicted && (disturbed || r.twinsAt < 0):
+	case disturbed, predicted && r.twinsAt < 0:
 		return now
-	case predicted && t.enc.entries[r.slot].Op == wire.OpSame:
-		return notNeeded // it is dying away, and what is left is too small to see
+	case predicted && same:
+		return later // it is dying away, and what is left is too small to see
 	case predicted:
 		return inTime
 	case !r.floats.moving:
 		return now // it changed once, and is not on the move
 	}
-	return notNeeded
+	return later
 }
-
-// writeTwins ends packet seq with the twins that are due, as far as endBits.
-func (t *Table) writeTwins(w *bits.Writer, seq int64, disturbed bool, endBits int) {
-	x := &t.twins
-	x.creditBits = min(x.creditBits+(w.Len()+wire.OverheadBytes*8)/twinShare, twinBurstBits)
-	// What is predicted goes all together, since one entity's error soon spreads to the others.
-	refresh := x.creditBits >= 0
-	for i := range t.enc.entries {
-		if op := t.enc.entries[i].Op; op == wire.OpSkip || op == wire.OpGone {
-			continue
-		}
-		r := &t.replicas[i]
-		need := t.needsTwins(r, disturbed)
-		if need == notNeeded || need == inTime && !refresh || need == now && x.creditBits < -twinBurstBits {
-			continue
-		}
-		before := w.Len()
-		wire.WriteTwins(w, i, &r.Arrival, r.entity.Row)
-		if w.Len() >= endBits {
-			w.Truncate(before)
-			break
-		}
-		if need != settled {
-			x.creditBits -= w.Len() - before
-		}
-		r.twinsAt = t.enc.world.Now
-		x.flying = append(x.flying, sentTwins{seq, r.twinsAt, i})
-	}
-	wire.EndTwins(w)
-}
-
-// SetDisturbed says whether the client has probably mispredicted since its last acknowledgement.
-func (t *Table) SetDisturbed(disturbed bool) { t.twins.disturbed = disturbed }

@@ -1,5 +1,7 @@
 package schema
 
+import "time"
+
 // MaxParts bounds a game's kinds, events and other types together.
 const MaxParts = 1024
 
@@ -37,6 +39,8 @@ type KindOptions struct {
 	Audience Audience
 	Radius   float64
 	Priority float64
+	// FilterEvery is how often a Filtered kind's entities at rest are filtered; if zero, for each snapshot.
+	FilterEvery time.Duration
 }
 
 // A Step is one registered rule.

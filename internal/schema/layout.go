@@ -5,6 +5,8 @@ package schema
 import (
 	"reflect"
 	"slices"
+
+	"github.com/hindcast/hindcast/internal/base/reuse"
 )
 
 // Use is what a struct is for, which decides the fields and tags that it may have.
@@ -169,3 +171,80 @@ func (l *Layout) CopyPosition(row, fine []int64) {
 
 // SameValue reports whether two rows of an entity hold the same struct, whatever their teleports.
 func (l *Layout) SameValue(a, b []int64) bool { return slices.Equal(a[:l.Teleport], b[:l.Teleport]) }
+
+// Pack appends a row to dst less the words of its strings that are not in use, so that what it takes
+// follows their length and not their limit.
+func (l *Layout) Pack(dst, row []int64) []int64 {
+	for i := 0; i < len(row); i += 1 + l.words(i) {
+		dst = append(dst, row[i:][:1+l.wordsUsed(i, row[i])]...)
+	}
+	return dst
+}
+
+// Unpack undoes Pack, into the memory of row. Anything will unpack to something.
+func (l *Layout) Unpack(row, packed []int64) []int64 {
+	row = reuse.Zeros(row, l.Width())
+	for i := 0; i < len(row) && len(packed) > 0; i += 1 + l.words(i) {
+		packed = packed[copy(row[i:][:1+l.wordsUsed(i, packed[0])], packed):]
+	}
+	return row
+}
+
+// words is Column.Text, within the row even if the layout came from a forged file.
+func (l *Layout) words(column int) int {
+	return min(max(l.Columns[column].Text, 0), l.Width()-column-1)
+}
+
+func (l *Layout) wordsUsed(column int, length int64) int {
+	return int(min(max(length+7, 0)/8, int64(l.words(column))))
+}
+
+// Project returns the layout of what an audience is sent of an entity, and for each of its columns the
+// one of l that it is. Before the count of teleports it has one column more, which is -1.
+func (l *Layout) Project(a Audience) (sent *Layout, from []int) {
+	sent = &Layout{Name: l.Name, Aim: -1}
+	for i, c := range l.Columns[:l.Teleport] {
+		if c.Audience > a {
+			continue
+		}
+		if slices.Contains(l.Quats, i) {
+			sent.Quats = append(sent.Quats, len(from))
+		}
+		from = append(from, i)
+		sent.Columns = append(sent.Columns, c)
+	}
+	for i := range sent.Columns {
+		if c := &sent.Columns[i]; c.Twin > 0 {
+			c.Twin = max(slices.Index(from, c.Twin), 0)
+		}
+	}
+	sent.Fields = len(from)
+	sent.Teleport = len(from) + 1
+	sent.Columns = append(sent.Columns, Column{Audience: Server}, l.Columns[l.Teleport])
+	return sent, append(from, -1, l.Teleport)
+}
+
+// Changes returns the widest audience that can tell two rows apart by their steps, and the widest that
+// can with the twins too. Either is Server if none can.
+func (l *Layout) Changes(a, b []int64) (steps, exact Audience) {
+	if a[l.Teleport] != b[l.Teleport] {
+		return Everyone, Everyone
+	}
+	steps = Server
+	for i, v := range a {
+		if v == b[i] {
+			continue
+		}
+		steps = min(steps, l.Columns[i].Audience)
+		if steps == Everyone {
+			return steps, steps
+		}
+	}
+	exact = steps
+	for _, i := range l.Twinned {
+		if c := &l.Columns[i]; a[c.Twin] != b[c.Twin] {
+			exact = min(exact, c.Audience)
+		}
+	}
+	return steps, exact
+}

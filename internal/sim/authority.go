@@ -269,6 +269,8 @@ func (a *Authority) hiddenID(k *schema.Kind, row []int64, owner state.Player) st
 	}
 }
 
+func (serverSide) fetch(*schema.Kind) {}
+
 func (serverSide) makes(e *state.Birth, spawn *Spawn, flight *Flight) bool {
 	if flight != nil {
 		e.Motion = state.CaughtUp

@@ -17,7 +17,15 @@ type Prediction struct {
 	Me *state.Seat
 
 	trace   func(string)
-	samples view.Past
+	samples Samples
+	fetched []bool // by kind
+}
+
+// Samples are the snapshots that a client holds, of the entities that it does not predict.
+type Samples interface {
+	view.Past
+	// Newest calls visit with each of a kind's entities as it was last sent.
+	Newest(k *schema.Kind, visit func(*view.Arrival, []int64))
 }
 
 // Start is where a client comes into a match.
@@ -29,10 +37,9 @@ type Start struct {
 	RewindOff bool
 }
 
-// NewPrediction returns a client's simulation of an empty world. samples draws the entities that it
-// does not predict, from the snapshots that the client holds.
-func NewPrediction(config Config, start Start, samples view.Past) *Prediction {
-	p := &Prediction{trace: config.Trace, samples: samples}
+// NewPrediction returns a client's simulation of an empty world.
+func NewPrediction(config Config, start Start, samples Samples) *Prediction {
+	p := &Prediction{trace: config.Trace, samples: samples, fetched: make([]bool, len(config.Game.Kinds))}
 	config.Trace = nil // replays are not traced, so each run says whether it is
 	s := newSim(config, config.Settings.ClientHorizon(), clientSide{p}, nil)
 	s.writer.SetNow(start.Tick)
@@ -113,23 +120,19 @@ func (p *Prediction) SkipTo(tick int64, applied state.Applied, aimed state.ID) {
 	}
 }
 
-// Mirror adds a copy of an entity that the client does not predict, or gives the copy a new row.
-func (p *Prediction) Mirror(a *view.Arrival, row []int64) *state.Entity {
+// Mirror adds a copy of an entity that the client does not predict, or gives the copy a new row. There
+// are copies only of the kinds that the rules have read.
+func (p *Prediction) Mirror(a *view.Arrival, row []int64) {
 	w := p.Sim.World
-	if e := p.Mirrored(a); e != nil {
+	if e := w.Find(a.ID); e != nil && e.Motion == state.Mirrored && e.Kind == a.Kind && e.Owner == a.Owner {
 		copy(e.Row, row)
-		return e
+		return
 	}
-	return p.Sim.writer.Add(&state.Birth{ID: a.ID, Kind: a.Kind, Owner: a.Owner, Row: row, Motion: state.Mirrored, Born: w.Now, Spawned: w.Now})
+	p.Sim.writer.Add(&state.Birth{ID: a.ID, Kind: a.Kind, Owner: a.Owner, Row: row, Motion: state.Mirrored, Born: w.Now, Spawned: w.Now})
 }
 
-// Mirrored returns the copy that Mirror made, or nil.
-func (p *Prediction) Mirrored(a *view.Arrival) *state.Entity {
-	if e := p.Sim.World.Find(a.ID); e != nil && e.Motion == state.Mirrored && e.Kind == a.Kind && e.Owner == a.Owner {
-		return e
-	}
-	return nil
-}
+// Mirrors reports whether the world has copies of a kind.
+func (p *Prediction) Mirrors(k *schema.Kind) bool { return p.fetched[k.Index] }
 
 // Predicted returns the client's own simulation of an entity, alive or lately dead, or nil.
 func (p *Prediction) Predicted(a *view.Arrival) *state.Entity {
@@ -152,8 +155,10 @@ func (p *Prediction) Install(a *view.Arrival, row []int64) {
 		group = state.OwnGroup
 	}
 	writer.Revive(e)
-	writer.Give(e, a.Owner)
-	writer.Regroup(e, group)
+	if e.Owner != a.Owner || e.Group != group {
+		writer.Give(e, a.Owner)
+		writer.Regroup(e, group)
+	}
 	copy(e.Row, row)
 	writer.Record(e, now, e.Row)
 }
@@ -191,6 +196,19 @@ func (side clientSide) Seen(to *view.Picture, k *schema.Kind, s *view.Screen) bo
 }
 
 func (side clientSide) Everything(p *view.Picture, k *schema.Kind) { side.p.samples.Everything(p, k) }
+
+func (side clientSide) fetch(k *schema.Kind) {
+	p := side.p
+	if p.fetched[k.Index] {
+		return
+	}
+	p.fetched[k.Index] = true
+	p.samples.Newest(k, func(a *view.Arrival, row []int64) {
+		if p.Sim.World.Find(a.ID) == nil { // a rule is running, and may have the other in its hands
+			p.Mirror(a, row)
+		}
+	})
+}
 
 func (clientSide) spawnID(keyed state.ID, _ *schema.Kind, _ []int64, _ *Spawn) state.ID { return keyed }
 

@@ -60,6 +60,8 @@ type side interface {
 	view.Past
 	// spawnID turns the id that a spawn's key gives it into the one that it will have.
 	spawnID(keyed state.ID, k *schema.Kind, row []int64, s *Spawn) state.ID
+	// fetch makes sure that the world has a kind's entities, before the rules read them.
+	fetch(k *schema.Kind)
 	// makes reports whether this side makes the entity, and if so gives it its motion.
 	makes(e *state.Birth, s *Spawn, flight *Flight) bool
 }
@@ -98,7 +100,7 @@ func newSim(config Config, horizon state.Horizon, side side, authority *Authorit
 	s.Scope = Scope{sim: s, counts: map[uint64]uint32{}, trace: config.Trace, secret: newSecret(config.Settings.Secret)}
 	s.Effects = Effects{sim: s}
 	s.Views = Views{sim: s}
-	s.Output = Output{sim: s}
+	s.Output = Output{sim: s, direct: map[direct]int{}}
 	for i, declared := range config.Game.Steps {
 		if authority != nil || !declared.Server {
 			s.steps = append(s.steps, step{declared, i})
@@ -192,14 +194,33 @@ func (s *Sim) Mistake(err error) {
 	}
 }
 
-// NoteRead notes that the running code looked at an entity of a kind, or with nil for any. It matters
-// if a client runs that code, and does not simulate the entity.
-func (s *Sim) NoteRead(k *schema.Kind, e *state.Entity) {
-	c := &s.Scope.cause
-	if !c.server && (e == nil || !e.Simulated() || !e.PredictedBy(s.Scope.Who()) && s.role != Client) {
-		s.read[k.Index] = true
+// Get returns the living entity of a kind with an id, for the rules to read, or nil.
+func (s *Sim) Get(k *schema.Kind, id state.ID) *state.Entity {
+	e := s.World.Get(id)
+	if e == nil || !e.Simulated() {
+		s.side.fetch(k)
+		e = s.World.Get(id)
+		s.noteRead(k)
+	} else if s.role != Client && !e.PredictedBy(s.Scope.Who()) {
+		s.noteRead(k)
 	}
+	if e == nil || e.Kind != k {
+		return nil
+	}
+	return e
 }
+
+// Walk returns a cursor over a kind, for the rules to read.
+func (s *Sim) Walk(k *schema.Kind) state.Cursor {
+	s.side.fetch(k)
+	if !k.Shared {
+		s.noteRead(k)
+	}
+	return s.World.Walk(k)
+}
+
+// noteRead notes that the running code depends on an entity that a client that runs it does not simulate.
+func (s *Sim) noteRead(k *schema.Kind) { s.read[k.Index] = s.read[k.Index] || !s.Scope.cause.server }
 
 // WasRead reports whether a prediction has ever depended on an entity of a kind that it does not simulate.
 func (s *Sim) WasRead(k *schema.Kind) bool { return s.read[k.Index] }

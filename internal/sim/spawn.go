@@ -45,7 +45,7 @@ func (s *Sim) Spawn(k *schema.Kind, row []int64, spawn Spawn) state.ID {
 		Born: w.Now, Spawned: w.Now, Press: s.Scope.pressNumber()}
 	if flight != nil {
 		birth.Born = flight.Flown
-		copy(birth.Muzzle[:k.Layout.Dims], row[k.Layout.Position:])
+		birth.Shooter = s.Scope.Self()
 	}
 	if !s.side.makes(birth, options, flight) {
 		return id
@@ -56,8 +56,6 @@ func (s *Sim) Spawn(k *schema.Kind, row []int64, spawn Spawn) state.ID {
 	}
 	if flight != nil {
 		s.takeOff(e, flight)
-	} else {
-		s.writer.Changed(e)
 	}
 	return id
 }

@@ -64,8 +64,8 @@ type Entity struct {
 	serial              int64
 	// Press is the number of the press that led to it, or 0.
 	Press int64
-	// Muzzle is the position at which it was born, if it flies.
-	Muzzle [3]int64
+	// Shooter is the entity whose step spawned it, if it flies.
+	Shooter ID
 }
 
 // Alive reports whether the entity has not been removed.

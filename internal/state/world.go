@@ -93,12 +93,12 @@ type World struct {
 	// Seats are in order of id. A client's world has only its own.
 	Seats []*Seat
 
-	seated    []Player // the ids of Seats, for a search that stays in the cache
-	kinds     []population
-	byID      map[ID]*Entity
-	dead      []*Entity
-	changedAt []int64
-	serial    int64 // counts spawns
+	seated  []Player // the ids of Seats, for a search that stays in the cache
+	kinds   []population
+	byID    map[ID]*Entity
+	dead    []*Entity
+	changes Changes
+	serial  int64 // counts spawns
 }
 
 // Find returns the entity with an id, alive or lately dead, or nil.
@@ -128,11 +128,29 @@ func (w *World) Dead() []*Entity { return w.dead }
 func (w *World) Full() bool { return len(w.byID) >= MaxEntities }
 
 // Indexes is one more than the greatest Index in use.
-func (w *World) Indexes() int { return len(w.changedAt) }
+func (w *World) Indexes() int { return len(w.changes.Steps[0]) }
 
-// ChangedAt holds by Index the last tick in which each simulated entity changed, so that one at rest
-// can be passed over without reading it.
-func (w *World) ChangedAt() []int64 { return w.changedAt }
+// Changes says what has changed, so that an entity at rest can be passed over without reading it.
+type Changes struct {
+	// Touched holds the entities that this tick spawned, changed, handed over or removed, some twice.
+	Touched []*Entity
+	// Steps holds by audience and Index the last tick in which what that audience is sent of an entity
+	// changed. Exact is the same with the twins.
+	Steps, Exact [schema.Server][]int64
+}
+
+// Changes returns what has changed.
+func (w *World) Changes() *Changes { return &w.changes }
+
+// note sets the tick for each audience from the widest given.
+func (c *Changes) note(index int32, tick int64, steps, exact schema.Audience) {
+	for a := exact; a < schema.Server; a++ {
+		c.Exact[a][index] = tick
+		if a >= steps {
+			c.Steps[a][index] = tick
+		}
+	}
+}
 
 // Seat returns a player's seat, or nil.
 func (w *World) Seat(who Player) *Seat {

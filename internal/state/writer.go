@@ -42,7 +42,10 @@ func (w *Writer) KeepLongHistory(k *schema.Kind) {
 }
 
 // SetNow moves the world to a tick.
-func (w *Writer) SetNow(tick int64) { w.World.Now = tick }
+func (w *Writer) SetNow(tick int64) {
+	w.World.Now = tick
+	w.World.changes.Touched = w.World.changes.Touched[:0]
+}
 
 // SetMapTick notes a change of map.
 func (w *Writer) SetMapTick(tick int64) { w.World.MapTick = tick }
@@ -57,7 +60,7 @@ type Birth struct {
 	Motion               Motion
 	Origin               Origin
 	Born, Spawned, Press int64
-	Muzzle               [3]int64
+	Shooter              ID
 }
 
 // Add makes a living entity, in place of any other with its id.
@@ -74,17 +77,21 @@ func (w *Writer) Add(like *Birth) *Entity {
 		p.free = p.free[:n-1]
 	} else {
 		e = &Entity{Index: int32(world.Indexes()), Row: make([]int64, k.Layout.Width())}
-		world.changedAt = append(world.changedAt, 0)
+		for a := range schema.Server {
+			world.changes.Steps[a] = append(world.changes.Steps[a], 0)
+			world.changes.Exact[a] = append(world.changes.Exact[a], 0)
+		}
 	}
 	world.serial++
 	*e = Entity{ID: like.ID, Kind: k, Owner: like.Owner, Group: like.Group, Motion: like.Motion, Origin: like.Origin,
-		Born: like.Born, Spawned: like.Spawned, Press: like.Press, Muzzle: like.Muzzle,
+		Born: like.Born, Spawned: like.Spawned, Press: like.Press, Shooter: like.Shooter,
 		Row: e.Row, Track: e.Track, Index: e.Index, Died: Never, serial: world.serial}
 	clear(e.Row[copy(e.Row, like.Row):])
 	e.Track.Reset(&w.history, len(e.Row), int(p.horizon)+2)
 	world.byID[e.ID] = e
-	world.changedAt[e.Index] = world.Now
+	world.changes.note(e.Index, world.Now, schema.Everyone, schema.Everyone)
 	p.add(e)
+	w.Changed(e)
 	return e
 }
 
@@ -98,10 +105,14 @@ func (w *Writer) Give(e *Entity, to Player) {
 		p.owned.remove(e)
 	}
 	e.Owner = to
+	w.Changed(e)
 }
 
 // Regroup changes an entity's group.
-func (w *Writer) Regroup(e *Entity, to Group) { e.Group = to }
+func (w *Writer) Regroup(e *Entity, to Group) {
+	e.Group = to
+	w.Changed(e)
+}
 
 // DisownPrediction notes that no client has the copy that it spawned, so each must be sent the server's.
 func (w *Writer) DisownPrediction(e *Entity) {
@@ -131,6 +142,7 @@ func (w *Writer) Teleport(e *Entity) {
 // Kill ends an entity's life at a tick. It stays listed until the commit, so that walks are not upset.
 func (w *Writer) Kill(e *Entity, tick int64) {
 	e.Died = tick
+	w.Changed(e)
 	w.World.kinds[e.Kind.Index].thinned = true
 }
 
@@ -199,11 +211,20 @@ func (w *Writer) Drop(e *Entity) {
 func (w *Writer) Commit(behind func(*Entity) bool) {
 	world := w.World
 	for _, e := range w.dirty {
-		if e.dirty && (e.Motion != CaughtUp || !behind(e)) {
-			e.Track.Put(world.Now, e.Row)
+		if !e.dirty {
+			continue
 		}
 		e.dirty = false
-		world.changedAt[e.Index] = world.Now
+		world.changes.Touched = append(world.changes.Touched, e)
+		if e.Motion == CaughtUp && behind(e) {
+			continue
+		}
+		if last := e.Track.Newest().Row; last != nil {
+			steps, exact := e.Kind.Layout.Changes(last, e.Row)
+			world.changes.note(e.Index, world.Now, steps, exact)
+		}
+		e.Track.Spare(world.Now - world.kinds[e.Kind.Index].horizon)
+		e.Track.Put(world.Now, e.Row)
 	}
 	w.dirty = w.dirty[:0]
 	for i := range world.kinds {

@@ -43,7 +43,7 @@ type Delivery struct {
 // A Message is one of the game's reliable messages.
 type Message struct {
 	Type int
-	Row  []int64
+	Row  []int64 // packed
 }
 
 // A Departure is an entity that has left the screen for good, or until it is in interest again.

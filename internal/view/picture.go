@@ -1,9 +1,6 @@
 package view
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
@@ -45,31 +42,14 @@ const (
 	RankAwaited = -2
 )
 
-// A Table holds a picture's entities of one kind, in order of id.
-type Table struct {
-	Items   []Item
-	rows    []int64
-	width   int
-	painted bool
-}
-
-// An Item is one entity in a picture.
-type Item struct {
-	ID    state.ID
-	Owner state.Player
-	at    int32
-	rank  int64
-}
-
-// Reset empties the picture and keeps its memory.
+// Reset empties the picture, but for the entities that have been put to Rest, and keeps its memory.
 func (p *Picture) Reset(game *schema.Game, own, render clock.Time, viewer state.Player) {
 	if p.tables == nil {
 		p.tables = make([]Table, len(game.Kinds))
 	}
 	*p = Picture{Own: own, Render: render, Viewer: viewer, game: game, tables: p.tables}
 	for i, k := range game.Kinds {
-		t := &p.tables[i]
-		*t = Table{Items: t.Items[:0], rows: t.rows[:0], width: k.Layout.Width()}
+		p.tables[i].reset(k.Layout.Width())
 	}
 }
 
@@ -102,39 +82,9 @@ func (p *Picture) Table(k *schema.Kind) *Table {
 	return t
 }
 
-// Add returns the row of a new item, for the caller to fill. Of two items with one id, Finish
-// keeps the one of higher rank.
-func (t *Table) Add(id state.ID, owner state.Player, rank int64) []int64 {
-	at := len(t.rows)
-	t.Items = append(t.Items, Item{id, owner, int32(at), rank})
-	t.rows = slices.Grow(t.rows, t.width)[:at+t.width]
-	return t.rows[at:]
-}
-
 // Finish puts the picture in order.
 func (p *Picture) Finish() {
 	for i := range p.tables {
 		p.tables[i].sort()
 	}
-}
-
-func (t *Table) sort() {
-	slices.SortFunc(t.Items, func(a, b Item) int {
-		if a.ID != b.ID {
-			return cmp.Compare(a.ID, b.ID)
-		}
-		return cmp.Compare(b.rank, a.rank)
-	})
-	t.Items = slices.CompactFunc(t.Items, func(a, b Item) bool { return a.ID == b.ID })
-}
-
-// Row returns an item's fine row.
-func (t *Table) Row(item *Item) []int64 { return t.rows[item.at : int(item.at)+t.width] }
-
-// Find returns the item with an id, or nil.
-func (t *Table) Find(id state.ID) *Item {
-	if i, ok := slices.BinarySearchFunc(t.Items, id, func(item Item, id state.ID) int { return cmp.Compare(item.ID, id) }); ok {
-		return &t.Items[i]
-	}
-	return nil
 }

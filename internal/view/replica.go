@@ -41,6 +41,7 @@ type Replica struct {
 	// FirstSnapshot is the first that the client took with a sample of it, and GoneSnapshot the
 	// first that said it had ended.
 	FirstSnapshot, GoneSnapshot int64
+	firstPart, gonePart         uint8
 	// Removed says that it ended because the entity was removed, not hidden.
 	Removed bool
 }
@@ -50,8 +51,18 @@ func NewReplica(a Arrival) Replica {
 	return Replica{Arrival: a, End: state.Never, FirstSnapshot: state.Never, GoneSnapshot: state.Never}
 }
 
-// Sampled notes that the client took a sample of it in the snapshot of a tick.
-func (r *Replica) Sampled(tick int64) { r.FirstSnapshot = min(r.FirstSnapshot, tick) }
+// Sampled notes that the client took a sample of it, in that part of the snapshot of a tick.
+func (r *Replica) Sampled(tick int64, part uint8) {
+	if tick < r.FirstSnapshot {
+		r.FirstSnapshot, r.firstPart = tick, part
+	}
+}
+
+// Known reports whether the client had a sample of it at a view time.
+func (r *Replica) Known(at *input.ViewTime) bool { return at.Holds(r.FirstSnapshot, r.firstPart) }
+
+// KnownGone reports whether the client had heard of its end at a view time.
+func (r *Replica) KnownGone(at *input.ViewTime) bool { return at.Holds(r.GoneSnapshot, r.gonePart) }
 
 // EndAt notes when and why the replica ended.
 func (r *Replica) EndAt(tick int64, removed bool) {
@@ -59,8 +70,8 @@ func (r *Replica) EndAt(tick int64, removed bool) {
 	r.Removed = removed
 }
 
-// Gone notes that the client heard of its end in the snapshot of a tick.
-func (r *Replica) Gone(tick int64) { r.GoneSnapshot = tick }
+// Gone notes that the client heard of its end in that part of the snapshot of a tick.
+func (r *Replica) Gone(tick int64, part uint8) { r.GoneSnapshot, r.gonePart = tick, part }
 
 // Current reports whether the client has yet to hear of its end.
 func (r *Replica) Current() bool { return r.GoneSnapshot == state.Never }
@@ -68,9 +79,9 @@ func (r *Replica) Current() bool { return r.GoneSnapshot == state.Never }
 // Shown reports whether the replica is on screen: the client has heard of it, and render time has
 // reached its start and has not reached an end that the client has heard of.
 func (r *Replica) Shown(at *input.ViewTime) bool {
-	heardOfEnd := r.GoneSnapshot <= at.Newest
+	heardOfEnd := r.KnownGone(at)
 	switch {
-	case r.FirstSnapshot > at.Newest:
+	case !r.Known(at):
 		return false
 	case r.Kind.Latest:
 		return !heardOfEnd

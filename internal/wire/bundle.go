@@ -6,21 +6,26 @@ import (
 
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
 )
 
 const (
+	allParts   = 1<<link.MaxParts - 1
 	maxBundle  = 128
 	maxViewAge = 1 << 12 // ticks
-	// maxBundlePresses take about 400 bytes, and at most pressesBits.
-	maxBundlePresses = 40
+	// maxBundlePresses take about 300 bytes, and at most pressesBits.
+	maxBundlePresses = 28
 )
 
-// writeBundle writes the waiting presses, and the closed commands from the newest back to oldest, as
-// far as they fit before the writer reaches endBits.
-func writeBundle(w *bits.Writer, layout *schema.Layout, log *input.Log, oldest int64, endBits int) (commands int) {
-	newest := log.Find(log.Last)
+// writeBundle writes the waiting presses, and the closed commands from the newest back.
+func writeBundle(w *bits.Writer, layout *schema.Layout, in *Input) (commands int) {
+	log := in.Log
+	var newest *input.Command
+	if log != nil {
+		newest = log.Find(log.Last)
+	}
 	if !w.Bool(newest != nil) {
 		return 0
 	}
@@ -37,10 +42,10 @@ func writeBundle(w *bits.Writer, layout *schema.Layout, log *input.Log, oldest i
 	writePresses(w, presses, newest)
 	w.Uint(uint64(min(max(newest.Tick-floor.Tick(), 0), maxViewAge)), 3)
 
-	oldest = max(oldest, newest.Tick-maxBundle+1)
+	oldest := max(in.Oldest, newest.Tick-maxBundle+1)
 	var later *input.Command
 	var turn turnCoder
-	for c := newest; ; {
+	for c, lastStart := newest, inputEnd-labelBits-layout.MaxBits(); ; {
 		if later == nil {
 			layout.WriteChanges(w, c.Row, nil)
 		} else {
@@ -55,7 +60,8 @@ func writeBundle(w *bits.Writer, layout *schema.Layout, log *input.Log, oldest i
 		commands++
 		later = c
 		c = log.Find(c.Tick - 1)
-		if !w.Bool(c != nil && c.Tick >= oldest && w.Len()+labelBits+MaxInputBits < endBits) {
+		wanted := c != nil && c.Tick >= oldest && (c.Tick > in.Sent || w.Len() < 8*in.RepeatBytes)
+		if !w.Bool(wanted && w.Len() < lastStart) {
 			return commands
 		}
 	}
@@ -182,6 +188,7 @@ func writeViewTime(w *bits.Writer, at input.ViewTime, tick int64, near input.Loo
 	w.Int(int64(clock.At(tick-1)-at.Own), 9)
 	w.Int(int64(at.Own-at.Render), 12)
 	w.Int(at.Newest-at.Render.Tick(), 2)
+	w.Uint(max(^at.Lacking&allParts, 1)-1, 0)
 	yaw, pitch := at.Look.Since(near)
 	w.Int(yaw, 6)
 	w.Int(pitch, 4)
@@ -192,6 +199,7 @@ func readViewTime(r *bits.Reader, tick int64, near input.Look) input.ViewTime {
 	own := clock.At(tick-1) - clock.Time(int32(r.Int(9)))
 	render := own - clock.Time(int32(r.Int(12)))
 	newest := render.Tick() + int64(int32(r.Int(2)))
+	lacking := ^(r.Uint(0) + 1)
 	look := input.Look{Yaw: near.Yaw + uint16(r.Int(6)), Pitch: near.Pitch + uint16(r.Int(4))}
-	return input.ViewTime{Own: own, Render: render, Newest: newest, Look: look}
+	return input.ViewTime{Own: own, Render: render, Newest: newest, Lacking: lacking, Look: look}
 }

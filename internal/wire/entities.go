@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"math"
+
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
@@ -8,166 +10,282 @@ import (
 )
 
 // Each stay of an entity in a client's interest is a replica, and has a slot: a small number that only
-// that client uses. A snapshot walks the slots in runs. Joining, coming back into interest and losing
-// the baseline are all one thing, an arrival, which is a delta from nothing.
+// that client uses. Slots are counted within a section, which is one kind on one footing. A snapshot
+// walks the slots in runs, and says nothing of those at rest. Joining, coming back into interest,
+// teleporting and losing the baseline are all one thing, an arrival, which is a delta from nothing.
 
-// MaxSlots is how many entities one client can be sent at once.
-const MaxSlots = 1 << 14
+// MaxSlots bounds a section, with room for a whole world beside one that is on its way out.
+const MaxSlots = 2 * state.MaxEntities
+
+// A Footing is how a client stands to an entity. Sections are sent in its order.
+type Footing uint8
+
+// The footings.
+const (
+	Own    Footing = iota // its player's, which it predicts
+	Shared                // predicted, and not its player's
+	Drawn
+	Footings
+)
+
+// A Section is a footing and a kind as one number.
+type Section uint16
+
+// SectionOf returns the section of a kind on a footing.
+func SectionOf(game *schema.Game, f Footing, k *schema.Kind) Section {
+	return Section(int(f)*len(game.Kinds) + k.Index)
+}
 
 // An Op is what a snapshot says of a slot.
 type Op uint8
 
 // The operations.
 const (
-	OpDelta  Op = iota // changed since its baseline
-	OpSame             // unchanged
-	OpSkip             // not in this snapshot
-	OpArrive           // its identity, and its row from nothing
-	OpGone
+	OpDelta Op = iota // changed since its baseline
+	OpSame            // as in the newest sample
+	opSkip
 	opEnd
+	OpArrive // its identity, and its row from nothing
+	OpGone
 )
 
-// writeOp gives the three common operations two bits each.
+// writeOp gives the three commonest operations two bits each.
 func writeOp(w *bits.Writer, o Op) {
-	w.Write(uint64(min(o, OpArrive)), 2)
-	if o >= OpArrive && w.Bool(o != opEnd) {
-		w.Bool(o == OpGone)
+	switch o {
+	case OpDelta, opSkip, opEnd:
+		w.Write(uint64(o), 2)
+	default:
+		w.Write(uint64(OpSame), 2)
+		if w.Bool(o != OpSame) {
+			w.Bool(o == OpGone)
+		}
 	}
 }
 
 func readOp(r *bits.Reader) Op {
 	switch o := Op(r.Read(2)); {
-	case o < OpArrive:
+	case o != OpSame || !r.Bool():
 		return o
-	case !r.Bool():
-		return opEnd
 	case r.Bool():
 		return OpGone
 	}
 	return OpArrive
 }
 
-// An Entry is what a snapshot has for one slot. Its coded row is Size bits of Plan.Rows, from From.
+// A Head is what the slots of a run have in common.
+type Head struct {
+	// Baselines are those of a delta. An arrival has the first, if the entity had rested until then.
+	Baselines Baselines
+	Op        Op
+	// Twins says that each row is followed by its twins.
+	Twins bool
+}
+
+// An Entry is what a snapshot has for one slot: Size bits, from From, of a Plan's Rows or Extras.
 type Entry struct {
-	Baselines  Baselines
+	Head
+	Slot       int32
 	From, Size int32
-	Op         Op
 }
 
-// A Plan is a snapshot's entities, chosen and coded.
+// Plain reports whether the entry's bits are in Rows.
+func (h Head) Plain() bool { return h.Op == OpDelta && !h.Twins }
+
+// A Run is slots that one part carried.
+type Run struct {
+	Head
+	Section  Section
+	From, To int32
+}
+
+// Entries are those of one section, in order of slot.
+type Entries struct {
+	Section Section
+	Kind    *schema.Kind
+	List    []Entry
+}
+
+// A Plan is a snapshot's entities, chosen and coded. Writing uses it up.
 type Plan struct {
-	Tick int64
-	// Together says that all that the client predicts is in it.
-	Together bool
 	// Book is which of the client's two code books the rows are in.
-	Book    int
-	Entries []Entry // by slot
-	Rows    *bits.Writer
+	Book     int
+	Sections []Entries
+	// Rows holds the deltas, which clients share, and Extras all that is this client's alone.
+	Rows, Extras *bits.Writer
+	// Runs is what the last Write wrote.
+	Runs []Run
+
+	written int // sections
 }
 
-// An EntitySource chooses a snapshot's entities.
-type EntitySource interface {
-	// WriteEntities writes a Plan that aims to stop at softEnd, and must at hardEnd. It reports
-	// whether that left nothing out.
-	WriteEntities(w *bits.Writer, seq int64, softEnd, hardEnd int) (complete bool)
+// runBits is the most that a run takes before its entries, with the start and end of its section.
+const runBits = 160
+
+// Start readies the plan for another snapshot.
+func (p *Plan) Start(book int, rows, extras *bits.Writer) {
+	*p = Plan{Book: book, Sections: p.Sections[:0], Rows: rows, Extras: extras, Runs: p.Runs[:0]}
 }
 
-// Write writes the plan. replica is asked about the slots that arrive or are gone.
-func (p *Plan) Write(w *bits.Writer, replica func(slot int) *view.Replica) {
-	entries := p.Entries
-	for len(entries) > 0 && entries[len(entries)-1].Op == OpSkip {
-		entries = entries[:len(entries)-1]
-	}
-	w.Bool(p.Together)
-	w.Write(uint64(p.Book), 1)
+// Add adds the entries of a section, which must come after the last.
+func (p *Plan) Add(e Entries) { p.Sections = append(p.Sections, e) }
+
+// Done reports whether all is written.
+func (p *Plan) Done() bool { return p.written == len(p.Sections) }
+
+// Write writes as much of the plan as fits before endBits, and leaves the rest for the next part. An
+// entry too large for any part of that size goes alone, in a larger one.
+func (p *Plan) Write(w *bits.Writer, endBits int) {
+	p.Runs = p.Runs[:0]
 	var last Baselines
-	for slot := 0; slot < len(entries); {
-		head, end := &entries[slot], slot+1
-		for end < len(entries) && entries[end].Op == head.Op && entries[end].Baselines == head.Baselines {
-			end++
-		}
-		writeOp(w, head.Op)
-		w.Uint(uint64(end-slot-1), 0)
-		if head.Op <= OpSame && w.Bool(head.Baselines != last) {
-			last = head.Baselines
-			last.write(w)
-		}
-		switch head.Op {
-		case OpDelta:
-			p.copyRows(w, entries[slot:end])
-		case OpArrive:
-			for i := slot; i < end; i++ {
-				writeArrival(w, &replica(i).Arrival, p.Tick)
-				p.copyRows(w, entries[i:i+1])
+	for previous := -1; !p.Done(); p.written++ {
+		s := &p.Sections[p.written]
+		if size := int(s.List[0].Size) + runBits; w.Len()+size > endBits {
+			if len(p.Runs) > 0 || w.Len() > headEnd {
+				break
 			}
-		case OpGone:
-			for i := slot; i < end; i++ {
-				w.Bool(replica(i).Removed)
-				w.Uint(uint64(p.Tick-replica(i).End), 1)
-			}
+			endBits = w.Len() + size
 		}
-		slot = end
+		w.Bool(true)
+		if previous < 0 {
+			w.Write(uint64(p.Book), 1)
+		}
+		w.Uint(uint64(int(s.Section)-previous-1), 1)
+		previous = int(s.Section)
+		p.writeRuns(w, s, &last, endBits)
+		if len(s.List) > 0 {
+			break
+		}
+	}
+	w.Bool(false)
+}
+
+func (p *Plan) writeRuns(w *bits.Writer, s *Entries, last *Baselines, endBits int) {
+	var slot int32
+	for room := math.MaxInt; len(s.List) > 0; room = endBits - w.Len() - runBits {
+		first := &s.List[0]
+		if int(first.Size) > room {
+			break
+		}
+		n := 1
+		room = min(room, endBits-w.Len()-runBits) - int(first.Size)
+		for ; n < len(s.List) && s.List[n].Head == first.Head && s.List[n].Slot == first.Slot+int32(n) && int(s.List[n].Size) <= room; n++ {
+			room -= int(s.List[n].Size)
+		}
+		if first.Slot > slot {
+			writeOp(w, opSkip)
+			w.Uint(uint64(first.Slot-slot-1), 0)
+		}
+		writeOp(w, first.Op)
+		w.Uint(uint64(n-1), 0)
+		first.write(w, s.Kind, last)
+		p.copyBits(w, s.List[:n])
+		slot = first.Slot + int32(n)
+		p.Runs = append(p.Runs, Run{first.Head, s.Section, first.Slot, slot})
+		s.List = s.List[n:]
 	}
 	writeOp(w, opEnd)
 }
 
-// copyRows appends coded rows, taking those that lie side by side in one piece.
-func (p *Plan) copyRows(w *bits.Writer, entries []Entry) {
+func (h Head) write(w *bits.Writer, k *schema.Kind, last *Baselines) {
+	if h.Op == OpDelta && w.Bool(h.Baselines != *last) {
+		*last = h.Baselines
+		last.write(w)
+	}
+	if h.Op == OpArrive && w.Bool(h.Baselines != 0) {
+		h.Baselines.write(w)
+	}
+	if h.Op != OpGone && len(k.Layout.Twinned) > 0 {
+		w.Bool(h.Twins)
+	}
+}
+
+func readHead(r *bits.Reader, o Op, k *schema.Kind, last *Baselines) Head {
+	h := Head{Op: o}
+	if o == OpDelta {
+		if r.Bool() {
+			*last = readBaselines(r)
+		}
+		h.Baselines = *last
+	}
+	if o == OpArrive && r.Bool() {
+		h.Baselines = readBaselines(r)
+	}
+	h.Twins = o != OpGone && len(k.Layout.Twinned) > 0 && r.Bool()
+	return h
+}
+
+// copyBits appends a run's entries, taking those that lie side by side in one piece.
+func (p *Plan) copyBits(w *bits.Writer, entries []Entry) {
+	source := p.Extras
+	if entries[0].Plain() {
+		source = p.Rows
+	}
 	from, to := entries[0].From, entries[0].From
 	for i := range entries {
 		e := &entries[i]
 		if e.From != to {
-			w.Copy(p.Rows, int(from), int(to-from))
+			w.Copy(source, int(from), int(to-from))
 			from = e.From
 		}
 		to = e.From + e.Size
 	}
-	w.Copy(p.Rows, int(from), int(to-from))
+	w.Copy(source, int(from), int(to-from))
 }
 
-// An EntitySink takes a snapshot's entities. It reads their rows, since only it has the baselines,
-// and fails the reader if it cannot.
+// An EntitySink takes a snapshot's entities. It reads their rows and twins, since only it has the
+// baselines, and fails the reader if it cannot.
 type EntitySink interface {
-	BeginSnapshot(tick int64, together bool, book int)
-	Arrive(r *bits.Reader, slot int, a view.Arrival)
-	// Update is given a run of slots. If they have changed, their rows follow.
-	Update(r *bits.Reader, slot, end int, from Baselines, changed bool)
-	End(slot int, at int64, removed bool)
-	// Twins reads what a slot's newest row has beyond its steps.
-	Twins(r *bits.Reader, slot int)
+	BeginPart(tick int64, part int)
+	UseBook(book int)
+	Arrive(r *bits.Reader, s Section, slot int, h Head, a view.Arrival)
+	// Update takes a run of OpDelta or OpSame.
+	Update(r *bits.Reader, run Run)
+	End(s Section, slot int, at int64, removed bool)
 }
 
 // ReadEntities undoes Plan.Write.
-func ReadEntities(r *bits.Reader, game *schema.Game, tick int64, to EntitySink) {
-	to.BeginSnapshot(tick, r.Bool(), int(r.Read(1)))
-	var from Baselines
-	for slot := 0; !r.Failed(); {
-		o := readOp(r)
-		if o == opEnd {
-			readTwins(r, game, to)
+func ReadEntities(r *bits.Reader, game *schema.Game, tick int64, part int, to EntitySink) {
+	to.BeginPart(tick, part)
+	var last Baselines
+	for section := -1; r.Bool(); {
+		if section < 0 {
+			to.UseBook(int(r.Read(1)))
+		}
+		section += 1 + r.Count(1, int(Footings)*len(game.Kinds)-section-2)
+		if r.Failed() {
 			return
 		}
-		end := slot + 1 + r.Count(0, MaxSlots-slot-1)
-		if o <= OpSame && r.Bool() {
-			from = readBaselines(r)
-		}
-		switch o {
-		case OpDelta, OpSame:
-			to.Update(r, slot, end, from, o == OpDelta)
-		case OpArrive:
-			for i := slot; i < end && !r.Failed(); i++ {
-				if a := readArrival(r, game, tick); !r.Failed() {
-					to.Arrive(r, i, a)
-				}
-			}
-		case OpGone:
-			for i := slot; i < end && !r.Failed(); i++ {
-				removed := r.Bool()
-				to.End(i, tick-int64(r.Count(1, 1<<30)), removed)
-			}
-		}
-		slot = end
+		readRuns(r, Section(section), game.Kinds[section%len(game.Kinds)], tick, &last, to)
 	}
+}
+
+func readRuns(r *bits.Reader, s Section, k *schema.Kind, tick int64, last *Baselines, to EntitySink) {
+	for slot, o := 0, readOp(r); o != opEnd && !r.Failed(); o = readOp(r) {
+		end := slot + 1 + r.Count(0, MaxSlots-slot-1)
+		if o == opSkip {
+			slot = end
+			continue
+		}
+		h := readHead(r, o, k, last)
+		if o == OpDelta || o == OpSame {
+			to.Update(r, Run{h, s, int32(slot), int32(end)})
+			slot = end
+		}
+		for ; slot < end && !r.Failed(); slot++ {
+			if o == OpGone {
+				removed := r.Bool()
+				to.End(s, slot, tick-int64(r.Count(1, 1<<30)), removed)
+			} else if a := readArrival(r, k, tick); !r.Failed() {
+				to.Arrive(r, s, slot, h, a)
+			}
+		}
+	}
+}
+
+// WriteGone writes the entry of a replica that has ended.
+func WriteGone(w *bits.Writer, r *view.Replica, tick int64) {
+	w.Bool(r.Removed)
+	w.Uint(uint64(tick-r.End), 1)
 }
 
 func writeID(w *bits.Writer, id state.ID) {
@@ -185,11 +303,13 @@ func readID(r *bits.Reader) state.ID {
 	return state.ID(r.Uint(6))
 }
 
-func writeArrival(w *bits.Writer, a *view.Arrival, tick int64) {
+// WriteArrival begins the entry of an arrival. Its whole row follows.
+func WriteArrival(w *bits.Writer, a *view.Arrival, tick int64) {
 	writeID(w, a.ID)
-	w.Uint(uint64(a.Kind.Index), 2)
-	w.Uint(uint64(a.Owner), 3)
-	w.Write(uint64(a.Audience)|uint64(a.Role)<<2, 4)
+	if w.Bool(a.Owner != 0 || a.Audience != schema.Everyone || a.Role != view.Interpolated) {
+		w.Uint(uint64(a.Owner), 3)
+		w.Write(uint64(a.Audience)|uint64(a.Role)<<2, 4)
+	}
 	w.Uint(uint64(tick-a.Start), 2)
 	if a.Role == view.Launched {
 		w.Uint(uint64(a.Warp), 3)
@@ -199,20 +319,21 @@ func writeArrival(w *bits.Writer, a *view.Arrival, tick int64) {
 	}
 }
 
-func readArrival(r *bits.Reader, game *schema.Game, tick int64) view.Arrival {
-	id := readID(r)
-	kind := r.Count(2, len(game.Kinds)-1)
-	a := view.Arrival{ID: id, Owner: state.Player(r.Uint(3)), Audience: schema.Audience(r.Read(2)), Role: view.Role(r.Read(2))}
-	age := r.Uint(2)
-	if a.ID == 0 || a.Audience > schema.Owner || age > uint64(tick) || r.Failed() {
-		r.Fail()
-		return view.Arrival{}
+func readArrival(r *bits.Reader, k *schema.Kind, tick int64) view.Arrival {
+	a := view.Arrival{ID: readID(r), Kind: k}
+	if r.Bool() {
+		a.Owner = state.Player(r.Uint(3))
+		a.Audience = schema.Audience(r.Read(2))
+		a.Role = view.Role(r.Read(2))
 	}
-	a.Kind = game.Kinds[kind]
+	age := r.Uint(2)
+	if a.ID == 0 || a.Audience > schema.Owner || age > uint64(tick) {
+		r.Fail()
+	}
 	a.Start = tick - int64(age)
 	if a.Role == view.Launched {
 		a.Warp = int64(r.Count(3, 1<<10))
-		for i := range a.Kind.Layout.Dims {
+		for i := range k.Layout.Dims {
 			a.Muzzle[i] = r.Int(14)
 		}
 	}

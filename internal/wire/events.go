@@ -3,24 +3,28 @@ package wire
 import (
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/conn/channel"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 )
 
+// An event goes one of two ways. If it is reliable, or the client may have predicted it and so is owed a
+// verdict, it goes on the lane of events. Any other goes in a section of the snapshot, for a while.
+
 const (
-	// MaxEventsWaiting is how many events may wait for one client's acknowledgement.
+	// MaxEventsWaiting is how many of those may be on their way to one client.
 	MaxEventsWaiting = 4096
 	numberBits       = 14
-	sourceBits       = 12
+	sourceBits       = 16
+	// paddedSourceBits makes the head of a reliable event whole bytes, as its body follows it.
+	paddedSourceBits = 11*8 - (stampBits + 1) - state.KeyBits
 )
 
 // An Event is an event as one client is told of it.
 type Event struct {
-	// Number counts the events that this client has been sent, from 1.
-	Number int64
-	Type   int
-	Row    []int64
-	Tick   int64
+	Type int
+	Row  []int64
+	Tick int64
 	// Prompt says to show it at once, as it is on this client's own timeline.
 	Prompt bool
 	// Keyed says that this client may have predicted it, under Key. Otherwise Key is only unique.
@@ -32,82 +36,107 @@ type Event struct {
 // ShortSource is the part of an event's source that is sent, to pair it with a prediction.
 func ShortSource(id state.ID) uint16 { return uint16(id) & (1<<sourceBits - 1) }
 
-// An EventSource chooses a snapshot's events.
-type EventSource interface {
-	// WriteEvents calls Event.Write for each, in order of number, and then EndEvents. It aims to stop
-	// at softEnd, and must at hardEnd.
-	WriteEvents(w *bits.Writer, seq int64, softEnd, hardEnd int)
+// EventBody returns what every player is sent of an event. The caller releases it.
+func (b *Buffers) EventBody(game *schema.Game, e *state.Event) *channel.Body {
+	w := b.begin()
+	w.Uint(uint64(e.Type), 1)
+	game.Events[e.Type].Layout.Write(w, e.Row)
+	return b.bodies.New(w)
 }
 
-// Write adds the event to the snapshot of a tick. previous is the number of the one before it, or 0.
-func (e *Event) Write(w *bits.Writer, game *schema.Game, tick, previous int64) {
-	w.Bool(true)
-	if previous == 0 {
-		w.Low(uint64(e.Number), numberBits)
-	} else {
-		w.Uint(uint64(e.Number-previous-1), 0)
+func (p *Peer) readEventBody(r *bits.Reader, e Event) *Event {
+	b := p.buffers
+	e.Type = r.Count(1, len(p.game.Events)-1)
+	if !r.Failed() {
+		layout := p.game.Events[e.Type].Layout
+		b.row = reuse.Zeros(b.row, layout.Width())
+		e.Row = b.row
+		layout.Read(r, e.Row)
 	}
-	w.Uint(uint64(e.Type), 1)
-	w.Uint(uint64(tick-e.Tick), 0)
+	b.event = e
+	return &b.event
+}
+
+// SendEvent queues an event on its lane. Of e it takes all but the type and the row, which are the body's.
+func (p *Peer) SendEvent(e *Event, body *channel.Body) {
+	w := p.buffers.begin()
+	w.Low(uint64(e.Tick), stampBits-1)
 	w.Bool(e.Prompt)
 	if w.Bool(e.Keyed) {
 		w.Low(e.Key, state.KeyBits)
-		w.Write(uint64(e.Source), sourceBits)
+		w.Write(uint64(e.Source), paddedSourceBits)
 	}
-	game.Events[e.Type].Layout.Write(w, e.Row)
+	p.Streams[Events].Out.Send(p.buffers.written(), body)
 }
 
-// EndEvents ends a snapshot's events, and says whether every keyed one that was waiting is among
-// them. Only then can the client take a missing one as refused.
-func EndEvents(w *bits.Writer, complete bool) {
-	w.Bool(false)
-	w.Bool(complete)
+func (p *Peer) readReliableEvent(r *bits.Reader, tick int64) *Event {
+	e := Event{Tick: min(bits.Expand(r.Read(stampBits-1), stampBits-1, tick), tick), Prompt: r.Bool(), Keyed: r.Bool(),
+		Key: 2<<state.KeyBits + uint64(p.Streams[Events].In.Delivered())}
+	if e.Keyed {
+		e.Key = r.Read(state.KeyBits)
+		e.Source = uint16(r.Read(paddedSourceBits))
+	}
+	return p.readEventBody(r, e)
 }
 
-// An Inbox gathers a client's events, each once.
-type Inbox struct {
-	events   []Event
-	complete bool
-	newest   int64
-	seen     [MaxEventsWaiting]uint16 // by number, the bits of the number above its place, plus one
+// An EventSource has the events that may be shed.
+type EventSource interface {
+	// WriteEvents calls WriteEvent for each, in order of number, until it has written about so many
+	// bits or the next would pass endBits. It reports whether it has more for this snapshot.
+	WriteEvents(w *bits.Writer, seq int64, allowedBits, endBits int) (more bool)
 }
 
-// Take returns the events read since it was last called, for the caller to use until the next
-// snapshot, and what the last EndEvents said.
-func (in *Inbox) Take() (events []Event, complete bool) {
-	events = in.events
-	in.events = in.events[:0]
-	return events, in.complete
+// A Label is what a snapshot says of such an event besides its body.
+type Label struct {
+	// Number counts those that this client has been sent, from 1.
+	Number int64
+	Tick   int64
+	Prompt bool
 }
 
-func (in *Inbox) read(r *bits.Reader, game *schema.Game, tick int64) {
-	for number := int64(0); r.Bool(); {
+// WriteEvent adds one to the snapshot of a tick. previous is the number of the one before it, or 0.
+func WriteEvent(w *bits.Writer, l Label, body *channel.Body, tick, previous int64) {
+	w.Bool(true)
+	if previous == 0 {
+		w.Low(uint64(l.Number), numberBits)
+	} else {
+		w.Uint(uint64(l.Number-previous-1), 0)
+	}
+	w.Uint(uint64(tick-l.Tick), 0)
+	w.Bool(l.Prompt)
+	w.Bytes(body.Bytes[:body.Bits/8])
+	if rest := uint(body.Bits % 8); rest > 0 {
+		w.Write(uint64(body.Bytes[body.Bits/8]), rest)
+	}
+}
+
+// EndEvents follows the last WriteEvent.
+func EndEvents(w *bits.Writer) { w.Bool(false) }
+
+// seenEvents lets each number through once.
+type seenEvents struct {
+	newest int64
+	laps   [MaxEventsWaiting]uint16 // by number, the bits of the number above its place, plus one
+}
+
+func (p *Peer) readEvents(r *bits.Reader, tick int64, seen *seenEvents, to ServerMessages) {
+	for number := int64(0); !r.Failed() && r.Bool(); {
 		if number == 0 {
-			number = bits.Expand(r.Read(numberBits), numberBits, in.newest)
+			// Numbers only move on, however many an outage has lost.
+			number = bits.Expand(r.Read(numberBits), numberBits, seen.newest+MaxEventsWaiting)
 		} else {
 			number += 1 + int64(r.Count(0, MaxEventsWaiting))
 		}
-		e := reuse.Next(&in.events)
-		*e = Event{Number: number, Type: r.Count(1, len(game.Events)-1), Tick: tick - int64(r.Count(0, 1<<30)), Prompt: r.Bool(),
-			Keyed: r.Bool(), Key: 1<<state.KeyBits + uint64(number), Row: e.Row}
-		if e.Keyed {
-			e.Key = r.Read(state.KeyBits)
-			e.Source = uint16(r.Read(sourceBits))
-		}
+		e := p.readEventBody(r, Event{Tick: tick - int64(r.Count(0, 1<<30)), Prompt: r.Bool(), Key: 1<<state.KeyBits + uint64(number)})
 		if number <= 0 || r.Failed() {
-			in.events = in.events[:len(in.events)-1]
 			r.Fail()
 			return
 		}
-		layout := game.Events[e.Type].Layout
-		e.Row = reuse.Zeros(e.Row, layout.Width())
-		layout.Read(r, e.Row)
-		mark, lap := &in.seen[number%MaxEventsWaiting], uint16(number/MaxEventsWaiting)+1
-		if *mark == lap {
-			in.events = in.events[:len(in.events)-1]
+		mark, lap := &seen.laps[number%MaxEventsWaiting], uint16(number/MaxEventsWaiting)+1
+		if *mark != lap && !to.Event(e) {
+			r.Fail()
 		}
 		*mark = lap
-		in.newest = max(in.newest, number)
+		seen.newest = max(seen.newest, number)
 	}
-	in.complete = r.Bool()
 }

@@ -4,101 +4,152 @@ import (
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/conn/channel"
 	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
 )
 
-// The first byte of a reliable message says what it is.
+// The first byte of a message on the Control lane says what it is.
 const (
-	TagSettings = 1 // client: its Settings
-	TagValue    = 2 // client: a request; server: a message
-	TagBook     = 3 // server: a code book
-	TagRewind   = 4 // server: one byte, 1 if rewind is off
+	tagSettings = 1 // client: its Settings
+	tagServed   = 2 // server: the offset in the Values lane up to which requests have been run
+	tagBook     = 3 // server: a code book
+	tagRewind   = 4 // server: one byte, 1 if rewind is off
 )
 
-// ClientMessages takes what a client says reliably.
+// What a client may have sent and not yet heard to have been run.
+const (
+	MaxRequests     = 1024
+	MaxRequestBytes = 1 << 19
+)
+
+// stampBits is how much of its tick a reliable event or message carries: enough for hours either way.
+const stampBits = 23
+
+// ClientMessages takes what a client says reliably. The bytes are valid until the call returns, and a
+// method that reports false refuses the packet.
 type ClientMessages interface {
 	Settings(Settings)
-	// Request is given the bytes for Buffers.ReadValue, valid until it returns.
-	Request(value []byte)
+	// Request is given the bytes for Buffers.ReadRequest, and the offset of their end.
+	Request(value []byte, end int64)
+	Bulk(message []byte) bool
 }
 
-// ServerMessages takes what a server says reliably. A method that reports false refuses the packet.
+// ServerMessages takes what a server says besides its entities, on the same terms.
 type ServerMessages interface {
 	Book(book []byte) bool
 	RewindOff(off bool)
-	// Message is given the bytes for Buffers.ReadValue, valid until it returns.
-	Message(value []byte) bool
+	Served(offset int64)
+	Event(*Event) bool
+	Message(v Value, tick int64) bool
+	Bulk(message []byte) bool
 }
 
-// Send queues any reliable message, and returns a mark to ask Delivered about.
-func (p *Peer) Send(message []byte) (mark int64, err error) { return p.out.Send(message) }
-
-// Delivered reports whether the message with that mark has arrived.
-func (p *Peer) Delivered(mark int64) bool { return p.out.Delivered(mark) }
-
-func (b *Buffers) beginMessage(tag uint64) *bits.Writer {
+func (b *Buffers) begin() *bits.Writer {
 	b.writer.Reset()
-	b.writer.Write(tag, 8)
 	return &b.writer
 }
 
-// SettingsMessage returns a message for Send, valid like the three below until the next is made.
-func (b *Buffers) SettingsMessage(s Settings) []byte {
-	w := b.beginMessage(TagSettings)
+// send queues what the writer holds, and returns the offset of its end.
+func (p *Peer) send(lane Lane) int64 {
+	body := p.buffers.bodies.New(&p.buffers.writer)
+	defer body.Release()
+	return p.Streams[lane].Out.Send(nil, body)
+}
+
+func (p *Peer) control(tag uint64) *bits.Writer {
+	w := p.buffers.begin()
+	w.Write(tag, 8)
+	return w
+}
+
+// SendSettings asks the server for other settings.
+func (p *Peer) SendSettings(s Settings) {
+	w := p.control(tagSettings)
 	w.Uint(uint64(s.SnapshotRate), 6)
 	w.Uint(uint64(s.CommandRate), 6)
 	w.Uint(uint64(s.Delay.Milliseconds()), 6)
-	return b.written()
+	p.send(Control)
 }
 
-// ValueMessage returns one of a game's requests or messages.
-func (b *Buffers) ValueMessage(types []*schema.Layout, index int, row []int64) []byte {
-	w := b.beginMessage(TagValue)
-	w.Uint(uint64(index), 2)
-	types[index].Write(w, row)
-	return b.written()
+// SendServed tells a client how far its requests have been run.
+func (p *Peer) SendServed(offset int64) {
+	p.control(tagServed).Uint(uint64(offset), 10)
+	p.send(Control)
 }
 
-// BookMessage returns a code book.
-func (b *Buffers) BookMessage(book []byte) []byte {
-	b.beginMessage(TagBook).Bytes(book)
-	return b.written()
+// SendBook sends a code book, and returns the offset of its end.
+func (p *Peer) SendBook(book []byte) int64 {
+	p.control(tagBook).Bytes(book)
+	return p.send(Control)
 }
 
-// RewindMessage returns the state of the server's switch.
-func (b *Buffers) RewindMessage(off bool) []byte {
-	b.beginMessage(TagRewind).Bool(off)
-	return b.written()
+// SendRewind tells a client the state of the server's switch.
+func (p *Peer) SendRewind(off bool) {
+	p.control(tagRewind).Bool(off)
+	p.send(Control)
 }
 
-func (p *Peer) readClientMessage(message []byte, to ClientMessages) bool {
-	switch body := message[1:]; message[0] {
-	case TagSettings:
+// SendRequest sends one of a game's requests, and returns the offset of its end.
+func (p *Peer) SendRequest(index int, row []int64) int64 {
+	writeValue(p.buffers.begin(), p.game.Requests, index, row)
+	return p.send(Values)
+}
+
+// Message returns one of a game's messages from its packed row, for the Values lane of any number of
+// players. The caller releases it.
+func (b *Buffers) Message(game *schema.Game, e *state.Event, tick int64) *channel.Body {
+	w := b.begin()
+	w.Low(uint64(tick), stampBits)
+	b.row = game.Messages[e.Type].Unpack(b.row, e.Row)
+	writeValue(w, game.Messages, e.Type, b.row)
+	return b.bodies.New(w)
+}
+
+func (p *Peer) readClientMessage(lane Lane, message []byte, to ClientMessages) bool {
+	switch {
+	case lane == Values:
+		to.Request(message, p.Streams[Values].In.Delivered())
+		return true
+	case lane == Bulk:
+		return to.Bulk(message)
+	case lane == Control && message[0] == tagSettings:
 		r := &p.buffers.nested
-		r.Reset(body)
+		r.Reset(message[1:])
 		to.Settings(Settings{r.Count(6, int(clock.MaxRate)), r.Count(6, int(clock.MaxRate)), readMillis(r, MaxDelay)})
 		return !r.Failed()
-	case TagValue:
-		to.Request(body)
-		return true
 	}
 	return false
 }
 
-func (p *Peer) readServerMessage(message []byte, to ServerMessages) bool {
-	switch body := message[1:]; message[0] {
-	case TagValue:
-		return to.Message(body)
-	case TagBook:
-		return to.Book(body)
-	case TagRewind:
-		to.RewindOff(len(body) == 1 && body[0] == 1)
-		return len(body) == 1
+func (p *Peer) readServerMessage(lane Lane, message []byte, tick int64, to ServerMessages) bool {
+	r := &p.buffers.nested
+	r.Reset(message)
+	switch lane {
+	case Events:
+		e := p.readReliableEvent(r, tick)
+		return !r.Failed() && to.Event(e)
+	case Values:
+		sentAt := min(bits.Expand(r.Read(stampBits), stampBits, tick), tick)
+		v := p.buffers.readValue(r, p.game.Messages)
+		return !r.Failed() && to.Message(v, sentAt)
+	case Bulk:
+		return to.Bulk(message)
 	}
-	return false
+	switch r.Read(8) {
+	case tagBook:
+		return to.Book(message[1:])
+	case tagRewind:
+		to.RewindOff(r.Bool())
+	case tagServed:
+		to.Served(int64(r.Uint(10)))
+	default:
+		return false
+	}
+	return !r.Failed()
 }
 
-// A Value is a request or a message that has been read.
+// A Value is a request or a message that has been read. Its row is valid until the next is.
 type Value struct {
 	Type int
 	Row  []int64
@@ -106,15 +157,24 @@ type Value struct {
 	Clamped bool
 }
 
-// ReadValue reads a request or a message into the memory of row, and reports whether it was well formed.
-func (b *Buffers) ReadValue(data []byte, types []*schema.Layout, row []int64) (v Value, ok bool) {
-	r := &b.nested
-	r.Reset(data)
-	v = Value{Type: r.Count(2, len(types)-1), Row: row}
-	if r.Failed() {
-		return v, false
+func writeValue(w *bits.Writer, types []*schema.Layout, index int, row []int64) {
+	w.Uint(uint64(index), 2)
+	types[index].Write(w, row)
+}
+
+func (b *Buffers) readValue(r *bits.Reader, types []*schema.Layout) Value {
+	v := Value{Type: r.Count(2, len(types)-1)}
+	if !r.Failed() {
+		b.row = reuse.Zeros(b.row, types[v.Type].Width())
+		v.Row = b.row
+		v.Clamped = !types[v.Type].Read(r, v.Row)
 	}
-	v.Row = reuse.Zeros(row, types[v.Type].Width())
-	v.Clamped = !types[v.Type].Read(r, v.Row)
-	return v, !r.Failed()
+	return v
+}
+
+// ReadRequest reads a request, and reports whether it was well formed.
+func (b *Buffers) ReadRequest(game *schema.Game, data []byte) (v Value, ok bool) {
+	b.nested.Reset(data)
+	v = b.readValue(&b.nested, game.Requests)
+	return v, !b.nested.Failed()
 }

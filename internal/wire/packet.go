@@ -1,13 +1,12 @@
-// Package wire lays out a match's packets. There are two, a snapshot going down and input going up,
-// and both are in this file. Each of their sections has a file with its writer beside its reader,
-// and space.go shares out the room. What goes into a section is decided elsewhere.
+// Package wire lays out a match's packets. There are two, a part of a snapshot going down and input
+// going up, and both are in this file. Each of their sections has a file with its writer beside its
+// reader, and space.go adds up the room. What goes into a section is decided elsewhere.
 package wire
 
 import (
 	"time"
 
 	"github.com/hindcast/hindcast/internal/base/bits"
-	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/channel"
 	"github.com/hindcast/hindcast/internal/conn/link"
@@ -21,29 +20,32 @@ type Buffers struct {
 	writer         bits.Writer
 	reader, nested bits.Reader
 	bytes          []byte
+	row            []int64
+	event          Event
 	bundle         bundleReader
+	bodies         channel.Pool
 }
 
-// A Peer is one end of a match's connection. Every packet starts with its acknowledgements and its
-// reliable messages.
+// A Peer is one end of a match's connection.
 type Peer struct {
-	Link link.Link
+	Link    link.Link
+	Streams *Streams
 
 	game    *schema.Game
 	buffers *Buffers
-	out     channel.Sender
-	in      channel.Receiver
 	sent    link.Sender
 }
 
 // NewPeer returns a peer that has heard nothing. If sent is not nil it is told each packet's fate.
-func NewPeer(game *schema.Game, buffers *Buffers, sent link.Sender) *Peer {
-	return &Peer{game: game, buffers: buffers, sent: sent}
+func NewPeer(game *schema.Game, streams *Streams, buffers *Buffers, sent link.Sender) *Peer {
+	return &Peer{game: game, Streams: streams, buffers: buffers, sent: sent}
 }
 
 // Settle implements link.Sender.
 func (p *Peer) Settle(seq int64, fate link.Fate) {
-	p.out.Settle(seq, fate)
+	for lane := range p.Streams {
+		p.Streams[lane].Out.Settle(seq, fate)
+	}
 	if p.sent != nil {
 		p.sent.Settle(seq, fate)
 	}
@@ -55,38 +57,35 @@ type Result uint8
 // The results.
 const (
 	Taken     Result = iota
-	Overtaken        // a newer one had come, so it was ignored
+	Overtaken        // one of a later burst had come, so it was ignored
 	Malformed
 )
 
-func (p *Peer) writeHead(seq int64, now time.Time, reliableBits int) *bits.Writer {
+// A Part names a packet that is about to be sent.
+type Part struct {
+	Seq   int64
+	Index int // in its burst
+	Now   time.Time
+}
+
+func (p *Peer) writeHead(part Part) *bits.Writer {
 	w := &p.buffers.writer
 	w.Reset()
-	p.Link.WriteHeader(w, seq, now)
-	p.out.Write(w, seq, reliableBits)
+	p.Link.WriteHeader(w, part.Seq, part.Index, part.Now)
 	return w
 }
 
-// readHead passes each whole reliable message to handle, which reports whether it was well formed.
-func (p *Peer) readHead(packet admit.Packet, handle func(message []byte) bool) (*bits.Reader, Result) {
-	r := &p.buffers.reader
+func (p *Peer) readHead(packet admit.Packet) (r *bits.Reader, part int, result Result) {
+	r = &p.buffers.reader
 	r.Reset(packet.Data)
-	if !p.Link.ReadHeader(r, packet.Seq, packet.At, p) {
-		if r.Failed() {
-			return nil, Malformed
-		}
-		return nil, Overtaken
+	part, taken := p.Link.ReadHeader(r, packet.Seq, packet.At, p)
+	if !taken && !r.Failed() {
+		return r, part, Overtaken
 	}
-	p.in.Read(r)
-	for message, ok := p.in.Next(r); ok; message, ok = p.in.Next(r) {
-		if !handle(message) {
-			return nil, Malformed
-		}
-	}
-	return r, Taken
+	return r, part, resultOf(r)
 }
 
-// written returns what the writer holds, valid until the next packet or message.
+// written returns what the writer holds, valid until the next packet.
 func (b *Buffers) written() []byte {
 	b.bytes = b.writer.AppendTo(b.bytes[:0])
 	return b.bytes
@@ -99,74 +98,137 @@ func resultOf(r *bits.Reader) Result {
 	return Taken
 }
 
-// A Snapshot is what the server has to say in one packet.
+// A Snapshot is what the server has yet to say of one tick. Each part that is written takes from it.
 type Snapshot struct {
 	Receipt  Receipt
 	Effects  []state.Pending
+	Entities *Plan
 	Events   EventSource
-	Entities EntitySource
+	// The bits that unreliable events, and each reliable lane, may still take.
+	EventBits int
+	LaneBits  [Lanes]int
+	Status    Status
 }
 
-// WriteSnapshot returns packet seq, of about targetBytes, and whether it has every entity.
-func (p *Peer) WriteSnapshot(s *Snapshot, seq int64, targetBytes int, now time.Time) (payload []byte, complete bool) {
-	space := snapshotSpace(targetBytes)
-	w := p.writeHead(seq, now, space.reliable)
+// WriteSnapshot returns the next part of a snapshot, and whether it is the last. Each part can be read
+// without the others. The entities come first, and what can be cut anywhere fills the room that they leave.
+func (p *Peer) WriteSnapshot(s *Snapshot, part Part) (payload []byte, last bool) {
+	w, end := p.writeHead(part), p.Link.Size.Payload()*8-tailBits
 	s.Receipt.Write(w)
-	if len(p.game.Effects) > 0 {
-		WriteEffects(w, p.game, s.Effects, s.Receipt.Tick, effectsEnd)
+	if len(p.game.Effects) > 0 && part.Index == 0 {
+		WriteEffects(w, p.game, s.Effects, s.Receipt.Tick, end/2)
 	}
 	if len(p.game.Events) > 0 {
-		s.Events.WriteEvents(w, seq, w.Len()+space.events, eventsEnd)
+		p.Streams[Events].Out.WriteEnd(w)
 	}
-	complete = s.Entities.WriteEntities(w, seq, space.target, packetEnd)
-	return p.buffers.written(), complete
+	s.Entities.Write(w, end)
+	if len(p.game.Events) > 0 {
+		before := w.Len()
+		more := s.EventBits > 0 && s.Events.WriteEvents(w, part.Seq, s.EventBits, end)
+		s.EventBits -= w.Len() - before
+		if !more {
+			s.EventBits = 0
+		}
+		EndEvents(w)
+	}
+	more := p.writeSegments(w, part.Seq, &s.LaneBits, end) || !s.Entities.Done() || s.EventBits > 0
+	last = !more || part.Index == maxSnapshotParts-1
+	status := s.Status
+	if !s.Entities.Done() {
+		status = Status{Known: status.Known, StaleTicks: status.StaleTicks}
+	}
+	status.Write(w, s.Receipt.Tick, last)
+	return p.buffers.written(), last
+}
+
+// WriteProbe returns a part that says nothing but is so many bytes long. It follows a snapshot's last.
+func (p *Peer) WriteProbe(s *Snapshot, part Part, size int) []byte {
+	*s = Snapshot{Receipt: s.Receipt, Entities: s.Entities}
+	w := p.writeHead(part)
+	s.Receipt.Write(w)
+	if len(p.game.Events) > 0 {
+		p.Streams[Events].Out.WriteEnd(w)
+	}
+	w.Write(0, 1) // no entities
+	if len(p.game.Events) > 0 {
+		EndEvents(w)
+	}
+	p.writeSegments(w, part.Seq, &s.LaneBits, 0)
+	s.Status.Write(w, s.Receipt.Tick, false)
+	for w.Len() < size*8 {
+		w.Bool(false)
+	}
+	return p.buffers.written()
 }
 
 // Received is where a client keeps what snapshots say.
 type Received struct {
-	// Receipt and Effects are those of the newest snapshot.
-	Receipt  Receipt
-	Effects  []state.Pending
-	Events   Inbox
-	Entities EntitySink
-	Messages ServerMessages
+	// Receipt is that of the newest part, and Effects those of the snapshot of EffectsTick.
+	Receipt     Receipt
+	Effects     []state.Pending
+	EffectsTick int64
+	// EventsEnd is the offset that the lane of events must reach, to have all those up to the receipt's tick.
+	EventsEnd int64
+	Progress  Progress
+	Entities  EntitySink
+	Messages  ServerMessages
+
+	seen seenEvents
 }
 
 // ReadSnapshot undoes WriteSnapshot.
 func (p *Peer) ReadSnapshot(packet admit.Packet, to *Received) Result {
-	r, result := p.readHead(packet, func(message []byte) bool { return p.readServerMessage(message, to.Messages) })
+	r, part, result := p.readHead(packet)
 	if result != Taken {
 		return result
 	}
 	to.Receipt.Read(r)
 	tick := to.Receipt.Tick
-	if len(p.game.Effects) > 0 {
+	if len(p.game.Effects) > 0 && part == 0 {
 		readEffects(r, p.game, tick, &to.Effects)
+		to.EffectsTick = tick
 	}
 	if len(p.game.Events) > 0 {
-		to.Events.read(r, p.game, tick)
+		to.EventsEnd = p.Streams[Events].In.ReadEnd(r)
 	}
-	ReadEntities(r, p.game, tick, to.Entities)
+	ReadEntities(r, p.game, tick, part, to.Entities)
+	if len(p.game.Events) > 0 {
+		p.readEvents(r, tick, &to.seen, to.Messages)
+	}
+	p.readSegments(r, func(lane Lane, message []byte) bool { return p.readServerMessage(lane, message, tick, to.Messages) })
+	to.Progress.read(r, tick, packet.Seq, part)
 	return resultOf(r)
 }
 
-// WriteInput returns packet seq, and how many commands it has. It repeats those after acked; those
-// up to sent have been in a packet before.
-func (p *Peer) WriteInput(log *input.Log, rate clock.Rate, acked, sent, seq int64, now time.Time) (payload []byte, commands int) {
-	w := p.writeHead(seq, now, inputReliable)
-	// A command that no margin could bring in on time is not worth repeating.
-	oldest := max(acked+1, sent+1-rate.Ticks(clock.MaxMargin))
-	commands = writeBundle(w, p.game.Input, log, oldest, packetEnd)
-	return p.buffers.written(), commands
+// An Input is what a client has yet to say at one time.
+type Input struct {
+	// Log is nil once its commands are written.
+	Log *input.Log
+	// The commands after Sent have never been in a packet. Those from Oldest are repeated, while the
+	// packet is under RepeatBytes.
+	Sent, Oldest int64
+	RepeatBytes  int
+	LaneBits     [Lanes]int
+}
+
+// WriteInput returns the next packet of some input, how many commands it has, and whether it is the
+// last. It aims at a size that passes every path, as there is little to gain from finding out more.
+func (p *Peer) WriteInput(in *Input, part Part) (payload []byte, commands int, last bool) {
+	w := p.writeHead(part)
+	commands = writeBundle(w, p.game.Input, in)
+	in.Log = nil
+	more := p.writeSegments(w, part.Seq, &in.LaneBits, inputEnd)
+	return p.buffers.written(), commands, !more || part.Index == link.MaxParts-1
 }
 
 // ReadInput undoes WriteInput. The server's tick and the last press received expand the short numbers.
 // The bundle is valid until the next.
 func (p *Peer) ReadInput(packet admit.Packet, tick, lastPress int64, to ClientMessages) (*input.Bundle, Result) {
-	r, result := p.readHead(packet, func(message []byte) bool { return p.readClientMessage(message, to) })
+	r, _, result := p.readHead(packet)
 	if result != Taken {
 		return nil, result
 	}
 	bundle := p.buffers.bundle.read(r, p.game.Input, tick, lastPress)
+	p.readSegments(r, func(lane Lane, message []byte) bool { return p.readClientMessage(lane, message, to) })
 	return bundle, resultOf(r)
 }

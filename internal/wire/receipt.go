@@ -13,7 +13,7 @@ const (
 	earlyUnit = 250 * time.Microsecond
 )
 
-// A Receipt opens a snapshot. It says how the client's input has fared.
+// A Receipt opens each part of a snapshot. It says how the client's input has fared.
 type Receipt struct {
 	Tick int64
 	// Newest is the newest command received, or 0.
@@ -72,7 +72,7 @@ func (c *Receipt) Write(w *bits.Writer) {
 
 // Read replaces the receipt with the next one. Press stays as it was if the new one omits it.
 func (c *Receipt) Read(r *bits.Reader) {
-	*c = Receipt{Tick: c.Tick + 1 + int64(uint16(r.Read(tickBits))-uint16(c.Tick+1)), Press: c.Press}
+	*c = Receipt{Tick: c.Tick + int64(uint16(r.Read(tickBits))-uint16(c.Tick)), Press: c.Press}
 	if r.Bool() {
 		c.Newest = c.Tick + int64(int32(r.Int(1)))
 		if r.Bool() {

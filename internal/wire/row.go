@@ -1,13 +1,10 @@
 package wire
 
 import (
-	"slices"
-
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state/history"
-	"github.com/hindcast/hindcast/internal/view"
 )
 
 // Baselines names the two acknowledged samples that a delta is predicted from: how many ticks ago
@@ -73,12 +70,17 @@ type Shapes struct {
 	of      [][schema.Server]int
 }
 
-// NewShapes works out a game's shapes.
-func NewShapes(game *schema.Game) *Shapes {
+// NewShapes works out a game's shapes. A client keeps only what it is sent, and so has projected ones:
+// they code the same bits, from other places in the row.
+func NewShapes(game *schema.Game, projected bool) *Shapes {
 	s := &Shapes{of: make([][schema.Server]int, len(game.Kinds))}
 	for _, k := range game.Kinds {
 		for a := range schema.Server {
-			if shape := Shape(k.Layout, a); a == schema.Everyone || len(shape) > len(s.List[len(s.List)-1]) {
+			layout := k.Layout
+			if projected {
+				layout, _ = layout.Project(a)
+			}
+			if shape := Shape(layout, a); a == schema.Everyone || len(shape) > len(s.List[len(s.List)-1]) {
 				s.List = append(s.List, shape)
 				s.Private = append(s.Private, a > schema.Everyone || k.Audience > schema.Everyone)
 			}
@@ -101,28 +103,4 @@ func Shape(l *schema.Layout, a schema.Audience) (shape codec.Shape) {
 		}
 	}
 	return shape
-}
-
-// HasTwins reports whether a game's snapshots end with a list of twins.
-func HasTwins(game *schema.Game) bool {
-	return slices.ContainsFunc(game.Kinds, func(k *schema.Kind) bool { return len(k.Layout.Twinned) > 0 })
-}
-
-// WriteTwins adds to that list every bit of the floats in a slot's row. EndTwins ends it.
-func WriteTwins(w *bits.Writer, slot int, a *view.Arrival, row []int64) {
-	w.Bool(true)
-	w.Uint(uint64(slot), 4)
-	a.Kind.Layout.WriteTwins(w, row, a.Audience)
-}
-
-// EndTwins follows the last WriteTwins.
-func EndTwins(w *bits.Writer) { w.Bool(false) }
-
-func readTwins(r *bits.Reader, game *schema.Game, to EntitySink) {
-	if !HasTwins(game) {
-		return
-	}
-	for r.Bool() {
-		to.Twins(r, r.Count(4, MaxSlots-1))
-	}
 }

@@ -55,6 +55,7 @@ type Welcome struct {
 	World  state.Settings // without its secret
 	Bounds Bounds
 	sim.Start
+	Streams Offsets
 }
 
 // Bytes encodes the welcome.
@@ -69,6 +70,10 @@ func (m *Welcome) Bytes() []byte {
 	writeLook(&w, m.Applied.Look)
 	w.Bool(m.World.Unclamped)
 	w.Bool(m.RewindOff)
+	for _, lane := range m.Streams {
+		w.Uint(uint64(lane.Down), 0)
+		w.Uint(uint64(lane.Up), 0)
+	}
 	return w.AppendTo(nil)
 }
 
@@ -94,5 +99,9 @@ func ParseWelcome(data []byte) (m Welcome, ok bool) {
 	m.Applied.Look = readLook(&r)
 	m.World.Unclamped = r.Bool()
 	m.RewindOff = r.Bool()
+	for lane := range m.Streams {
+		m.Streams[lane].Down = int64(r.Uint(0) % (1 << 60))
+		m.Streams[lane].Up = int64(r.Uint(0) % (1 << 60))
+	}
 	return m, !r.Failed() && m.Player != 0 && m.Bounds.MaxSnapshotRate > 0 && m.Bounds.MaxCommandRate > 0
 }

@@ -17,8 +17,8 @@ const (
 	baseSpan     = 10 * time.Second
 	stuckAfter   = time.Second
 	silentAfter  = time.Second
-	burstBytes   = 2400
-	rateReviews  = 4 // delivery is measured over this many reviews
+	burstBytes   = 2400 // or what the rate gives in a little over the sender's interval, if that is more
+	rateReviews  = 4    // delivery is measured over this many reviews
 )
 
 type delivery struct {
@@ -54,10 +54,18 @@ func (b *Budget) Start(now time.Time, ceiling int) {
 func (b *Budget) Rate() int { return int(b.rate) }
 
 // Spend takes bytes from the bucket, which may go into debt.
-func (b *Budget) Spend(bytes int) { b.tokens = max(b.tokens-int64(bytes)*1e6, -burstBytes*1e6) }
+func (b *Budget) Spend(bytes int) {
+	b.tokens = max(b.tokens-int64(bytes)*1e6, -max(burstBytes, b.rate/2)*1e6)
+}
 
-// Available returns how many bytes may be sent now.
-func (b *Budget) Available(now time.Time, p *Path) int {
+// Silent reports whether the peer has acknowledged nothing for so long that whatever is sent now is
+// probably lost, or waits in front of fresher packets.
+func (p *Path) Silent(now time.Time) bool {
+	return !p.lastAck.IsZero() && now.Sub(p.lastAck) > silentAfter
+}
+
+// Available returns how many bytes may be sent now, by a sender that asks at an interval.
+func (b *Budget) Available(now time.Time, interval time.Duration, p *Path) int {
 	if now.Sub(b.reviewed) >= reviewEvery && p.least > 0 {
 		b.review(now, p)
 	}
@@ -65,10 +73,11 @@ func (b *Budget) Available(now time.Time, p *Path) int {
 	if p.lastAck.IsZero() {
 		p.lastAck = now
 	}
-	if now.Sub(p.lastAck) > silentAfter {
-		rate = MinRate // whatever is sent now is lost, or waits in front of fresher packets
+	if p.Silent(now) {
+		rate = MinRate
 	}
-	b.tokens = min(b.tokens+rate*min(now.Sub(b.filled), time.Second).Microseconds(), burstBytes*1e6)
+	most := max(burstBytes*1e6, rate*interval.Microseconds()*5/4)
+	b.tokens = min(b.tokens+rate*min(now.Sub(b.filled), time.Second).Microseconds(), most)
 	b.filled = now
 	return int(b.tokens / 1e6)
 }
@@ -105,7 +114,9 @@ func (b *Budget) review(now time.Time, p *Path) {
 // queue returns how much longer than jitter explains the round trip has become.
 func (b *Budget) queue(now time.Time, p *Path) time.Duration {
 	least := p.least
+	explained := p.explained
 	p.least = 0
+	p.explained = 0
 	if b.base[0] == 0 {
 		b.base = [2]time.Duration{least, least}
 	}
@@ -115,7 +126,7 @@ func (b *Budget) queue(now time.Time, p *Path) time.Duration {
 	b.base[0] = min(b.base[0], least)
 	// On a narrow link a large packet takes longer than a small one, with no queue at all.
 	crossing := min(time.Duration(p.lastBytes)*time.Second/time.Duration(b.rate), maxCrossing)
-	queue := least - min(b.base[0], b.base[1]) - queueAllowed - crossing - 3*p.Jitter
+	queue := least - min(b.base[0], b.base[1]) - explained - queueAllowed - crossing - 3*p.Jitter
 	if queue <= 0 || (queue-b.queued).Abs() > queueAllowed+p.Jitter {
 		b.queued, b.queuedAt = queue, now
 	} else if now.Sub(b.queuedAt) > stuckAfter+p.RoundTrip {

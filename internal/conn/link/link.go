@@ -1,17 +1,21 @@
 // Package link acknowledges packets, measures the path and decides how fast to send.
 //
-// A link takes a packet only if it is newer than every packet taken before. All that matters is
-// repeated in later packets, so little is lost by this, and much is gained: one number names the
-// set of packets that a peer held at any moment, and a packet is known to be lost as soon as a
-// later one is acknowledged.
+// Packets are sent in bursts, such as the parts of one snapshot. A link takes the newest burst's packets
+// in any order, and none of an older one. All that matters is sent again, so little is lost by this, and
+// much is gained: one burst and a mask name the set of packets that a peer held at any moment, and a
+// packet is known to be lost as soon as one of a later burst is acknowledged.
 package link
 
 import (
+	mathbits "math/bits"
 	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/base/bits"
 )
+
+// MaxParts is the most packets in a burst.
+const MaxParts = 48
 
 const (
 	ackBits     = 16
@@ -32,7 +36,7 @@ const (
 	Unknown      // the peer's list of gaps did not reach back to it
 )
 
-// A Sender is told each packet's fate, once and in order.
+// A Sender is told each packet's fate, once. Fates come in the order of the bursts.
 type Sender interface {
 	Settle(seq int64, fate Fate)
 }
@@ -49,7 +53,16 @@ type sent struct {
 type Link struct {
 	Path Path
 
-	newest   int64 // the last packet taken
+	Size Size
+
+	// burst is the first packet of the newest burst. open has a bit for each of its parts that has been
+	// taken and is not yet in newest, because one before it may still come.
+	burst  int64
+	open   uint64
+	openAt [MaxParts]time.Time
+	latest int64 // the highest packet that has arrived
+
+	newest   int64 // the last packet taken, of those before which every fate is final
 	newestAt time.Time
 	gaps     []gap // below newest, and not yet known to have been reported; oldest first
 	forgot   int64 // the end of the last gap dropped for want of room, until it is settled
@@ -57,12 +70,22 @@ type Link struct {
 	lastSent, acked int64
 	sent            [sentWindow]sent
 	heard           []gap
+	early           []int64 // packets after acked that are already settled
 }
 
-// WriteHeader begins packet seq.
-func (l *Link) WriteHeader(w *bits.Writer, seq int64, now time.Time) {
+// WriteHeader begins packet seq, which is that part of its burst.
+func (l *Link) WriteHeader(w *bits.Writer, seq int64, part int, now time.Time) {
 	l.lastSent = seq
 	l.sent[seq%sentWindow] = sent{seq: seq, ack: l.newest, at: now}
+	w.Uint(uint64(part), 0)
+	l.writeAck(w, seq, now)
+	if w.Bool(l.open != 0) {
+		w.Int(l.burst-l.newest, 1)
+		w.Uint(l.open, 2)
+	}
+}
+
+func (l *Link) writeAck(w *bits.Writer, seq int64, now time.Time) {
 	if !w.Bool(l.newest > 0) {
 		return
 	}
@@ -83,31 +106,88 @@ func (l *Link) WriteHeader(w *bits.Writer, seq int64, now time.Time) {
 	}
 }
 
+// Crowded reports whether so many packets are on their way that more could not be measured.
+func (l *Link) Crowded() bool { return l.Unacknowledged() > sentWindow-MaxParts }
+
 // Unacknowledged is how many packets have been sent since the newest that the peer took.
 func (l *Link) Unacknowledged() int64 { return l.lastSent - l.acked }
 
 // Sent notes the size on the wire of the packet last begun.
 func (l *Link) Sent(bytes int) { l.sent[l.lastSent%sentWindow].bytes = bytes }
 
-// ReadHeader takes packet seq if it is the newest yet, and tells s what it acknowledges. A header
-// that is malformed, or acknowledges what was never sent, fails the reader.
-func (l *Link) ReadHeader(r *bits.Reader, seq int64, at time.Time, s Sender) (taken bool) {
-	l.Path.arrived(max(seq-l.newest, 0), at)
-	if seq <= l.newest {
-		return false
+// ReadHeader takes packet seq unless one of a later burst has come, and tells s what it acknowledges.
+// A header that is malformed, or acknowledges what was never sent, fails the reader.
+func (l *Link) ReadHeader(r *bits.Reader, seq int64, at time.Time, s Sender) (part int, taken bool) {
+	l.Path.arrived(max(seq-l.latest, 0), at)
+	l.latest = max(l.latest, seq)
+	part = r.Count(0, MaxParts-1)
+	burst := seq - int64(part)
+	if r.Failed() || burst < l.burst || seq <= l.newest {
+		return part, false
 	}
-	if seq > l.newest+1 {
-		if len(l.gaps) == maxGaps {
-			l.forgot = l.gaps[0].last
-			l.gaps = slices.Delete(l.gaps, 0, 1)
-		}
-		l.gaps = append(l.gaps, gap{l.newest + 1, seq - 1})
+	if burst > l.burst {
+		l.finalize(true)
+		l.burst = burst
 	}
-	l.newest, l.newestAt = seq, at
+	if burst < 1 || seq <= l.newest {
+		r.Fail()
+		return part, false
+	}
+	l.open |= 1 << part
+	l.openAt[part] = at
+	l.finalize(false)
 	if r.Bool() {
 		l.readAck(r, at, s)
 	}
-	return !r.Failed()
+	if r.Bool() {
+		l.readOpen(r, s)
+	}
+	return part, !r.Failed()
+}
+
+// finalize moves newest over the open parts: all of them, or those with none missing before them.
+func (l *Link) finalize(all bool) {
+	for ; l.open != 0; l.open &= l.open - 1 {
+		part := mathbits.TrailingZeros64(l.open)
+		seq := l.burst + int64(part)
+		if !all && part > 0 && seq > l.newest+1 {
+			return
+		}
+		if seq > l.newest+1 {
+			if len(l.gaps) == maxGaps {
+				l.forgot = l.gaps[0].last
+				l.gaps = slices.Delete(l.gaps, 0, 1)
+			}
+			l.gaps = append(l.gaps, gap{l.newest + 1, seq - 1})
+		}
+		l.newest = seq
+		l.newestAt = l.openAt[part]
+	}
+}
+
+// readOpen settles the packets that the peer has taken out of order.
+func (l *Link) readOpen(r *bits.Reader, s Sender) {
+	burst, open := l.acked+int64(int32(r.Int(1))), r.Uint(2)
+	if open == 0 || burst+int64(mathbits.Len64(open)-1) > l.lastSent || burst+int64(mathbits.TrailingZeros64(open)) <= l.acked {
+		r.Fail()
+	}
+	if r.Failed() {
+		return
+	}
+	for ; open != 0; open &= open - 1 {
+		if seq := burst + int64(mathbits.TrailingZeros64(open)); !slices.Contains(l.early, seq) && len(l.early) < 4*MaxParts {
+			l.early = append(l.early, seq)
+			l.settle(seq, Taken, s)
+		}
+	}
+}
+
+func (l *Link) settle(seq int64, fate Fate, s Sender) {
+	if p := &l.sent[seq%sentWindow]; p.seq == seq {
+		l.Size.settle(p.bytes, fate, p.at)
+	}
+	l.Path.settled(fate)
+	s.Settle(seq, fate)
 }
 
 func (l *Link) readAck(r *bits.Reader, at time.Time, s Sender) {
@@ -137,9 +217,12 @@ func (l *Link) readAck(r *bits.Reader, at time.Time, s Sender) {
 		if p := &l.sent[seq%sentWindow]; p.seq == seq {
 			bytes += p.bytes
 		}
-		s.Settle(seq, fate)
+		if !slices.Contains(l.early, seq) {
+			l.settle(seq, fate, s)
+		}
 	}
 	l.acked = ack
+	l.early = slices.DeleteFunc(l.early, func(seq int64) bool { return seq <= ack })
 	if p := &l.sent[ack%sentWindow]; p.seq == ack {
 		l.Path.acked(at, max(at.Sub(p.at)-hold, 0), bytes)
 		l.Path.lastBytes = p.bytes

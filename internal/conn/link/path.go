@@ -11,6 +11,9 @@ type Path struct {
 	LossIn    float64       // share of the peer's packets that never came
 	LossOut   float64       // the same for ours, as the peer reports it
 
+	// Missed is the share of our packets lately that the peer did not take: lost, or overtaken.
+	Missed float64
+
 	Samples int64         // round trips measured
 	Total   time.Duration // their sum
 
@@ -18,6 +21,7 @@ type Path struct {
 	lastAck    time.Time
 	lastBytes  int           // of the newest packet acknowledged
 	least      time.Duration // the shortest round trip since the budget last looked
+	explained  time.Duration // the least, since then, of the queue that was in the other direction
 	ackedBytes int64         // bytes of all packets up to the newest acknowledged
 
 	lossSince     time.Time
@@ -53,6 +57,31 @@ func (p *Path) acked(at time.Time, rtt time.Duration, bytes int) {
 	p.last = rtt
 	p.lastAck = at
 	p.ackedBytes += int64(bytes)
+}
+
+func (p *Path) settled(fate Fate) {
+	missed := 1.0
+	if fate == Taken {
+		missed = 0
+	}
+	p.Missed += float64((missed - p.Missed) / 128)
+}
+
+// Explain says how long the packet last taken had queued on its way here, which sending less from
+// here would not shorten.
+func (p *Path) Explain(queued time.Duration) {
+	if p.explained == 0 || queued < p.explained {
+		p.explained = max(queued, 1)
+	}
+}
+
+// Copies is how many packets running must carry something for it to miss under once in a hundred.
+func (p *Path) Copies() int {
+	copies := 1
+	for miss := p.Missed; miss > 0.01 && copies < 6; miss *= p.Missed {
+		copies++
+	}
+	return copies
 }
 
 // A Meter turns a running count into a rate over the last second or so.

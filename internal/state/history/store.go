@@ -8,6 +8,20 @@ const pageValues = 4096 / 8
 // memory, and a large world would spend its time waiting for those. The zero value is ready.
 type Store struct {
 	blocks []block // the newest of each size of ring
+	values int64
+}
+
+// Values is how many numbers the store has room for.
+func (s *Store) Values() int64 { return s.values }
+
+type ring struct {
+	data  []int64
+	pitch int32
+}
+
+func (s *Store) give(stride, limit int32, r ring) {
+	b := s.blockFor(stride, limit)
+	b.free = append(b.free, r)
 }
 
 // A block is the rings of so many tracks, interleaved.
@@ -15,6 +29,7 @@ type block struct {
 	data          []int64
 	stride, limit int32
 	tracks, taken int32
+	free          []ring // that have been given back, from this block or an earlier one
 }
 
 // take returns the memory of one ring, and the distance between its entries.
@@ -23,9 +38,15 @@ func (s *Store) take(stride, limit int32) (data []int64, pitch int32) {
 		return make([]int64, int(stride)*int(limit)), stride
 	}
 	b := s.blockFor(stride, limit)
+	if n := len(b.free); n > 0 {
+		r := b.free[n-1]
+		b.free = b.free[:n-1]
+		return r.data, r.pitch
+	}
 	if b.taken == b.tracks {
 		b.tracks, b.taken = max(min(2*b.tracks, pageValues/stride), 1), 0
 		b.data = make([]int64, int(b.tracks)*int(stride)*int(limit))
+		s.values += int64(len(b.data))
 	}
 	b.taken++
 	return b.data[(b.taken-1)*stride:], b.tracks * stride

@@ -24,6 +24,7 @@ type Track struct {
 	capacity      int32
 	limit         int32
 	store         *Store
+	small         []int64 // the memory that it had before it grew
 }
 
 // maxKnown is the most ticks that Track.recent covers.
@@ -171,12 +172,40 @@ func (t *Track) Put(tick int64, row []int64) {
 	t.n, t.newest = t.n+1, tick
 }
 
+// Spare keeps a small track from growing, if it can drop a sample that nothing at or after a tick needs.
+// A view can need two samples from before its time.
+func (t *Track) Spare(tick int64) {
+	if t.n == t.capacity && t.capacity < t.limit && t.n > 2 && t.data[t.offset(2)] <= tick {
+		t.first = (t.first + 1) % t.capacity
+		t.n--
+	}
+}
+
+// Shrink keeps only the last three samples, and gives the memory of a grown track back to its store.
+func (t *Track) Shrink() {
+	if t.store == nil || t.capacity <= smallCapacity {
+		return
+	}
+	old := *t
+	t.data, t.pitch = t.small, t.stride
+	t.capacity = smallCapacity
+	t.first = 0
+	t.n = min(t.n, smallCapacity-1)
+	for i := range int(t.n) {
+		copy(t.data[t.offset(i):], old.data[old.offset(int(old.n-t.n)+i):][:t.stride])
+	}
+	t.store.give(old.stride, old.capacity, ring{old.data, old.pitch})
+}
+
+const smallCapacity = 4
+
 // grow makes room for the sample of a tick. There are two sizes only: an entity that changes at all
 // usually keeps changing, and then it should be done with allocating at once.
 func (t *Track) grow(tick int64) {
 	if t.capacity == 0 {
-		t.capacity, t.pitch = min(4, t.limit), t.stride
+		t.capacity, t.pitch = min(smallCapacity, t.limit), t.stride
 		t.data = make([]int64, t.capacity*t.stride)
+		t.small = t.data
 		return
 	}
 	old := *t

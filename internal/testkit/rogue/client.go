@@ -51,6 +51,8 @@ type Client struct {
 	game     *schema.Game
 	endpoint lossy
 	buffers  wire.Buffers
+	streams  wire.Streams
+	mirror   *predict.Mirror
 	rate     clock.Rate
 	received wire.Received
 	sent     int64
@@ -71,7 +73,7 @@ func (l *lossy) Send(now time.Time, batch []transport.Datagram) {
 // NewClient returns a client that starts to join at its first Update.
 func NewClient(game *schema.Game, endpoint transport.Endpoint, name string) *Client {
 	c := &Client{game: game, endpoint: lossy{Endpoint: endpoint}, Held: game.Input.Zero()}
-	c.Peer = wire.NewPeer(game, &c.buffers, nil)
+	c.Peer = wire.NewPeer(game, &c.streams, &c.buffers, nil)
 	var seed [32]byte
 	copy(seed[1:], name)
 	c.Dial = dial.New(dial.Config{Endpoint: &c.endpoint, Rand: rand.NewChaCha8(seed), Game: wire.Identity(game), Name: name})
@@ -81,19 +83,22 @@ func NewClient(game *schema.Game, endpoint transport.Endpoint, name string) *Cli
 // A listener takes a server's messages, and keeps only the code books.
 type listener struct{ mirror *predict.Mirror }
 
-func (l listener) Book(book []byte) bool { return l.mirror.AddBook(book) == nil }
-func (listener) RewindOff(bool)          {}
-func (listener) Message([]byte) bool     { return true }
+func (l listener) Book(book []byte) bool        { return l.mirror.AddBook(book) == nil }
+func (listener) RewindOff(bool)                 {}
+func (listener) Served(int64)                   {}
+func (listener) Event(*wire.Event) bool         { return true }
+func (listener) Message(wire.Value, int64) bool { return true }
+func (listener) Bulk([]byte) bool               { return true }
 
 // Update reads the server's packets.
 func (c *Client) Update(now time.Time) {
 	c.Dial.Update(now)
 	if welcome, ok := wire.ParseWelcome(c.Dial.Welcome()); ok && c.Log == nil {
-		mirror := predict.NewMirror(c.game, welcome.World)
+		c.mirror = predict.NewMirror(c.game, welcome.World)
 		c.rate = welcome.World.Rate
 		c.Log = input.NewLog(c.game.Input, c.rate, c.Held, welcome.Applied.Look, welcome.Applied.Press)
 		c.Receipt = wire.Receipt{Tick: welcome.Tick}
-		c.received = wire.Received{Receipt: c.Receipt, Entities: mirror, Messages: listener{mirror}}
+		c.received = wire.Received{Receipt: c.Receipt, Entities: c.mirror, Messages: listener{c.mirror}}
 	}
 	for packet, ok := c.Dial.Receive(now); ok; packet, ok = c.Dial.Receive(now) {
 		if c.Deaf || c.Peer.ReadSnapshot(packet, &c.received) != wire.Taken {
@@ -102,17 +107,14 @@ func (c *Client) Update(now time.Time) {
 		if c.Tap != nil {
 			c.Tap(false, packet.Data)
 		}
-		c.received.Events.Take()
+		c.mirror.Drain(func(*predict.Replica) {})
 		c.Receipt = c.received.Receipt
 		c.Log.Acknowledge(c.Receipt.Press)
 	}
 }
 
-// Request queues a request with any row.
-func (c *Client) Request(index int, row ...int64) error {
-	_, err := c.Peer.Send(c.buffers.ValueMessage(c.game.Requests, index, row))
-	return err
-}
+// Request queues a request with any row, however many are waiting.
+func (c *Client) Request(index int, row ...int64) { c.Peer.SendRequest(index, row) }
 
 // ViewTime is what an honest client would see, back ticks before its newest snapshot, while the command
 // after the log's last is open.
@@ -120,11 +122,16 @@ func (c *Client) ViewTime(back int64) input.ViewTime {
 	return input.ViewTime{Own: clock.At(c.Log.Last) - 1, Render: clock.At(c.Receipt.Tick - back), Newest: c.Receipt.Tick}
 }
 
-// Flush sends a well-formed packet of what Log and Peer hold.
+// Flush sends a well-formed burst of what Log and Peer hold.
 func (c *Client) Flush(now time.Time) {
-	payload, _ := c.Peer.WriteInput(c.Log, c.rate, c.Receipt.Tick, c.sent, c.Dial.NextSeq(), now)
+	in := wire.Input{Log: c.Log, Sent: c.sent, Oldest: max(c.Receipt.Tick+1, c.sent+1-c.rate.Ticks(clock.MaxMargin)),
+		RepeatBytes: wire.MaxBytes, LaneBits: c.Peer.Prepare()}
 	c.sent = c.Log.Last
-	c.Send(now, payload, false)
+	for index, last := 0, false; !last; index++ {
+		var payload []byte
+		payload, _, last = c.Peer.WriteInput(&in, wire.Part{Seq: c.Dial.NextSeq(), Index: index, Now: now})
+		c.Send(now, payload, false)
+	}
 }
 
 // Send seals any payload. One that is lost uses up its number and goes nowhere.

@@ -1,0 +1,127 @@
+package predict
+
+import (
+	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state/history"
+	"github.com/hindcast/hindcast/internal/view"
+)
+
+// drawFrame adds to a frame's picture the entities that the client does not predict. Those that have come
+// to rest stay in it for later frames. It reports whether one that moves had no newer sample to move toward.
+func (m *Mirror) drawFrame(to *view.Picture, game *schema.Game, at *input.ViewTime) (starved bool) {
+	if to != m.canvas {
+		m.canvas = to
+		for _, k := range game.Kinds {
+			to.Table(k).WakeAll()
+			for _, r := range m.kinds[k.Index].all {
+				r.painted = false
+				if r.Role != view.Predicted {
+					m.moving.add(moving, r)
+				}
+			}
+		}
+	}
+	for i := 0; i < len(m.moving); i++ {
+		r := m.moving[i]
+		if r.painted {
+			r.painted = false
+			to.Table(r.Kind).Wake(r.ID)
+		}
+		if !m.rests(r, at) {
+			starved = m.draw(to, r, at, r.Kind.Latest) || starved
+			continue
+		}
+		r.samples.Shrink()
+		m.refine(to.Table(r.Kind).Rest(r.ID, r.Owner), r, r.samples.Newest())
+		r.painted = true
+		m.moving.remove(moving, r)
+		i--
+	}
+	return starved
+}
+
+// rests reports whether every later frame would draw a replica alike, and no replay needs its past.
+func (m *Mirror) rests(r *Replica, at *input.ViewTime) bool {
+	t := &r.samples
+	if r.changed == t.NewestTick() && t.Len() > 1 || !r.live() || r.Older != nil || t.Len() > 3 && !m.Forgets(r.changed) {
+		return false
+	}
+	still := t.Sample(min(t.Index(r.changed)+1, t.Len()-1))
+	return held(still, at) && at.Render >= clock.At(max(still.Tick, r.Start+r.Warp))
+}
+
+func (m *Mirror) refine(out []int64, r *Replica, s history.Sample) {
+	view.Refine(out, r.Kind.Layout, m.wholeRow(r, s))
+}
+
+func (m *Mirror) drawNewest(to *view.Picture, r *Replica) []int64 {
+	out := to.Table(r.Kind).Add(r.ID, r.Owner, r.Start)
+	m.refine(out, r, r.samples.Newest())
+	return out
+}
+
+// draw adds a replica at render time, or if latest as the view's newest snapshot had it.
+func (m *Mirror) draw(to *view.Picture, r *Replica, at *input.ViewTime, latest bool) (starved bool) {
+	if !r.Shown(at) {
+		return false
+	}
+	span := r.span(at.Render, at)
+	if latest {
+		span = view.Span{At: r.span(clock.At(at.Newest), at).At}
+	}
+	if span.At.Row == nil && span.After.Row == nil {
+		return false // a view from before the samples kept
+	}
+	rank := r.Start
+	if r.Role == view.OwnFlight && at.Render < clock.At(r.FirstSnapshot) {
+		rank = view.RankAwaited
+	}
+	p := r.projection
+	m.row = reuse.Zeros(m.row, p.layout.Width())
+	view.Interpolate(m.row, &m.settings, p.layout, span, at.Render)
+	out := to.Table(r.Kind).Add(r.ID, r.Owner, rank)
+	p.expand(out, m.row)
+	r.FromMuzzle(out, at.Render)
+	return !latest && span.After.Row == nil && r.Current() && r.changed == span.At.Tick &&
+		span.Before.Row != nil && at.Render > clock.At(span.At.Tick)
+}
+
+// Seen implements view.Past, for the entities that the client does not predict.
+func (m *Mirror) Seen(to *view.Picture, k *schema.Kind, screen *view.Screen) bool {
+	at := screen.At
+	if screen.Fidelity != view.AsDrawn {
+		at.Newest = m.Tick
+		at.Lacking = 0
+	}
+	for _, r := range m.kinds[k.Index].all {
+		switch {
+		case r.Role == view.Predicted:
+		case screen.Fidelity != view.AsPresent:
+			m.draw(to, r, &at, k.Latest)
+		case r.live():
+			m.drawNewest(to, r)
+		}
+	}
+	return true
+}
+
+// Everything implements view.Past.
+func (m *Mirror) Everything(to *view.Picture, k *schema.Kind) {
+	at := input.ViewTime{Render: to.Render, Newest: m.Tick}
+	for _, r := range m.kinds[k.Index].all {
+		m.draw(to, r, &at, false) // the server reads its history of a Latest kind too
+	}
+}
+
+// Newest implements sim.Samples.
+func (m *Mirror) Newest(k *schema.Kind, visit func(*view.Arrival, []int64)) {
+	for _, r := range m.kinds[k.Index].all {
+		if r.live() && r.Role != view.Predicted {
+			row, _ := m.best(r, nil)
+			visit(&r.Arrival, row)
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package replicate
+
+import (
+	"github.com/hindcast/hindcast/internal/codec"
+	"github.com/hindcast/hindcast/internal/wire"
+)
+
+// baselines names those of two samples that a delta may still be predicted from.
+func (t *Table) baselines(base, prev int64) wire.Baselines {
+	now := t.enc.world.Now
+	switch oldest := max(now-t.enc.maxAge, t.seat.Resynced); {
+	case base < oldest:
+		return 0
+	case prev < oldest:
+		return wire.MakeBaselines(now-base, 0)
+	}
+	return wire.MakeBaselines(now-base, base-prev)
+}
+
+// plan adds a slot's entry to the snapshot, and returns about how many bits it takes.
+func (c *section) plan(i int) (bits int) {
+	t, s := c.table, &c.slots[i]
+	e := wire.Entry{Slot: int32(i), Head: wire.Head{Op: wire.OpSame}}
+	switch {
+	case s.phase == ended:
+		e.Op = wire.OpGone
+	case c.changedAt(s) > s.base:
+		e.Baselines = t.baselines(s.base, s.prev)
+		coded := t.enc.code(s, e.Baselines, t.books.book())
+		e.Op = coded.op
+		e.From = coded.from
+		e.Size = coded.size
+	}
+	if e.Op >= wire.OpArrive || s.twinsDue >= inTime {
+		c.addExtras(&e)
+	}
+	bits = int(e.Size)
+	if n := len(c.entries); n == 0 || c.entries[n-1].Head != e.Head || c.entries[n-1].Slot != e.Slot-1 {
+		bits += runBits
+	}
+	c.entries = append(c.entries, e)
+	return bits
+}
+
+// addExtras makes an entry of what is this client's alone, and any row that the entry had.
+func (c *section) addExtras(e *wire.Entry) {
+	t, r := c.table, &c.replicas[e.Slot]
+	w := &t.enc.extras
+	from := w.Len()
+	switch e.Op {
+	case wire.OpGone:
+		wire.WriteGone(w, &r.Replica, t.now)
+	case wire.OpArrive:
+		wire.WriteArrival(w, &r.Arrival, t.now)
+		if e.Baselines != 0 {
+			e.Baselines = wire.MakeBaselines(e.Baselines.Age(), 0)
+		}
+	}
+	if e.Size > 0 {
+		w.Copy(&t.enc.rows, int(e.From), int(e.Size))
+	}
+	e.Twins = e.Op != wire.OpGone && t.twins.write(w, r, c.slots[e.Slot].twinsDue, from+wire.MaxEntryBits)
+	if e.Plain() {
+		w.Truncate(from)
+		return
+	}
+	e.From = int32(from)
+	e.Size = int32(w.Len() - from)
+}
+
+// itemize adds the section's entries to the encoder's count of each field's bits, if it keeps one.
+func (c *section) itemize() {
+	enc := c.table.enc
+	if enc.fieldBits == nil {
+		return
+	}
+	for i := range c.entries {
+		var ref codec.Ref
+		e := &c.entries[i]
+		s := &c.slots[e.Slot]
+		if e.Op == wire.OpDelta {
+			e.Baselines.Find(&ref, &s.entity.Track, enc.world.Now)
+		} else if e.Op != wire.OpArrive {
+			continue
+		}
+		c.table.books.book().Itemize(enc.fieldBits[c.kind.Index], &enc.scratch, int(s.shape), s.entity.Row, &ref)
+	}
+}

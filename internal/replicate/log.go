@@ -1,0 +1,106 @@
+package replicate
+
+import (
+	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/conn/link"
+	"github.com/hindcast/hindcast/internal/wire"
+)
+
+// maxUnsettled bounds what a client that never acknowledges can make the server remember.
+const maxUnsettled = 2048
+
+// A sentLog remembers recent packets. With the slots that each carried and the shared history of
+// rows, it is all that the server needs to rebuild a client's screen.
+type sentLog struct {
+	records []record // in order of sequence number, with none missing
+	unknown int64    // the newest tick of a packet whose fate will never be known
+}
+
+// A record is one part of a snapshot.
+type record struct {
+	seq, tick     int64
+	runs          []wire.Run // in order of section and slot
+	part          uint8
+	settled, held bool
+}
+
+// find returns the run that has a slot, or nil.
+func (rec *record) find(number wire.Section, slot int32) *wire.Run {
+	low, high := 0, len(rec.runs)
+	for low < high {
+		switch middle := (low + high) / 2; {
+		case rec.runs[middle].Section < number, rec.runs[middle].Section == number && rec.runs[middle].To <= slot:
+			low = middle + 1
+		case rec.runs[middle].Section == number && rec.runs[middle].From <= slot:
+			return &rec.runs[middle]
+		default:
+			high = middle
+		}
+	}
+	return nil
+}
+
+// Wrote notes that a part of the snapshot has been written, with those runs.
+func (t *Table) Wrote(part wire.Part, runs []wire.Run) {
+	t.trimLog()
+	rec := reuse.Next(&t.log.records)
+	*rec = record{seq: part.Seq, tick: t.now, part: uint8(part.Index), runs: append(rec.runs[:0], runs...)}
+	for i := range runs {
+		t.sections[runs[i].Section].carried(&runs[i])
+	}
+}
+
+// trimLog drops the older half of the log once no view can need it.
+func (t *Table) trimLog() {
+	records := t.log.records
+	half := len(records) / 2
+	if half == 0 || records[half].tick >= t.now-t.enc.world.Horizon.Long || !records[half].settled && half < maxUnsettled {
+		return
+	}
+	for i := range half {
+		t.Settle(records[i].seq, link.Unknown)
+	}
+	first := records[half].seq
+	reuse.Keep(&t.log.records, func(rec *record) bool { return rec.seq >= first })
+}
+
+// Settle notes the fate of packet seq.
+func (t *Table) Settle(seq int64, fate link.Fate) {
+	records := t.log.records
+	if len(records) == 0 || seq < records[0].seq || seq-records[0].seq >= int64(len(records)) {
+		return
+	}
+	rec := &records[seq-records[0].seq]
+	if rec.settled {
+		return
+	}
+	rec.settled = true
+	rec.held = fate == link.Taken
+	if fate == link.Unknown {
+		t.log.unknown = max(t.log.unknown, rec.tick)
+	}
+	for i := range rec.runs {
+		if run := &rec.runs[i]; rec.held {
+			t.sections[run.Section].taken(run, rec.tick, rec.part)
+		} else {
+			t.sections[run.Section].lost(run, rec.tick)
+		}
+	}
+	if rec.held {
+		t.acked = max(t.acked, rec.tick)
+	}
+}
+
+// Acknowledged returns the tick of the newest snapshot of which the client has taken a part.
+func (t *Table) Acknowledged() int64 { return t.acked }
+
+// Held reports whether the client took a part of the snapshot of a tick. One too old to look up passes:
+// it is beyond any rewind.
+func (t *Table) Held(tick int64) bool {
+	for i := len(t.log.records) - 1; i >= 0; i-- {
+		if rec := &t.log.records[i]; rec.tick < tick || rec.tick == tick && rec.held {
+			return rec.tick == tick
+		}
+	}
+	return tick < t.now-t.enc.world.Horizon.Long && tick <= t.acked
+}

@@ -1,0 +1,181 @@
+package view
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/state"
+)
+
+// A Table holds a picture's entities of one kind. Those at rest are kept from one frame to the next, so
+// that a frame costs only what moves.
+type Table struct {
+	// Moving holds what has been added since the picture was reset, in order of id.
+	Moving []Item
+	// Woken holds the ids that have stopped resting since then.
+	Woken []state.ID
+
+	rows    []int64
+	width   int
+	painted bool
+
+	resting  []Item // the first sorted of them in order of id
+	sorted   int
+	awake    int // of resting, that only keep their place
+	restRows []int64
+	freeRows []int32
+}
+
+// An Item is one entity in a picture.
+type Item struct {
+	ID    state.ID
+	Owner state.Player
+	at    int32
+	rank  int64
+}
+
+// The ranks of the items in Table.resting.
+const (
+	rankResting = math.MinInt64 + iota
+	rankAwake
+)
+
+func (t *Table) reset(width int) {
+	t.Moving = t.Moving[:0]
+	t.Woken = t.Woken[:0]
+	t.rows = t.rows[:0]
+	t.width = width
+	t.painted = false
+}
+
+// Add returns the row of a new item, for the caller to fill. Of two items with one id, Finish
+// keeps the one of higher rank.
+func (t *Table) Add(id state.ID, owner state.Player, rank int64) []int64 {
+	at := len(t.rows)
+	t.Moving = append(t.Moving, Item{id, owner, int32(at), max(rank, RankAwaited)})
+	t.rows = slices.Grow(t.rows, t.width)[:at+t.width]
+	return t.rows[at:]
+}
+
+// Rest is Add for an item that stays until Wake, and that any other with its id outranks.
+func (t *Table) Rest(id state.ID, owner state.Player) []int64 {
+	item := find(t.resting[:t.sorted], id)
+	if item == nil {
+		if len(t.freeRows) == 0 {
+			t.freeRows = append(t.freeRows, int32(len(t.restRows)))
+			t.restRows = append(t.restRows, make([]int64, t.width)...)
+		}
+		t.resting = append(t.resting, Item{ID: id, at: t.freeRows[len(t.freeRows)-1]})
+		t.freeRows = t.freeRows[:len(t.freeRows)-1]
+		item = &t.resting[len(t.resting)-1]
+	} else if item.rank == rankAwake {
+		t.awake--
+	}
+	item.Owner = owner
+	item.rank = rankResting
+	return t.Row(item)
+}
+
+// Wake undoes Rest. The item keeps its place for a while, as it will probably rest again.
+func (t *Table) Wake(id state.ID) {
+	if item := find(t.resting[:t.sorted], id); item != nil && item.rank == rankResting {
+		item.rank = rankAwake
+		t.awake++
+		t.Woken = append(t.Woken, id)
+	}
+}
+
+// WakeAll is Wake for every item.
+func (t *Table) WakeAll() {
+	for _, item := range t.resting {
+		t.Wake(item.ID)
+	}
+}
+
+func byIDThenRank(a, b Item) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(b.rank, a.rank)) }
+
+func (t *Table) sort() {
+	slices.SortFunc(t.Moving, byIDThenRank)
+	t.Moving = slices.CompactFunc(t.Moving, func(a, b Item) bool { return a.ID == b.ID })
+	if t.sorted < len(t.resting) {
+		t.mergeResting()
+	}
+	if t.awake > len(t.resting)/2 {
+		t.resting = slices.DeleteFunc(t.resting, func(item Item) bool {
+			if item.rank == rankAwake {
+				t.freeRows = append(t.freeRows, item.at)
+			}
+			return item.rank == rankAwake
+		})
+		t.awake = 0
+	}
+	t.sorted = len(t.resting)
+}
+
+// mergeResting moves the new items at the end of resting to their places, by way of Moving's spare room.
+func (t *Table) mergeResting() {
+	moving := len(t.Moving)
+	t.Moving = append(t.Moving, t.resting[t.sorted:]...)
+	added := t.Moving[moving:]
+	t.Moving = t.Moving[:moving]
+	slices.SortFunc(added, byIDThenRank)
+	old := t.sorted
+	for n, item := range slices.Backward(added) { // n more belong before it
+		i, _ := slices.BinarySearchFunc(t.resting[:old], item.ID, byID)
+		copy(t.resting[i+n+1:], t.resting[i:old])
+		t.resting[i+n] = item
+		old = i
+	}
+}
+
+// Row returns an item's fine row.
+func (t *Table) Row(item *Item) []int64 {
+	if item.rank == rankResting {
+		return t.restRows[item.at:][:t.width]
+	}
+	return t.rows[item.at:][:t.width]
+}
+
+func byID(item Item, id state.ID) int { return cmp.Compare(item.ID, id) }
+
+func find(items []Item, id state.ID) *Item {
+	if i, ok := slices.BinarySearchFunc(items, id, byID); ok {
+		return &items[i]
+	}
+	return nil
+}
+
+// Find returns the item with an id, or nil.
+func (t *Table) Find(id state.ID) *Item {
+	if item := find(t.Moving, id); item != nil {
+		return item
+	}
+	if item := find(t.resting, id); item != nil && item.rank == rankResting {
+		return item
+	}
+	return nil
+}
+
+// A Cursor is a place in a table. The zero Cursor is the start.
+type Cursor struct{ moving, resting int }
+
+// Next returns the next item in order of id, or nil.
+func (t *Table) Next(c *Cursor) *Item {
+	for ; c.resting < len(t.resting); c.resting++ {
+		item := &t.resting[c.resting]
+		moves := c.moving < len(t.Moving) && t.Moving[c.moving].ID <= item.ID
+		if moves && t.Moving[c.moving].ID < item.ID {
+			break
+		}
+		if !moves && item.rank == rankResting {
+			c.resting++
+			return item
+		}
+	}
+	if c.moving == len(t.Moving) {
+		return nil
+	}
+	c.moving++
+	return &t.Moving[c.moving-1]
+}
