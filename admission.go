@@ -2,6 +2,7 @@ package hindcast
 
 import (
 	"errors"
+	"fmt"
 	"net/netip"
 	"time"
 
@@ -88,18 +89,28 @@ func refusal(err error, fallback Reason) admit.Ending {
 	return Disconnect{fallback, err.Error()}.ending()
 }
 
+// checkedRefusal is refusal, and reports words that are too long to be sent whole.
+func checkedRefusal(hook string, err error, fallback Reason, report func(error)) admit.Ending {
+	why := refusal(err, fallback)
+	if len(why.Detail) > admit.MaxDetail {
+		report(fmt.Errorf("hindcast: a refusal from %s is %w: it is cut to %d bytes", hook, ErrTooLong, admit.MaxDetail))
+	}
+	return why
+}
+
 // newDoor opens the way in that a config describes, to one match or to rooms.
 func newDoor(g *Game, c *ServerConfig, rooms bool) (*host.Door, error) {
 	config := gate.Config{Endpoints: c.Endpoints, Key: c.Key.key, Rand: c.Rand, Game: g.identity, Password: c.Password, Timeout: c.Timeout, Rooms: rooms}
+	report := logMistakes(c.Logger)
 	if tickets := c.Tickets; tickets != nil {
 		config.Ticket = func(token string, now time.Time) (gate.Claims, admit.Ending) {
 			a, err := tickets.Redeem(token, now)
-			return gate.Claims{Identity: a.Identity, Name: a.Name, Room: a.Room}, refusal(err, ReasonBadTicket)
+			return gate.Claims{Identity: a.Identity, Name: a.Name, Room: a.Room}, checkedRefusal("Tickets", err, ReasonBadTicket, report)
 		}
 	}
 	if allow := c.Admit; allow != nil {
 		config.Admit = func(a gate.Applicant) admit.Ending {
-			return refusal(allow(Applicant{a.Identity, a.Name, a.Room, a.Addr.IP}), ReasonBanned)
+			return checkedRefusal("Admit", allow(Applicant{a.Identity, a.Name, a.Room, a.Addr.IP}), ReasonBanned, report)
 		}
 	}
 	return host.NewDoor(config, c.logger())

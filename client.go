@@ -43,6 +43,10 @@ type ClientConfig struct {
 	// OnMisprediction, if set, is told of each entity that a snapshot shows to have been predicted
 	// wrongly. It must not call the client.
 	OnMisprediction func(Misprediction)
+	// OnMistake is told, once for each field, of what [Input.Report] could not keep: a NaN, too long a
+	// string, a number outside its range by more than the range's width, or a press while 256 are
+	// waiting ([ErrOverload]). By default it logs, with package log. It must not call the client.
+	OnMistake func(error)
 	// Trace is the client's [ServerConfig.Trace]. Replays add no lines.
 	Trace func(line string)
 	// Rand is the source of keys, crypto/rand by default. Set it only in a simulation.
@@ -108,6 +112,7 @@ type Client struct {
 	reporting host.Guard
 	reports   *pools
 	anchor    anchor
+	mistakes  inputMistakes
 }
 
 // NewClient returns a client that starts to join at its first Update or Frame.
@@ -133,6 +138,7 @@ func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.T
 	}
 	c := &Client{game: g, endpoint: config.Endpoint, updateServer: updateServer, requests: newPools(g), reports: newPools(g),
 		frame: newView(g), newest: newView(g), predicted: newView(g)}
+	c.mistakes = inputMistakes{layout: g.def.Input, tell: config.OnMistake, told: map[int]bool{}}
 	core := client.Config{Game: &g.def, Trace: config.Trace, Bind: func(s *sim.Sim) sim.Rules {
 		c.tick = newTick(g, s)
 		return rules{c.tick}
@@ -144,7 +150,7 @@ func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.T
 	return c, nil
 }
 
-const clientMisuse = "hindcast: a Client was called from inside its own rules or OnMisprediction, and would wait for ever"
+const clientMisuse = "hindcast: a Client was called from inside its own rules, OnMisprediction or OnMistake, and would wait for ever"
 
 func (c *Client) locked(f func()) { c.guard.Do(clientMisuse, f) }
 

@@ -29,7 +29,7 @@
 //
 // A float with no tag keeps every bit in the rules, except that one which dies away below 1e-9 becomes
 // zero. Other players draw it in steps of 1/1024, or for an angle 1/65536 of a turn. An aim, and a float
-// of the input whose range is at most 1,024, are always in such steps.
+// of the input whose range lies within -1 to 1, are always in such steps.
 //
 // A `net` tag has a list of these, and a struct or array passes its own on to what it holds. After
 // each step a value is rounded and clamped as its tags say, on both sides alike. A tag that is

@@ -2,6 +2,7 @@ package hindcast
 
 import (
 	"iter"
+	"math"
 	"time"
 
 	"github.com/hindcast/hindcast/geom"
@@ -64,7 +65,8 @@ func (in *Input[T]) For(t *Tick, who PlayerID) T {
 }
 
 // Report gives a client one report of a device, which happened at the given time. The function is
-// handed the input as last reported, and changes what has changed.
+// handed the input as last reported, and changes what has changed. A number is clamped to its range;
+// [ClientConfig.OnMistake] is told if it was far outside.
 func (in *Input[T]) Report(c *Client, at time.Time, change func(*T)) {
 	c.reporting.Do("hindcast: Input.Report was called from inside Input.Report, and would wait for ever", func() {
 		s := poolOf[T](c.reports, in.part).reader
@@ -76,6 +78,7 @@ func (in *Input[T]) Report(c *Client, at time.Time, change func(*T)) {
 func (in *Input[T]) fold(c *Client, at time.Time, s *scratch[T]) {
 	held := c.core.Report(at)
 	s.binder.Load(held)
+	s.binder.Strays(c.mistakes.stray)
 	if s.look != nil {
 		s.look.flush(c)
 	}
@@ -86,8 +89,9 @@ func (in *Input[T]) fold(c *Client, at time.Time, s *scratch[T]) {
 
 // A Button is a field of an input that is held or not, and whose every press reaches the rules
 // once, however short it was and whatever packets are lost. A press or a release is dropped only
-// if it is 3 s late, if 256 are already waiting, if it was made before a [Setup.Change] showed, or if
-// there is no connection to carry it. Held is right even then, so let it end a charge.
+// if it is 3 s late, if 256 are already waiting (which [ClientConfig.OnMistake] is told), if it was made
+// before a [Setup.Change] showed, or if there is no connection to carry it. Held is right even then,
+// so let it end a charge.
 type Button struct {
 	held  bool
 	flips int
@@ -117,7 +121,10 @@ func (b *Button) flush(c *Client, index int, held *int64) {
 		b.flips = max(b.flips-1, 0) // the report replaced the whole input, and set it down again
 	}
 	for ; b.flips > 0 || b.held != (*held != 0); b.flips = max(b.flips-1, 0) {
-		c.core.Press(index, *held != 0)
+		overflowed := c.core.Press(index, *held != 0)
+		if overflowed {
+			c.mistakes.droppedPress(index)
+		}
 		*held ^= 1
 	}
 	b.known = true
@@ -213,6 +220,9 @@ func (l *Look) flush(c *Client) {
 			l.Turn(moved.X, moved.Y)
 		}
 		c.anchor = anchor{l.cursor, true}
+	}
+	if sum := l.turn.Yaw + l.turn.Pitch + l.face.Yaw + l.face.Pitch; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		c.mistakes.droppedTurn()
 	}
 	if l.facing {
 		c.core.Face(l.face.Yaw, l.face.Pitch)

@@ -97,8 +97,9 @@ func (k *Kind[T]) rules() *kindRules {
 	return &k.part.game.kinds[k.kind.Index]
 }
 
-// Spawn makes an entity and returns its ID, or zero if the match already has 262,144. Unless an
-// option says otherwise it is owned by the player whose entity's step is running, if any.
+// Spawn makes an entity and returns its ID, or zero if the match already has 262,144 or the owner
+// is not in it. Unless an option says otherwise it is owned by the player whose entity's step is
+// running, if any.
 //
 // Where a client runs the same code, and will predict the entity, the spawn is predicted: it shows
 // at once, and is withdrawn if the server does not make it too. Of what a [Projectile] spawns, only

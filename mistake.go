@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log"
 	"log/slog"
 	"sync"
 
 	"github.com/hindcast/hindcast/internal/conn/admit"
+	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/sim"
 )
@@ -21,7 +23,7 @@ var (
 )
 
 // ErrOverload is wrapped by what [ServerConfig.OnMistake] is told when the rules reach one of a match's
-// limits, as load alone can make them.
+// limits, as load alone can make them, and by what [ClientConfig.OnMistake] is told of a dropped press.
 var ErrOverload = sim.ErrOverload
 
 func faultError(l *schema.Layout, f schema.Fault) error {
@@ -59,6 +61,47 @@ func (t *Tick) checkWords(call, words string) {
 	}
 }
 
+// inputMistakes tells a game what its reports of input have lost. A device reports hundreds of times
+// a second, so each field is told of once.
+type inputMistakes struct {
+	layout *schema.Layout
+	tell   func(error)
+	told   map[int]bool // by column
+}
+
+// lookColumn stands for the Look, which has no column.
+const lookColumn = -1
+
+func (m *inputMistakes) stray(f schema.Fault) {
+	m.once(f.Column, func() error { return faultError(m.layout, f) })
+}
+
+func (m *inputMistakes) droppedPress(button int) {
+	column := m.layout.Buttons[button]
+	m.once(column, func() error {
+		return fmt.Errorf("hindcast: %w: a press or release of %s.%s was dropped, as %d are waiting for the server",
+			ErrOverload, m.layout.Name, m.layout.Columns[column].Name, input.MaxWaiting)
+	})
+}
+
+func (m *inputMistakes) droppedTurn() {
+	m.once(lookColumn, func() error {
+		return fmt.Errorf("hindcast: a turn of the Look in %s is %w: it is NaN or infinite", m.layout.Name, ErrOutOfRange)
+	})
+}
+
+func (m *inputMistakes) once(column int, describe func() error) {
+	if m.told[column] {
+		return
+	}
+	m.told[column] = true
+	if m.tell == nil {
+		log.Print(describe()) // slog would add to every web client's download
+		return
+	}
+	m.tell(describe())
+}
+
 // A phase is what a Tick is being used for.
 type phase uint8
 
@@ -88,7 +131,7 @@ func (t *Tick) writable(call string) *sim.Sim {
 const maxMistakesLogged = 100
 
 // logMistakes returns an OnMistake that logs each different one once.
-func logMistakes(log *slog.Logger) func(error) {
+func logMistakes(logger *slog.Logger) func(error) {
 	var mu sync.Mutex // rooms share it
 	logged := map[string]bool{}
 	return func(err error) {
@@ -96,7 +139,7 @@ func logMistakes(log *slog.Logger) func(error) {
 		defer mu.Unlock()
 		if text := err.Error(); !logged[text] && len(logged) < maxMistakesLogged {
 			logged[text] = true
-			cmp.Or(log, slog.Default()).Error("mistake in the rules", "error", text)
+			cmp.Or(logger, slog.Default()).Error("mistake in the rules", "error", text)
 		}
 	}
 }

@@ -88,7 +88,8 @@ var (
 )
 
 // OwnedBy gives the entity to a player, or with zero to nobody. The owner's client predicts it, and
-// its steps read the owner's input.
+// its steps read the owner's input. For a player who is not in the match the server spawns nothing,
+// and that is a mistake unless they left within [ServerConfig.MaxRewind], so that a view may show them.
 func OwnedBy(who PlayerID) SpawnOption {
 	return SpawnOption{sim.Spawn{Owner: state.Player(who), Owned: true}}
 }

@@ -68,6 +68,12 @@ func (t *Tick) manage(call string, who PlayerID, f func(*sim.Authority, *state.S
 	}
 }
 
+// arrange is manage for a call whose purpose is lost if there is no such player.
+func (t *Tick) arrange(call string, who PlayerID, f func(*sim.Authority, *state.Seat)) {
+	t.writable(call).OnServer(func(a *sim.Authority) { a.CheckPresent(call, state.Player(who)) })
+	t.manage(call, who, f)
+}
+
 // Kick disconnects a player after this tick and tells them why, as [Tick.End] does. Like the other
 // methods that manage players, it does nothing on a client.
 func (t *Tick) Kick(who PlayerID, reason string) {
@@ -79,9 +85,9 @@ func (t *Tick) Kick(who PlayerID, reason string) {
 func (t *Tick) Resync(who PlayerID) { t.manage("Resync", who, (*sim.Authority).Resync) }
 
 // SetGroups replaces the groups that a player is in. Zero is no group. More than 16 is a mistake,
-// and leaves them as they were.
+// and leaves them as they were. So is a player who is not in the match, as for [OwnedBy].
 func (t *Tick) SetGroups(who PlayerID, groups ...Group) {
-	t.manage("SetGroups", who, func(a *sim.Authority, s *state.Seat) {
+	t.arrange("SetGroups", who, func(a *sim.Authority, s *state.Seat) {
 		kept := make([]state.Group, 0, state.MaxGroups)
 		for _, g := range groups {
 			if g != 0 && !slices.Contains(kept, state.Group(g)) {
@@ -105,9 +111,9 @@ func (t *Tick) InGroup(who PlayerID, g Group) (in bool) {
 }
 
 // Watch centres a player's interest on an entity, as for a spectator. Zero, or an entity with no
-// position, goes back to their own.
+// position, goes back to their own. A player who is not in the match is a mistake, as for [OwnedBy].
 func (t *Tick) Watch(who PlayerID, id ID) {
-	t.manage("Watch", who, func(a *sim.Authority, s *state.Seat) { a.Watch(s, state.ID(id)) })
+	t.arrange("Watch", who, func(a *sim.Authority, s *state.Seat) { a.Watch(s, state.ID(id)) })
 }
 
 // Give changes an entity's owner; zero is nobody. A player who is not in the match is a mistake.

@@ -54,7 +54,8 @@ func startServer(g *Game, config host.Config, place host.Place) *Server {
 func (s *Server) Update(now time.Time) (next time.Time) { return s.host.Update(now) }
 
 // Run calls Update on time until the context ends, the rules end the match or it has drained, and
-// closes the server.
+// closes the server. If the rules panic it closes it with [ReasonMatchFailed], so that [Game.OnLeave]
+// runs and recordings are completed, and then the panic goes on.
 func (s *Server) Run(ctx context.Context) error { return s.host.Run(ctx) }
 
 // Drain refuses new players with [ReasonDraining], and gives the match a limited time to end, from

@@ -72,8 +72,8 @@ type ServerConfig struct {
 	// Tickets, if set, admits only clients with a ticket that it accepts.
 	Tickets TicketChecker
 	// Admit, if set, has the last word on each applicant, as for a list of bans. The client is told
-	// its error, which may be a [Disconnect] to choose the reason. It must be quick, and must not
-	// call the server.
+	// its error, which may be a [Disconnect] to choose the reason. Words past 255 bytes are cut, and
+	// that is logged. It must be quick, and must not call the server.
 	Admit func(Applicant) error
 
 	// Logger, if set, is told of joins, leaves, rooms and up to ten refusals every ten seconds. It is

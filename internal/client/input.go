@@ -45,11 +45,13 @@ func (c *Client) Face(yaw, pitch float64) {
 	}
 }
 
-// Press folds in a press or a release.
-func (c *Client) Press(button int, release bool) {
-	if c.Playing() {
-		c.session.log.Press(button, release, c.seen(c.session))
+// Press folds in a press or a release, and reports whether it was dropped as too many are waiting.
+func (c *Client) Press(button int, release bool) (overflowed bool) {
+	if !c.Playing() {
+		return false
 	}
+	kept := c.session.log.Press(button, release, c.seen(c.session))
+	return !kept
 }
 
 // advance closes and predicts the commands that are due. Prediction stops at MaxAhead past the last

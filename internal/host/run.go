@@ -31,7 +31,9 @@ func Loop(ctx context.Context, update func(time.Time) time.Time) {
 }
 
 // Run calls Update on time until the context ends or the match is over, and closes the server.
+// It does so before a panic goes on up, too.
 func (s *Server) Run(ctx context.Context) error {
+	defer s.closeAsFailed() // which does nothing after Close
 	Loop(ctx, func(now time.Time) time.Time {
 		next := s.Update(now)
 		if !s.Place.InRoom {
@@ -40,6 +42,12 @@ func (s *Server) Run(ctx context.Context) error {
 		return next
 	})
 	return s.Close()
+}
+
+func (s *Server) closeAsFailed() {
+	if err := s.close(admit.Ending{Reason: admit.MatchFailed}); err != nil {
+		s.Place.Log.Error("match did not close cleanly", "error", err.Error())
+	}
 }
 
 // Run runs the rooms until the context ends or they have drained, and closes them. Each room has a

@@ -35,9 +35,9 @@ func (l *Layout) Bind(pointer reflect.Value) *Binder {
 		exact := c.Exact || c.Twin > 0
 		switch {
 		case exact && f.kind == reflect.Float32:
-			b.others = append(b.others, &exactFloat[float32]{pointerTo[float32](v), l, f.column})
+			b.others = append(b.others, &exactFloat[float32]{pointerTo[float32](v), l, f.column, f.angle})
 		case exact:
-			b.others = append(b.others, &exactFloat[float64]{pointerTo[float64](v), l, f.column})
+			b.others = append(b.others, &exactFloat[float64]{pointerTo[float64](v), l, f.column, f.angle})
 		case c.Wrap != 0:
 			b.angles = append(b.angles, newFloat[float64](v, c, f.column))
 		case f.kind == reflect.Float64:

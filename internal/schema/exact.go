@@ -138,15 +138,18 @@ type exactFloat[T float32 | float64] struct {
 	p      *T
 	layout *Layout
 	column int
+	angle  bool
 }
 
 func (f *exactFloat[T]) load(row []int64, fault *Fault) bool {
 	c, v := &f.layout.Columns[f.column], float64(*f.p)
-	if math.IsNaN(v) || c.Wrap != 0 && math.IsInf(v, 0) {
+	if math.IsNaN(v) || f.angle && math.IsInf(v, 0) {
 		fault.note(NotANumber, f.column)
 		return false
 	}
-	if c.Wrap == 0 && (*f.p < T(c.Least) || *f.p > T(c.Most)) {
+	if f.angle {
+		v = c.withinTurn(v)
+	} else if *f.p < T(c.Least) || *f.p > T(c.Most) {
 		fault.note(OutOfRange, f.column)
 	}
 	if c.Exact {

@@ -88,6 +88,8 @@ type leaf struct {
 	path   []int
 	kind   reflect.Kind
 	column int
+	angle  bool
+	slack  float64 // how far outside its range a number may be before it is a stray
 }
 
 // Special names the types that the layout treats as more than their fields.

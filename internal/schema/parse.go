@@ -172,16 +172,20 @@ func (p *parser) angle(name string, path []int, tag tags, signed bool) error {
 	if signed {
 		c.Least, c.Most = -180, 180
 	}
-	if p.use == State && math.IsNaN(tag.step) && !tag.aim { // the mouse turns an aim by whole steps
+	switch stepless := math.IsNaN(tag.step); {
+	case stepless && p.use == State && !tag.aim: // the mouse turns an aim by whole steps
 		p.Twinned = append(p.Twinned, len(p.Columns))
+	case stepless && p.use == Value:
+		c = exactColumn(name, c.Least, c.Most)
 	}
 	p.add(c, reflect.Float64, path, tag)
+	p.leaves[len(p.leaves)-1].angle = true
 	return nil
 }
 
 func (p *parser) add(c Column, kind reflect.Kind, path []int, tag tags) {
 	c.Audience, c.Keep = tag.audience, tag.keep
-	p.leaves = append(p.leaves, leaf{path, kind, len(p.Columns)})
+	p.leaves = append(p.leaves, leaf{path: path, kind: kind, column: len(p.Columns), slack: tag.slack()})
 	p.Columns = append(p.Columns, c)
 }
 
@@ -232,7 +236,7 @@ func (p *parser) float(name string, kind reflect.Kind, path []int, tag tags) err
 		}
 	}
 	// A stick's axis changes in every command, and so is worth sending in steps; so is a direction.
-	axis := p.use == Input && span <= defaultPerUnit
+	axis := p.use == Input && c.Least >= -1 && c.Most <= 1
 	switch {
 	case stepless && p.use == State:
 		c.Min, c.Max = c.steps(c.Least), c.steps(c.Most)
@@ -244,7 +248,7 @@ func (p *parser) float(name string, kind reflect.Kind, path []int, tag tags) err
 		}
 		p.Twinned = append(p.Twinned, len(p.Columns))
 	case stepless && !axis && !tag.quat:
-		c = Column{Name: name, Exact: true, Min: toExact(c.Least), Max: toExact(c.Most), Least: c.Least, Most: c.Most}
+		c = exactColumn(name, c.Least, c.Most)
 	default:
 		c.Min, c.Max = -maxSteps, maxSteps
 		c.Least = orElse(tag.min, -maxSteps/c.PerUnit)
@@ -255,6 +259,10 @@ func (p *parser) float(name string, kind reflect.Kind, path []int, tag tags) err
 	}
 	p.add(c, kind, path, tag)
 	return nil
+}
+
+func exactColumn(name string, least, most float64) Column {
+	return Column{Name: name, Exact: true, Min: toExact(least), Max: toExact(most), Least: least, Most: most}
 }
 
 func orElse(tagged, byDefault float64) float64 {

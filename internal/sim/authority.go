@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"errors"
-
 	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/input"
@@ -63,6 +61,7 @@ type Authority struct {
 	lastID     state.ID
 	happened   map[uint64]uint64 // how many of each player's happenings of each sort this tick has run
 	mapChanged bool
+	departures []departure // of the last moments, oldest first
 }
 
 // NewAuthority returns a server's simulation of an empty world. The picker says which samples a
@@ -152,6 +151,7 @@ func (a *Authority) happen(h *Happening, running bool) {
 		})
 	}
 	if h.What == Left {
+		a.noteDeparture(h.Who)
 		defer s.writer.RemoveSeat(seat) // even if the rules panic, so that they hear of it only once
 	}
 	s.rules.Happen(h, seat)
@@ -195,8 +195,8 @@ func (a *Authority) ChangeMap() {
 
 // Give changes an entity's owner.
 func (a *Authority) Give(id state.ID, to state.Player) {
-	if to != 0 && a.Sim.World.Seat(to) == nil {
-		a.Sim.Mistake(errors.New("hindcast: Give was refused, as its player is not in the match"))
+	if a.absent(to) {
+		a.Sim.Mistake(errAbsent("Give"))
 	} else if e := a.Sim.World.Get(id); e != nil {
 		a.Sim.writer.Give(e, to)
 		a.Sim.writer.DisownPrediction(e)

@@ -20,8 +20,8 @@ type Spawn struct {
 	Owned bool
 }
 
-// Spawn makes an entity from a row and returns its id, or 0 if the world is full. A client makes
-// only what it will predict, but always returns the id that the server will use.
+// Spawn makes an entity from a row and returns its id, or 0 if the world is full or the owner is not
+// in the match. A client makes only what it will predict, but returns the id that the server will use.
 func (s *Sim) Spawn(k *schema.Kind, row []int64, spawn Spawn) state.ID {
 	w, c := s.World, &s.Scope.cause
 	if !spawn.Owned && c.seat != nil {
@@ -37,6 +37,12 @@ func (s *Sim) Spawn(k *schema.Kind, row []int64, spawn Spawn) state.ID {
 	}
 	if w.Full() {
 		s.Mistake(errFull)
+		return 0
+	}
+	// Only the server knows who is in the match. It has drawn the id first, as a client does, so
+	// that the two agree on the ids of later spawns.
+	if s.authority != nil && !spawn.Local && s.authority.absent(spawn.Owner) {
+		s.authority.CheckPresent("Spawn", spawn.Owner)
 		return 0
 	}
 	flight := s.planFlight(id, k, options)

@@ -53,14 +53,14 @@ type Figure [FigureBones]Bone
 
 // Pose is all that a player's shape depends on. Every field can be blended.
 type Pose struct {
-	Pos    geom.Vec3 `net:"step=1/1024"`
-	Aim    geom.Angles
-	Crouch float64 `net:"step=1/1024"`
-	Stride geom.Angle
+	Pos    geom.Vec3   `net:"step=1/1024"`
+	Aim    geom.Angles `net:"step=360/65536"`
+	Crouch float64     `net:"step=1/1024"`
+	Stride geom.Angle  `net:"step=360/65536"`
 	// Speed over the ground in m/s sets how far the legs swing.
 	Speed float64 `net:"step=1/1024"`
 	// Drift is the direction of travel, counter-clockwise from Aim.Yaw.
-	Drift geom.Angle
+	Drift geom.Angle `net:"step=360/65536"`
 }
 
 // Pose returns the pose of a player who looks along aim.

@@ -63,6 +63,8 @@ func (s *survey) describe() (string, gfx.Color) {
 		return fmt.Sprintf("Listing the shots: %d%%", percent), ui.Muted
 	case !s.done:
 		return fmt.Sprintf("Re-running the match: %d%%", percent), ui.Muted
+	case errors.Is(s.err, hindcast.ErrOtherLibrary):
+		return "The library has changed since: it cannot be re-run, so shots have no verdicts.", ui.Warn
 	case errors.Is(s.err, hindcast.ErrOtherRules):
 		return "Made with other rules: it cannot be re-run, so shots have no verdicts.", ui.Warn
 	case s.err != nil:
