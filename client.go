@@ -150,7 +150,7 @@ func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.T
 	return c, nil
 }
 
-const clientMisuse = "hindcast: a Client was called from inside its own rules, OnMisprediction or OnMistake, and would wait for ever"
+const clientMisuse = "hindcast: a Client was called from inside its own rules or OnMisprediction, and would wait for ever"
 
 func (c *Client) locked(f func()) { c.guard.Do(clientMisuse, f) }
 
