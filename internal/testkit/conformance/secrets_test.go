@@ -55,7 +55,9 @@ func (f *fog) spawn(t *hindcast.Tick, seed uint64, hidden bool) {
 		s.Pos.X = 1000
 		f.scouts.Spawn(t, s, hindcast.OwnedBy(2), hindcast.InGroup(2))
 	case seed%waysToHide == byOwner:
-		f.scouts.Spawn(t, s, hindcast.OwnedBy(1))
+		if t.InGroup(1, 1) { // once they have joined
+			f.scouts.Spawn(t, s, hindcast.OwnedBy(1))
+		}
 	default:
 		s.Roll = t.Rand().IntN(1000)
 		f.scouts.Spawn(t, s, hindcast.OwnedBy(0), hindcast.InGroup(1))
