@@ -55,15 +55,20 @@ func TestAWrongDecodeIsCaught(t *testing.T) {
 	server, client := newSender(stage.world, 1), newReceiver(stage.world)
 	stage.cast(circling(1, 3, false)[0].Samples)
 	stage.server.Run(&sim.Outside{})
-	if err := client.read(server.write(stage.kind)); err != nil || stage.check(client.mirror) != nil {
+	if err := client.read(server.write()); err != nil || stage.check(client.mirror) != nil {
 		t.Fatal(err, stage.check(client.mirror))
 	}
-	for column := range 5 {
-		row := client.mirror.Replicas[1].Samples.Newest().Row
-		if row[column]++; stage.check(client.mirror) == nil {
-			t.Errorf("an error of one step in column %d passed", column)
+	sample := &stage.samples[1]
+	for i, value := range []*float64{&sample.X, &sample.Y, &sample.Z, &sample.Yaw, &sample.Pitch} {
+		was := *value
+		*value += 1.0 / tracks.StepsPerUnit
+		if i >= 3 {
+			*value = was + 360.0/tracks.StepsPerTurn
 		}
-		row[column]--
+		if stage.check(client.mirror) == nil {
+			t.Errorf("an error of one step in column %d passed", i)
+		}
+		*value = was
 	}
 }
 

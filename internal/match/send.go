@@ -84,7 +84,7 @@ func (m *Match) sendWithinBudget(p *Player, now time.Time) {
 	case room < least: // it would only grow old in the transport's queue
 	case p.Path().Silent(now) || p.peer.Link.Crowded():
 		if quiet >= unheardEvery {
-			m.sendSnapshot(p, least, now)
+			m.sendSnapshot(p, min(available, link.LeastPayload), now)
 		}
 	case available >= p.pacing.expectedBytes, quiet >= thinFrom && available >= least, quiet >= longestQuiet:
 		m.sendSnapshot(p, available, now)

@@ -26,6 +26,9 @@ func (c *section) plan(i int) (bits int) {
 		e.Op = wire.OpGone
 	case c.changedAt(s) > s.base:
 		e.Baselines = t.baselines(s.base, s.prev)
+		if e.Baselines == 0 && c.codeFromKept(&e) {
+			break
+		}
 		coded := t.enc.code(s, e.Baselines, t.books.book())
 		e.Op = coded.op
 		e.From = coded.from
@@ -40,6 +43,27 @@ func (c *section) plan(i int) (bits int) {
 	}
 	c.entries = append(c.entries, e)
 	return bits
+}
+
+// codeFromKept codes a delta from a baseline that has left history, and reports whether it could. The
+// client still has that row only if it has been sent nothing since.
+func (c *section) codeFromKept(e *wire.Entry) bool {
+	t, s, r := c.table, &c.slots[e.Slot], &c.replicas[e.Slot]
+	enc, row, age := t.enc, s.entity.Row, t.now-s.base
+	if s.base == none || r.keptAt != s.base || s.sent != s.base || s.base < t.seat.Resynced || age > wire.MaxBaselineAge ||
+		r.kept[len(row)-1] != row[len(row)-1] {
+		return false
+	}
+	ref := codec.Ref{Base: r.kept, Age: int(age)}
+	e.Op = wire.OpDelta
+	e.Baselines = wire.MakeBaselines(age, 0)
+	e.From = int32(enc.rows.Len())
+	t.books.book().Encode(&enc.rows, int(s.shape), row, ref)
+	e.Size = int32(enc.rows.Len()) - e.From
+	if !enc.shapes.Private[s.shape] {
+		enc.library.trainer.Observe(int(s.shape), row, ref, 1)
+	}
+	return true
 }
 
 // addExtras makes an entry of what is this client's alone, and any row that the entry had.

@@ -21,6 +21,9 @@ type replica struct {
 	// rested holds a sample from each of its last two rests, newest first, and woke the end of the last.
 	rested [2]int64
 	woke   int64
+	// kept is its row as of keptAt, for an entity whose turns are further apart than history reaches.
+	kept   []int64
+	keptAt int64
 
 	twinsAt int64 // the last snapshot that carried its twins
 	floats  floats
@@ -117,7 +120,7 @@ func (c *section) add(e *state.Entity, a view.Arrival, follows handle) handle {
 	c.slots[i] = slot{entity: e, id: e.ID, base: none, prev: none, sent: now - 1, calm: now, index: e.Index,
 		shape: uint16(c.table.enc.shapes.Of(e.Kind, a.Audience)), audience: a.Audience}
 	c.replicas[i] = replica{Replica: view.NewReplica(a), entity: e, slot: int32(i), follows: follows,
-		rested: [2]int64{none, none}, woke: none, twinsAt: none}
+		rested: [2]int64{none, none}, woke: none, kept: c.replicas[i].kept, keptAt: none, twinsAt: none}
 	c.awake.add(i)
 	return handle(c.number)<<handleSlotBits | handle(i+1)
 }
@@ -272,7 +275,17 @@ func (c *section) taken(run *wire.Run, tick int64, part uint8) {
 				c.replicas[i].Sampled(tick, part)
 			}
 			s.base, s.prev = tick, s.base
+			if c.table.skipped >= tick && s.phase == active && s.sent == tick {
+				c.replicas[i].keep(tick)
+			}
 		}
+	}
+}
+
+func (r *replica) keep(tick int64) {
+	if row := r.entity.Track.At(tick); row != nil && r.entity.ID == r.ID {
+		r.kept = append(r.kept[:0], row...)
+		r.keptAt = tick
 	}
 }
 

@@ -167,7 +167,7 @@ func (c *section) queue(status *wire.Status) {
 		u, q := c.urge(i, 0), &c.updates
 		if s := &c.slots[i]; s.phase == ended {
 			q = &c.removals
-		} else if s.base == none {
+		} else if s.base == none || s.copies == 0 { // one whose turn was lost does not wait for its next
 			q = &c.arrivals
 		}
 		if u == due {

@@ -11,6 +11,9 @@ import (
 // the newer was, and how many before that the older. Each is 0 if there is none.
 type Baselines uint32
 
+// MaxBaselineAge bounds an age and a gap.
+const MaxBaselineAge = 1 << 12
+
 // MakeBaselines packs an age and a gap.
 func MakeBaselines(age, gap int64) Baselines { return Baselines(age) | Baselines(gap)<<16 }
 
@@ -26,7 +29,7 @@ func (b Baselines) write(w *bits.Writer) {
 }
 
 func readBaselines(r *bits.Reader) Baselines {
-	return MakeBaselines(1+int64(r.Count(2, 1<<12)), swapFirstTwo(int64(r.Count(0, 1<<12))))
+	return MakeBaselines(1+int64(r.Count(2, MaxBaselineAge)), swapFirstTwo(int64(r.Count(0, MaxBaselineAge))))
 }
 
 // swapFirstTwo gives the commonest gap, 1, the shortest code.

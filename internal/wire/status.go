@@ -50,13 +50,15 @@ type Progress struct {
 
 	burst    int64
 	held     uint64 // parts of that burst
+	tick     int64
+	ofTick   uint64 // parts of any burst of that tick, as a match's last is sent again
 	parts    int    // in it, or 0 until its last has come
 	last     Status
 	lossTick int64 // of the latest snapshot that, or one just before which, did not all come
 }
 
 // Lacking has a bit for each part of the newest snapshot that has not come, or that there is not.
-func (p *Progress) Lacking() uint64 { return ^p.held }
+func (p *Progress) Lacking() uint64 { return ^p.ofTick }
 
 func (p *Progress) whole() bool { return p.parts > 0 && ^p.held&(1<<p.parts-1) == 0 }
 
@@ -69,7 +71,12 @@ func (p *Progress) read(r *bits.Reader, tick, seq int64, part int) {
 		p.held = 0
 		p.parts = 0
 	}
+	if tick != p.tick {
+		p.tick = tick
+		p.ofTick = 0
+	}
 	p.held |= 1 << part
+	p.ofTick |= 1 << part
 	lag := func() int64 { return int64(r.Count(0, maxLag)) }
 	if r.Bool() {
 		p.parts = part + 1

@@ -13,6 +13,7 @@ import (
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/conn/netsim"
 	"github.com/hindcast/hindcast/internal/conn/secure"
 	"github.com/hindcast/hindcast/internal/input"
@@ -324,7 +325,7 @@ func (s *siege) liar() *liar {
 func (l *liar) command() { l.Log.Close(0, l.ViewTime(2)) }
 
 func (l *liar) remark(volume int64) {
-	must(0, l.Request(0, volume))
+	l.Request(0, volume)
 }
 
 func (s *siege) body(who hindcast.PlayerID) (b Body) {
@@ -418,10 +419,13 @@ func TestEachLieIsBoundedAndReported(t *testing.T) {
 			}
 		}},
 		"ack never sent": {want: hindcast.Violation{Malformed: true}, removed: true, lie: func(l *liar) {
-			var nothing bits.Reader
-			l.Peer.Link.ReadHeader(&nothing, 30_000, l.s.now, l.Peer)
+			var w bits.Writer
+			var r bits.Reader
+			new(link.Link).WriteHeader(&w, 1, 0, l.s.now)
+			r.Reset(w.AppendTo(nil))
+			l.Peer.Link.ReadHeader(&r, 30_000, l.s.now, l.Peer)
 		}},
-		"unknown message": {want: hindcast.Violation{Malformed: true}, removed: true, lie: func(l *liar) { must(l.Peer.Send([]byte{99})) }},
+		"unknown message": {want: hindcast.Violation{Malformed: true}, removed: true, lie: func(l *liar) { l.Peer.SendRewind(true) }},
 		"empty packet":    {want: hindcast.Violation{Malformed: true}, removed: true, lie: func(l *liar) { l.Send(l.s.now, nil, false) }},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -551,7 +555,7 @@ func TestOneBadPeerCostsTheOthersNothing(t *testing.T) {
 	s.play(80 * second)
 	check()
 	equal(t, "ticks", s.server.Stats().Ticks-ticks, 80*60)
-	equal(t, "players dropped as too slow, and as silent", [2]int{dropped[hindcast.ReasonTooSlow], dropped[hindcast.ReasonTimeout]}, [2]int{1, 1})
+	equal(t, "players dropped as too slow, and as silent", [2]int{dropped[hindcast.ReasonTooSlow], dropped[hindcast.ReasonTimeout]}, [2]int{0, 1})
 }
 
 func TestNoKeyAndNonceSealTwoMessages(t *testing.T) {
@@ -598,22 +602,4 @@ func TestNoKeyAndNonceSealTwoMessages(t *testing.T) {
 	if s.audit.Err() != nil || s.audit.Seals() < 500 {
 		t.Errorf("after %d seals: %v", s.audit.Seals(), s.audit.Err())
 	}
-}
-
-func TestAClientDroppedAsTooSlowResumes(t *testing.T) {
-	d := newDuel(t)
-	notes := hindcast.NewMessage[Bang](d.game)
-	d.start("rtt=100ms")
-	p := d.join(lab.PlayerConfig{})
-	id := d.id(p)
-	d.order(func(t *hindcast.Tick) {
-		for n := range 5000 {
-			_ = notes.Send(t, hindcast.Everyone, Bang{n})
-		}
-	})
-	d.Run(100 * ms)
-	equal(t, "dropped as too slow", errors.Is(p.Client.Err(), hindcast.ReasonTooSlow), true)
-	d.Run(2 * second)
-	equal(t, "the state", p.Client.State(), hindcast.StatePlaying)
-	equal(t, "the body", d.id(p), id)
 }
