@@ -25,6 +25,11 @@ type key struct {
 	kind, x, y int32
 }
 
+// around returns one of the nine squares of which a square is the middle.
+func (k key) around(i int32) key { return key{k.kind, k.x + i%3 - 1, k.y + i/3 - 1} }
+
+func (k key) touches(o key) bool { return uint32(k.x-o.x+1) <= 2 && uint32(k.y-o.y+1) <= 2 }
+
 // ownedKind stands for all kinds, in the key of a player's own cell.
 const ownedKind = -1
 

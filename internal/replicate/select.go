@@ -90,13 +90,15 @@ func (s *search) reviewSent(k *schema.Kind) {
 }
 
 func (s *search) scanAround(k *schema.Kind) {
-	middle := squareKey(k, &s.at)
-	jumped := s.hasFocus != s.hadFocus || middle != squareKey(k, &s.was)
-	if jumped && !s.thorough {
+	middle, last := squareKey(k, &s.at), squareKey(k, &s.was)
+	if s.hasFocus != s.hadFocus && !s.thorough {
 		s.reviewSent(k)
 	}
 	for i := int32(0); i < 9 && s.hasFocus; i++ {
-		s.scan(&s.placed, key{middle.kind, middle.x + i%3 - 1, middle.y + i/3 - 1}, k, jumped || s.thorough)
+		s.scan(&s.placed, middle.around(i), k, s.thorough || !s.hadFocus)
+		if left := last.around(i); !left.touches(middle) {
+			s.scan(&s.placed, left, k, false)
+		}
 	}
 }
 

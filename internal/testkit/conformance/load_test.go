@@ -227,7 +227,7 @@ func TestTenTimesTheBudgetIsSharedByPriorityAndRemovalsComeFirst(t *testing.T) {
 				}
 			}
 		}})
-		d.Run(2 * second)
+		d.Run(4 * second) // until the rows have a code book of their own, they are three times the size
 		watching = true
 		rate = downRate(d, p, 4*second)
 		equal(t, "disconnects", d.Report().Disconnects, 0)
