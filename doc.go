@@ -50,6 +50,12 @@
 // [Within], [Kind.Filter], [OwnerOnly], [GroupOnly] and [NeverSent] keep an entity from some players.
 // What it does is hidden with it: see [Event.Emit].
 //
+// # Sending
+//
+// State is sent as it changes, and an entity at rest costs nothing. Changes that do not fit in
+// [ServerConfig.MaxBytesPerSecond] take turns, by [Priority]. A [Request], a [Message] and a [Reliable]
+// event are refused at once, or arrive once and in order while the player's seat lasts.
+//
 // # Running a match
 //
 // A [Server] runs one match, and a [Client] joins it over a transport. [Server.Connect] gives a

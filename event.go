@@ -47,11 +47,11 @@ func (e *Event[T]) EmitTo(t *Tick, to Audience, v T) EventKey {
 }
 
 // All ranges over the events that are new in a frame. Each comes once: the player's own at once, as
-// [StatusPredicted] unless the server has already spoken, and others' when render time reaches them.
+// [StatusPredicted] unless the server has already spoken, and others' with the frame that shows their tick.
 func (e *Event[T]) All(v *View) iter.Seq[Occurrence[T]] { return e.deliveries(v, false) }
 
 // Verdicts ranges over the predicted events of earlier frames that the server has now [StatusConfirmed]
-// or [StatusRetracted]. Each has one verdict, unless the connection is lost first.
+// or [StatusRetracted]. Each has one verdict, across a resume too, unless the seat ends first.
 func (e *Event[T]) Verdicts(v *View) iter.Seq[Occurrence[T]] { return e.deliveries(v, true) }
 
 func (e *Event[T]) deliveries(v *View, verdicts bool) iter.Seq[Occurrence[T]] {

@@ -70,8 +70,8 @@ func (k *Kind[T]) addStep(server bool, step func(*Tick, *T)) {
 }
 
 // Filter adds a test that an entity must pass to be sent to a player who does not own it. The server
-// runs it for each snapshot, on the entities that are otherwise in that player's interest. It may
-// read the world; a call that would change it panics.
+// runs it for each snapshot, on the entities that are otherwise in that player's interest, or less
+// often with [FilterEvery]. It may read the world; a call that would change it panics.
 func (k *Kind[T]) Filter(visible func(t *Tick, to PlayerID, id ID, v T) bool) {
 	rules := k.rules()
 	earlier := rules.filter

@@ -21,8 +21,8 @@ var (
 )
 
 // A Request goes from a client to the rules, such as a line of chat or a purchase. Once accepted,
-// requests arrive once and in order while the player's seat lasts, across a resume too. The server runs up to 60 a second from each player, after a
-// burst of 16, and the rest wait. One may be 68 KB long.
+// requests arrive once and in order while the player's seat lasts, across a resume too. The server
+// runs up to 60 a second from each player, after a burst of 16, and the rest wait. One may be 68 KB long.
 type Request[T any] struct {
 	part  *part
 	index int
@@ -36,7 +36,8 @@ func NewRequest[T any](g *Game, handle func(t *Tick, from PlayerID, v T)) *Reque
 	return &Request[T]{p, add(g, &g.def.Requests, p.layout)}
 }
 
-// Send queues a request to the server. A value that its fields cannot hold is an error.
+// Send queues a request to the server. A value that its fields cannot hold is an error, and so are
+// [ErrQueueFull] and [ErrNotConnected].
 func (r *Request[T]) Send(c *Client, v T) (err error) {
 	c.locked(func() {
 		var row []int64
@@ -49,7 +50,8 @@ func (r *Request[T]) Send(c *Client, v T) (err error) {
 }
 
 // Post gives the rules a request from the server's own process, such as an operator's command. It
-// runs at the next tick, from player zero. If the match is over the error is a [Disconnect].
+// runs at the next tick, from player zero. If the match is over the error is a [Disconnect], and if too
+// much has been posted for that tick, [ErrQueueFull].
 func (r *Request[T]) Post(s *Server, v T) (err error) {
 	s.host.Pause(func(p host.Paused) {
 		if p.Ending.Reason != admit.None {
@@ -72,8 +74,9 @@ func wholeRow[T any](s *pools, of *part, v *T) ([]int64, error) {
 }
 
 // A Message goes from the rules to clients. Once accepted, messages arrive once and in order while the
-// player's seat lasts, across a resume too, and no sooner than the frame that shows their tick. One may
-// be 68 KB long. A player who joins later misses it, so keep what must last in state.
+// player's seat lasts, across a resume too, with the frame that shows their tick. If that tick's state is
+// held back they wait up to 250 ms for it. One may be 68 KB long. A player who joins later misses it, so
+// keep what must last in state.
 type Message[T any] struct {
 	part  *part
 	index int
@@ -87,7 +90,7 @@ func NewMessage[T any](g *Game) *Message[T] {
 }
 
 // Send sends a message from the server. On a client it sends nothing. A value that its fields cannot
-// hold is an error, and so is [Others] from an entity that nobody can be sent.
+// hold is an error, and so are [ErrQueueFull] and [Others] from an entity that nobody can be sent.
 func (m *Message[T]) Send(t *Tick, to Audience, v T) error {
 	row, err := wholeRow(t.pools, m.part, &v)
 	err = cmp.Or(to.check(t.writable("Message.Send"), m.part), err)

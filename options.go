@@ -44,8 +44,8 @@ func Within(radius float64) KindOption {
 	return KindOption{set: schema.KindOptions{Radius: radius}, within: true}
 }
 
-// Priority weighs the kind against others when a snapshot cannot carry every entity. Those with the
-// greatest weight times the wait since they were last sent go first. The default is 1.
+// Priority weighs the kind against others when the budget cannot carry every change: an entity of twice
+// the weight is sent twice as often. It is from 0.001 to 1,000, and 1 by default.
 func Priority(weight float64) KindOption {
 	return KindOption{set: schema.KindOptions{Priority: weight}, weighed: true}
 }
@@ -131,8 +131,9 @@ type EventOption struct{ reliable, confirmedOnly bool }
 
 // The options for an event.
 var (
-	// Reliable sends the event until it arrives or the connection is lost.
-	// Otherwise the server gives up after a second.
+	// Reliable sends the event until it arrives, while the player's seat lasts and across a resume too.
+	// Emit refuses it, as an [ErrOverload], if everyone in its audience has 1 MB of them waiting.
+	// Without this option an event is dropped after a second, or sooner when the budget is full.
 	Reliable = EventOption{reliable: true}
 	// ConfirmedOnly never delivers the event on a prediction, so it is never retracted. It is Reliable too.
 	ConfirmedOnly = EventOption{confirmedOnly: true}

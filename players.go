@@ -44,7 +44,7 @@ type Violation struct {
 	TooManyPresses bool
 	// FalseView: a claimed view did not fit what the server sent and measured, and was replaced.
 	FalseView bool
-	// TooManyRequests: over 1,024 requests were waiting, and the player was disconnected.
+	// TooManyRequests: over 2,048 requests or 1 MB were waiting, and the player was disconnected.
 	TooManyRequests bool
 	// Malformed: a packet could not be read, and the player was disconnected.
 	Malformed bool

@@ -29,7 +29,8 @@ const (
 	ReasonMatchFailed = Reason(admit.MatchFailed)
 	// ReasonReplaced: the same player, or another client with their ticket's identity, has connected.
 	ReasonReplaced = Reason(admit.Replaced)
-	// ReasonTooSlow: too much was waiting for the client.
+	// ReasonTooSlow: 16 MB of reliable data was waiting for the player's link, or 32 MB for a frame.
+	// Their seat is given up.
 	ReasonTooSlow = Reason(admit.TooSlow)
 	// ReasonViolation: the other side sent what no honest peer would.
 	ReasonViolation = Reason(admit.Violation)

@@ -49,8 +49,9 @@ func startServer(g *Game, config host.Config, place host.Place) *Server {
 }
 
 // Update reads the endpoints, runs the ticks that are due, sends, and returns when it should next be
-// called: the zero time once the match is over. After a stall it makes up at most 250 ms. The server
-// of a [Room] is updated by its [Rooms], and here only says whether it is over.
+// called: the zero time once the match is over. That is up to 3 s after [Tick.End]. After a stall it
+// makes up at most 250 ms. The server of a [Room] is updated by its [Rooms], and here only says whether
+// it is over.
 func (s *Server) Update(now time.Time) (next time.Time) { return s.host.Update(now) }
 
 // Run calls Update on time until the context ends, the rules end the match or it has drained, and

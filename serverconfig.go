@@ -50,13 +50,14 @@ type ServerConfig struct {
 	// HoldInput is how long held input is repeated when commands stop, 250 ms by default.
 	HoldInput time.Duration
 
-	// MinRate, MaxSnapshotRate and MaxCommandRate bound the rates that clients ask for, in packets
-	// a second. The defaults are 10 and the tick rate.
+	// MinRate, MaxSnapshotRate and MaxCommandRate bound the rates that clients ask for, in snapshots
+	// or bundles of commands a second. The defaults are 10 and the tick rate.
 	MinRate, MaxSnapshotRate, MaxCommandRate int
 	// MaxDelay bounds a client's fixed [Tuning.Delay]: 500 ms by default, and at most 1 s.
 	MaxDelay time.Duration
 	// MaxBytesPerSecond is the most that one client is sent, IP headers included: 128,000 by default,
-	// and at least 3,000. The server sends less when the link queues or drops.
+	// and at least 3,000. A snapshot is as many datagrams as that allows. The server sends less when
+	// the link queues or drops.
 	MaxBytesPerSecond int
 
 	// Timeout is how long a client may be silent, 10 s by default.

@@ -126,9 +126,8 @@ const (
 // Role says what is running this tick. Few rules need it.
 func (t *Tick) Role() Role { return Role(t.live().Role()) }
 
-// End ends the match after this tick, and tells the players why. A client ignores it. This tick's
-// state, events and messages are sent once only, so put what must not be lost in the reason, or end
-// the match a second after sending it.
+// End ends the match after this tick, and tells the players why. A client ignores it. The server first
+// waits up to 3 s for those who are connected to acknowledge its last state, events and messages.
 func (t *Tick) End(reason string) {
 	t.writable("End").OnServer(func(a *sim.Authority) { a.End(reason) })
 	t.checkWords("End", reason)
