@@ -37,7 +37,8 @@ func (m *Match) queueOutput(now time.Time) {
 	for _, p := range m.players {
 		if p.streams[wire.Events].Out.Backlog()+p.streams[wire.Values].Out.Backlog() > MaxBacklogBytes {
 			p.Overrun = true
-			p.Disconnect(admit.Ending{Reason: admit.TooSlow, Detail: "16 MB of reliable data was waiting"}, now)
+			p.ending = admit.Ending{Reason: admit.TooSlow, Detail: "16 MB of reliable data was waiting"} // even if already dropped
+			p.conn.End(now, p.ending)
 		}
 	}
 }

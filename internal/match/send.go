@@ -52,6 +52,7 @@ func (m *Match) Send(now time.Time) {
 func (m *Match) SendLast(to []*Player, now time.Time) {
 	m.Encoder.BeginTick()
 	for _, p := range to {
+		p.sendWave(&m.batch, link.MaxParts, now)
 		for i := 0; i <= p.Path().Copies() && p.online() && p.started; i++ {
 			m.sendSnapshot(p, waveParts*(wire.MaxBytes+wire.OverheadBytes), now)
 			p.sendWave(&m.batch, link.MaxParts, now)

@@ -67,7 +67,7 @@ func (n *news) shed(before int64) {
 func (n *news) deliver(shown int64, out *[]view.Delivery) {
 	blocked := false // so that the reliable keep their order
 	reuse.Keep(&n.items, func(it *item) bool {
-		if !it.prompt && (it.Tick > shown || it.kept && blocked) {
+		if !it.prompt && it.Tick > shown || it.kept && blocked {
 			blocked = blocked || it.kept
 			return true
 		}

@@ -181,6 +181,9 @@ const (
 	due
 )
 
+// mostArrivals bounds the copies of an arrival, which are large, that are sent before any is known lost.
+const mostArrivals = 6
+
 // urge looks at a slot that is awake, and puts it to sleep if the client has all that it needs. A client
 // moves an entity on from its last two samples, so it needs two of one that has stopped.
 func (c *section) urge(i int, spareCopies uint8) urge {
@@ -193,6 +196,7 @@ func (c *section) urge(i int, spareCopies uint8) urge {
 		c.rouse(i)
 	case s.phase == arrived:
 		needed = 1
+		spareCopies = min(spareCopies, mostArrivals)
 	}
 	s.twinsDue = notNeeded
 	if c.twinned && s.phase != ended {

@@ -58,7 +58,8 @@ func (t *Table) Plan(d *Demand, s *wire.Snapshot) (complete bool) {
 	// Most snapshots have room for everything, and need no scheduler.
 	used := math.MaxInt
 	if t.skipped != t.previous && others < d.RoomBits {
-		used = t.planAll(d.RoomBits-others, uint8(max(d.Copies+1, 3)), &s.Status)
+		// What has stopped needs two copies to arrive, and losses come in runs.
+		used = t.planAll(d.RoomBits-others, uint8(3*d.Copies*d.Copies), &s.Status)
 	}
 	complete = used <= d.RoomBits-others
 	if !complete {

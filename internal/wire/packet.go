@@ -116,7 +116,7 @@ func (p *Peer) WriteSnapshot(s *Snapshot, part Part) (payload []byte, last bool)
 	w, end := p.writeHead(part), p.Link.Size.Payload()*8-tailBits
 	s.Receipt.Write(w)
 	if len(p.game.Effects) > 0 && part.Index == 0 {
-		WriteEffects(w, p.game, s.Effects, s.Receipt.Tick, end/2)
+		WriteEffects(w, p.game, s.Effects, s.Receipt.Tick, max(end/2, headEnd/2+labelBits+MaxValueBits))
 	}
 	if len(p.game.Events) > 0 {
 		p.Streams[Events].Out.WriteEnd(w)
