@@ -101,7 +101,7 @@ func (s *sender) write() (book, payload []byte) {
 	}
 	// The header of a client whose commands arrive in good time.
 	now := s.world.Now
-	receipt := wire.Receipt{Tick: now, Newest: now + 1, Worst: now + 1, Early: 20 * time.Millisecond}
+	receipt := wire.Receipt{Tick: now, Held: s.table.Acknowledged(), Newest: now + 1, Worst: now + 1, Early: 20 * time.Millisecond}
 	s.writer.Reset()
 	receipt.Write(&s.writer)
 	s.interest.Select(s.seat, s.table)

@@ -165,7 +165,7 @@ func (p *Player) offerBook() {
 func (m *Match) receipt(p *Player, seat *state.Seat) wire.Receipt {
 	w, f := m.World, &p.feedback
 	acked := p.table.Acknowledged()
-	r := wire.Receipt{Tick: w.Now, Newest: p.buffer.Newest, Worst: f.worst, Early: f.early, Missed: f.missed, Look: p.buffer.Look(),
+	r := wire.Receipt{Tick: w.Now, Held: acked, Newest: p.buffer.Newest, Worst: f.worst, Early: f.early, Missed: f.missed, Look: p.buffer.Look(),
 		Press: p.buffer.Applied, HasPress: f.pressAt > acked, Late: f.lateAt > acked, Touched: seat.Touched > acked}
 	if w.MapTick > max(acked, w.First) {
 		r.MapTick = w.MapTick

@@ -29,6 +29,7 @@ type Mirror struct {
 	PreviousSample int64
 
 	settings state.Settings
+	keep     int64 // ticks for which samples are kept
 	previous int64 // the tick of the snapshot before
 	stamp    int64
 	shelf    shelf
@@ -62,7 +63,7 @@ type mirrored struct {
 // NewMirror returns an empty mirror, which keeps samples for as long as the server could rewind to them.
 func NewMirror(game *schema.Game, settings state.Settings) *Mirror {
 	shapes := wire.NewShapes(game, true)
-	m := &Mirror{settings: settings, kinds: make([]mirrored, len(game.Kinds)), byID: map[state.ID]*Replica{},
+	m := &Mirror{settings: settings, keep: settings.ServerHorizon().Long, kinds: make([]mirrored, len(game.Kinds)), byID: map[state.ID]*Replica{},
 		shelf: shelf{books: [2]*codec.Book{codec.NewBook(shapes.List), codec.NewBook(shapes.List)}}}
 	for _, k := range game.Kinds {
 		for a := range schema.Server {
@@ -72,9 +73,6 @@ func NewMirror(game *schema.Game, settings state.Settings) *Mirror {
 	}
 	return m
 }
-
-// keep is the number of ticks for which samples are kept.
-func (m *Mirror) keep() int64 { return m.settings.ServerHorizon().Long }
 
 // Full reports whether the server has sent more than a client will hold.
 func (m *Mirror) Full() bool { return m.values+m.store.Values() > maxValues }
@@ -108,7 +106,7 @@ func (m *Mirror) BeginPart(tick int64, part int) {
 func (m *Mirror) part() uint8 { return uint8(m.stamp & (1<<partBits - 1)) }
 
 // Forgets reports whether a replica that was gone in the snapshot of a tick may have been forgotten.
-func (m *Mirror) Forgets(gone int64) bool { return gone < m.Tick-m.keep() }
+func (m *Mirror) Forgets(gone int64) bool { return gone < m.Tick-m.keep }
 
 func (m *Mirror) forget(r *Replica) {
 	m.kinds[r.Kind.Index].all.remove(ofKind, r)
@@ -184,6 +182,9 @@ func (m *Mirror) Arrive(from *bits.Reader, s wire.Section, slot int, h wire.Head
 	wire.ReadWholeRow(from, m.shelf.open, p.shape, m.row)
 	p.layout.Clamp(m.row, a.Audience)
 	m.put(from, r, h.Twins)
+	if m.Full() {
+		from.Fail()
+	}
 }
 
 func (m *Mirror) newReplica(a view.Arrival, p *projection) *Replica {
@@ -195,7 +196,7 @@ func (m *Mirror) newReplica(a view.Arrival, p *projection) *Replica {
 	p.free = p.free[:len(p.free)-1]
 	*r = Replica{Replica: view.NewReplica(a), Older: m.byID[a.ID], projection: p, samples: r.samples, exact: r.exact[:0]}
 	r.Sampled(m.Tick, m.part())
-	r.samples.Reset(&m.store, p.layout.Width(), int(m.keep())+3)
+	r.samples.Reset(&m.store, p.layout.Width(), int(m.keep)+3)
 	if older := r.Older; older != nil {
 		older.superseded = true
 		m.predicted.remove(predicted, older)
@@ -220,7 +221,7 @@ func (m *Mirror) endRest(r *Replica, b wire.Baselines) {
 // Update implements wire.EntitySink.
 func (m *Mirror) Update(from *bits.Reader, run wire.Run) {
 	slots := *m.slotsOf(run.Section)
-	if int(run.To) > len(slots) || run.Op == wire.OpDelta && run.Baselines == 0 {
+	if int(run.To) > len(slots) || run.Op == wire.OpDelta && run.Baselines == 0 || m.Full() {
 		from.Fail()
 		return
 	}
@@ -252,7 +253,7 @@ func (m *Mirror) decode(from *bits.Reader, r *Replica, b wire.Baselines) bool {
 
 // put gives a replica m.row as this snapshot's sample, and then reads its twins if it has them.
 func (m *Mirror) put(from *bits.Reader, r *Replica, twins bool) {
-	if last := r.samples.Newest(); last.Row != nil && sameValues(last.Row, m.row) {
+	if last := r.samples.Newest(); last.Row != nil && last.Row[0] == m.row[0] && sameValues(last.Row, m.row) {
 		m.repeat(r, m.Tick)
 	} else {
 		// One that had been at rest was sent seldom, which says nothing of the delay needed.
@@ -265,9 +266,6 @@ func (m *Mirror) put(from *bits.Reader, r *Replica, twins bool) {
 	}
 	if twins {
 		m.readTwins(from, r)
-	}
-	if m.Full() {
-		from.Fail()
 	}
 }
 
@@ -285,7 +283,7 @@ func (m *Mirror) repeat(r *Replica, tick int64) {
 
 func (m *Mirror) append(r *Replica, tick int64) {
 	m.row[len(m.row)-2] = m.stamp
-	r.samples.Spare(m.Tick - m.keep())
+	r.samples.Spare(m.Tick - m.keep)
 	r.samples.Put(tick, m.row)
 }
 

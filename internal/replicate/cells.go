@@ -76,7 +76,9 @@ func (cs *cells) put(e *state.Entity, k key, at [3]float64, now int64) {
 	}
 	p := &cs.places[e.Index]
 	if p.cell == nil || p.cell.key != k {
-		cs.remove(e, now)
+		if p.cell != nil {
+			cs.remove(e, now)
+		}
 		c := cs.open(k)
 		*p = place{c, int32(len(c.spots))}
 		c.spots = append(c.spots, spot{entity: e, index: e.Index, altered: now})
@@ -117,11 +119,12 @@ func (cs *cells) swap(c *cell, i, j int) {
 	cs.places[c.spots[j].index].spot = int32(j)
 }
 
-// remove takes an entity out of its cell, if it has one.
+func (cs *cells) has(e *state.Entity) bool {
+	return int(e.Index) < len(cs.places) && cs.places[e.Index].cell != nil
+}
+
+// remove takes an entity out of its cell.
 func (cs *cells) remove(e *state.Entity, now int64) {
-	if int(e.Index) >= len(cs.places) || cs.places[e.Index].cell == nil {
-		return
-	}
 	p := &cs.places[e.Index]
 	c := p.cell
 	if int(p.spot) < c.hot {

@@ -66,12 +66,14 @@ func (x *Interest) sort(e *state.Entity) {
 	k, now := e.Kind, x.world.Now
 	if e.Alive() && e.Owner != 0 {
 		x.owned.put(e, ownedKey(e.Owner), [3]float64{}, now)
-	} else {
+	} else if x.owned.has(e) {
 		x.owned.remove(e, now)
 	}
 	switch {
 	case !e.Alive() || k.Audience >= schema.Owner:
-		x.placed.remove(e, now)
+		if x.placed.has(e) {
+			x.placed.remove(e, now)
+		}
 	case k.Radius > 0:
 		at := k.Layout.Place(e.Row)
 		x.placed.put(e, squareKey(k, &at), at, now)
@@ -89,9 +91,14 @@ func groupKey(k *schema.Kind, g state.Group) key { return key{kind: int32(k.Inde
 // squareKey names the square that has a point. Squares are a little wider than the reach, so that all
 // within reach is in the nine around it however the division rounds. Far out they wrap, which costs only time.
 func squareKey(k *schema.Kind, at *[3]float64) key {
+	perUnit := 1 / float64(k.Radius*(linger+0.02))
 	square := func(v float64) int32 {
 		const far = 1 << 46
-		return int32(int64(math.Floor(min(max(v/float64(k.Radius*(linger+0.02)), -far), far))))
+		v *= perUnit
+		if math.Abs(v) < far {
+			return int32(int64(math.Floor(v)))
+		}
+		return 0
 	}
 	return key{int32(k.Index), square(at[0]), square(at[1])}
 }

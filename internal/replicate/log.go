@@ -44,6 +44,9 @@ func (rec *record) find(number wire.Section, slot int32) *wire.Run {
 func (t *Table) Wrote(part wire.Part, runs []wire.Run) {
 	t.trimLog()
 	rec := reuse.Next(&t.log.records)
+	if rec.runs == nil {
+		rec.runs = make([]wire.Run, 0, 16)
+	}
 	*rec = record{seq: part.Seq, tick: t.now, part: uint8(part.Index), runs: append(rec.runs[:0], runs...)}
 	for i := range runs {
 		t.sections[runs[i].Section].carried(&runs[i])

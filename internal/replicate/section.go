@@ -59,8 +59,9 @@ const (
 // A set holds slots, a bit for each.
 type set []uint64
 
-func (s set) add(slot int)    { s[slot>>6] |= 1 << (slot & 63) }
-func (s set) remove(slot int) { s[slot>>6] &^= 1 << (slot & 63) }
+func (s set) has(slot int) bool { return slot>>6 < len(s) && s[slot>>6]>>(slot&63)&1 != 0 }
+func (s set) add(slot int)      { s[slot>>6] |= 1 << (slot & 63) }
+func (s set) remove(slot int)   { s[slot>>6] &^= 1 << (slot & 63) }
 
 func (s set) all(yield func(slot int) bool) {
 	for word, slots := range s {
@@ -74,10 +75,12 @@ func (s set) all(yield func(slot int) bool) {
 
 // A section is a client's replicas of one kind on one footing.
 type section struct {
-	table   *Table
-	number  wire.Section
-	footing wire.Footing
-	kind    *schema.Kind
+	table    *Table
+	number   wire.Section
+	footing  wire.Footing
+	kind     *schema.Kind
+	changes  *state.Changes
+	resynced int64 // the last tick at which the client was to be sent everything anew
 
 	slots    []slot
 	replicas []replica // beside slots
@@ -92,7 +95,7 @@ type section struct {
 }
 
 func newSection(t *Table, number wire.Section, footing wire.Footing, k *schema.Kind) *section {
-	c := &section{table: t, number: number, footing: footing, kind: k}
+	c := &section{table: t, number: number, footing: footing, kind: k, changes: t.enc.changes}
 	for _, queue := range [...]*turns{&c.removals, &c.updates, &c.arrivals} {
 		*queue = turns{section: c, meanBits: 32}
 	}
@@ -159,7 +162,7 @@ func (c *section) wakeAll(afresh bool) {
 
 // changedAt is the last tick at which what the client is sent of an entity changed.
 func (c *section) changedAt(s *slot) int64 {
-	return max(c.table.enc.changes.Steps[s.audience][s.index], c.table.seat.Resynced)
+	return max(c.changes.Steps[s.audience][s.index], c.resynced)
 }
 
 func (c *section) delivered() bool {
@@ -189,6 +192,9 @@ const mostArrivals = 6
 func (c *section) urge(i int, spareCopies uint8) urge {
 	s := &c.slots[i]
 	changed, needed := c.changedAt(s), uint8(2)
+	if s.phase == active && changed > s.sent && !c.twinned {
+		return due // as nearly all are
+	}
 	switch {
 	case s.phase == ended:
 		changed, needed = none, 1
@@ -229,6 +235,7 @@ func (c *section) rest(i int) {
 		s.phase = resting
 	}
 	if s.twinsDue == notNeeded {
+		c.table.asleep.add(int(s.index))
 		c.awake.remove(i)
 	}
 }

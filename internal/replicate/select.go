@@ -130,15 +130,15 @@ func (s *search) scan(in *cells, name key, k *schema.Kind, all bool) {
 		if !touched && !moved && !all {
 			continue
 		}
-		switch d, h := squared(&spot.at, &s.at), t.handleOf(spot.index); {
-		case h == 0:
+		switch d := squared(&spot.at, &s.at); {
+		case !t.sent.has(int(spot.index)):
 			if d <= inner && (touched || all || squared(&spot.at, &s.was) > inner) {
 				s.review(spot.entity)
 			}
 		case d > outer, spot.altered > t.previous, filtered && (touched || s.filtering):
 			s.review(spot.entity)
 		case touched:
-			t.wake(h)
+			t.wake(spot.index)
 		}
 	}
 }

@@ -32,6 +32,8 @@ type Table struct {
 	seat     *state.Seat // as last given to Select or Expect
 	sections []*section  // by wire.Section, and nil until used
 	handles  []handle    // by Index: the entity's replica, until that ends
+	// By Index too, and small enough to stay in the cache: those with a handle, and those of them asleep.
+	sent, asleep set
 
 	// The ticks of the snapshot being made, and of the one before.
 	now, previous int64
@@ -69,13 +71,14 @@ func (t *Table) begin(seat *state.Seat) {
 	t.now = t.enc.world.Now
 	for _, c := range t.sections {
 		if c != nil && seat.Resynced > t.previous {
+			c.resynced = seat.Resynced
 			c.wakeAll(true)
 		}
 	}
 }
 
 func (t *Table) handleOf(index int32) handle {
-	if int(index) < len(t.handles) {
+	if t.sent.has(int(index)) {
 		return t.handles[index]
 	}
 	return 0
@@ -89,8 +92,14 @@ func (t *Table) sends(e *state.Entity) bool {
 	return h != 0 && t.sectionOf(h).slots[h.slot()].id == e.ID
 }
 
-// wake has the next snapshot look at a replica, whose entity may have changed.
-func (t *Table) wake(h handle) { t.sectionOf(h).awake.add(h.slot()) }
+// wake has the next snapshot look at the replica of the entity with an Index, which may have changed.
+func (t *Table) wake(index int32) {
+	if t.asleep.has(int(index)) {
+		t.asleep.remove(int(index))
+		h := t.handles[index]
+		t.sectionOf(h).awake.add(h.slot())
+	}
+}
 
 // want keeps an entity in the client's interest, or brings it in.
 func (t *Table) want(e *state.Entity) {
@@ -101,7 +110,7 @@ func (t *Table) want(e *state.Entity) {
 		r := &t.sectionOf(h).replicas[h.slot()]
 		if r.ID == e.ID && r.Owner == e.Owner && r.Audience == audience {
 			if t.enc.changes.Exact[audience][e.Index] > t.previous {
-				t.wake(h)
+				t.wake(e.Index)
 			}
 			return
 		}
@@ -119,10 +128,15 @@ func (t *Table) want(e *state.Entity) {
 	if e.Origin == state.KeptByOwner && e.Owner == t.seat.ID {
 		return
 	}
-	if grow := int(e.Index) + 1 - len(t.handles); grow > 0 {
-		t.handles = append(t.handles, make([]handle, grow)...)
+	if words := int(e.Index)/64 + 1 - len(t.sent); words > 0 {
+		t.handles = append(t.handles, make([]handle, 64*words)...)
+		t.sent = append(t.sent, make(set, words)...)
+		t.asleep = append(t.asleep, make(set, words)...)
 	}
 	t.handles[e.Index] = t.sectionFor(&arrival).add(e, arrival, follows)
+	if t.handles[e.Index] != 0 {
+		t.sent.add(int(e.Index))
+	}
 }
 
 // arrival decides which timeline the client shows an entity on, and from when.
@@ -168,7 +182,8 @@ func (t *Table) end(index int32) {
 	if h == 0 {
 		return
 	}
-	t.handles[index] = 0
+	t.sent.remove(int(index))
+	t.asleep.remove(int(index))
 	c := t.sectionOf(h)
 	r := &c.replicas[h.slot()]
 	if reused := r.entity.ID != r.ID; !reused && !r.entity.Alive() {

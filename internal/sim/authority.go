@@ -121,6 +121,7 @@ func (a *Authority) finish() {
 		}
 	}
 	s.commit()
+	s.writer.Tidy()
 }
 
 // Close tells the rules of one thing that happened too late for the match's last tick. The entities

@@ -10,6 +10,7 @@ type population struct {
 	all, owned roll
 	free       []*Entity
 	simulated  int
+	spawned    int   // since the world was last tidied
 	thinned    bool  // some of all have died
 	horizon    int64 // ticks of history
 }
@@ -49,6 +50,7 @@ func (r *roll) remove(e *Entity) {
 
 func (p *population) add(e *Entity) {
 	p.all.add(e)
+	p.spawned++
 	if e.Owner != 0 {
 		p.owned.add(e)
 	}

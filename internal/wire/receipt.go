@@ -8,14 +8,17 @@ import (
 )
 
 const (
-	tickBits  = 16
-	pressBits = 10
-	earlyUnit = 250 * time.Microsecond
+	tickBits      = 16
+	shortTickBits = 6
+	pressBits     = 10
+	earlyUnit     = 250 * time.Microsecond
 )
 
 // A Receipt opens each part of a snapshot. It says how the client's input has fared.
 type Receipt struct {
 	Tick int64
+	// Held is the tick of a snapshot that the client has taken, or 0. It is not sent, and shortens the tick.
+	Held int64
 	// Newest is the newest command received, or 0.
 	Newest int64
 	// Worst is the command that was least early since the last snapshot, or 0, and Early how early.
@@ -46,7 +49,11 @@ func (c Receipt) After(earlier Receipt) Receipt {
 
 // Write writes the receipt.
 func (c *Receipt) Write(w *bits.Writer) {
-	w.Low(uint64(c.Tick), tickBits)
+	if w.Bool(c.Held > 0 && c.Tick-c.Held < 1<<shortTickBits) {
+		w.Low(uint64(c.Tick), shortTickBits)
+	} else {
+		w.Low(uint64(c.Tick), tickBits)
+	}
 	if w.Bool(c.Newest != 0) {
 		w.Int(c.Newest-c.Tick, 1)
 		if w.Bool(c.Worst != 0) {
@@ -72,7 +79,11 @@ func (c *Receipt) Write(w *bits.Writer) {
 
 // Read replaces the receipt with the next one. Press stays as it was if the new one omits it.
 func (c *Receipt) Read(r *bits.Reader) {
-	*c = Receipt{Tick: c.Tick + int64(uint16(r.Read(tickBits))-uint16(c.Tick)), Press: c.Press}
+	width := uint(tickBits)
+	if r.Bool() {
+		width = shortTickBits
+	}
+	*c = Receipt{Tick: c.Tick + (int64(r.Read(width))-c.Tick)&(1<<width-1), Press: c.Press}
 	if r.Bool() {
 		c.Newest = c.Tick + int64(int32(r.Int(1)))
 		if r.Bool() {
