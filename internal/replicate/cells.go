@@ -41,8 +41,6 @@ type spot struct {
 	touched int64 // the last tick in which it changed
 	altered int64 // and in which it came here, or its owner or group changed
 	index   int32
-	owner   state.Player
-	group   state.Group
 }
 
 type ghost struct {
@@ -59,6 +57,9 @@ type leaving struct {
 type place struct {
 	cell *cell
 	spot int32
+	// These are here so that a spot, which is seldom in the cache, is only written.
+	owner state.Player
+	group state.Group
 }
 
 // cells keeps each entity in at most one cell.
@@ -80,7 +81,7 @@ func (cs *cells) put(e *state.Entity, k key, at [3]float64, now int64) {
 			cs.remove(e, now)
 		}
 		c := cs.open(k)
-		*p = place{c, int32(len(c.spots))}
+		*p = place{cell: c, spot: int32(len(c.spots))}
 		c.spots = append(c.spots, spot{entity: e, index: e.Index, altered: now})
 		c.altered = now
 	}
@@ -90,13 +91,13 @@ func (cs *cells) put(e *state.Entity, k key, at [3]float64, now int64) {
 		c.hot++
 	}
 	s := &c.spots[p.spot]
-	if s.owner != e.Owner || s.group != e.Group {
+	if p.owner != e.Owner || p.group != e.Group {
 		s.altered = now
 	}
 	s.at = at
 	s.touched = now
-	s.owner = e.Owner
-	s.group = e.Group
+	p.owner = e.Owner
+	p.group = e.Group
 }
 
 func (cs *cells) open(k key) *cell {
@@ -158,7 +159,8 @@ func (cs *cells) forget(before int64) {
 
 // cool moves the spots that have not changed since before a tick out of the hot ones.
 func (cs *cells) cool(c *cell, before int64) {
-	if c.cooled == before {
+	const coolEvery = 16
+	if before < c.cooled+coolEvery {
 		return
 	}
 	c.cooled = before

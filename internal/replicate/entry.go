@@ -20,13 +20,17 @@ func (t *Table) baselines(base, prev int64) wire.Baselines {
 // plan adds a slot's entry to the snapshot, and returns about how many bits it takes.
 func (c *section) plan(i int) (bits int) {
 	t, s := c.table, &c.slots[i]
-	e := wire.Entry{Slot: int32(i), Head: wire.Head{Op: wire.OpSame}}
+	n := len(c.entries)
+	c.entries = append(c.entries, wire.Entry{})
+	e := &c.entries[n]
+	e.Slot = int32(i)
+	e.Op = wire.OpSame
 	switch {
 	case s.phase == ended:
 		e.Op = wire.OpGone
 	case c.changedAt(s) > s.base:
 		e.Baselines = t.baselines(s.base, s.prev)
-		if e.Baselines == 0 && c.codeFromKept(&e) {
+		if e.Baselines == 0 && c.codeFromKept(e) {
 			break
 		}
 		coded := t.enc.code(s, e.Baselines, t.books.book())
@@ -35,13 +39,12 @@ func (c *section) plan(i int) (bits int) {
 		e.Size = coded.size
 	}
 	if e.Op >= wire.OpArrive || s.twinsDue >= inTime {
-		c.addExtras(&e)
+		c.addExtras(e)
 	}
 	bits = int(e.Size)
-	if n := len(c.entries); n == 0 || c.entries[n-1].Head != e.Head || c.entries[n-1].Slot != e.Slot-1 {
+	if n == 0 || c.entries[n-1].Head != e.Head || c.entries[n-1].Slot != e.Slot-1 {
 		bits += runBits
 	}
-	c.entries = append(c.entries, e)
 	return bits
 }
 

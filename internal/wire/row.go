@@ -49,7 +49,8 @@ func (b Baselines) Find(ref *codec.Ref, t *history.Track, tick int64) {
 	if b.Gap() == 0 {
 		prev = nil
 	}
-	*ref = codec.Ref{Base: base, Prev: prev, Age: int(b.Age()), Gap: int(b.Gap())}
+	ref.Base, ref.Prev = base, prev
+	ref.Age, ref.Gap = int(b.Age()), int(b.Gap())
 }
 
 // WriteWholeRow codes an arrival's row, which ends with its count of teleports.
