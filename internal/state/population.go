@@ -10,9 +10,9 @@ type population struct {
 	all, owned roll
 	free       []*Entity
 	simulated  int
-	spawned    int   // since the world was last tidied
-	thinned    bool  // some of all have died
-	horizon    int64 // ticks of history
+	spawned    int       // since the world was last tidied
+	killed     []*Entity // of all, since the last commit
+	horizon    int64     // ticks of history
 }
 
 // A roll is a list in order of id. New entities wait beside it until it is next read, so that many
@@ -75,9 +75,23 @@ func (p *population) unlist(e *Entity) {
 	e.listed = false
 }
 
+// fewKilled is how many are quicker to look up than to find by reading the whole kind.
+const fewKilled = 16
+
 // bury takes the dead out of the lists, and appends them to dead.
 func (p *population) bury(dead []*Entity) []*Entity {
-	p.thinned = false
+	killed := p.killed
+	p.killed = p.killed[:0]
+	if len(killed) <= fewKilled {
+		slices.SortFunc(killed, func(a, b *Entity) int { return cmp.Compare(a.ID, b.ID) })
+		for _, e := range killed {
+			if e.listed && !e.Alive() {
+				p.remove(e)
+				dead = append(dead, e)
+			}
+		}
+		return dead
+	}
 	p.owned.list = slices.DeleteFunc(p.owned.sorted(), func(e *Entity) bool { return !e.Alive() })
 	p.all.list = slices.DeleteFunc(p.all.sorted(), func(e *Entity) bool {
 		if e.Alive() {

@@ -143,7 +143,8 @@ func (w *Writer) Teleport(e *Entity) {
 func (w *Writer) Kill(e *Entity, tick int64) {
 	e.Died = tick
 	w.Changed(e)
-	w.World.kinds[e.Kind.Index].thinned = true
+	p := &w.World.kinds[e.Kind.Index]
+	p.killed = append(p.killed, e)
 }
 
 // Revive brings back an entity that a client wrongly removed.
@@ -229,7 +230,7 @@ func (w *Writer) Commit(behind func(*Entity) bool) {
 	w.dirty = w.dirty[:0]
 	for i := range world.kinds {
 		p := &world.kinds[i]
-		if p.thinned {
+		if len(p.killed) > 0 {
 			world.dead = p.bury(world.dead)
 		}
 		p.all.sorted() // here, so that reading a committed world writes nothing
