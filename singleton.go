@@ -116,7 +116,7 @@ func (s *Setup[S, R]) Built(from Source) R {
 // Change sets a new value, on the server, and Built returns what is built from it at once. The tick is
 // a barrier: every entity teleports, nothing is rewound across it, input made before a player saw the
 // change is void, and so are effects announced before the call. Entities stay, so remove and move
-// them in the same step.
+// them in the same step. Only those that are [Local] end with the map.
 func (s *Setup[S, R]) Change(t *Tick, to S) {
 	simulation := t.writable("Change")
 	s.value.Edit(t, func(v *S) { *v = to })

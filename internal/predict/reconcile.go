@@ -1,7 +1,6 @@
 package predict
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -156,7 +155,7 @@ func (p *Predictor) replay(applied state.Applied, drawn input.ViewTime, predicte
 	p.eachMissing(p.sim.Drop)
 	p.install()
 	if p.options.NoReplay && p.log.Last > tick {
-		p.sim.SkipTo(p.log.Last, present, p.aimed)
+		p.sim.SkipTo(p.log.Last, present, p.aimedEntity())
 	}
 	for p.world.Now < p.log.Last {
 		p.run(p.log.Find(p.world.Now+1), false)
@@ -167,12 +166,7 @@ func (p *Predictor) replay(applied state.Applied, drawn input.ViewTime, predicte
 // install gives the predicted entities the snapshot's rows.
 func (p *Predictor) install() {
 	p.aimed = 0
-	var aimed *Replica // the oldest
 	for _, r := range p.mirror.predicted {
-		if r.Owner == p.sim.Me.ID && r.Kind.Layout.Aim >= 0 && (aimed == nil || cmp.Or(cmp.Compare(r.Start, aimed.Start), cmp.Compare(r.ID, aimed.ID)) < 0) {
-			aimed = r
-			p.aimed = r.ID
-		}
 		var ours []int64
 		if e := p.sim.Predicted(&r.Arrival); e != nil {
 			ours = e.Row

@@ -32,6 +32,7 @@ type pose struct {
 	id         state.ID
 	kind       *schema.Kind
 	row, drawn []int64
+	teleported bool // since the last snapshot, so that the same count after the replay may be another teleport
 }
 
 // decay shrinks the offsets for the time since it was last called, and drops those under half a step.
@@ -73,6 +74,14 @@ func (s *smoother) add(e *state.Entity, before, after []int64) {
 		o.teleports = after[l.Teleport]
 		o.fine = reuse.Zeros(o.fine, len(after))
 	}
+	for _, q := range l.Quats { // q and -q are one rotation: go the short way
+		if before[q]*after[q]+before[q+1]*after[q+1]+before[q+2]*after[q+2]+before[q+3]*after[q+3] < 0 {
+			for i := q; i < q+4; i++ {
+				before[i] = -before[i]
+				o.fine[i] = -o.fine[i]
+			}
+		}
+	}
 	for i := range l.Columns {
 		if c := &l.Columns[i]; c.Blend && (l.Aim < 0 || i != l.Aim && i != l.Aim+1) {
 			o.fine[i] += float64(wrapFine(c, before[i]-after[i]))
@@ -91,9 +100,16 @@ func wrapFine(c *schema.Column, v int64) int64 {
 func (s *smoother) apply(e *state.Entity, row []int64) {
 	if o := s.find(e.ID); o != nil && len(o.fine) == len(row) && o.teleports == row[e.Kind.Layout.Teleport] {
 		for i, v := range o.fine {
+			c := &e.Kind.Layout.Columns[i]
+			if int64(v) == 0 {
+				continue
+			}
 			row[i] += int64(v)
-			if twin := e.Kind.Layout.Columns[i].Twin; twin > 0 && int64(v) != 0 {
-				row[twin] = 0 // or it would be drawn in place of the steps
+			if c.Wrap == 0 {
+				row[i] = min(max(row[i], c.Min<<schema.FineBits), c.Max<<schema.FineBits)
+			}
+			if c.Twin > 0 {
+				row[c.Twin] = 0 // or it would be drawn in place of the steps
 			}
 		}
 	}
@@ -102,10 +118,16 @@ func (s *smoother) apply(e *state.Entity, row []int64) {
 // rememberPoses notes where each predicted entity is, before a replay.
 func (p *Predictor) rememberPoses(drawn input.ViewTime) {
 	for _, k := range p.world.Game.Kinds {
+		if !p.world.Simulates(k) {
+			continue
+		}
 		for _, e := range p.world.Of(k) {
 			if e.Simulated() && e.Alive() {
 				b := reuse.Next(&p.smoother.poses)
-				*b = pose{e.ID, e.Kind, append(b.row[:0], e.Row...), reuse.Zeros(b.drawn, len(e.Row))}
+				*b = pose{e.ID, e.Kind, append(b.row[:0], e.Row...), reuse.Zeros(b.drawn, len(e.Row)), false}
+				if confirmed := e.Track.Nearest(p.confirmed); confirmed != nil {
+					b.teleported = confirmed[k.Layout.Teleport] != e.Row[k.Layout.Teleport]
+				}
 				view.Own(b.drawn, e, p.sim.Me, &drawn)
 			}
 		}
@@ -124,7 +146,7 @@ func (p *Predictor) smoothPoses(drawn input.ViewTime) {
 		if e.Owner == p.sim.Me.ID && !e.Kind.Projectile {
 			p.tally.Delta = max(p.tally.Delta, p.sim.Distance(e.Kind, before.row, e.Row))
 		}
-		if p.options.HalfLife > 0 {
+		if p.options.HalfLife > 0 && !before.teleported {
 			s.after = reuse.Zeros(s.after, len(e.Row))
 			view.Own(s.after, e, p.sim.Me, &drawn)
 			s.add(e, before.drawn, s.after)

@@ -43,7 +43,7 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, exact
 		there = e.Alive() && r.End == state.Never
 	case f == view.AsItWas:
 		pick.Source = view.FromHistory
-		there = e.ExistsAt(render) && render < r.End
+		there = e.ExistsAt(render) && render < r.End && (render >= r.Start || r.Start == e.Spawned) // not from inside the fog
 	case r.Role == view.OwnFlight && (!r.Known(at) || at.Render < clock.At(r.FirstSnapshot)):
 		pick.Source = view.FromHistory
 		there = e.ExistsAt(render) && e.Spawned <= own+1

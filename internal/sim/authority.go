@@ -117,6 +117,9 @@ func (a *Authority) finish() {
 		for _, k := range s.World.Game.Kinds {
 			for _, e := range s.World.Of(k) {
 				s.writer.Teleport(e)
+				if e.Origin == state.KeptByOwner {
+					s.writer.DisownPrediction(e) // its owner's copy ends with the old map
+				}
 			}
 		}
 	}

@@ -69,8 +69,19 @@ func (p *Prediction) Run(in input.Intent, traced bool) (askedViewTime bool) {
 // SetRewindOff follows the server's switch.
 func (p *Prediction) SetRewindOff(off bool) { p.Sim.Views.rewindOff = off }
 
-// ChangeMap follows the server's change of map.
-func (p *Prediction) ChangeMap(tick int64) { p.Sim.writer.SetMapTick(tick) }
+// ChangeMap follows the server's change of map. What only this client has ends with the old map, as the
+// server's rules cannot clear it away.
+func (p *Prediction) ChangeMap(tick int64) {
+	w := p.Sim.World
+	p.Sim.writer.SetMapTick(tick)
+	for _, k := range w.Game.Kinds {
+		for _, e := range slices.Backward(w.Of(k)) {
+			if e.Simulated() && e.Private() && e.Born <= tick {
+				p.Drop(e)
+			}
+		}
+	}
+}
 
 // Distance measures between two rows of a kind, as the game defines it.
 func (p *Prediction) Distance(k *schema.Kind, a, b []int64) float64 {
@@ -107,11 +118,11 @@ func (p *Prediction) RollBack(tick int64, applied state.Applied) {
 }
 
 // SkipTo jumps to a tick without running those between, and turns one entity's aim as they would have.
-func (p *Prediction) SkipTo(tick int64, applied state.Applied, aimed state.ID) {
+func (p *Prediction) SkipTo(tick int64, applied state.Applied, aimed *state.Entity) {
 	w, writer := p.Sim.World, p.Sim.writer
-	if e := w.Get(aimed); e != nil && e.Kind.Layout.Aim >= 0 {
-		input.Turn(e.Row[e.Kind.Layout.Aim:], p.Me.Applied().Look, applied.Look)
-		writer.Record(e, w.Now, e.Row)
+	if aimed != nil {
+		input.Turn(aimed.Row[aimed.Kind.Layout.Aim:], p.Me.Applied().Look, applied.Look)
+		writer.Record(aimed, w.Now, aimed.Row)
 	}
 	writer.SetNow(tick)
 	writer.SetApplied(p.Me, tick, applied)
