@@ -6,8 +6,8 @@
 // # Defining a game
 //
 // [NewGame] makes a definition, which holds no match state. Add to it the players' [Input], each
-// [Kind] of entity with its steps, and any [Event], [Effect], [Singleton], [Setup], [Request] and
-// [Message]. Server and clients must make the same definitions in the same order.
+// [Kind] of entity with its steps, and any [Event], [Effect], [Singleton], [Setup], [Request],
+// [Message] and [Transfer]. Server and clients must make the same definitions in the same order.
 //
 //	game := hindcast.NewGame("walk")
 //	input := hindcast.NewInput[Controls](game)

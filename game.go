@@ -22,13 +22,14 @@ type Game struct {
 	seal     sync.Once
 	sealed   bool
 
-	parts    []*part
-	kinds    []kindRules
-	steps    []func(*Tick, *state.Entity)
-	effects  []func(*Tick, *state.Entity, []int64)
-	requests []func(*Tick, PlayerID, []int64)
-	setups   []setupRules
-	on       hooks
+	parts     []*part
+	kinds     []kindRules
+	steps     []func(*Tick, *state.Entity)
+	effects   []func(*Tick, *state.Entity, []int64)
+	requests  []func(*Tick, PlayerID, []int64)
+	transfers transferRules
+	setups    []setupRules
+	on        hooks
 }
 
 // hooks are the rules that the server runs when something happens.

@@ -16,7 +16,7 @@ import (
 
 // The errors of a value that its fields cannot hold. They come wrapped, with the field and its limit.
 var (
-	// ErrTooLong says that a string is longer than its max tag.
+	// ErrTooLong says that a string is longer than its max tag, or a transfer's data than its limit.
 	ErrTooLong = errors.New("too long")
 	// ErrOutOfRange says that a number is outside its min and max, is more than its step can count, or is NaN.
 	ErrOutOfRange = errors.New("out of range")

@@ -61,6 +61,8 @@ func (r rules) Happen(h *sim.Happening, s *state.Seat) {
 		call(r.Tick, g.on.leave, Leave{who, disconnect(h.Ending)})
 	case sim.Requested:
 		g.requests[h.Request](r.Tick, who, h.Row)
+	case sim.Uploaded:
+		g.transfers.uploads[h.Request](r.Tick, h)
 	case sim.Violated:
 		f := h.Fault
 		call(r.Tick, g.on.violation, Violation{who, f&input.OutOfRange != 0, f&input.TooEarly != 0, f&input.TooMany != 0,

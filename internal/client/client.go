@@ -127,6 +127,9 @@ func (c *Client) Update(now time.Time, forFrame bool) (next time.Time) {
 		c.woken = now
 	}
 	next = c.catchUp(now)
+	if c.connected() && c.mail.bulk != nil {
+		c.mail.bulk.Feed(c.session.budget.Rate())
+	}
 	if c.connected() {
 		c.sendIfDue(c.session)
 	}

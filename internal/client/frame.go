@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/conn/dial"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/view"
 )
@@ -31,6 +32,9 @@ func (c *Client) seen(s *session) input.ViewTime {
 // Draw fills a frame for the time of the last Update.
 func (c *Client) Draw(f *view.Frame) {
 	f.ClearNews()
+	if c.mail.bulk != nil {
+		c.mail.bulk.deliver(c.Dial.State() == dial.Closed, &f.Transfers)
+	}
 	s := c.shown
 	if s == nil {
 		f.Picture.Reset(c.config.Game, 0, 0, 0)

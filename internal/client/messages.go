@@ -25,6 +25,7 @@ type mailbox struct {
 	messages []message     // that wait for a frame
 	values   int
 	ledger   *predict.Ledger
+	bulk     bulkLane // nil if the game has no transfers
 }
 
 type sentRequest struct{ from, end int64 }
@@ -41,6 +42,9 @@ func (b *mailbox) open(game *schema.Game, welcome, last *wire.Welcome) {
 	b.streams.Follow(welcome.Streams, sameSeat)
 	if !sameSeat {
 		b.requests = b.requests[:0]
+	}
+	if !sameSeat && b.bulk != nil {
+		b.bulk.TakeSeat(welcome.Streams[wire.Bulk].Down, welcome.Streams[wire.Bulk].Up)
 	}
 	if sameMatch {
 		b.ledger.Resume(welcome.Applied.Press)
@@ -108,8 +112,6 @@ func (in inbound) Message(v wire.Value, tick int64) bool {
 	b.values += len(m.Row) + messageValues
 	return in.hold(b.values <= maxMessageValues)
 }
-
-func (in inbound) Bulk([]byte) bool { return false }
 
 // hold ends the connection unless there was room.
 func (in inbound) hold(room bool) bool {

@@ -75,6 +75,7 @@ type Match struct {
 	buffers    wire.Buffers
 	snapshot   wire.Snapshot      // being written
 	posted     int                // bytes, for the next tick
+	uploaded   int                // bytes, likewise
 	picked     map[view.Part]bool // what the journals have of this tick's screens
 	picks      []view.Pick
 }
@@ -147,6 +148,7 @@ func (m *Match) Tick(now time.Time) {
 		}
 	}
 	m.queueOutput(now)
+	m.queueTransfers(now)
 }
 
 func (m *Match) run() {
@@ -164,6 +166,7 @@ func (m *Match) run() {
 func (m *Match) Finish(now time.Time) {
 	for _, p := range m.players {
 		m.serveRequests(p, true, now)
+		m.serveUploads(p, true)
 		m.happen(sim.Happening{What: sim.Left, Who: p.ID, Ending: p.leaving})
 	}
 	m.players = nil

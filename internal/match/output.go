@@ -77,8 +77,11 @@ func (p *Player) queueEvent(w *state.World, e *state.Event, body *channel.Body) 
 }
 
 func (p *Player) backlog() (b input.Backlog) {
-	for queue, lane := range [input.Queues]wire.Lane{input.MessageQueue: wire.Values, input.EventQueue: wire.Events, input.TransferQueue: wire.Bulk} {
+	for queue, lane := range [...]wire.Lane{input.MessageQueue: wire.Values, input.EventQueue: wire.Events} {
 		b[queue] = int64(p.streams[lane].Out.Backlog()) >> 10 / backlogStep * backlogStep
+	}
+	if p.transfers != nil {
+		b[input.TransferQueue] = int64(p.transfers.Backlog()) >> 10
 	}
 	return b
 }

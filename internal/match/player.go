@@ -22,10 +22,11 @@ type Player struct {
 	// Overrun says that more reliable data was waiting than is kept, so that the seat cannot go on.
 	Overrun bool
 
-	streams  wire.Streams
-	requests requestQueue
-	buffer   *input.Buffer
-	leaving  admit.Ending // if set, the rules hear of it at the next tick
+	streams   wire.Streams
+	requests  requestQueue
+	transfers *transfers
+	buffer    *input.Buffer
+	leaving   admit.Ending // if set, the rules hear of it at the next tick
 	*session
 }
 
@@ -91,6 +92,7 @@ func (s *session) Disconnect(why admit.Ending, now time.Time) {
 func (m *Match) Join(conn *gate.Conn, now time.Time) *Player {
 	m.lastPlayer++
 	p := &Player{ID: m.lastPlayer, buffer: input.NewBuffer(m.World.Game.Input, m.World.Rate, m.config.HoldInput)}
+	p.transfers = newTransfers(m.World.Game, &p.streams)
 	m.players = append(m.players, p)
 	who := conn.Applicant()
 	m.happen(sim.Happening{What: sim.Joined, Who: p.ID, Name: who.Name, Identity: who.Identity})
@@ -133,6 +135,7 @@ func (m *Match) prepare(p *Player, now time.Time) {
 	w := m.World
 	leaving := p.leaving.Reason != admit.None
 	m.serveRequests(p, leaving, now)
+	m.serveUploads(p, leaving)
 	m.reportFault(p, leaving)
 	if leaving {
 		p.table.Close()

@@ -71,6 +71,3 @@ func (s *session) Settings(asked wire.Settings) { s.settings = s.bounds.Grant(as
 
 // Request implements wire.ClientMessages.
 func (p *Player) Request(value []byte, end int64) { p.requests.push(value, end) }
-
-// Bulk implements wire.ClientMessages.
-func (p *Player) Bulk([]byte) bool { return false }

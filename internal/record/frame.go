@@ -77,10 +77,16 @@ type Trail struct {
 func (f *Frame) captureInput(w *state.World, out *sim.Outside) {
 	f.Role = out.Role
 	f.RewindOff = out.RewindOff
+	for i := range f.Happenings {
+		f.Happenings[i].Upload = nil // the spare slots would keep its data
+	}
 	f.Happenings = f.Happenings[:0]
 	f.Intents = f.Intents[:0]
 	f.Rewinds = f.Rewinds[:0]
 	for _, h := range out.Happenings {
+		if h.Upload != nil {
+			h.Upload = h.Upload.Clone()
+		}
 		sim.AppendHappening(&f.Happenings, h)
 	}
 	for i, in := range out.Intents {
@@ -173,6 +179,7 @@ func hashWorld(a *sim.Authority) uint32 {
 			h.add(e.Row...)
 		}
 	}
+	h.addTransfers(&a.Sim.Output.Transfers)
 	for _, p := range a.Sim.Effects.Pending {
 		h.add(int64(p.Type), int64(p.Target), p.Due)
 		h.add(p.Row...)

@@ -74,7 +74,7 @@ func (f *Frame) code(c coder, g *schema.Game, last *Frame) {
 }
 
 func (c coder) happening(h *sim.Happening, g *schema.Game) {
-	stored.UpTo(c.Coder, &h.What, sim.Violated)
+	stored.UpTo(c.Coder, &h.What, sim.Uploaded)
 	stored.Number(c.Coder, &h.Who)
 	switch h.What {
 	case sim.Joined:
@@ -88,6 +88,8 @@ func (c coder) happening(h *sim.Happening, g *schema.Game) {
 		if !c.Failed() {
 			c.row(&h.Row, g.Requests[h.Request], nil, nil)
 		}
+	case sim.Uploaded:
+		c.upload(h, g)
 	case sim.Violated:
 		stored.Number(c.Coder, &h.Fault)
 	}

@@ -69,6 +69,9 @@ func (r *Rerun) outside(f *Frame) (out *sim.Outside, ok bool) {
 			r.joined = h.Who
 		case sim.Requested:
 			h.Row = clamped(w.Game.Requests[h.Request], h.Row)
+		case sim.Uploaded:
+			h.Row = clamped(w.Game.Transfers[h.Request].Layout, h.Row)
+			h.Upload = h.Upload.Clone()
 		}
 	}
 	for _, in := range f.Intents {

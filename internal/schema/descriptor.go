@@ -47,6 +47,10 @@ func (g *Game) Describe(c *stored.Coder, edition Edition) {
 	stored.List(c, &g.Effects, MaxParts, d.effect)
 	stored.List(c, &g.Requests, MaxParts, d.layout)
 	stored.List(c, &g.Messages, MaxParts, d.layout)
+	// A game with no transfers ends here, so a descriptor must be the last thing in the coder's data.
+	if edition > FirstEdition && (len(g.Transfers) > 0 || c.Reading() && len(c.Data()) > 0) {
+		stored.List(c, &g.Transfers, MaxParts, d.transfer)
+	}
 }
 
 // CodeKind codes a reference to one of the game's kinds, or nil.
@@ -95,6 +99,12 @@ func (d descriptor) event(t *EventType) {
 func (d descriptor) effect(t *EffectType) {
 	d.layout(&t.Layout)
 	d.game.CodeKind(d.Coder, &t.Kind)
+}
+
+func (d descriptor) transfer(t *TransferType) {
+	d.layout(&t.Layout)
+	stored.Number(d.Coder, &t.MaxBytes)
+	d.Flags(&t.Uploads)
 }
 
 func (d descriptor) layout(p **Layout) {
@@ -164,6 +174,10 @@ func (g *Game) Parts() (parts []Part) {
 	for _, l := range g.Messages {
 		d.layout(&l)
 		cut("message " + l.Name)
+	}
+	for _, t := range g.Transfers {
+		d.transfer(&t)
+		cut("transfer " + t.Layout.Name)
 	}
 	d.steps(&g.Steps)
 	cut("the order of steps")

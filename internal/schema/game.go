@@ -14,6 +14,7 @@ type Game struct {
 	Events             []EventType
 	Effects            []EffectType
 	Requests, Messages []*Layout
+	Transfers          []TransferType
 }
 
 // A Kind is one type of entity.
@@ -59,6 +60,14 @@ type EventType struct {
 type EffectType struct {
 	Layout *Layout
 	Kind   *Kind
+}
+
+// A TransferType describes one type of transfer. Its layout is that of the header.
+type TransferType struct {
+	Layout   *Layout
+	MaxBytes int
+	// Uploads says that clients may send it too.
+	Uploads bool
 }
 
 // KindLayouts returns the layout of each kind.

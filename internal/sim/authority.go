@@ -20,6 +20,7 @@ const (
 	Left
 	Requested
 	Violated
+	Uploaded
 )
 
 // A Happening reaches the rules at the start of a tick.
@@ -28,9 +29,10 @@ type Happening struct {
 	Who            state.Player
 	Name, Identity string       // Joined
 	Ending         admit.Ending // Dropped, Left
-	Request        int          // Requested, with its value in Row
+	Request        int          // Requested, Uploaded: the type, with its value or header in Row
 	Row            []int64
 	Fault          input.Fault // Violated
+	Upload         *Upload     // Uploaded
 }
 
 // AppendHappening appends a copy of h, in memory that the list has used before.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/conn/channel"
+	"github.com/hindcast/hindcast/internal/conn/transfer"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
@@ -22,6 +23,7 @@ type Output struct {
 	Events, Messages []state.Event
 	// Withdrawn holds the roots of the flights that a client has taken back.
 	Withdrawn []state.ID
+	Transfers Transfers
 
 	sim *Sim
 	// The bytes that this tick has queued for one player, and for any other audience.
@@ -45,11 +47,15 @@ func (o *Output) reserve(e *state.Event, queue input.Queue, bytes int) bool {
 			seats = []*state.Seat{seat}
 		}
 	}
+	limit := QueueBytes
+	if queue == input.TransferQueue {
+		limit = transfer.QueueBytes
+	}
 	reached, room := false, false
 	for i := 0; i < len(seats) && !room; i++ {
 		if s := seats[i]; e.Reaches(s) {
 			reached = true
-			room = int(s.Intent.Backlog[queue])<<10+o.direct[direct{s.ID, queue}]+o.common[queue] < QueueBytes
+			room = int(s.Intent.Backlog[queue])<<10+o.direct[direct{s.ID, queue}]+o.common[queue] < limit
 		}
 	}
 	bytes += channel.ItemBytes
@@ -145,6 +151,7 @@ func (o *Output) Clear() {
 	o.Events = o.Events[:0]
 	o.Messages = o.Messages[:0]
 	o.Withdrawn = o.Withdrawn[:0]
+	o.Transfers.clear()
 	o.common = [input.Queues]int{}
 	clear(o.direct)
 }

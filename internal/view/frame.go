@@ -10,6 +10,7 @@ type Frame struct {
 	Picture    Picture
 	Events     []Delivery
 	Messages   []Message
+	Transfers  []Transfer
 	Departures []Departure
 }
 
@@ -17,6 +18,8 @@ type Frame struct {
 func (f *Frame) ClearNews() {
 	f.Events = f.Events[:0]
 	f.Messages = f.Messages[:0]
+	clear(f.Transfers) // so as not to keep their data
+	f.Transfers = f.Transfers[:0]
 	f.Departures = f.Departures[:0]
 }
 
@@ -44,6 +47,16 @@ type Delivery struct {
 type Message struct {
 	Type int
 	Row  []int64 // packed
+}
+
+// A Transfer is how far a download or an upload has come. Its row never changes.
+type Transfer struct {
+	ID                      uint64
+	Type                    int
+	Row                     []int64
+	Size, Arrived           int
+	Upload, Done, Cancelled bool
+	Data                    []byte // of a download that is done
 }
 
 // A Departure is an entity that has left the screen for good, or until it is in interest again.
