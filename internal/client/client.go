@@ -128,7 +128,7 @@ func (c *Client) Update(now time.Time, forFrame bool) (next time.Time) {
 	}
 	next = c.catchUp(now)
 	if c.connected() && c.mail.bulk != nil {
-		c.mail.bulk.Feed(c.session.budget.Rate())
+		c.mail.bulk.Feed(c.now, &c.session.peer.Link.Path, c.session.budget.Rate())
 	}
 	if c.connected() {
 		c.sendIfDue(c.session)

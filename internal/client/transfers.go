@@ -2,7 +2,9 @@ package client
 
 import (
 	"slices"
+	"time"
 
+	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/conn/transfer"
 	"github.com/hindcast/hindcast/internal/view"
 	"github.com/hindcast/hindcast/internal/wire"
@@ -11,7 +13,7 @@ import (
 // A bulkLane is the client's transfers. It is an interface so that a game with none links none of them.
 type bulkLane interface {
 	Handle(message []byte) bool
-	Feed(bytesPerSecond int)
+	Feed(now time.Time, path *link.Path, budget int)
 	TakeSeat(down, up int64)
 	// deliver appends to out each transfer that is under way, or has ended since the last call.
 	deliver(closed bool, out *[]view.Transfer)

@@ -98,7 +98,7 @@ func (m *Match) queueTransfers(now time.Time) {
 			q.answer(slices.Contains(said.Refused, p.ID))
 		}
 		q.Sweep()
-		q.Feed(p.Budget())
+		q.Feed(now, p.Path(), p.Budget())
 		if q.Backlog() > MaxTransferBacklogBytes {
 			p.Overrun = true
 			p.Disconnect(admit.Ending{Reason: admit.TooSlow, Detail: "64 MB of transfers was waiting"}, now)

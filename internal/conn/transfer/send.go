@@ -3,13 +3,15 @@ package transfer
 import (
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/conn/channel"
+	"github.com/hindcast/hindcast/internal/conn/link"
 )
 
 const (
-	leastPieceBytes, maxPieceBytes = 1 << 10, 8 << 10
+	leastPieceBytes, maxPieceBytes = 256, 8 << 10
 	// maxAheadBytes is more than one burst of packets can carry.
 	maxAheadBytes = 64 << 10
 )
@@ -75,21 +77,26 @@ func (e *End) readVerdict(id uint64, done bool) bool {
 	return true
 }
 
-// Feed gives the channel enough to last a quarter of a second at a rate, which is longer than any
-// sender leaves between two bursts.
-func (e *End) Feed(bytesPerSecond int) {
-	ahead := min(bytesPerSecond/4, maxAheadBytes)
-	pieceBytes := min(max(ahead/4, leastPieceBytes), maxPieceBytes)
+// Feed gives the channel what the path can take without queueing, within a budget in bytes a second.
+// Call it all the time, as it learns the path's round trip while nothing is being sent.
+func (e *End) Feed(now time.Time, path *link.Path, budget int) {
+	e.pace.fill(now, path, budget)
+	// A quarter of a second is longer than any sender leaves between two bursts.
+	ahead := min(budget/4, maxAheadBytes)
 	for e.stream.Unsent() < ahead {
-		if e.feeding != nil {
-			e.feedPiece(pieceBytes)
+		if e.feeding == nil {
+			next := e.next()
+			if next == nil {
+				break
+			}
+			e.offer(next)
 			continue
 		}
-		next := e.next()
-		if next == nil {
+		if e.pace.tokens < leastPieceBytes {
+			e.pace.held = true
 			break
 		}
-		e.offer(next)
+		e.feedPiece(min(int(e.pace.tokens), maxPieceBytes))
 	}
 	e.noteProgress()
 }
@@ -132,6 +139,7 @@ func (e *End) feedPiece(bytes int) {
 	piece := t.Data[t.fed:min(t.fed+bytes, t.Size)]
 	t.fedEnd = e.stream.Send([]byte{tagPiece}, &channel.Body{Bytes: piece})
 	t.fed += len(piece)
+	e.pace.tokens -= float64(len(piece))
 	if t.fed == t.Size {
 		e.feeding = nil
 	}

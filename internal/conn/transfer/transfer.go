@@ -80,6 +80,7 @@ type End struct {
 	out          []*Transfer // in order
 	feeding      *Transfer   // the one of them that is offered, and not yet all fed
 	waitingBytes int
+	pace         pace
 
 	in          []*Transfer // in order
 	filling     *Transfer   // that of the last offer

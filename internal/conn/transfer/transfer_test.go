@@ -6,8 +6,10 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/hindcast/hindcast/internal/conn/channel"
+	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/schema"
 )
 
@@ -68,7 +70,7 @@ func newBusyEnd(t testing.TB, server bool) *End {
 	for _, id := range []uint64{2, 4} {
 		e.Send(id, large, e.types[large].Layout.Zero(), sharedData)
 	}
-	e.Feed(10_000)
+	e.Feed(time.Unix(1, 0), new(link.Path), 10_000)
 	return e
 }
 
@@ -116,7 +118,7 @@ func FuzzHandle(f *testing.F) {
 		e := newBusyEnd(t, server)
 		for message := range bytes.SplitSeq(data, separator) {
 			if len(message) == 0 {
-				e.Feed(1 << 20)
+				e.Feed(e.pace.filled.Add(time.Second), e.pace.path, 1<<20)
 				e.Sweep()
 			} else if !e.Handle(message) {
 				break
