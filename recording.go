@@ -20,7 +20,7 @@ type Recorder struct{ host *host.Recorder }
 // and the match goes on. [Server.Close] completes the recording and returns its error; close w after it.
 //
 // A recording holds no tickets, passwords or keys. It does hold all that the rules know: names,
-// identities, requests, hidden fields and the seed of [Tick.Secret].
+// identities, requests, uploads, hidden fields and the seed of [Tick.Secret].
 func (s *Server) Record(w io.Writer) (*Recorder, error) {
 	r, err := s.host.Record(w)
 	if err != nil {
