@@ -9,7 +9,9 @@ import (
 
 // Limits, in bytes.
 const (
-	MaxPayload  = 1160 // of a match packet
+	// MaxPayload is that of a match packet. Sealed, it takes 1,162 bytes: the most that WebTransport
+	// carries through a tunnel of 1,280.
+	MaxPayload  = 1139
 	MaxWelcome  = 200
 	MaxDetail   = 255
 	MaxName     = 64
