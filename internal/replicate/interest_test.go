@@ -6,18 +6,20 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/hindcast/hindcast/geom"
-	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 )
 
 // wanted lists what a table was given since Select. Nothing else here reads a table's insides.
 func wanted(t *Table) (ids []state.ID) {
-	for _, s := range t.slots {
-		if s.entity != nil && !s.ended && s.wanted == t.enc.stamp {
-			ids = append(ids, s.id)
+	for _, c := range t.sections {
+		for i := 0; c != nil && i < len(c.slots); i++ {
+			if s := &c.slots[i]; s.entity != nil && s.phase != ended {
+				ids = append(ids, s.id)
+			}
 		}
 	}
 	slices.Sort(ids)
@@ -31,6 +33,7 @@ type field struct {
 	encoder  *Encoder
 	tables   map[state.Player]*Table
 	lastID   state.ID
+	skipped  map[state.Player]bool // who is sent no snapshot
 }
 
 // The radius makes no whole-numbered place lie exactly on an edge, where rounding would decide.
@@ -80,9 +83,10 @@ func (f *field) tick() map[state.Player][]state.ID {
 	f.encoder.BeginTick()
 	sent := map[state.Player][]state.ID{}
 	for _, s := range f.World.Seats {
-		f.interest.Select(s, f.tables[s.ID])
-		sent[s.ID] = wanted(f.tables[s.ID])
-		f.tables[s.ID].WriteEntities(new(bits.Writer), f.World.Now+1, 1<<20, 1<<20)
+		if !f.skipped[s.ID] {
+			f.interest.Select(s, f.tables[s.ID])
+			sent[s.ID] = wanted(f.tables[s.ID])
+		}
 	}
 	f.SetNow(f.World.Now + 1)
 	return sent
@@ -155,38 +159,48 @@ func (f *field) shouldSend(e, centre *state.Entity, s *state.Seat, had bool) boo
 }
 
 func TestInterestAgreesWithBruteForce(t *testing.T) {
-	for seed := range uint64(10) {
+	for seed := range uint64(16) {
 		f, random := newField(t), rand.New(rand.NewPCG(seed, 0))
+		origin := [...]int64{0, 3e7, -3e7}[seed%3]
+		restless := [...]int{1, 40}[seed%2] // an entity changes in one tick of so many
 		// Player 1 has one entity. Players 2 and 3 own many and watch one. Player 4 has no centre.
-		centres := map[state.Player]*state.Entity{1: f.spawn(0, 1)}
+		centres := map[state.Player]*state.Entity{1: f.spawn(0, 1, origin, origin)}
 		for who := range state.Player(4) {
 			f.join(who + 1)
 		}
 		owner := func() state.Player { return []state.Player{0, 0, 0, 2, 3}[random.IntN(5)] }
-		all := []*state.Entity{centres[1], f.spawn(0, 0, 15), f.spawn(1, 0, -15)}
-		var before map[state.Player][]state.ID
-		for tick := range 40 {
-			for range 8 {
-				all = append(all, f.spawn(random.IntN(16), owner(), random.Int64N(50)-25, random.Int64N(50)-25, random.Int64N(10)-5))
+		all := []*state.Entity{centres[1], f.spawn(0, 0, origin+15, origin), f.spawn(1, 0, origin-15, origin)}
+		before := map[state.Player][]state.ID{}
+		for tick := range 150 {
+			for len(all) < min(8*tick, 200+tick) {
+				all = append(all, f.spawn(random.IntN(16), owner(), origin+random.Int64N(50)-25, origin+random.Int64N(50)-25, random.Int64N(10)-5))
 			}
 			for i, e := range all {
+				if !e.Alive() || i >= 3 && random.IntN(restless) > 0 {
+					continue
+				}
 				e.Row[random.IntN(3)] += random.Int64N(3) - 1
 				f.Changed(e)
 				switch chance := random.IntN(60); {
-				case i < 3 || !e.Alive():
+				case i < 3:
 				case chance == 0:
 					f.Kill(e, f.World.Now)
-				case chance == 1:
+				case chance < 3:
 					f.Give(e, owner())
 				case chance < 9:
 					f.Regroup(e, state.Group(random.IntN(4)))
 				}
 			}
+			all = slices.DeleteFunc(all, func(e *state.Entity) bool { return !e.Alive() })
 			for i, who := range []state.Player{2, 3} {
-				centres[who] = all[(tick/10+i)%3]
+				centres[who] = all[(tick/40+i)%3]
 				f.Watch(f.World.Seat(who), centres[who].ID)
 			}
-			f.SetGroups(f.World.Seats[random.IntN(4)], []state.Group{1, 2, 3}[random.IntN(4):])
+			if random.IntN(restless) == 0 {
+				f.SetGroups(f.World.Seats[random.IntN(4)], []state.Group{1, 2, 3}[random.IntN(4):])
+			}
+			// Player 3's gaps are longer than the cells remember.
+			f.skipped = map[state.Player]bool{1: random.IntN(2) == 0, 2: tick%19 > 0 && seed%4 > 1, 3: tick%50 > 25}
 
 			want := map[state.Player][]state.ID{}
 			for _, s := range f.World.Seats {
@@ -196,12 +210,52 @@ func TestInterestAgreesWithBruteForce(t *testing.T) {
 					}
 				}
 			}
-			before = f.tick()
-			for who, got := range before {
+			for who, got := range f.tick() {
 				if !slices.Equal(got, want[who]) {
 					t.Fatalf("seed %d, tick %d: player %d is sent\n%v, want\n%v", seed, tick, who, got, want[who])
 				}
+				before[who] = got
 			}
+		}
+	}
+}
+
+// A switchFilter shows everything or nothing, and counts the questions.
+type switchFilter struct {
+	open  bool
+	asked int
+}
+
+func (s *switchFilter) Visible(*state.Entity, *state.Seat) bool {
+	s.asked++
+	return s.open
+}
+
+func TestAnEntityAtRestIsFilteredAsOftenAsItsKindAsks(t *testing.T) {
+	const every = 30 // ticks
+	for _, kind := range []int{2, 3} {
+		f, filter := newField(t), &switchFilter{}
+		f.interest = NewInterest(f.World, filter)
+		f.World.Game.Kinds[kind].FilterEvery = time.Second / 2
+		f.join(1)
+		f.spawn(0, 1)
+		e := f.spawn(kind, 0, 3)
+		for range 6 {
+			filter.open = !filter.open
+			filter.asked = 0
+			var sent []state.ID
+			for range every {
+				sent = f.tick()[1]
+			}
+			if slices.Contains(sent, e.ID) != filter.open || filter.asked > 2 {
+				t.Fatalf("kind %d: sent %v after %d questions, with the filter open: %t", kind, sent, filter.asked, filter.open)
+			}
+		}
+		filter.open = true
+		e.Row[0]++
+		f.Changed(e)
+		if !slices.Contains(f.tick()[1], e.ID) {
+			t.Errorf("kind %d: an entity that changed was not filtered at once", kind)
 		}
 	}
 }

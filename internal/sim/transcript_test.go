@@ -118,6 +118,11 @@ func (p *player) spawn(k *schema.Kind, at int64, options Spawn) state.ID {
 	return p.Spawn(k, []int64{at, 0, 0, 0}, options)
 }
 
+// serversPast stands in for a client's samples, with the server's history and no snapshots.
+type serversPast struct{ view.Past }
+
+func (serversPast) Newest(*schema.Kind, func(*view.Arrival, []int64)) {}
+
 func newDuo() *duo {
 	d := new(duo)
 	config := func(name string) Config {
@@ -128,7 +133,7 @@ func newDuo() *duo {
 	d.server.Start(&Outside{})
 	d.server.Run(&Outside{Happenings: []Happening{{What: Joined, Who: 1}}})
 	d.serve(9)
-	d.client = NewPrediction(config("client"), Start{Player: 1, Tick: 10}, view.NewRewinder(d.server.Sim.World, nil))
+	d.client = NewPrediction(config("client"), Start{Player: 1, Tick: 10}, serversPast{view.NewRewinder(d.server.Sim.World, nil)})
 	d.correct(0)
 	return d
 }

@@ -22,7 +22,7 @@ func TestAPictureKeepsTheHighestRankOfEachEntity(t *testing.T) {
 	}
 	p.Finish()
 	var kept []int64
-	for _, item := range table.Items {
+	for _, item := range table.Moving {
 		kept = append(kept, table.Row(table.Find(item.ID))[0])
 	}
 	if want := []int64{state.Never, 9, 0, RankFlight}; !slices.Equal(kept, want) || table.Find(5) != nil {
@@ -45,10 +45,10 @@ func TestWhenAReplicaIsShown(t *testing.T) {
 	} {
 		for latest, want := range map[bool]bool{false: c.interpolated, true: c.latest} {
 			r := NewReplica(Arrival{Kind: &schema.Kind{KindOptions: schema.KindOptions{Latest: latest}}, Start: 10})
-			r.Sampled(12)
-			r.Sampled(14)
+			r.Sampled(12, 0)
+			r.Sampled(14, 0)
 			r.EndAt(20, true)
-			r.Gone(22)
+			r.Gone(22, 0)
 			if r.Shown(&input.ViewTime{Render: clock.At(c.render), Newest: c.newest}) != want {
 				t.Errorf("at %d with snapshot %d and Latest %t, Shown should be %t", c.render, c.newest, latest, want)
 			}

@@ -49,3 +49,43 @@ func TestTracksInOneStoreAgreeWithPlainLists(t *testing.T) {
 		}
 	}
 }
+
+func TestSpareAndShrinkKeepWhatTheyPromise(t *testing.T) {
+	const limit, keep = 20, 15
+	rng := rand.New(rand.NewPCG(3, 4))
+	var tracks [6]Track
+	var lists [len(tracks)][]int64
+	var store Store
+	for i := range tracks {
+		tracks[i].Reset(&store, 1, limit)
+	}
+	for tick := int64(0); tick < 5000; tick++ {
+		for i := range tracks {
+			track, needed := &tracks[i], min(tracks[i].Len(), 3)
+			switch {
+			case i == 0 && tick%keep != 0: // it seldom changes
+				continue
+			case rng.IntN(30) == 0:
+				track.Shrink()
+			default:
+				needed = min(track.Len()-max(track.Index(tick-keep)-1, 0)+1, limit)
+				track.Spare(tick - keep)
+				track.Put(tick, []int64{8*tick + int64(i)})
+				lists[i] = append(lists[i], tick)
+			}
+			if track.Len() < needed {
+				t.Fatalf("tick %d: track %d has %d samples, and needs %d", tick, i, track.Len(), needed)
+			}
+			kept := lists[i][len(lists[i])-track.Len():]
+			for at := tick - 70; at <= tick; at++ {
+				n, has := slices.BinarySearch(kept, at)
+				if track.Has(at) != has || has && (track.Index(at) != n || track.At(at)[0] != 8*at+int64(i)) {
+					t.Fatalf("tick %d: track %d has %v at %d, of %v", tick, i, track.At(at), at, kept)
+				}
+			}
+		}
+	}
+	if tracks[0].capacity != smallCapacity || store.Values() > 7*2*limit {
+		t.Errorf("the quiet track has room for %d samples, and the store for %d values", tracks[0].capacity, store.Values())
+	}
+}
