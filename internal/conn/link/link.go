@@ -122,7 +122,8 @@ func (l *Link) ReadHeader(r *bits.Reader, seq int64, at time.Time, s Sender) (pa
 	l.latest = max(l.latest, seq)
 	part = r.Count(0, MaxParts-1)
 	burst := seq - int64(part)
-	if r.Failed() || burst < l.burst || seq <= l.newest {
+	repeated := burst == l.burst && l.open>>part&1 != 0
+	if r.Failed() || burst < l.burst || seq <= l.newest || repeated {
 		return part, false
 	}
 	if burst > l.burst {
