@@ -34,12 +34,14 @@ func (s *scheduler) add(f flow, weight float64, credit *float64) {
 // run serves the flows that have been added, until they are done or the room is used. It passes the room
 // by at most one row.
 func (s *scheduler) run(roomBits int) {
+	// A round that gave out more than the whole room would favour the flows that come first.
+	leastRound := min(roomBits, leastRoundBits)
 	for roomBits > 0 && len(s.claims) > 0 {
 		total := 0.0
 		for _, c := range s.claims {
 			total += c.weight
 		}
-		perWeight := float64(max(roomBits, leastRoundBits)) / total
+		perWeight := float64(max(roomBits, leastRound)) / total
 		s.claims = slices.DeleteFunc(s.claims, func(c claim) bool {
 			*c.credit = min(*c.credit+float64(perWeight*c.weight), float64(max(roomBits, mostCreditBits)))
 			if *c.credit < 1 || roomBits <= 0 {
