@@ -83,7 +83,6 @@ type session struct {
 	log       *input.Log
 	commands  commandClock
 	render    clock.Render
-	budget    link.Budget
 	news      news
 
 	floor    clock.Time     // render time may not be before the first snapshot of this map
@@ -96,6 +95,7 @@ type commandClock struct {
 	clock.Lead
 	first    int64 // the first command that could reach the server in time
 	sent     int64
+	budget   link.Budget
 	sentAt   time.Time
 	advanced time.Time // when commands last had the chance to close
 	flushed  time.Time // and to be sent
@@ -202,7 +202,7 @@ func (c *Client) begin() {
 	s.sim = sim.NewPrediction(sim.Config{Game: game, Settings: welcome.World, Bind: c.config.Bind, Trace: c.config.Trace}, welcome.Start, s.mirror)
 	s.predictor = predict.New(predict.Config{Sim: s.sim, Mirror: s.mirror, Ledger: c.mail.ledger, Log: s.log, Tally: &c.Counters.Prediction, Report: c.config.Report})
 	s.received = wire.Received{Receipt: wire.Receipt{Tick: welcome.Tick, Press: welcome.Applied.Press}, Entities: s.mirror, Messages: inbound{c, s}}
-	s.budget.Start(c.now, uplinkBytesPerSecond)
+	s.commands.budget.Start(c.now, uplinkBytesPerSecond)
 	c.session = s
 	c.Tune(c.tuning)
 }

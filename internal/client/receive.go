@@ -60,7 +60,8 @@ func (c *Client) read(s *session, packet admit.Packet) wire.Result {
 	}
 	c.Counters.RoundTrips += path.Samples - before.Samples
 	c.Counters.RoundTripTotal += path.Total - before.Total
-	at, rate, news := c.clock(packet.At), s.welcome.World.Rate, &s.news
+	at := c.clock(packet.At)
+	rate, news := s.welcome.World.Rate, &s.news
 	if in.Receipt.Tick > last || c.shown != s {
 		news.previous = last
 		path.Explain(news.transit.queued(at, rate.Duration(in.Receipt.Tick-s.welcome.Tick)))
@@ -88,12 +89,12 @@ type news struct {
 func (n *news) hear(in *wire.Received, mail *mailbox) {
 	newest, delivered := predict.Verdicts{Tick: in.Receipt.Tick, Press: in.Receipt.Press}, mail.streams[wire.Events].In.Delivered()
 	if delivered >= n.awaitedEnd {
-		mail.ledger.Heard = n.awaited
+		mail.ledger.Hear(n.awaited)
 		n.awaited = newest
 		n.awaitedEnd = in.EventsEnd
 	}
 	if delivered >= in.EventsEnd {
-		mail.ledger.Heard = newest
+		mail.ledger.Hear(newest)
 	}
 }
 

@@ -30,7 +30,7 @@ func (c *Client) sendIfDue(s *session) {
 		return
 	}
 	room := c.Dial.Room(c.now)
-	available := min(s.budget.Available(c.now, longestHold, &s.peer.Link.Path), room)
+	available := min(s.commands.budget.Available(c.now, longestHold, &s.peer.Link.Path), room)
 	// A keep-alive goes even without room, as an endpoint notices a lost connection only when sent to.
 	if quiet >= keepAlive || room > 0 && (available >= link.OverheadBytes+leastRepeatBytes || quiet >= longestHold) {
 		c.send(s, available)
@@ -68,7 +68,7 @@ func (c *Client) send(s *session, wireBytes int) {
 		}
 		last = last || size == 0
 		s.peer.Link.Sent(size + wire.IPBytes)
-		s.budget.Spend(size + wire.IPBytes)
+		s.commands.budget.Spend(size + wire.IPBytes)
 		c.Counters.Bundled += int64(bundled)
 		c.Counters.Commands += min(s.log.Last-sent, int64(bundled))
 	}

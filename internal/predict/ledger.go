@@ -40,18 +40,19 @@ type Verdicts struct{ Tick, Press int64 }
 // A Ledger makes sure that the game hears of each event once, however often it is predicted and
 // whatever the server then says. It lasts as long as the match, across connections.
 type Ledger struct {
-	// Heard is how far every event that the client may have predicted has come.
-	Heard Verdicts
-
 	game     *schema.Game
 	rate     clock.Rate
 	entries  []entry
 	incoming []wire.Event // keyed, and not yet judged
 	news     news
+	heard    Verdicts
 }
 
 // NewLedger returns an empty ledger.
 func NewLedger(game *schema.Game, rate clock.Rate) *Ledger { return &Ledger{game: game, rate: rate} }
+
+// Hear notes how far every event that the client may have predicted has come.
+func (l *Ledger) Hear(v Verdicts) { l.heard = v }
 
 // Take takes one of the server's events, and reports false if too many are waiting for a frame.
 func (l *Ledger) Take(e *wire.Event) bool {
@@ -77,7 +78,7 @@ func (l *Ledger) tell(d view.Delivery, prompt bool) {
 // Resume takes up a new connection, on which the presses after one never happened. What they led to is
 // retracted and forgotten, as their numbers will be used again.
 func (l *Ledger) Resume(press int64) {
-	l.Heard = Verdicts{}
+	l.heard = Verdicts{}
 	reuse.Keep(&l.entries, func(e *entry) bool {
 		void := e.Status == view.StatusPredicted && e.press > press
 		if void && e.shown {
@@ -229,13 +230,13 @@ func (l *Ledger) judge(newest Verdicts) {
 
 	l.news.shed(newest.Tick - l.rate.Ticks(2*state.MaxGap))
 	reuse.Keep(&l.entries, func(e *entry) bool {
-		if e.Status == view.StatusPredicted && l.Heard.Tick != 0 && l.Heard.passed(e) {
+		if e.Status == view.StatusPredicted && l.heard.Tick != 0 && l.heard.passed(e) {
 			if !e.shown {
 				return false
 			}
 			e.orphan = true
 			// One that is not tied to a press may yet turn up a little later.
-			if e.press != 0 && !e.flown || l.Heard.Tick-e.Tick >= l.rate.Ticks(maxShift) {
+			if e.press != 0 && !e.flown || l.heard.Tick-e.Tick >= l.rate.Ticks(maxShift) {
 				e.Status = view.StatusRetracted
 			}
 		}

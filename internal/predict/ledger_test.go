@@ -19,8 +19,8 @@ func TestAnEventThatMovesAndMovesBackIsDeliveredOnce(t *testing.T) {
 		l.Deliver(0, 0, &out)
 	}
 	l.Take(&wire.Event{Key: 100, Tick: 100, Keyed: true, Prompt: true})
-	l.Heard = Verdicts{Tick: 100}
-	l.judge(l.Heard)
+	l.Hear(Verdicts{Tick: 100})
+	l.judge(l.heard)
 	l.Deliver(0, 0, &out)
 	if len(out) != 2 || out[0].Verdict || !out[1].Verdict || out[1].Status != view.StatusConfirmed {
 		t.Errorf("delivered %+v, want the event and then its confirmation", out)

@@ -32,7 +32,8 @@ func (t *Table) Pick(picks []view.Pick, k *schema.Kind, screen *view.Screen) (al
 }
 
 func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, exact *bool) []view.Pick {
-	e, at, f := r.entity, &screen.At, screen.Fidelity
+	e := r.entity
+	at, f := &screen.At, screen.Fidelity
 	pick, there := view.Pick{Arrival: r.Arrival}, false
 	switch own, render := view.OwnTick(at.Own), at.Render.Tick(); {
 	case r.Role == view.Predicted:
