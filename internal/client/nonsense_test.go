@@ -5,12 +5,14 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/codec"
-	"github.com/hindcast/hindcast/internal/conn/link"
+	"github.com/hindcast/hindcast/internal/conn/channel"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
@@ -33,14 +35,26 @@ type chance interface {
 // the ids that the client has predicted. Changing bytes at random seldom gets this far.
 type nonsense struct {
 	chance
-	bits.Writer
-	game   *schema.Game
-	now    int64
-	shapes *wire.Shapes
-	book   *codec.Book
-	link   link.Link
-	ids    []state.ID
-	press  int64
+	extras  bits.Writer
+	game    *schema.Game
+	now     int64
+	shapes  *wire.Shapes
+	book    *codec.Book
+	peer    *wire.Peer
+	buffers wire.Buffers
+	plan    wire.Plan
+	filled  map[[2]int]bool // by section and slot
+	events  int64
+	ids     []state.ID
+	press   int64
+}
+
+func newNonsense(game *schema.Game, seed uint64) *nonsense {
+	shapes := wire.NewShapes(game, false)
+	n := &nonsense{chance: rand.New(rand.NewPCG(seed, 0)), game: game, shapes: shapes, book: codec.NewBook(shapes.List),
+		ids: []state.ID{1}, filled: map[[2]int]bool{}}
+	n.peer = wire.NewPeer(game, new(wire.Streams), &n.buffers, nil)
+	return n
 }
 
 func (n *nonsense) id() state.ID { return n.ids[len(n.ids)-1-n.IntN(min(len(n.ids), 6))] }
@@ -56,14 +70,27 @@ func (n *nonsense) row(l *schema.Layout) []int64 {
 	return row
 }
 
-func (n *nonsense) packet(seq int64) []byte {
+func (n *nonsense) send(server *rogue.Server, s *wire.Snapshot, now time.Time) {
+	for index, last := 0, false; !last; index++ {
+		var payload []byte
+		payload, last = n.peer.WriteSnapshot(s, wire.Part{Seq: server.Conn.NextSeq(), Index: index, Now: now})
+		server.Send(now, payload, false)
+	}
+}
+
+// begin starts the plan of the next tick.
+func (n *nonsense) begin() {
+	n.now++
+	n.extras.Reset()
+	n.plan.Start(0, &n.extras, &n.extras)
+}
+
+func (n *nonsense) snapshot() *wire.Snapshot {
 	game := n.game
-	if n.now++; n.IntN(100) == 0 {
+	n.begin()
+	if n.IntN(100) == 0 {
 		n.now += n.Int64N(1 << n.IntN(16))
 	}
-	n.Reset()
-	n.link.WriteHeader(&n.Writer, seq, rogue.Epoch)
-	n.Bool(false) // no chunks
 	n.press += n.Int64N(4) - 1
 	receipt := wire.Receipt{Tick: n.now, Newest: n.now + n.small(), HasPress: true, Press: n.press, Missed: n.IntN(4) == 0}
 	if n.IntN(8) == 0 {
@@ -72,65 +99,78 @@ func (n *nonsense) packet(seq int64) []byte {
 	if n.IntN(30) == 0 {
 		receipt.MapTick = n.now - n.small()
 	}
-	receipt.Write(&n.Writer)
-
 	var effects []state.Pending
 	for range n.IntN(3) {
 		effects = append(effects, state.Pending{Key: n.Uint64N(4), Target: n.id(), Due: n.now + n.small(), Row: n.row(game.Effects[0].Layout)})
 	}
-	wire.WriteEffects(&n.Writer, game, effects, n.now, 2000)
-	kind := n.IntN(len(game.Events))
-	event := wire.Event{Number: seq, Type: kind, Row: n.row(game.Events[kind].Layout), Key: n.Uint64N(4), Tick: n.now - n.small(),
-		Source: wire.ShortSource(n.id()), Prompt: true, Keyed: n.IntN(2) == 0}
-	event.Write(&n.Writer, game, n.now, 0)
-	wire.EndEvents(&n.Writer, true)
-
-	n.Bool(n.IntN(4) > 0) // together
-	n.Bool(false)         // the first book
-	for range n.IntN(7) {
-		n.slot()
+	n.peer.SendEvent(&wire.Event{Key: n.Uint64N(4), Tick: n.now - n.small(), Source: wire.ShortSource(n.id()),
+		Prompt: n.IntN(4) > 0, Keyed: n.IntN(2) == 0}, n.eventBody())
+	for section := range int(wire.Footings) * len(game.Kinds) {
+		n.section(section)
 	}
-	n.Write(0b011, 3) // end
-	wire.EndTwins(&n.Writer)
-	return n.AppendTo(nil)
+	status := wire.Status{Known: n.now - n.small(), Predicted: n.IntN(4) > 0, Sent: n.now - n.small(), Held: n.now - n.small()}
+	return &wire.Snapshot{Receipt: receipt, Effects: effects, Entities: &n.plan, Events: n, EventBits: 1, LaneBits: n.peer.Prepare(), Status: status}
 }
 
-// slot writes a run of one.
-func (n *nonsense) slot() {
-	switch n.IntN(6) {
-	case 0, 1, 2:
-		n.Write(0b1_10, 3) // skip
-		return
-	case 3:
-		n.Write(0b1_1111, 5) // gone
-		n.Bool(n.IntN(2) == 0)
-		n.Uint(uint64(n.small()), 1)
-		return
-	}
-	kinds := n.game.Kinds
-	kind := kinds[n.IntN(2)*n.IntN(len(kinds))]
-	n.arrive(kind, schema.Audience(n.IntN(3)), view.Role(n.IntN(5)%4^1), n.row(kind.Layout))
+func (n *nonsense) eventBody() *channel.Body {
+	kind := n.IntN(len(n.game.Events))
+	var w bits.Writer
+	w.Uint(uint64(kind), 1)
+	n.game.Events[kind].Layout.Write(&w, n.row(n.game.Events[kind].Layout))
+	return new(channel.Pool).New(&w)
 }
 
-func (n *nonsense) arrive(kind *schema.Kind, audience schema.Audience, role view.Role, row []int64) {
-	n.Write(0b1_0111, 5)
-	if id := n.id(); n.Bool(id >= state.HiddenID) {
-		n.Low(uint64(id), state.KeyBits+1)
-	} else {
-		n.Uint(uint64(id), 6)
+// WriteEvents implements wire.EventSource.
+func (n *nonsense) WriteEvents(w *bits.Writer, _ int64, _, endBits int) (more bool) {
+	if body := n.eventBody(); w.Len()+body.Bits < endBits {
+		n.events++
+		wire.WriteEvent(w, wire.Label{Number: n.events, Tick: n.now - n.small(), Prompt: n.IntN(2) == 0}, body, n.now, 0)
 	}
-	n.Uint(uint64(kind.Index), 2)
-	n.Uint(uint64(n.IntN(5)%4^1), 3)
-	n.Write(uint64(audience)|uint64(role)<<2, 4)
-	n.Uint(uint64(min(n.small(), n.now)), 2)
-	if role == view.Launched {
-		n.Uint(uint64(n.small()), 3)
-		for range kind.Layout.Dims {
-			n.Int(n.Int64()>>n.IntN(64), 14)
+	return false
+}
+
+// section adds entries for a few slots, most often of the first kind.
+func (n *nonsense) section(section int) {
+	kind := n.game.Kinds[section%len(n.game.Kinds)]
+	var list []wire.Entry
+	for slot := range 3 {
+		place := [2]int{section, slot}
+		switch chance := n.IntN(12 + min(kind.Index, 1)*8*len(n.game.Kinds)); {
+		case chance < 2:
+			n.filled[place] = true
+			a := view.Arrival{ID: n.id(), Kind: kind, Owner: state.Player(n.IntN(5)%4 ^ 1), Audience: schema.Audience(n.IntN(3)),
+				Role: view.Role(n.IntN(5)%4 ^ 1), Start: max(n.now-n.small(), 0), Warp: n.small()}
+			for axis := range a.Muzzle {
+				a.Muzzle[axis] = n.Int64() >> n.IntN(64)
+			}
+			row := n.row(kind.Layout)
+			row[kind.Layout.Teleport] = n.Int64N(2)
+			e := n.arrive(slot, &a, row)
+			e.Baselines = wire.MakeBaselines(n.small(), 0)
+			list = append(list, e)
+		case chance == 2:
+			n.filled[place] = false
+			from := n.extras.Len()
+			wire.WriteGone(&n.extras, &view.Replica{End: n.now - n.small(), Removed: n.IntN(2) == 0}, n.now)
+			list = append(list, n.entry(slot, wire.OpGone, from))
+		case chance < 6 && n.filled[place]:
+			list = append(list, n.entry(slot, wire.OpSame, n.extras.Len()))
 		}
 	}
-	n.Uint(n.Uint64N(2), 0) // teleports
-	n.book.Encode(&n.Writer, n.shapes.Of(kind, audience), row, codec.Ref{})
+	if len(list) > 0 {
+		n.plan.Add(wire.Entries{Section: wire.Section(section), Kind: kind, List: list})
+	}
+}
+
+func (n *nonsense) entry(slot int, op wire.Op, from int) wire.Entry {
+	return wire.Entry{Head: wire.Head{Op: op}, Slot: int32(slot), From: int32(from), Size: int32(n.extras.Len() - from)}
+}
+
+func (n *nonsense) arrive(slot int, a *view.Arrival, row []int64) wire.Entry {
+	from := n.extras.Len()
+	wire.WriteArrival(&n.extras, a, n.now)
+	wire.WriteWholeRow(&n.extras, n.book, n.shapes.Of(a.Kind, a.Audience), row)
+	return n.entry(slot, wire.OpArrive, from)
 }
 
 func learn[T any](n *nonsense, k *hindcast.Kind[T], v *hindcast.View) {
@@ -142,17 +182,15 @@ func learn[T any](n *nonsense, k *hindcast.Kind[T], v *hindcast.View) {
 func TestSnapshotsThatParseAndMeanNothingDoNoHarm(t *testing.T) {
 	g := yard.New(nil, yard.Sound)
 	def := rogue.Definition(g.Game)
-	shapes := wire.NewShapes(def)
-	book := codec.NewBook(shapes.List)
 	for seed := range *nonsenseSeeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			welcome := wire.Welcome{World: state.Settings{Rate: 60, MaxRewind: 30, Extrapolation: 999}, Start: sim.Start{Player: 1},
 				Bounds: wire.Bounds{MinRate: 10, MaxSnapshotRate: 60, MaxCommandRate: 60}}
-			n := &nonsense{chance: rand.New(rand.NewPCG(seed, 0)), game: def, shapes: shapes, book: book, ids: []state.ID{1}}
+			n := newNonsense(def, seed)
 			server, client := rogue.Lure(g.Game, welcome.Bytes(), tuning(byte(seed&(seed>>3))))
 			for i, now := 0, rogue.Epoch; i < 200; i, now = i+1, now.Add(rogue.Tick) {
 				for range n.IntN(3) {
-					server.Send(now, n.packet(server.Conn.NextSeq()), false)
+					n.send(server, n.snapshot(), now)
 				}
 				v := g.Play(client, now, i)
 				learn(n, g.Rockets, v)
@@ -169,26 +207,24 @@ func TestSnapshotsThatParseAndMeanNothingDoNoHarm(t *testing.T) {
 func TestAServerCannotMakeItsClientKeepHistoryWithoutEnd(t *testing.T) {
 	g := yard.New(nil, yard.Sound)
 	def := rogue.Definition(g.Game)
-	shapes := wire.NewShapes(def)
 	welcome := wire.Welcome{World: state.Settings{Rate: 256, MaxRewind: 512}, Start: sim.Start{Player: 1},
 		Bounds: wire.Bounds{MinRate: 10, MaxSnapshotRate: 60, MaxCommandRate: 60}}
-	n := &nonsense{chance: rand.New(rand.NewPCG(1, 0)), game: def, shapes: shapes, book: codec.NewBook(shapes.List),
-		ids: []state.ID{1, 2, 3}}
+	n, kind := newNonsense(def, 1), def.Kinds[0]
 	server, client := rogue.Lure(g.Game, welcome.Bytes(), hindcast.Tuning{})
-	for tick := int64(1); tick <= 760 && client.State() != hindcast.StateClosed; tick++ { // before any replica is forgotten
-		n.Reset()
-		n.Write(0, 2) // no acknowledgement and no chunks
-		(&wire.Receipt{Tick: tick}).Write(&n.Writer)
-		n.Write(0, 5) // no effects or events, and the first book
-		for n.Len() < 8000 {
-			n.arrive(def.Kinds[0], schema.Everyone, view.Interpolated, def.Kinds[0].Layout.Zero())
+	for n.now < 760 && client.State() != hindcast.StateClosed { // before any replica is forgotten
+		n.begin()
+		var list []wire.Entry
+		for slot := range 1000 {
+			row := kind.Layout.Zero()
+			row[kind.Layout.Teleport] = n.now % 2
+			list = append(list, n.arrive(slot, &view.Arrival{ID: state.ID(1 + slot), Kind: kind, Start: n.now / 6}, row))
 		}
-		n.Write(0b011, 3)
-		wire.EndTwins(&n.Writer)
-		server.Send(rogue.Epoch, n.AppendTo(nil), false)
+		n.plan.Add(wire.Entries{Section: wire.SectionOf(def, wire.Drawn, kind), Kind: kind, List: list})
+		n.send(server, &wire.Snapshot{Receipt: wire.Receipt{Tick: n.now}, Entities: &n.plan}, rogue.Epoch)
 		client.Update(rogue.Epoch)
 	}
-	if taken := client.Stats().Snapshots; !errors.Is(client.Err(), hindcast.ReasonViolation) || taken < 20 {
-		t.Errorf("after %d snapshots the client has %v", taken, client.Err())
+	taken, err := client.Stats().Snapshots, client.Err()
+	if !errors.Is(err, hindcast.ReasonInternal) || !strings.Contains(err.Error(), "512 MB") || taken < 20 {
+		t.Errorf("after %d snapshots the client has %v", taken, err)
 	}
 }

@@ -2,6 +2,7 @@ package match_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +15,7 @@ import (
 
 type (
 	number struct{ N int }
+	flags  struct{ Bits [4000]bool } // 32 kB in a client's queue
 	keys   struct{ Fire hindcast.Button }
 )
 
@@ -107,7 +109,7 @@ func TestAFullWorldSpawnsNothing(t *testing.T) {
 	}
 }
 
-func TestEntitiesPastAClientsShareWaitForRoom(t *testing.T) {
+func TestAClientIsSentAsManyEntitiesAsThereAre(t *testing.T) {
 	g := hindcast.NewGame("crowd")
 	things := hindcast.NewKind[struct{}](g)
 	g.OnStart(func(t *hindcast.Tick) {
@@ -121,7 +123,7 @@ func TestEntitiesPastAClientsShareWaitForRoom(t *testing.T) {
 	for range things.All(p.Client.Newest()) {
 		drawn++
 	}
-	if drawn < 8000 || drawn > 16_384 || p.Client.State() != hindcast.StatePlaying {
+	if drawn != 16_400 || p.Client.State() != hindcast.StatePlaying {
 		t.Errorf("the client is %v with %d entities", p.Client.State(), drawn)
 	}
 }
@@ -161,14 +163,18 @@ func TestATicksOutputIsBounded(t *testing.T) {
 }
 
 func TestAPlayerWhoFallsTooFarBehindIsDropped(t *testing.T) {
-	for want, reliable := range map[string]func(*hindcast.Game) func(*hindcast.Tick){
-		"too many events": func(g *hindcast.Game) func(*hindcast.Tick) {
-			e := hindcast.NewEvent[number](g, hindcast.Reliable)
-			return func(t *hindcast.Tick) { e.Emit(t, number{}) }
+	type note struct {
+		Text string `net:"max=300"`
+	}
+	long := note{strings.Repeat("x", 300)}
+	for name, reliable := range map[string]func(*hindcast.Game) func(*hindcast.Tick){
+		"events": func(g *hindcast.Game) func(*hindcast.Tick) {
+			e := hindcast.NewEvent[note](g, hindcast.Reliable)
+			return func(t *hindcast.Tick) { e.Emit(t, long) }
 		},
-		"too many messages": func(g *hindcast.Game) func(*hindcast.Tick) {
-			m := hindcast.NewMessage[number](g)
-			return func(t *hindcast.Tick) { must(0, m.Send(t, hindcast.Everyone, number{})) }
+		"messages": func(g *hindcast.Game) func(*hindcast.Tick) {
+			m := hindcast.NewMessage[note](g)
+			return func(t *hindcast.Tick) { must(0, m.Send(t, hindcast.Everyone, long)) }
 		},
 	} {
 		g := hindcast.NewGame("chatty")
@@ -181,19 +187,24 @@ func TestAPlayerWhoFallsTooFarBehindIsDropped(t *testing.T) {
 			}
 		})
 		m, p := playing(g, lab.PlayerConfig{})
-		for _, count = range []int{4000, 4200} {
-			burst()
-			m.Run(5 * time.Second)
+		count = 42_000
+		burst()
+		m.Run(time.Second)
+		if p.Client.Stats().Disconnects != 0 {
+			t.Errorf("%s: dropped with 15 MB waiting: %v", name, p.Client.Err())
 		}
-		if len(why) != 1 || why[0].Reason != hindcast.ReasonTooSlow || !strings.Contains(why[0].Detail, want) || p.Client.Stats().Disconnects != 1 {
-			t.Errorf("%s: dropped for %v; the client has %v", want, why, p.Client.Err())
+		count = 8000
+		burst()
+		m.Run(time.Second)
+		if len(why) != 1 || why[0].Reason != hindcast.ReasonTooSlow || !strings.Contains(why[0].Detail, "16 MB") || p.Client.Stats().Disconnects != 1 {
+			t.Errorf("%s: dropped for %v; the client has %v", name, why, p.Client.Err())
 		}
 	}
 }
 
 func TestAClientsOwnQueuesAreBounded(t *testing.T) {
 	g := hindcast.NewGame("busy")
-	input, messages := hindcast.NewInput[keys](g), hindcast.NewMessage[number](g)
+	input, messages := hindcast.NewInput[keys](g), hindcast.NewMessage[flags](g)
 	requests := hindcast.NewRequest(g, func(*hindcast.Tick, hindcast.PlayerID, number) {})
 	presses, most, talking := 0, 0, false
 	g.ServerStep(func(t *hindcast.Tick) {
@@ -202,8 +213,8 @@ func TestAClientsOwnQueuesAreBounded(t *testing.T) {
 			presses++
 		}
 		most = max(most, presses-before)
-		for i := 0; talking && i < 30; i++ {
-			must(0, messages.Send(t, hindcast.Everyone, number{}))
+		for i := 0; talking && i < 2; i++ {
+			must(0, messages.Send(t, hindcast.Everyone, flags{}))
 		}
 	})
 	m, p := playing(g, lab.PlayerConfig{})
@@ -213,7 +224,7 @@ func TestAClientsOwnQueuesAreBounded(t *testing.T) {
 		}
 	}
 	tap(200)
-	if m.Run(2 * time.Second); presses != 128 || most != 16 {
+	if m.Run(2 * time.Second); presses != 128 || most != 14 {
 		t.Errorf("of 200 taps at once %d ran, at most %d in a tick", presses, most)
 	}
 	p.Outage(4 * time.Second)
@@ -225,7 +236,7 @@ func TestAClientsOwnQueuesAreBounded(t *testing.T) {
 	talking = true
 	p.Hide(time.Minute)
 	if m.Run(12 * time.Second); !errors.Is(p.Client.Err(), hindcast.ReasonTooSlow) {
-		t.Errorf("with 21,600 messages and no frame, the client has %v", p.Client.Err())
+		t.Errorf("with 46 MB of messages and no frame, the client has %v", p.Client.Err())
 	}
 
 	talking = false
@@ -238,12 +249,12 @@ func TestAClientsOwnQueuesAreBounded(t *testing.T) {
 	for queued < 5000 && !errors.Is(requests.Send(p.Client, number{}), hindcast.ErrQueueFull) {
 		queued++
 	}
-	if queued != 4096 {
+	if queued != 1024 {
 		t.Errorf("%d requests were queued", queued)
 	}
 }
 
-func TestAClientThatDrawsNothingKeepsTheNewestEvents(t *testing.T) {
+func TestAClientThatDrawsNothingKeepsItsReliableEvents(t *testing.T) {
 	g := hindcast.NewGame("hidden")
 	events, emitted, talking := hindcast.NewEvent[number](g, hindcast.Reliable), 0, false
 	g.ServerStep(func(t *hindcast.Tick) {
@@ -260,7 +271,7 @@ func TestAClientThatDrawsNothingKeepsTheNewestEvents(t *testing.T) {
 	}})
 	talking = true
 	p.Hide(3 * time.Second)
-	if m.Run(4 * time.Second); len(heard) != 4200-512 || heard[0] != 513 {
+	if m.Run(4 * time.Second); len(heard) != 4200 || heard[0] != 1 || !slices.IsSorted(heard) {
 		t.Errorf("%d events were delivered, from %v", len(heard), heard[:min(len(heard), 1)])
 	}
 }

@@ -8,24 +8,26 @@ import (
 	"github.com/hindcast/hindcast/internal/wire"
 )
 
-// A rowFlow wants so many rows of one size in each snapshot.
+// A rowFlow has so many more rows of one size for each snapshot.
 type rowFlow struct {
 	weight        float64
 	rowBits, rows int
 
 	credit     float64
 	left, bits int
+	lately     int // bits in this snapshot
 	// The snapshots for which it has had nothing, now and at most.
 	wait, longestWait int
 }
 
-const endless = math.MaxInt32
+const endless = 1000
 
 func (f *rowFlow) take(bits int) (used int, more bool) {
 	for ; f.left > 0 && used < max(bits, 1); f.left-- {
 		used += f.rowBits
 	}
 	f.bits += used
+	f.lately += used
 	f.wait = 0
 	return used, f.left > 0
 }
@@ -36,15 +38,16 @@ func serve(t *testing.T, flows []*rowFlow, roomBits, snapshots int) (total int) 
 	var s scheduler
 	for range snapshots {
 		for _, f := range flows {
-			f.left = f.rows
+			f.left += f.rows
+			f.lately = 0
 			f.wait++
 			s.add(f, f.weight, &f.credit)
 		}
 		s.run(roomBits)
 		var used, largest, left int
 		for _, f := range flows {
-			used += (f.rows - f.left) * f.rowBits
-			if f.left < f.rows {
+			used += f.lately
+			if f.lately > 0 {
 				largest = max(largest, f.rowBits)
 			}
 			left = max(left, f.left)
@@ -71,8 +74,7 @@ func TestEachFlowGetsItsShareOrAllThatItWants(t *testing.T) {
 		serve(t, flows, room, snapshots)
 		for i, f := range flows {
 			share := min(float64(room)*f.weight/weights, float64(f.rows)*float64(f.rowBits)) * snapshots
-			// One that wants little loses its turn in a snapshot that another's large row has filled.
-			if f.rows == endless && float64(f.bits+f.rowBits) < 0.95*share || float64(f.bits+f.rowBits) < 0.45*share {
+			if float64(f.bits+f.rowBits) < 0.97*share {
 				t.Errorf("seed %d, room %d: flow %d of %d, %+v, is owed %.0f bits", seed, room, i, len(flows), *f, share)
 			}
 		}
