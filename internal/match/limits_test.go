@@ -162,42 +162,59 @@ func TestATicksOutputIsBounded(t *testing.T) {
 	}
 }
 
-func TestAPlayerWhoFallsTooFarBehindIsDropped(t *testing.T) {
-	type note struct {
-		Text string `net:"max=300"`
-	}
-	long := note{strings.Repeat("x", 300)}
-	for name, reliable := range map[string]func(*hindcast.Game) func(*hindcast.Tick){
-		"events": func(g *hindcast.Game) func(*hindcast.Tick) {
-			e := hindcast.NewEvent[note](g, hindcast.Reliable)
-			return func(t *hindcast.Tick) { e.Emit(t, long) }
-		},
-		"messages": func(g *hindcast.Game) func(*hindcast.Tick) {
-			m := hindcast.NewMessage[note](g)
-			return func(t *hindcast.Tick) { must(0, m.Send(t, hindcast.Everyone, long)) }
-		},
-	} {
+// Each of reliable defines a sort of reliable data, and returns a function that sends one to everyone.
+var reliable = map[string]func(*hindcast.Game) func(*hindcast.Tick) (accepted bool){
+	"events": func(g *hindcast.Game) func(*hindcast.Tick) bool {
+		e := hindcast.NewEvent[number](g, hindcast.Reliable)
+		return func(t *hindcast.Tick) bool { return e.Emit(t, number{}) != 0 }
+	},
+	"messages": func(g *hindcast.Game) func(*hindcast.Tick) bool {
+		m := hindcast.NewMessage[number](g)
+		return func(t *hindcast.Tick) bool { return m.Send(t, hindcast.Everyone, number{}) == nil }
+	},
+}
+
+func TestAFullQueueRefusesMoreAndDropsNobody(t *testing.T) {
+	for name, define := range reliable {
 		g := hindcast.NewGame("chatty")
-		send, count := reliable(g), 0
-		var why []hindcast.Disconnect
-		g.OnDrop(func(_ *hindcast.Tick, l hindcast.Leave) { why = append(why, l.Why) })
+		send, accepted := define(g), 0
 		burst := when(g, func(t *hindcast.Tick) {
-			for range count {
-				send(t)
+			for accepted = 0; send(t); {
+				accepted++
 			}
 		})
 		m, p := playing(g, lab.PlayerConfig{})
-		count = 42_000
-		burst()
-		m.Run(time.Second)
-		if p.Client.Stats().Disconnects != 0 {
-			t.Errorf("%s: dropped with 15 MB waiting: %v", name, p.Client.Err())
+		for range 2 {
+			burst()
+			m.Run(5 * time.Second)
+			if accepted < 15_000 || accepted > 20_000 || p.Client.Stats().Disconnects != 0 {
+				t.Errorf("%d %s were accepted, and the client has %v", accepted, name, p.Client.Err())
+			}
 		}
-		count = 8000
-		burst()
+	}
+}
+
+func TestAPlayerWhoFallsTooFarBehindTheOthersLosesTheirSeat(t *testing.T) {
+	for name, define := range reliable {
+		g := hindcast.NewGame("chatty")
+		send, accepted, talking := define(g), 0, false
+		var why []hindcast.Disconnect
+		g.OnLeave(func(_ *hindcast.Tick, l hindcast.Leave) { why = append(why, l.Why) })
+		g.ServerStep(func(t *hindcast.Tick) {
+			for i := 0; talking && i < 500 && send(t); i++ {
+				accepted++
+			}
+		})
+		m := must(lab.New(g, lab.Config{Server: hindcast.ServerConfig{MaxBytesPerSecond: 1 << 20}}))
+		fast := must(m.Join(lab.PlayerConfig{FrameRate: 60}))
+		must(m.Join(lab.PlayerConfig{FrameRate: 60, Link: "rtt=40ms,rate=64kbit"}))
 		m.Run(time.Second)
-		if len(why) != 1 || why[0].Reason != hindcast.ReasonTooSlow || !strings.Contains(why[0].Detail, "16 MB") || p.Client.Stats().Disconnects != 1 {
-			t.Errorf("%s: dropped for %v; the client has %v", name, why, p.Client.Err())
+		talking = true
+		for i := 0; i < 300 && len(why) == 0; i++ {
+			m.Run(100 * time.Millisecond)
+		}
+		if len(why) != 1 || why[0].Reason != hindcast.ReasonTooSlow || accepted < 280_000 || fast.Client.Stats().Disconnects != 0 {
+			t.Errorf("after %d %s, players left for %v; the fast one has %v", accepted, name, why, fast.Client.Err())
 		}
 	}
 }

@@ -27,6 +27,7 @@ type pair struct {
 	loss     float64
 	roomBits int
 	lastID   state.ID
+	hiding   bool
 
 	interest       *replicate.Interest
 	encoder        *replicate.Encoder
@@ -40,12 +41,11 @@ type pair struct {
 	up              []report
 	downSeq, upSeq  int64
 	render          clock.Time
-	frame           frame // the last
-	runs            int   // of entities, in all snapshots
+	runs            int // of entities, in all snapshots
 	judged, inexact int
 }
 
-// A frame is what the client drew.
+// A frame is what the client drew. Only those that will be judged have rows.
 type frame struct {
 	at   input.ViewTime
 	rows map[state.ID][3]int64
@@ -59,6 +59,11 @@ type report struct {
 
 func (*pair) WasRead(*schema.Kind) bool { return false }
 
+// Visible hides a tenth of the entities from time to time, some for a moment and some for long.
+func (p *pair) Visible(e *state.Entity, _ *state.Seat) bool {
+	return !p.hiding || e.ID%10 != 0 || p.World.Now/(1+int64(e.ID)/10)%3 != 0
+}
+
 func newPair(t *testing.T, seed uint64) *pair {
 	t.Helper()
 	l, err := schema.Parse(reflect.TypeFor[struct {
@@ -69,13 +74,13 @@ func newPair(t *testing.T, seed uint64) *pair {
 	}
 	game := &schema.Game{Input: &schema.Layout{}}
 	for i := range 2 {
-		game.Kinds = append(game.Kinds, &schema.Kind{Index: i, Layout: l, KindOptions: schema.KindOptions{Priority: 1, Rewound: true, Latest: i == 1}})
+		game.Kinds = append(game.Kinds, &schema.Kind{Index: i, Layout: l, KindOptions: schema.KindOptions{Priority: 1, Rewound: true, Latest: i == 1}, Filtered: true})
 	}
 	settings := state.Settings{Rate: 60, MaxRewind: 30, Extrapolation: clock.At(3)}
 	p := &pair{Writer: state.New(game, settings, settings.ServerHorizon()), t: t, random: rand.New(rand.NewPCG(seed, 0)), roomBits: 1 << 18}
 	p.SetNow(100)
 	p.AddSeat(1, "", "", state.Applied{})
-	p.interest = replicate.NewInterest(p.World, nil)
+	p.interest = replicate.NewInterest(p.World, p)
 	p.encoder = replicate.NewEncoder(p.World, p)
 	p.table = p.encoder.NewTable(p.World.Now - 1)
 	p.server = wire.NewPeer(game, new(wire.Streams), new(wire.Buffers), p.table)
@@ -96,6 +101,9 @@ func (p *pair) spawn() *state.Entity {
 func (p *pair) move(e *state.Entity) {
 	for axis := range 3 {
 		e.Row[axis] += 1 + p.random.Int64N(2000)
+	}
+	if p.random.IntN(100) == 0 {
+		e.Row[e.Kind.Layout.Teleport]++
 	}
 	p.Changed(e)
 }
@@ -168,18 +176,21 @@ func (p *pair) draw() {
 	p.picture.Reset(p.World.Game, at.Own, at.Render, 1)
 	p.mirror.drawFrame(&p.picture, p.World.Game, &at)
 	p.picture.Finish()
-	p.frame = frame{at, p.rowsOf(&p.picture)}
+	f := frame{at: at}
+	if p.upSeq%5 == 0 {
+		f.rows = p.rowsOf(&p.picture)
+	}
 
 	p.upSeq++
 	payload, _, _ := p.client.WriteInput(new(wire.Input), wire.Part{Seq: p.upSeq, Now: p.now()})
 	if p.random.Float64() >= p.loss {
-		p.up = append(p.up, report{admit.Packet{Seq: p.upSeq, At: p.now(), Data: slices.Clone(payload)}, p.frame})
+		p.up = append(p.up, report{admit.Packet{Seq: p.upSeq, At: p.now(), Data: slices.Clone(payload)}, f})
 	}
 }
 
 // judge rebuilds a frame on each side, as the server does for a shot and the client for its replay.
 func (p *pair) judge(f frame) {
-	if f.at.Render < clock.At(p.World.Now-p.World.MaxRewind) {
+	if f.rows == nil || f.at.Render < clock.At(p.World.Now-p.World.MaxRewind) {
 		return
 	}
 	for side, past := range []view.Past{view.NewRewinder(p.World, p.table), p.mirror} {
@@ -207,16 +218,17 @@ func (p *pair) judge(f frame) {
 
 // settle lets the world rest, and checks that the client then draws it as it is and is sent nothing.
 func (p *pair) settle() {
+	p.hiding = false
 	for range 300 {
 		p.tick(true)
 	}
 	p.runs = 0
-	for range 100 {
+	for range 30 {
 		p.tick(true)
 	}
 	var present view.Picture
 	view.Present(&present, p.World)
-	if !maps.Equal(p.frame.rows, p.rowsOf(&present)) {
+	if !maps.Equal(p.rowsOf(&p.picture), p.rowsOf(&present)) {
 		p.t.Fatal("the client does not draw the world as it came to rest")
 	}
 	if p.runs > 0 || len(p.mirror.moving) > 0 {
@@ -228,15 +240,19 @@ func TestRestIsSilentAndRewindIsWhatWasDrawn(t *testing.T) {
 	for seed := range uint64(12) {
 		t.Run("", func(t *testing.T) {
 			p := newPair(t, seed)
-			p.loss = [...]float64{0, 0.05, 0.3}[seed%3]
-			p.roomBits = [...]int{1 << 18, 6000}[seed/3%2]
+			p.roomBits = [...]int{1 << 18, 12_000, 2000}[seed/2%3]
 			every := 1 + int(seed/6)*2
 			all, moving := make([]*state.Entity, 300), make([]bool, 300)
 			for i := range all {
 				all[i] = p.spawn()
 			}
-			for range 2 {
-				for tick := range 150 {
+			for round := range 2 {
+				p.hiding = true
+				for tick := range 200 {
+					p.loss = [...]float64{0, 0.05, 0.3}[seed%3]
+					if round == 1 && tick > 50 && tick < 60+10*int(seed) {
+						p.loss = 1
+					}
 					for i, e := range all {
 						if p.random.IntN(2<<(i%7)) == 0 {
 							moving[i] = !moving[i]
@@ -251,9 +267,11 @@ func TestRestIsSilentAndRewindIsWhatWasDrawn(t *testing.T) {
 					p.tick(tick%every == 0)
 				}
 				p.settle()
-			}
-			if p.judged < 1000 || p.inexact > p.judged/100 {
-				t.Errorf("%d of %d views were inexact", p.inexact, p.judged)
+				// Only an outage or a long wait for a turn leaves a client with samples that history no longer has.
+				starved := round == 1 || p.roomBits == 2000
+				if p.judged < 50 || p.inexact > p.judged/10 || p.inexact > 0 && !starved {
+					t.Errorf("round %d: %d of %d views were inexact", round, p.inexact, p.judged)
+				}
 			}
 		})
 	}
