@@ -52,6 +52,7 @@ func (m *Match) Send(now time.Time) {
 func (m *Match) SendLast(to []*Player, now time.Time) {
 	m.Encoder.BeginTick()
 	for _, p := range to {
+		p.sendWave(&m.batch, link.MaxParts, now)
 		for i := 0; i <= p.Path().Copies() && p.online() && p.started; i++ {
 			m.sendSnapshot(p, waveParts*(wire.MaxBytes+wire.OverheadBytes), now)
 			p.sendWave(&m.batch, link.MaxParts, now)
@@ -164,7 +165,7 @@ func (p *Player) offerBook() {
 func (m *Match) receipt(p *Player, seat *state.Seat) wire.Receipt {
 	w, f := m.World, &p.feedback
 	acked := p.table.Acknowledged()
-	r := wire.Receipt{Tick: w.Now, Newest: p.buffer.Newest, Worst: f.worst, Early: f.early, Missed: f.missed, Look: p.buffer.Look(),
+	r := wire.Receipt{Tick: w.Now, Held: acked, Newest: p.buffer.Newest, Worst: f.worst, Early: f.early, Missed: f.missed, Look: p.buffer.Look(),
 		Press: p.buffer.Applied, HasPress: f.pressAt > acked, Late: f.lateAt > acked, Touched: seat.Touched > acked}
 	if w.MapTick > max(acked, w.First) {
 		r.MapTick = w.MapTick
