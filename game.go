@@ -125,7 +125,12 @@ var special = schema.Special{Button: reflect.TypeFor[Button](), Look: reflect.Ty
 
 // newPart reads T. role is what the game declared it as.
 func newPart[T any](g *Game, role string, use schema.Use) *part {
-	layout, err := schema.Parse(reflect.TypeFor[T](), use, special)
+	return g.parsePart(reflect.TypeFor[T](), role, use)
+}
+
+// parsePart is not generic, so that a program has one copy of it.
+func (g *Game) parsePart(t reflect.Type, role string, use schema.Use) *part {
+	layout, err := schema.Parse(t, use, special)
 	if err != nil {
 		g.fail("%s %w", role, err)
 		layout, _ = schema.Parse(reflect.TypeFor[struct{}](), use, special)

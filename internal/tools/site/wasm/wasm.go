@@ -100,13 +100,16 @@ func link(ctx context.Context, dir, pkg string) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-// cold are the packages in which a page spends little time, such as curves that the password library
-// links and Hindcast does not use. Building them without inlining takes about 90 kB off the download.
+// cold are the packages that are built without inlining, which takes about 150 kB off the download.
+// A page spends little time in most, such as curves that the password library links and Hindcast does not use.
 var cold = []string{
-	"context", "encoding/...", "fmt", "log/...", "math/big", "net/...", "os", "reflect",
+	"context", "crypto/...", "encoding/...", "fmt", "log/...", "math/big", "net/...", "os", "reflect", "strconv", "strings", "time",
 	"filippo.io/...", "github.com/bytemare/...", "github.com/flynn/...", "github.com/gtank/...",
 	ours + "transport/...", ours + "internal/conn/...",
-	ours + "internal/arena/app", ours + "internal/arena/shell/...", ours + "internal/arena/sound", ours + "internal/arena/ui",
+	ours + "internal/client", ours + "internal/host", ours + "internal/predict", ours + "internal/schema", ours + "internal/wire",
+	ours + "internal/arena/app", ours + "internal/arena/gfx/...", ours + "internal/arena/level", ours + "internal/arena/render",
+	ours + "internal/arena/rules", ours + "internal/arena/shell/...", ours + "internal/arena/sound", ours + "internal/arena/stage",
+	ours + "internal/arena/ui",
 }
 
 const ours = "github.com/hindcast/hindcast/"
