@@ -85,6 +85,9 @@ func (c *section) pickSamples(pick *view.Pick, r *replica, viewTime *input.ViewT
 		pick.Source = view.FromHistory
 		return false
 	}
+	if atRest && r.woke >= n.at && r.woke < c.table.log.records[0].tick {
+		return false // it woke before the log begins, so the client may have had later samples
+	}
 	oldest := r.entity.Track.Sample(0).Tick
 	kept := func(tick int64) bool { return tick == none || tick >= min(oldest, changed) }
 	return kept(n.before) && (kept(n.at) || atRest && oldest <= r.woke)
