@@ -32,7 +32,8 @@ func (t *Table) Pick(picks []view.Pick, k *schema.Kind, screen *view.Screen) (al
 }
 
 func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, exact *bool) []view.Pick {
-	e, at, f := r.entity, &screen.At, screen.Fidelity
+	e := r.entity
+	at, f := &screen.At, screen.Fidelity
 	pick, there := view.Pick{Arrival: r.Arrival}, false
 	switch own, render := view.OwnTick(at.Own), at.Render.Tick(); {
 	case r.Role == view.Predicted:
@@ -83,6 +84,9 @@ func (c *section) pickSamples(pick *view.Pick, r *replica, viewTime *input.ViewT
 	if n.at == none && n.after == none {
 		pick.Source = view.FromHistory
 		return false
+	}
+	if atRest && r.woke >= n.at && r.woke < c.table.log.records[0].tick {
+		return false // it woke before the log begins, so the client may have had later samples
 	}
 	oldest := r.entity.Track.Sample(0).Tick
 	kept := func(tick int64) bool { return tick == none || tick >= min(oldest, changed) }
