@@ -1,0 +1,359 @@
+package drawn
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/geom"
+)
+
+// An access is what a player is entitled to of an entity.
+type access uint8
+
+const (
+	may  access = 1 << iota // it may be sent
+	owes                    // it must be sent; Within leaves a band in which it only may
+	ofGroup
+	ofOwner
+)
+
+// A class is what the ledger knows of a kind.
+type class struct {
+	name      string
+	bytes     float64 // at least what one update takes
+	priority  float64
+	radius    float64
+	ownerOnly bool
+	groupOnly bool
+	shared    bool
+	filter    func(e *entry, p *player, tick int64) bool
+}
+
+// An entry is the life of one entity. Its state carries a version, which counts its changes.
+type entry struct {
+	*class
+	id      hindcast.ID
+	serial  uint32
+	owner   *player
+	group   hindcast.Group
+	pos     geom.Vec2
+	changes []int64 // the tick of each version
+	touched int64   // the last tick at which the server did what its predictors could not foresee
+	removed int64   // the tick, or zero
+	sights  [maxPlayers]sight
+}
+
+// A sight is one player's part of an entry.
+type sight struct {
+	periods []period
+	access  access // the last period's
+	owedAt  int64  // since when it must be sent
+	lostAt  int64  // since when it may not
+	charged int64  // the last tick at which it was entered as demand
+
+	version int // that the player holds
+	heldAt  int // the last audit that found it with the player
+	drawnAt int // likewise, in the frame
+}
+
+// A period is an access that lasts from a tick until the next period.
+type period struct {
+	from int64
+	access
+}
+
+// The ledger says, from what the rules did, which entities each player should have, and audits what they do have.
+type ledger struct {
+	match   *match
+	byID    map[hindcast.ID]*entry
+	entries []*entry // those that a player has, or could have
+	rivals  [maxPlayers][]rivalry
+	strays  [maxPlayers]*entry // one that the last audit found with a player, who should not have it so
+}
+
+// A rivalry is the entities that were waiting for one player's bytes at an audit.
+type rivalry struct {
+	tick     int64
+	weight   float64 // the sum of their bytes times their priorities
+	arrivals bool
+}
+
+func (l *ledger) add(c *class, id hindcast.ID, owner *player, group hindcast.Group, pos geom.Vec2) *entry {
+	e := &entry{class: c, id: id, owner: owner, group: group, pos: pos, changes: []int64{l.match.tick}, touched: l.match.tick}
+	l.byID[id] = e
+	l.entries = append(l.entries, e)
+	return e
+}
+
+func (e *entry) change(tick int64, pos geom.Vec2) {
+	e.changes = append(e.changes, tick)
+	e.pos = pos
+}
+
+func (e *entry) String() string {
+	return fmt.Sprintf("%s %d of player %d, spawned at %d, last changed at %d and removed at %d",
+		e.name, e.id, e.owner.id(), e.changes[0], e.changes[len(e.changes)-1], e.removed)
+}
+
+func (l *ledger) removeOwnedBy(p *player) {
+	for _, e := range l.entries {
+		if e.owner == p && e.removed == 0 {
+			e.removed = l.match.tick
+		}
+	}
+}
+
+// forget takes out of the passes over all entities those that are gone.
+func (l *ledger) forget() {
+	m := l.match
+	if m.tick%int64(m.tickRate) != 0 {
+		return
+	}
+	l.entries = slices.DeleteFunc(l.entries, func(e *entry) bool { return e.removed != 0 && e.removed < m.tick })
+}
+
+// accessOf works out a player's access at the end of the running tick.
+func (l *ledger) accessOf(e *entry, p *player, centre geom.Vec2) access {
+	if e.removed != 0 {
+		return 0
+	}
+	if e.owner == p {
+		return may | owes | ofGroup | ofOwner
+	}
+	a := may | owes
+	if e.group == p.group {
+		a |= ofGroup
+	}
+	if e.ownerOnly || e.groupOnly && a&ofGroup == 0 || e.filter != nil && !e.filter(e, p, l.match.tick) {
+		return 0
+	}
+	if e.radius > 0 {
+		d := e.pos.Sub(centre)
+		squared := (d.X*d.X + d.Y*d.Y) / (e.radius * e.radius)
+		if squared > 1.2101 {
+			return 0
+		}
+		if squared > 0.9999 {
+			a &^= owes
+		}
+	}
+	return a
+}
+
+// survey enters a tick's access to every entity, and the bytes that it calls for.
+func (l *ledger) survey(p *player) {
+	tick := l.match.tick
+	centre := l.match.bodies.of[p.index].entry.pos
+	between := int64(l.match.tickRate / p.snapshotRate)
+	for _, e := range l.entries {
+		s := &e.sights[p.index]
+		a := l.accessOf(e, p, centre)
+		changed := a != 0 && e.changes[len(e.changes)-1] > s.charged && tick-s.charged >= between
+		if changed || a&^s.access != 0 {
+			p.demand(e.bytes)
+			s.charged = tick
+		}
+		if a == s.access {
+			continue
+		}
+		if a&^s.access&owes != 0 {
+			s.owedAt = tick
+		}
+		if a == 0 {
+			s.lostAt = tick
+		}
+		s.access = a
+		s.periods = append(s.periods, period{tick, a})
+	}
+}
+
+func (l *ledger) bytesInSight(p *player) float64 {
+	bytes := 0.0
+	for _, e := range l.entries {
+		if e.sights[p.index].access != 0 {
+			bytes += e.bytes
+		}
+	}
+	return bytes
+}
+
+// had reports whether a player had, at some tick from one to another, an access that passes a test.
+func (s *sight) had(from, to int64, passes func(access) bool) bool {
+	for i := len(s.periods) - 1; i >= 0; i-- {
+		p := s.periods[i]
+		if p.from <= to && p.access != 0 && passes(p.access) {
+			return true
+		}
+		if p.from <= from {
+			break
+		}
+	}
+	return false
+}
+
+func anyAccess(access) bool { return true }
+
+// A copyOf is an entity as a client has decoded it.
+type copyOf interface {
+	// is reports whether it equals its version as that is sent with an access.
+	is(a access) bool
+}
+
+// holds enters an entity of a player's newest snapshot. It returns its entry if the value should be verified.
+func (l *ledger) holds(p *player, id hindcast.ID, version int) *entry {
+	m := l.match
+	e := l.byID[id]
+	if e == nil || version >= len(e.changes) {
+		m.fail(truthful, "%s has version %d of entity %d, which never was", p.name, version, id)
+		return nil
+	}
+	s := &e.sights[p.index]
+	known := s.heldAt == p.audits-1 && s.version == version
+	if s.heldAt == p.audits-1 && version < s.version {
+		m.fail(truthful, "%s went back from version %d to %d of %v", p.name, s.version, version, e)
+	}
+	s.heldAt = p.audits
+	s.version = version
+	m.digest = mix(m.digest, uint64(id)+uint64(version))
+	if s.access == 0 {
+		l.lingers(p, e, "has", 0)
+	}
+	// Who may read its fields can change while its version does not.
+	if known && p.audits%8 != 0 && len(s.periods) == 1 {
+		return nil
+	}
+	return e
+}
+
+// verify checks that a copy was true, and that the player was entitled to it while it was.
+func (l *ledger) verify(p *player, e *entry, c copyOf) {
+	m := l.match
+	s := &e.sights[p.index]
+	from := e.changes[s.version]
+	to := m.tick
+	if s.version+1 < len(e.changes) {
+		to = max(from, e.changes[s.version+1]-1)
+	}
+	entitled := s.had(from, to, c.is)
+	if !m.playing(m.tick) && s.access != 0 && !c.is(s.access) {
+		l.strays[p.index] = e
+	}
+	m.holds(secret, entitled)
+	if m.holds(truthful, entitled) {
+		return
+	}
+	name := truthful
+	if !s.had(from, to, anyAccess) || c.is(ofGroup) || c.is(ofGroup|ofOwner) {
+		name = secret
+	}
+	m.fail(name, "%s has %v, from ticks %d to %d, as %+v; their access was %v", p.name, e, from, to, c, s.periods)
+}
+
+// draws enters an entity of a player's frame.
+func (l *ledger) draws(p *player, id hindcast.ID) {
+	e := l.byID[id]
+	if e == nil {
+		return // a predicted spawn
+	}
+	s := &e.sights[p.index]
+	s.drawnAt = p.audits
+	if s.access == 0 {
+		const renderDelay = 500 * ms
+		l.lingers(p, e, "draws", renderDelay)
+	}
+}
+
+// lingers checks an entity that a player has, though it is removed or hidden from them.
+func (l *ledger) lingers(p *player, e *entry, verb string, extra time.Duration) {
+	m := l.match
+	s := &e.sights[p.index]
+	l.strays[p.index] = e
+	age := m.span(m.tick - max(cmp.Or(s.lostAt, e.removed), p.steadyFrom()))
+	if age > 0 && !m.holds(removals, age <= time.Second+extra+p.allow(0)) {
+		m.fail(removals, "%s still %s %v, %v after they lost it at %d", p.name, verb, e, age, s.lostAt)
+	}
+}
+
+// waitingSince is the tick of the oldest news of an entity that a player lacks, if they lack any.
+func (e *entry) waitingSince(p *player) (tick int64, waiting bool) {
+	s := &e.sights[p.index]
+	if s.heldAt != p.audits {
+		return s.owedAt, true
+	}
+	if s.version+1 < len(e.changes) {
+		return max(s.owedAt, e.changes[s.version+1]), true
+	}
+	return 0, false
+}
+
+// audit checks that nothing has waited for more than twice its turn. Entities go in order of priority
+// times wait, so each one's turn comes round in the time that the bytes of all that are waiting take, each
+// weighed by its priority against this one's. Entities are sure of half of the bytes, and arrivals of half of that.
+func (l *ledger) audit(p *player) {
+	m := l.match
+	now := rivalry{tick: m.tick}
+	for _, e := range l.entries {
+		s := &e.sights[p.index]
+		if _, waiting := e.waitingSince(p); waiting && s.access != 0 {
+			now.weight += e.bytes * e.priority
+			now.arrivals = now.arrivals || s.heldAt != p.audits
+		}
+	}
+	l.rivals[p.index] = append(l.rivals[p.index], now)
+	least := m.ticks(p.allow(0))
+	for _, e := range l.entries {
+		since, waiting := e.waitingSince(p)
+		since = max(since, p.steadyFrom())
+		if !waiting || e.sights[p.index].access&owes == 0 || since >= m.tick {
+			continue
+		}
+		m.checked[fresh]++
+		if m.tick-since <= least {
+			continue
+		}
+		turn := l.turn(p, e, since)
+		if age := m.span(m.tick - since); age > p.allow(2*turn) {
+			s := e.sights[p.index]
+			m.fail(fresh, "%s has waited %v for %v, whose turn should come in %v; held %t, version %d of %d",
+				p.name, age, e, turn, s.heldAt == p.audits, s.version, len(e.changes)-1)
+		}
+	}
+}
+
+// turn is the longest that an entity's turn can have taken to come, at any time since a tick.
+func (l *ledger) turn(p *player, e *entry, since int64) time.Duration {
+	weight := 0.0
+	for _, r := range slices.Backward(l.rivals[p.index]) {
+		if r.arrivals {
+			r.weight *= 2
+		}
+		weight = max(weight, r.weight)
+		if r.tick < since {
+			break
+		}
+	}
+	// However small it is, it may find the bytes spent on one whole datagram.
+	const fullDatagram = 1200
+	return seconds((weight/e.priority + fullDatagram) / (p.capacity() / 2))
+}
+
+// owed describes a difference between the player's last audit and the server's world.
+func (l *ledger) owed(p *player) string {
+	if e := l.strays[p.index]; e != nil {
+		return fmt.Sprintf("still has %v", e)
+	}
+	for _, e := range l.entries {
+		s := &e.sights[p.index]
+		_, waiting := e.waitingSince(p)
+		if waiting && (s.access&owes != 0 || s.heldAt == p.audits) {
+			return fmt.Sprintf("lacks the last of %v", e)
+		}
+		if s.access&owes != 0 && s.drawnAt != p.audits {
+			return fmt.Sprintf("does not draw %v", e)
+		}
+	}
+	return ""
+}

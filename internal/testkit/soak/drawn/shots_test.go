@@ -1,0 +1,170 @@
+package drawn
+
+import (
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"time"
+
+	"github.com/hindcast/hindcast"
+)
+
+// A Shot is a predicted event.
+type Shot struct {
+	By    hindcast.PlayerID
+	Press uint32
+}
+
+// shots are the presses: what they were aimed at, and what they emit and spawn.
+type shots struct {
+	match         *match
+	dice          dice
+	event         *hindcast.Event[Shot]
+	fires, throws float64 // a second
+	of            [maxPlayers]shooter
+}
+
+// A shooter is one player's books.
+type shooter struct {
+	clicks       map[instant][][]target // copies of the frames that were clicked on
+	pressed, ran int
+	fired, heard int // their own shots, made and shown
+	keys         map[hindcast.EventKey]bool
+	others       map[Shot]bool
+}
+
+// An instant names a frame.
+type instant struct{ own, render float64 }
+
+var hashSeed = maphash.MakeSeed()
+
+func hashOf[T comparable](v T) uint64 { return maphash.Comparable(hashSeed, v) }
+
+func newShots(m *match, d dice) feature {
+	s := &shots{match: m, dice: d, event: hindcast.NewEvent[Shot](m.game), fires: pick(d, 1.0, 2, 4), throws: pick(d, 0, 0.5, 4)}
+	for i := range s.of {
+		s.of[i] = shooter{clicks: map[instant][][]target{}, keys: map[hindcast.EventKey]bool{}, others: map[Shot]bool{}}
+	}
+	thrown := pick(d, m.crowds.all...)
+	m.note("%v shots and %v throws a second", s.fires, s.throws)
+	m.bodies.kind.Step(func(t *hindcast.Tick, _ *Body) {
+		in := m.bodies.input.Of(t)
+		for click := range in.Fire.Presses() {
+			s.event.Emit(t, Shot{t.Who(), t.Rand().Uint32()})
+			s.count(t)
+			if onServer(t) {
+				s.judge(m.player(t.Who()), t.Seen(click))
+			}
+		}
+		for range in.Throw.Presses() {
+			thrown.throw(t)
+			s.count(t)
+		}
+	})
+	return s
+}
+
+func (s *shots) count(t *hindcast.Tick) {
+	m := s.match
+	if !onServer(t) {
+		return
+	}
+	p := m.player(t.Who())
+	book := &s.of[p.index]
+	book.ran++
+	if !m.holds(once, book.ran <= book.pressed) {
+		m.fail(once, "the server ran %d of %s's %d presses", book.ran, p.name, book.pressed)
+	}
+}
+
+// sketch copies all that a player could aim at.
+func (s *shots) sketch(v *hindcast.View) []target {
+	var targets []target
+	bodies := s.match.bodies.kind
+	for id, b := range bodies.All(v) {
+		if bodies.Owner(v, id) != v.Me() {
+			targets = append(targets, target{id, b.Version, hashOf(b)})
+		}
+	}
+	for _, c := range s.match.crowds.all {
+		targets = c.sketch(v, targets)
+	}
+	return targets
+}
+
+func (s *shots) judge(p *player, seen *hindcast.View) {
+	m := s.match
+	// The view is a round trip old, and up to two snapshots, two frames and two bundles more.
+	depth := p.link.rtt + 2*p.interval() + 2*time.Second/time.Duration(p.frameRate) + 200*ms
+	if p.easySince(m.tick-m.ticks(time.Second)) && depth < m.maxRewind && !m.holds(unclamped, !seen.Clamped()) {
+		m.fail(unclamped, "%s's shot was clamped at an age of %v", p.name, seen.Age())
+	}
+	if seen.Clamped() && m.flaw != seenHit {
+		return
+	}
+	judged := s.sketch(seen)
+	frames := s.of[p.index].clicks[instant{seen.Now(), seen.RenderTime()}]
+	if m.holds(seenHit, slices.ContainsFunc(frames, func(drawn []target) bool { return slices.Equal(drawn, judged) })) {
+		return
+	}
+	if len(frames) == 0 {
+		m.fail(seenHit, "%s never clicked at render time %v", p.name, seen.RenderTime())
+		return
+	}
+	m.fail(seenHit, "%s at render time %v drew %s, and was judged by %s", p.name, seen.RenderTime(),
+		s.missing(frames[0], judged), s.missing(judged, frames[0]))
+}
+
+// missing describes the targets that are not among some others.
+func (s *shots) missing(targets, others []target) string {
+	targets = slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return slices.Contains(others, t) })
+	if len(targets) == 0 {
+		return "nothing else"
+	}
+	return fmt.Sprintf("%d such as version %d of %v", len(targets), targets[0].version, s.match.ledger.byID[targets[0].id])
+}
+
+func (s *shots) frame(p *player, v *hindcast.View) {
+	s.hear(p, v)
+	book := &s.of[p.index]
+	if !s.match.bodies.of[p.index].drawn {
+		return
+	}
+	if p.wants(s.dice, s.fires) > 0 {
+		at := instant{v.Now(), v.RenderTime()}
+		book.clicks[at] = append(book.clicks[at], s.sketch(v))
+		book.pressed++
+		book.fired++
+		s.match.bodies.input.Report(p.Client, p.Now(), func(in *Input) { in.Fire.Tap() })
+	}
+	if p.wants(s.dice, s.throws) > 0 {
+		if s.match.flaw != once {
+			book.pressed++
+		}
+		s.match.bodies.input.Report(p.Client, p.Now(), func(in *Input) { in.Throw.Tap() })
+	}
+}
+
+func (s *shots) hear(p *player, v *hindcast.View) {
+	m := s.match
+	book := &s.of[p.index]
+	for e := range s.event.All(v) {
+		if e.Value.By == p.who {
+			book.heard++
+		}
+		if !m.holds(once, !book.keys[e.Key] && !book.others[e.Value] && book.heard <= book.fired) {
+			m.fail(once, "%s, who fired %d shots and has heard %d of them, was given %+v again", p.name, book.fired, book.heard, e)
+		}
+		book.keys[e.Key] = true
+		book.others[e.Value] = true
+	}
+}
+
+// owed counts presses. Nothing but a long silence drops one.
+func (s *shots) owed(p *player) string {
+	book := &s.of[p.index]
+	if book.ran < book.pressed && p.drops == 0 && !p.mayTimeOut() && p.interrupted < time.Second {
+		return fmt.Sprintf("has had %d of %d presses run", book.ran, book.pressed)
+	}
+	return ""
+}

@@ -1,0 +1,99 @@
+package drawn
+
+import (
+	"flag"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var (
+	first = flag.Uint64("first", 1, "the first seed")
+	seeds = flag.Uint64("seeds", 12, "how many seeds to run")
+)
+
+// A check is one thing that must hold, under the number of its promise.
+type check string
+
+const (
+	turning    check = "1: turning shows in the next frame"
+	cause      check = "2: no correction without a cause"
+	seenHit    check = "3: what you see is what you hit"
+	unclamped  check = "3: a shot on a good link is not clamped"
+	once       check = "4: never twice"
+	distrust   check = "5: the client is never trusted"
+	repeats    check = "6: every run can be repeated"
+	fresh      check = "7: nothing starves"
+	removals   check = "7: a removal is never outranked"
+	converges  check = "7: everything arrives once play stops"
+	quiet      check = "7: rest is free"
+	delivered  check = "8: accepted means delivered, in order"
+	afterState check = "8: an event or message comes no sooner than its state"
+	notShed    check = "8: nothing is shed within the budget"
+	connected  check = "8: load disconnects nobody"
+	truthful   check = "9: a client decodes only what was true"
+	secret     check = "9: nothing hidden reaches a client"
+	arithmetic check = "9: a plain float computes what its arithmetic says"
+	loud       check = "9: a mistake is refused loudly"
+	noPanic    check = "nothing panics"
+)
+
+// A flaw makes the game or its books break one check, to show that the check notices. It is named by that check.
+type flaw = check
+
+const sound flaw = ""
+
+var checks = []check{turning, cause, seenHit, unclamped, once, distrust, repeats, fresh, removals, converges, quiet,
+	delivered, afterState, notShed, connected, truthful, secret, arithmetic, loud}
+
+// soak plays a seed, and one seed in eight a second time to compare the two.
+func soak(seed uint64, f flaw) *match {
+	m := play(seed, f)
+	if seed%8 == 1 && !m.holds(repeats, play(seed, f).digest == m.digest) {
+		m.fail(repeats, "the second run drew other frames")
+	}
+	return m
+}
+
+func TestSoak(t *testing.T) {
+	checked := map[check]int{}
+	passed := 0
+	for seed := *first; seed < *first+*seeds; seed++ {
+		m := soak(seed, sound)
+		for name, n := range m.checked {
+			checked[name] += n
+		}
+		if *seeds == 1 {
+			t.Log("\n" + strings.Join(m.story, "\n"))
+		}
+		if len(m.failures) == 0 {
+			passed++
+		}
+		for _, name := range slices.Sorted(maps.Keys(m.failures)) {
+			t.Errorf("seed %d: %s: %s\nreplay: go test ./internal/testkit/soak/drawn -run TestSoak -v -first %d -seeds 1",
+				seed, name, m.failures[name], seed)
+		}
+	}
+	t.Logf("%d of %d seeds passed", passed, *seeds)
+	for _, name := range checks {
+		t.Logf("%10d checks of %s", checked[name], name)
+		if checked[name] == 0 && *seeds >= 12 {
+			t.Errorf("nothing checked %s", name)
+		}
+	}
+}
+
+func TestEachCheckCanFail(t *testing.T) {
+	const tries = 12
+	for _, name := range checks {
+		noticed := false
+		for seed := uint64(1); seed <= tries && !noticed; seed++ {
+			m := play(seed, name)
+			noticed = m.failures[name] != "" || name == repeats && play(seed, name).digest != m.digest
+		}
+		if !noticed {
+			t.Errorf("%d matches that break it did not fail the check %s", tries, name)
+		}
+	}
+}
