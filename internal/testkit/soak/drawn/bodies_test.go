@@ -152,7 +152,7 @@ func (b *bodies) mispredicted(p *player, wrong hindcast.Misprediction) {
 	m := b.match
 	book := &b.of[p.index]
 	e := m.ledger.byID[wrong.Entity]
-	if p.gone() {
+	if p.left {
 		return
 	}
 	since := min(book.confirmed, wrong.Tick)

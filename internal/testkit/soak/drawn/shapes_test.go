@@ -120,22 +120,13 @@ func (Crate) of(h Head) Crate {
 // A Hulk is nearly the largest that a kind may be.
 type Hulk struct {
 	Head  Head
-	Cargo [hulkWords]uint32
+	Cargo string `net:"max=680"`
 }
-
-const hulkWords = 120
 
 func (k Hulk) head() Head                       { return k.Head }
 func (k Hulk) sentAs(truth Hulk, _ access) bool { return k == truth }
+func (Hulk) of(h Head) Hulk                     { return Hulk{h, text(h.noise(0), 680)} }
 func (Hulk) bytes() float64                     { return 720 }
-
-func (Hulk) of(h Head) Hulk {
-	k := Hulk{Head: h}
-	for i := range k.Cargo {
-		k.Cargo[i] = uint32(h.noise(i))
-	}
-	return k
-}
 
 const maxText = 20_000
 
