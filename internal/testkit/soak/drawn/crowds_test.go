@@ -94,6 +94,9 @@ func newCrowd[T shape[T]](m *match, d dice, index int, bytesPerSecond float64) a
 			return c.passes(v.head().Serial, to, t.Now())
 		})
 	}
+	if m.flaw == fresh || m.flaw == converges {
+		c.kind.Filter(func(*hindcast.Tick, hindcast.PlayerID, hindcast.ID, T) bool { return false })
+	}
 	if c.stepped {
 		c.kind.Step(c.step)
 	}
@@ -256,10 +259,16 @@ func (c *crowd[T]) direct(t *hindcast.Tick) {
 	}
 	for range d.times(c.churn*t.Dt()) + d.times(c.disasters*t.Dt())*c.count/2 {
 		if e := pick(d, c.living...); e.removed == 0 {
-			t.Remove(e.id)
-			e.removed = t.Now()
-			e.touched = t.Now()
+			c.remove(t, e)
 		}
+	}
+}
+
+func (c *crowd[T]) remove(t *hindcast.Tick, e *entry) {
+	e.removed = t.Now()
+	e.touched = t.Now()
+	if c.match.flaw != removals {
+		t.Remove(e.id)
 	}
 }
 

@@ -37,6 +37,10 @@ func drawPlan(d dice) plan {
 	for p.budget == 0 || float64(p.budget)*p.load > 170_000 {
 		p.budget = pick(d, 3000, 5000, 8000, 16_000, 16_000, 40_000, 128_000, 128_000)
 	}
+	// Some promises hold only with bytes to spare, which the headers alone use up on a small budget.
+	if p.load < 1 && !d.oneIn(3) {
+		p.budget = pick(d, 40_000, 128_000)
+	}
 	return p
 }
 

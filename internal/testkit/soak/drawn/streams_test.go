@@ -167,7 +167,7 @@ func (s *streams) send(t *hindcast.Tick, st *stream, size int) {
 	}
 	audience := s.address(&it, st)
 	number := uint32(len(st.items))
-	lost := m.flaw == delivered && number == 3
+	lost := (m.flaw == delivered || m.flaw == notShed) && number%4 == 3
 	if !lost && !st.send(t, audience, number, text(mix(uint64(number), 0), size)) {
 		s.refused(st, it)
 		return

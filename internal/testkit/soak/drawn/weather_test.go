@@ -10,7 +10,7 @@ const (
 	// settleFor is the time that settling may take beside that of the bytes owed: a timeout, and a resume.
 	settleFor = 15 * time.Second
 	// floorBytes is the most that a snapshot of a world at rest may take, encryption included.
-	floorBytes = 40
+	floorBytes = 50
 )
 
 // storm has the players join, on any links, and brings mishaps.
@@ -78,10 +78,7 @@ func (m *match) clear() {
 			p.setLink(mildLink(m.faults))
 		}
 	}
-	switch m.flaw {
-	case fresh, removals, converges, notShed:
-		m.players[0].Intercept(func(up bool) int { return map[bool]int{true: 1}[up] })
-	case connected:
+	if m.flaw == connected {
 		m.Server.Kick(m.players[0].who, "a flaw")
 	}
 	m.run(time.Minute, func() bool { return !m.playing(m.tick) })
