@@ -95,7 +95,7 @@ func (b *bodies) walk(t *hindcast.Tick, v *Body) {
 	if p := m.player(t.Who()); p != nil && !onServer(t) {
 		b.of[p.index].predicted[t.Now()] = commandOf(in)
 	}
-	if !m.playing(t.Now()) && in.Look.Delta() == (geom.Angles{}) && m.flaw != quiet {
+	if !m.playing(t.Now()) && in.Look.Delta() == (geom.Angles{}) {
 		return
 	}
 	speed := stride

@@ -53,6 +53,9 @@ type match struct {
 func newMatch(seed uint64, f flaw) *match {
 	m := &match{plan: drawPlan(newDice(seed, "plan")), flaw: f, faults: newDice(seed, "faults"), game: hindcast.NewGame("drawn"),
 		checked: map[check]int{}, failures: map[check]string{}}
+	if f != sound {
+		m.plan = lightPlan
+	}
 	m.tick = m.startTick
 	m.ledger = ledger{match: m, byID: map[hindcast.ID]*entry{}}
 	m.note("%v", m.plan)

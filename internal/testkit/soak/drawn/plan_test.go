@@ -23,6 +23,9 @@ type plan struct {
 	timeout, maxRewind     time.Duration
 }
 
+// lightPlan is for matches with a flaw, which need only be quick.
+var lightPlan = plan{tickRate: 20, snapshotRate: 20, budget: 40_000, load: 0.05, players: 2, timeout: 2 * time.Second, maxRewind: time.Second}
+
 func drawPlan(d dice) plan {
 	p := plan{
 		tickRate:  pick(d, 10, 20, 20, 20, 30, 30, 30, 60, 60, 128),

@@ -126,6 +126,9 @@ func messageStream(m *match) *stream {
 
 func (s *streams) step(t *hindcast.Tick) {
 	m := s.match
+	if m.flaw == quiet {
+		s.send(t, s.all[0], 280)
+	}
 	if !m.playing(t.Now()) {
 		return
 	}
