@@ -55,6 +55,9 @@ func (b *Buffer) Restart() {
 		b.commands[i].Tick = -1
 	}
 	b.Newest = 0
+	// The client may have predicted presses that never ran. A new press with one of their numbers would
+	// have the keys of their events and spawns.
+	b.Applied += MaxWaiting
 	b.Received = b.Applied
 	b.presses = b.presses[:0]
 	b.held.Look = b.current.Look
