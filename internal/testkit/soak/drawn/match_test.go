@@ -2,6 +2,7 @@ package drawn
 
 import (
 	"fmt"
+	"log/slog"
 	"runtime/debug"
 	"time"
 
@@ -66,6 +67,7 @@ func newMatch(seed uint64, f flaw) *match {
 	}
 	m.game.ServerStep(m.closeTick)
 	config := m.config()
+	config.Logger = slog.New(slog.DiscardHandler) // floods are logged as overloads
 	config.NoRewind = f == seenHit
 	if f == unclamped {
 		config.MaxRewind = ms

@@ -60,6 +60,7 @@ func (m *match) join() {
 	p.harsh = p.link.burst > 0 || p.link.kbit > 0
 	config := lab.PlayerConfig{Link: p.link.String(), FrameRate: p.frameRate, FramesOnly: d.oneIn(3), Drift: pick(d, 0, 0.001, -0.001),
 		Frame: p.frame, Client: hindcast.ClientConfig{Name: p.name, Timeout: m.timeout,
+			OnMistake:       func(error) {}, // the devices report nonsense on purpose
 			Tuning:          hindcast.Tuning{SnapshotRate: p.snapshotRate, CommandRate: pick(d, 0, 0, 20)},
 			OnMisprediction: func(wrong hindcast.Misprediction) { m.bodies.mispredicted(p, wrong) }}}
 	m.note("%s joins on %v: %d frames/s, frames only %t, drift %v, %d snapshots/s, command rate %d", p.name, p.link, p.frameRate,

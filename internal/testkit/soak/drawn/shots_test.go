@@ -111,7 +111,7 @@ func (s *shots) judge(p *player, seen *hindcast.View) {
 		m.fail(seenHit, "%s never clicked at render time %v", p.name, seen.RenderTime())
 		return
 	}
-	m.fail(seenHit, "%s at render time %v drew %s, and was judged by %s", p.name, seen.RenderTime(),
+	m.fail(seenHit, "%s at render time %.3f drew %s, and was judged by %s", p.name, seen.RenderTime(),
 		s.missing(frames[0], judged), s.missing(judged, frames[0]))
 }
 
