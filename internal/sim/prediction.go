@@ -92,6 +92,7 @@ func (p *Prediction) Distance(k *schema.Kind, a, b []int64) float64 {
 // has not yet accounted for are in doubt, until the replay spawns them again.
 func (p *Prediction) RollBack(tick int64, applied state.Applied) {
 	w, writer := p.Sim.World, p.Sim.writer
+	predictedLook := p.Me.AppliedAt(min(tick, w.Now)).Look
 	writer.SetNow(tick)
 	writer.SetApplied(p.Me, tick, applied)
 	for _, e := range slices.Backward(w.Dead()) {
@@ -107,6 +108,7 @@ func (p *Prediction) RollBack(tick int64, applied state.Applied) {
 				writer.Drop(e)
 			default:
 				writer.Restore(e, tick)
+				p.turn(e, predictedLook, applied.Look)
 			}
 		}
 	}
@@ -114,6 +116,15 @@ func (p *Prediction) RollBack(tick int64, applied state.Applied) {
 		if f.Root == f.Entity.ID && !f.Acknowledged(tick, applied.Press) {
 			f.inDoubt = true
 		}
+	}
+}
+
+// turn keeps the aim of one of the player's entities in step with the look that counts as applied. The
+// snapshot that changes that look may lack the entity, and the replay would then lose or repeat a turn.
+func (p *Prediction) turn(e *state.Entity, from, to input.Look) {
+	if aim := e.Kind.Layout.Aim; aim >= 0 && from != to && e.Owner == p.Me.ID {
+		input.Turn(e.Row[aim:], from, to)
+		p.Sim.writer.Record(e, p.Sim.World.Now, e.Row)
 	}
 }
 
