@@ -47,6 +47,7 @@ type Ledger struct {
 	rate     clock.Rate
 	entries  []entry
 	incoming []wire.Event // keyed, and not yet judged
+	unkeyed  uint64       // counts the events that came with no key, to give each its own
 	news     news
 }
 
@@ -56,7 +57,10 @@ func NewLedger(game *schema.Game, rate clock.Rate) *Ledger { return &Ledger{game
 // Take takes one of the server's events, and reports false if too many are waiting for a frame.
 func (l *Ledger) Take(e *wire.Event) bool {
 	if !e.Keyed {
-		l.tell(confirmed(e), e.Prompt)
+		d := confirmed(e)
+		l.unkeyed++
+		d.Key = 1<<state.KeyBits + l.unkeyed
+		l.tell(d, e.Prompt)
 		return l.news.values <= maxNewsValues
 	}
 	slot := reuse.Next(&l.incoming)

@@ -27,7 +27,7 @@ type Event struct {
 	Tick int64
 	// Prompt says to show it at once, as it is on this client's own timeline.
 	Prompt bool
-	// Keyed says that this client may have predicted it, under Key. Otherwise Key is only unique.
+	// Keyed says that this client may have predicted it, under Key.
 	Keyed  bool
 	Key    uint64
 	Source uint16
@@ -70,8 +70,7 @@ func (p *Peer) SendEvent(e *Event, body *channel.Body) {
 }
 
 func (p *Peer) readReliableEvent(r *bits.Reader, tick int64) *Event {
-	e := Event{Tick: min(bits.Expand(r.Read(stampBits-1), stampBits-1, tick), tick), Prompt: r.Bool(), Keyed: r.Bool(),
-		Key: 2<<state.KeyBits + uint64(p.Streams[Events].In.Delivered())}
+	e := Event{Tick: min(bits.Expand(r.Read(stampBits-1), stampBits-1, tick), tick), Prompt: r.Bool(), Keyed: r.Bool()}
 	if e.Keyed {
 		e.Key = r.Read(state.KeyBits)
 		e.Source = uint16(r.Read(paddedSourceBits))
@@ -127,7 +126,7 @@ func (p *Peer) readEvents(r *bits.Reader, tick int64, seen *seenEvents, to Serve
 		} else {
 			number += 1 + int64(r.Count(0, MaxEventsWaiting))
 		}
-		e := p.readEventBody(r, Event{Tick: tick - int64(r.Count(0, 1<<30)), Prompt: r.Bool(), Key: 1<<state.KeyBits + uint64(number)})
+		e := p.readEventBody(r, Event{Tick: tick - int64(r.Count(0, 1<<30)), Prompt: r.Bool()})
 		if number <= 0 || r.Failed() {
 			r.Fail()
 			return
