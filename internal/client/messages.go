@@ -43,7 +43,7 @@ func (b *mailbox) open(game *schema.Game, welcome, last *wire.Welcome) {
 		b.requests = b.requests[:0]
 	}
 	if sameMatch {
-		b.ledger.Resume(welcome.Applied.Press)
+		b.ledger.Resume()
 		return
 	}
 	b.ledger = predict.NewLedger(game, welcome.World.Rate)

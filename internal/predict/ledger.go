@@ -78,20 +78,13 @@ func (l *Ledger) tell(d view.Delivery, prompt bool) {
 	l.news.add(d, prompt, d.Verdict || l.game.Events[d.Type].Reliable)
 }
 
-// Resume takes up a new connection, on which the presses after one never happened. What they led to is
-// retracted and forgotten, as their numbers will be used again.
-func (l *Ledger) Resume(press int64) {
+// Resume takes up a new connection. It skips the numbers of the presses that the last one lost, so what
+// they led to is retracted like anything else that the server has passed over.
+func (l *Ledger) Resume() {
 	l.Heard = Verdicts{}
-	reuse.Keep(&l.entries, func(e *entry) bool {
-		void := e.Status == view.StatusPredicted && e.press > press
-		if void && e.shown {
-			e.Status = view.StatusRetracted
-			e.Verdict = true
-			l.tell(e.Delivery, true)
-		}
-		e.orphan = true
-		return !void
-	})
+	for i := range l.entries {
+		l.entries[i].orphan = true
+	}
 }
 
 // find returns the entry that has a key now, or else the one that the game knows by it: an event
