@@ -71,5 +71,6 @@ func (v *View) Age() time.Duration { return v.rate.Span(v.picture.Age) }
 func (v *View) Depth() time.Duration { return v.rate.Span(v.picture.Depth) }
 
 // Clamped reports whether a rewound view may differ from what the player saw, because it was past
-// the rewind limit or the server could not believe the claim.
+// the rewind limit, the server could not believe the claim, or an entity on their screen was older than
+// the server's history. That last is found as each kind is read, so ask after reading.
 func (v *View) Clamped() bool { return v.source().picture.Clamped() }

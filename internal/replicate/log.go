@@ -13,6 +13,7 @@ const maxUnsettled = 2048
 // rows, it is all that the server needs to rebuild a client's screen.
 type sentLog struct {
 	records []record // in order of sequence number, with none missing
+	trimmed bool     // it no longer starts with the connection
 	unknown int64    // the newest tick of a packet whose fate will never be known
 }
 
@@ -63,6 +64,7 @@ func (t *Table) trimLog() {
 	for i := range half {
 		t.Settle(records[i].seq, link.Unknown)
 	}
+	t.log.trimmed = true
 	first := records[half].seq
 	reuse.Keep(&t.log.records, func(rec *record) bool { return rec.seq >= first })
 }

@@ -22,8 +22,12 @@ func (t *Table) Pick(picks []view.Pick, k *schema.Kind, screen *view.Screen) (al
 		}
 		for _, list := range [2][]replica{c.replicas, c.retired} {
 			for i := range list {
-				if r := &list[i]; r.entity != nil && r.entity.ID == r.ID {
+				switch r := &list[i]; {
+				case r.entity == nil:
+				case r.entity.ID == r.ID:
 					picks = c.pick(picks, r, screen, &exact)
+				case r.Role != view.Predicted && r.Shown(&screen.At):
+					exact = false // it is long dead and forgotten, and the client had yet to hear
 				}
 			}
 		}
@@ -84,9 +88,26 @@ func (c *section) pickSamples(pick *view.Pick, r *replica, viewTime *input.ViewT
 		pick.Source = view.FromHistory
 		return false
 	}
+	if n.after == none && !c.logReaches(&n, r, atRest) {
+		return false
+	}
 	oldest := r.entity.Track.Sample(0).Tick
 	kept := func(tick int64) bool { return tick == none || tick >= min(oldest, changed) }
 	return kept(n.before) && (kept(n.at) || atRest && oldest <= r.woke)
+}
+
+// logReaches reports whether the log goes back far enough to be sure of the last samples that a client held.
+func (c *section) logReaches(n *nearest, r *replica, atRest bool) bool {
+	from := c.table.log.records[0].tick // of which some parts may be gone
+	switch {
+	case from < r.FirstSnapshot, !c.table.log.trimmed:
+		return true
+	case !atRest:
+		return from < n.at && (r.Kind.Latest || from < max(n.before, n.at-c.table.enc.maxAge))
+	case r.woke < r.rested[0]: // the last waking ended the rest before the last
+		return n.at == r.rested[0] || from <= r.woke
+	}
+	return n.at == r.rested[0] && from <= r.woke
 }
 
 // nearest gathers the last two samples at or before a tick, and the first after it.

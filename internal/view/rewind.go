@@ -82,6 +82,7 @@ func (r *Rewinder) Seen(p *Picture, k *schema.Kind, s *Screen) (exact bool) {
 		pick := &r.picks[i]
 		e := r.world.Find(pick.ID)
 		if e == nil || e.Kind != k {
+			exact = false
 			continue
 		}
 		rank := pick.Start
