@@ -284,6 +284,7 @@ func (c *section) taken(run *wire.Run, tick int64, part uint8) {
 		case tick > s.base:
 			if s.base == none {
 				c.replicas[i].Sampled(tick, part)
+				c.table.supersede(&c.replicas[i], tick, part)
 			}
 			s.base, s.prev = tick, s.base
 			if c.table.skipped >= tick && s.phase == active && s.sent == tick {

@@ -200,6 +200,17 @@ func (t *Table) end(index int32) {
 	c.end(h.slot())
 }
 
+// supersede notes that a client which takes a replica's first sample stops predicting the one that it
+// follows, though word of that one's end may have been lost.
+func (t *Table) supersede(r *replica, tick int64, part uint8) {
+	if r.follows == 0 {
+		return
+	}
+	if before := &t.sectionOf(r.follows).replicas[r.follows.slot()]; before != r && before.ID == r.ID && before.Role == view.Predicted && before.End <= tick {
+		before.Gone(tick, part)
+	}
+}
+
 // Delivered reports whether the client has acknowledged the world as it is now.
 func (t *Table) Delivered() bool {
 	for _, c := range t.sections {

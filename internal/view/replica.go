@@ -71,7 +71,11 @@ func (r *Replica) EndAt(tick int64, removed bool) {
 }
 
 // Gone notes that the client heard of its end in that part of the snapshot of a tick.
-func (r *Replica) Gone(tick int64, part uint8) { r.GoneSnapshot, r.gonePart = tick, part }
+func (r *Replica) Gone(tick int64, part uint8) {
+	if tick < r.GoneSnapshot {
+		r.GoneSnapshot, r.gonePart = tick, part
+	}
+}
 
 // Current reports whether the client has yet to hear of its end.
 func (r *Replica) Current() bool { return r.GoneSnapshot == state.Never }
