@@ -24,13 +24,6 @@ type anyCrowd interface {
 	sketch(v *hindcast.View, to []target) []target
 }
 
-// A target is one entity in a view, with a hash of all its bits.
-type target struct {
-	id      hindcast.ID
-	version uint16
-	hash    uint64
-}
-
 func newCrowds(m *match, d dice) feature {
 	c := &crowds{match: m}
 	m.crowds = c
@@ -343,9 +336,7 @@ func (c *crowd[T]) sketch(v *hindcast.View, to []target) []target {
 		return to
 	}
 	for id, value := range c.kind.All(v) {
-		if c.kind.Owner(v, id) != v.Me() {
-			to = append(to, target{id, value.head().Version, hashOf(value)})
-		}
+		to = append(to, targetOf(id, value.head().Version, value, c.kind.Owner(v, id) == v.Me()))
 	}
 	return to
 }

@@ -38,7 +38,20 @@ type instant struct{ own, render float64 }
 
 var hashSeed = maphash.MakeSeed()
 
-func hashOf[T comparable](v T) uint64 { return maphash.Comparable(hashSeed, v) }
+// A target is one entity in a view, with a hash of all its bits unless it is the player's own.
+type target struct {
+	id      hindcast.ID
+	own     bool
+	version uint16
+	hash    uint64
+}
+
+func targetOf[T comparable](id hindcast.ID, version uint16, v T, own bool) target {
+	if own {
+		return target{id: id, own: true}
+	}
+	return target{id: id, version: version, hash: maphash.Comparable(hashSeed, v)}
+}
 
 func newShots(m *match, d dice) feature {
 	s := &shots{match: m, dice: d, event: hindcast.NewEvent[Shot](m.game), fires: pick(d, 1.0, 2, 4), throws: pick(d, 0, 0.5, 4)}
@@ -82,9 +95,7 @@ func (s *shots) sketch(v *hindcast.View) []target {
 	var targets []target
 	bodies := s.match.bodies.kind
 	for id, b := range bodies.All(v) {
-		if bodies.Owner(v, id) != v.Me() {
-			targets = append(targets, target{id, b.Version, hashOf(b)})
-		}
+		targets = append(targets, targetOf(id, b.Version, b, bodies.Owner(v, id) == v.Me()))
 	}
 	for _, c := range s.match.crowds.all {
 		targets = c.sketch(v, targets)
@@ -94,6 +105,7 @@ func (s *shots) sketch(v *hindcast.View) []target {
 
 func (s *shots) judge(p *player, seen *hindcast.View) {
 	m := s.match
+	judged := s.sketch(seen) // before Clamped is asked, as that covers the kinds that have been read
 	// The view is a round trip old, and up to two snapshots, two frames and two bundles more.
 	depth := p.link.rtt + 2*p.interval() + 2*time.Second/time.Duration(p.frameRate) + 200*ms
 	if p.easySince(m.tick-m.ticks(time.Second)) && depth < m.maxRewind && !m.holds(unclamped, !seen.Clamped()) {
@@ -102,26 +114,37 @@ func (s *shots) judge(p *player, seen *hindcast.View) {
 	if seen.Clamped() && m.flaw != seenHit {
 		return
 	}
-	judged := s.sketch(seen)
 	frames := s.of[p.index].clicks[instant{seen.Now(), seen.RenderTime()}]
-	if m.holds(seenHit, slices.ContainsFunc(frames, func(drawn []target) bool { return slices.Equal(drawn, judged) })) {
+	if m.holds(seenHit, slices.ContainsFunc(frames, func(drawn []target) bool { return len(differences(drawn, judged)) == 0 })) {
 		return
 	}
 	if len(frames) == 0 {
 		m.fail(seenHit, "%s never clicked at render time %v", p.name, seen.RenderTime())
 		return
 	}
-	m.fail(seenHit, "%s at render time %.3f drew %s, and was judged by %s", p.name, seen.RenderTime(),
-		s.missing(frames[0], judged), s.missing(judged, frames[0]))
+	wrong := differences(frames[0], judged)
+	m.fail(seenHit, "%s at render time %.3f drew %d otherwise than judged, such as version %d of %v", p.name, seen.RenderTime(),
+		len(wrong), wrong[0].version, m.ledger.byID[wrong[0].id])
 }
 
-// missing describes the targets that are not among some others.
-func (s *shots) missing(targets, others []target) string {
-	targets = slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return slices.Contains(others, t) })
-	if len(targets) == 0 {
-		return "nothing else"
+// differences are the targets that are not alike in a frame and in its rewind. What the player drew as
+// their own was a prediction, which the server may not have shared.
+func differences(drawn, judged []target) []target {
+	if slices.Equal(drawn, judged) {
+		return nil
 	}
-	return fmt.Sprintf("%d such as version %d of %v", len(targets), targets[0].version, s.match.ledger.byID[targets[0].id])
+	var wrong []target
+	for _, t := range drawn {
+		if !t.own && !slices.Contains(judged, t) {
+			wrong = append(wrong, t)
+		}
+	}
+	for _, t := range judged {
+		if !t.own && !slices.ContainsFunc(drawn, func(d target) bool { return d.id == t.id }) {
+			wrong = append(wrong, t)
+		}
+	}
+	return wrong
 }
 
 func (s *shots) frame(p *player, v *hindcast.View) {
