@@ -226,6 +226,9 @@ func (m *Mirror) Update(from *bits.Reader, run wire.Run) {
 		return
 	}
 	for _, r := range slots[run.From:run.To] {
+		if r == nil && run.Op == wire.OpSame && !run.Twins {
+			continue // such a run may pass over free slots
+		}
 		if from.Failed() || r == nil || run.Op == wire.OpDelta && !m.decode(from, r, run.Baselines) {
 			from.Fail()
 			return

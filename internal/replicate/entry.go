@@ -1,6 +1,8 @@
 package replicate
 
 import (
+	"slices"
+
 	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/wire"
 )
@@ -16,6 +18,8 @@ func (t *Table) baselines(base, prev int64) wire.Baselines {
 	}
 	return wire.MakeBaselines(now-base, base-prev)
 }
+
+var unchanged = wire.Head{Op: wire.OpSame}
 
 // plan adds a slot's entry to the snapshot, and returns about how many bits it takes.
 func (c *section) plan(i int) (bits int) {
@@ -43,7 +47,7 @@ func (c *section) plan(i int) (bits int) {
 	}
 	bits = int(e.Size)
 	if n == 0 || c.entries[n-1].Head != e.Head || c.entries[n-1].Slot != e.Slot-1 {
-		bits += runBits
+		bits += c.startRun()
 	}
 	return bits
 }
@@ -67,6 +71,28 @@ func (c *section) codeFromKept(e *wire.Entry) bool {
 		enc.library.trainer.Observe(int(s.shape), row, ref, 1)
 	}
 	return true
+}
+
+// startRun returns what it costs that the last entry does not follow on from the one before. Every snapshot
+// names all that a client predicts, so among those a run of unchanged slots is carried over the free ones.
+// Otherwise entities at rest would cost a run for each gap.
+func (c *section) startRun() (bits int) {
+	n := len(c.entries) - 1
+	if n == 0 || c.footing == wire.Drawn {
+		return runBits
+	}
+	before, last := c.entries[n-1], c.entries[n]
+	if before.Head != unchanged || last.Head != unchanged || last.Slot < before.Slot {
+		return runBits
+	}
+	if slices.ContainsFunc(c.slots[before.Slot+1:last.Slot], func(s slot) bool { return s.entity != nil }) {
+		return runBits
+	}
+	c.entries = c.entries[:n]
+	for i := before.Slot + 1; i <= last.Slot; i++ {
+		c.entries = append(c.entries, wire.Entry{Slot: i, Head: unchanged})
+	}
+	return 0
 }
 
 // addExtras makes an entry of what is this client's alone, and any row that the entry had.

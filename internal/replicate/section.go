@@ -17,6 +17,7 @@ type replica struct {
 	// entity may have been reused since the replica ended: it is this one's only if its ID matches.
 	entity  *state.Entity
 	slot    int32
+	added   int64  // the snapshot that gave it its slot
 	follows handle // the replica that a change of owner or audience ended
 	// rested holds a sample from each of its last two rests, newest first, and woke the end of the last.
 	rested [2]int64
@@ -122,7 +123,7 @@ func (c *section) add(e *state.Entity, a view.Arrival, follows handle) handle {
 	now := c.table.now
 	c.slots[i] = slot{entity: e, id: e.ID, base: none, prev: none, sent: now - 1, calm: now, index: e.Index,
 		shape: uint16(c.table.enc.shapes.Of(e.Kind, a.Audience)), audience: a.Audience}
-	c.replicas[i] = replica{Replica: view.NewReplica(a), entity: e, slot: int32(i), follows: follows,
+	c.replicas[i] = replica{Replica: view.NewReplica(a), entity: e, slot: int32(i), added: now, follows: follows,
 		rested: [2]int64{none, none}, woke: none, kept: c.replicas[i].kept, keptAt: none, twinsAt: none}
 	c.awake.add(i)
 	return handle(c.number)<<handleSlotBits | handle(i+1)
@@ -256,6 +257,9 @@ func (c *section) carried(run *wire.Run) {
 	now := c.table.now
 	for i := run.From; i < run.To; i++ {
 		s := &c.slots[i]
+		if s.entity == nil {
+			continue
+		}
 		if s.phase == unsent {
 			s.phase = arrived
 			s.calm = now
@@ -281,6 +285,7 @@ func (c *section) taken(run *wire.Run, tick int64, part uint8) {
 			if s.phase == ended && tick >= s.calm { // or it was of the slot's last replica
 				c.retire(i, tick, part)
 			}
+		case s.base == none && tick < c.replicas[i].added: // the run passed over a free slot
 		case tick > s.base:
 			if s.base == none {
 				c.replicas[i].Sampled(tick, part)
