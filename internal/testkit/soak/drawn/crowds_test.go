@@ -274,6 +274,7 @@ func (c *crowd[T]) drawOwner() *player {
 
 func (c *crowd[T]) give(t *hindcast.Tick, e *entry) {
 	e.touched = t.Now()
+	e.given = t.Now()
 	if c.dice.oneIn(3) {
 		e.group = hindcast.Group(c.dice.IntN(3))
 		t.Regroup(e.id, e.group)

@@ -42,6 +42,7 @@ type entry struct {
 	pos     geom.Vec2
 	changes []int64 // the tick of each version
 	touched int64   // the last tick at which the server did what its predictors could not foresee
+	given   int64   // the last change of owner or group, after which it is sent as if it were new
 	removed int64   // the tick, or zero
 	sights  [maxPlayers]sight
 }
@@ -78,7 +79,8 @@ type ledger struct {
 type rivalry struct {
 	tick     int64
 	weight   float64 // the sum of their bytes times their priorities
-	arrivals bool
+	arrivals float64 // the bytes of those that the player lacked altogether
+	capacity float64
 }
 
 func (l *ledger) add(c *class, id hindcast.ID, owner *player, group hindcast.Group, pos geom.Vec2) *entry {
@@ -281,7 +283,7 @@ func (l *ledger) lingers(p *player, e *entry, verb string, extra time.Duration) 
 func (e *entry) waitingSince(p *player) (tick int64, waiting bool) {
 	s := &e.sights[p.index]
 	if s.heldAt != p.audits {
-		return s.owedAt, true
+		return max(s.owedAt, e.given), true
 	}
 	if s.version+1 < len(e.changes) {
 		return max(s.owedAt, e.changes[s.version+1]), true
@@ -294,12 +296,14 @@ func (e *entry) waitingSince(p *player) (tick int64, waiting bool) {
 // weighed by its priority against this one's. Entities are sure of half of the bytes, and arrivals of half of that.
 func (l *ledger) audit(p *player) {
 	m := l.match
-	now := rivalry{tick: m.tick}
+	now := rivalry{tick: m.tick, capacity: p.capacity()}
 	for _, e := range l.entries {
 		s := &e.sights[p.index]
 		if _, waiting := e.waitingSince(p); waiting && s.access != 0 {
 			now.weight += e.bytes * e.priority
-			now.arrivals = now.arrivals || s.heldAt != p.audits
+			if s.heldAt != p.audits {
+				now.arrivals += e.bytes
+			}
 		}
 	}
 	l.rivals[p.index] = append(l.rivals[p.index], now)
@@ -325,19 +329,24 @@ func (l *ledger) audit(p *player) {
 
 // turn is the longest that an entity's turn can have taken to come, at any time since a tick.
 func (l *ledger) turn(p *player, e *entry, since int64) time.Duration {
-	weight := 0.0
+	// However small it is, it may find the bytes spent on one whole datagram.
+	const fullDatagram = 1200
+	longest := 0.0
 	for _, r := range slices.Backward(l.rivals[p.index]) {
-		if r.arrivals {
-			r.weight *= 2
+		bytes := r.weight / e.priority
+		share := r.capacity / 2
+		if r.arrivals > 0 {
+			share /= 2
 		}
-		weight = max(weight, r.weight)
+		if e.sights[p.index].heldAt != p.audits {
+			bytes = r.arrivals // priority is for updates
+		}
+		longest = max(longest, (bytes+fullDatagram)/share)
 		if r.tick < since {
 			break
 		}
 	}
-	// However small it is, it may find the bytes spent on one whole datagram.
-	const fullDatagram = 1200
-	return seconds((weight/e.priority + fullDatagram) / (p.capacity() / 2))
+	return seconds(longest)
 }
 
 // owed describes a difference between the player's last audit and the server's world.

@@ -16,8 +16,9 @@ type link struct {
 
 func cleanLink(d dice) link { return link{rtt: d.upTo(pick(d, 60*ms, 250*ms))} }
 
-func mildLink(d dice) link {
-	l := cleanLink(d)
+// mild is the link with little or nothing wrong but its length.
+func (l link) mild(d dice) link {
+	l = link{rtt: l.rtt}
 	if d.oneIn(3) {
 		l.jitter = d.upTo(8 * ms)
 		l.loss = pick(d, 1, 2, 5)
@@ -27,7 +28,7 @@ func mildLink(d dice) link {
 
 func anyLink(d dice) link {
 	if d.oneIn(2) {
-		return mildLink(d)
+		return cleanLink(d).mild(d)
 	}
 	l := link{rtt: d.upTo(pick(d, 100*ms, 200*ms, 600*ms)), jitter: d.upTo(pick(d, 5*ms, 40*ms)), loss: pick(d, 0, 1, 5, 20),
 		dup: pick(d, 0, 0, 10), reorder: pick(d, 0, 0, 10), kbit: pick(d, 0, 0, 0, 128, 512)}
@@ -50,6 +51,11 @@ func (l link) String() string {
 
 // clean reports whether the link only delays.
 func (l link) clean() bool { return l == link{rtt: l.rtt} }
+
+// congests reports whether the link may queue, or lose so much that a sender should slow down.
+func (l link) congests() bool {
+	return l.kbit > 0 || l.burst > 0 || l.loss+l.reorder > 5 || l.jitter > 8*ms
+}
 
 // slowest is the longest round trip, with the second of queue that a narrow link has.
 func (l link) slowest() time.Duration {

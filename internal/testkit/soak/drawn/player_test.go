@@ -13,6 +13,9 @@ import (
 const (
 	// recovery is how long after a mishap, a join or a change of link nothing is timed.
 	recovery = 2 * time.Second
+	// After a link has queued or dropped, or looked as if it did, a sender may for regrowth keep to leastBudget.
+	regrowth    = 8 * time.Second
+	leastBudget = 3000
 	// datagramBytes is about what a snapshot takes with nothing in it, IP headers included.
 	datagramBytes = 64
 	// auditEvery is how often all of a player's entities are read.
@@ -45,7 +48,8 @@ type player struct {
 	harsh       bool          // a link of theirs could fall silent by itself
 	drops       int
 	troubleEnds time.Time
-	troubled    int64 // the last tick of a mishap, or without a connection
+	congested   time.Time // when their link last was
+	troubled    int64     // the last tick of a mishap, or without a connection
 
 	backlog  float64 // bytes that would be waiting, if only half of the budget were used
 	reliable float64 // bytes accepted for them that have yet to arrive
@@ -152,6 +156,9 @@ func (p *player) setLink(l link) {
 	p.match.note("%s is now on %v", p.name, l)
 	p.trouble(p.link.slowest())
 	p.harsh = p.harsh || p.link.loss > 5 || l.burst > 0 || l.kbit > 0
+	if l.rtt > p.link.rtt { // a longer route looks like a queue
+		p.congested = p.match.Now().Add(time.Second + l.rtt)
+	}
 	p.link = l
 	must(0, p.SetLink(l.String()))
 }
@@ -171,13 +178,18 @@ func (p *player) trouble(span time.Duration) {
 // demand enters bytes that the server has to send to the player.
 func (p *player) demand(bytes float64) { p.backlog += bytes }
 
-// capacity is the bytes a second that the budget and the link leave for what snapshots carry. Where
+// budget is the bytes a second that the player can count on.
+func (p *player) budget() float64 {
+	if p.match.Now().Sub(p.congested) < regrowth {
+		return leastBudget
+	}
+	return float64(p.match.budget)
+}
+
+// capacity is the bytes a second that the budget leaves for what snapshots carry. Where
 // their headers would take more than half, snapshots must come less often.
 func (p *player) capacity() float64 {
-	budget := float64(p.match.budget)
-	if p.link.kbit > 0 {
-		budget = min(budget, float64(p.link.kbit)*1000/8)
-	}
+	budget := p.budget()
 	return max(budget/2, budget*0.94-float64(datagramBytes*p.snapshotRate))
 }
 
@@ -191,9 +203,12 @@ func (p *player) closeTick() {
 	if !p.gone() && !m.holds(connected, state != hindcast.StateClosed && (state != hindcast.StateReconnecting || p.mayTimeOut())) {
 		m.fail(connected, "%s is %v: %v", p.name, state, p.Client.Err())
 	}
-	spare := float64(m.budget)/2 - float64(datagramBytes*p.snapshotRate)
+	if p.link.congests() {
+		p.congested = m.Now()
+	}
+	spare := p.budget()/2 - float64(datagramBytes*p.snapshotRate)
 	if p.troubled < m.tick {
-		p.backlog = max(0, p.backlog-spare/float64(m.tickRate))
+		p.backlog = max(0, p.backlog-max(spare, 0)/float64(m.tickRate))
 	}
 	if spare <= 0 || p.backlog > spare*p.interval().Seconds() {
 		p.short = m.tick
@@ -222,7 +237,8 @@ func (p *player) allow(turn time.Duration) time.Duration {
 // timeToCatchUp is the time that all which is owed to the player, and from them, can take.
 func (p *player) timeToCatchUp() time.Duration {
 	bytes := p.reliable + p.match.ledger.bytesInSight(p)
-	return max(0, p.troubleEnds.Sub(p.match.Now())) + seconds(4*bytes/p.capacity()+float64(p.requests)/10)
+	wait := max(0, p.troubleEnds.Sub(p.match.Now()), p.congested.Add(regrowth).Sub(p.match.Now()))
+	return wait + seconds(6*bytes/float64(p.match.budget)+float64(p.requests)/10)
 }
 
 // active reports whether the player still acts. They stop a little before the game does.

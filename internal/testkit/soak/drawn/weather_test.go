@@ -75,7 +75,7 @@ func (m *match) mishap(p *player) {
 func (m *match) clear() {
 	for _, p := range m.players {
 		if !p.link.clean() {
-			p.setLink(mildLink(m.faults))
+			p.setLink(p.link.mild(m.faults))
 		}
 	}
 	if m.flaw == connected {
