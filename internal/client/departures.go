@@ -54,15 +54,16 @@ func (r *roster) update(f *view.Frame, s *session) {
 			if !m.missed {
 				return false
 			}
-			said := unknown
+			said, returns := unknown, false
 			for replica := mirror.Find(m.id); replica != nil; replica = replica.Older {
 				if replica.Kind == k {
 					said = max(said, fateOf(&replica.Replica, f.Picture.Render))
+					returns = returns || yetToShow(&replica.Replica, f.Picture.Render)
 				}
 			}
 			// One that the server never sent was local, or a prediction that came to nothing.
 			neverSent := said == unknown && !newsLost
-			if said == awaited || neverSent && mirror.Tick < m.missedAt {
+			if said == awaited || said == removed && returns || neverSent && mirror.Tick < m.missedAt {
 				return false
 			}
 			f.Departures = append(f.Departures, view.Departure{ID: m.id, Kind: k, Removed: said == removed || neverSent})
@@ -105,6 +106,12 @@ func (r *roster) merge(k *schema.Kind, table *view.Table, predicted int64) (miss
 	r.kinds[k.Index] = append(r.kinds[k.Index][:0], next...)
 	r.spare = next
 	return missing
+}
+
+// yetToShow reports whether render time has yet to reach a replica. One that was given to the player is
+// predicted at once, and so may be seen to be removed before its earlier life is drawn.
+func yetToShow(r *view.Replica, render clock.Time) bool {
+	return r.Role != view.Predicted && !r.Kind.Latest && render < clock.At(r.Start)
 }
 
 func fateOf(r *view.Replica, render clock.Time) fate {
