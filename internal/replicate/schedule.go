@@ -1,6 +1,9 @@
 package replicate
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A flow is one of the things that compete for a client's bytes.
 type flow interface {
@@ -69,10 +72,10 @@ func (s *stream) take(bits int) (used int, more bool) {
 	return used, s.granted < s.wanted
 }
 
-// turns is a flow of one section's slots, which go round in order so that none is passed over twice.
+// turns is a flow of one section's slots, which are served so that none is passed over twice.
 type turns struct {
 	section  *section
-	waiting  []int32 // in order
+	waiting  []int32 // in the order in which they are served
 	taken    int
 	next     int32 // the slot whose turn it is
 	meanBits float64
@@ -81,15 +84,24 @@ type turns struct {
 
 func (q *turns) done() bool { return q.taken == len(q.waiting) }
 
-// rest returns the n-th of those that have not been taken.
-func (q *turns) rest(n int) int {
+// goRound takes slots that were queued in order, and starts them at the one whose turn it is.
+func (q *turns) goRound() {
 	first, _ := slices.BinarySearch(q.waiting, q.next)
-	return int(q.waiting[(first+n)%len(q.waiting)])
+	slices.Reverse(q.waiting[:first])
+	slices.Reverse(q.waiting[first:])
+	slices.Reverse(q.waiting)
+}
+
+// oldestFirst orders the slots by how long they have waited. In a round, each newcomer to a slot further
+// on would go before those that the round has passed.
+func (q *turns) oldestFirst() {
+	slots := q.section.slots
+	slices.SortFunc(q.waiting, func(a, b int32) int { return cmp.Or(cmp.Compare(slots[a].sent, slots[b].sent), cmp.Compare(a, b)) })
 }
 
 func (q *turns) take(bits int) (used int, more bool) {
 	for !q.done() && used < max(bits, 1) {
-		i := q.rest(0)
+		i := int(q.waiting[q.taken])
 		size := q.section.plan(i)
 		q.meanBits += float64((float64(size) - q.meanBits) / 16)
 		q.next = int32(i) + 1

@@ -178,6 +178,9 @@ func (c *section) queue(status *wire.Status) {
 		}
 		c.noteUnknown(i, status)
 	}
+	c.removals.goRound()
+	c.updates.goRound()
+	c.arrivals.oldestFirst()
 }
 
 // planUrgent plans what nothing may outrank, and returns its bits.
@@ -236,9 +239,8 @@ func (c *section) finishTurns(status *wire.Status) (complete bool) {
 			continue
 		}
 		complete = false
-		first, _ := slices.BinarySearch(q.waiting, q.next)
-		for n := range len(q.waiting) - q.taken {
-			c.leftOut(int(q.waiting[(first+n)%len(q.waiting)]), status)
+		for _, i := range q.waiting[q.taken:] {
+			c.leftOut(int(i), status)
 		}
 	}
 	status.Predicted = status.Predicted && (complete || c.footing == wire.Drawn)
