@@ -202,7 +202,7 @@ func (b *bodies) frame(p *player, v *hindcast.View) {
 
 func (b *bodies) audit(p *player, v *hindcast.View) {
 	m := b.match
-	for id, got := range b.kind.All(p.Client.Newest()) {
+	for id, got := range b.kind.All(p.newest()) {
 		e := m.ledger.holds(p, id, int(got.Version))
 		if e == nil {
 			continue

@@ -299,7 +299,7 @@ func (c *crowd[T]) audit(p *player, v *hindcast.View) {
 		return
 	}
 	var decoded crowdCopy[T]
-	for id, got := range c.kind.All(p.Client.Newest()) {
+	for id, got := range c.kind.All(p.newest()) {
 		version := got.head().Version
 		if e := m.ledger.holds(p, id, int(version)); e != nil {
 			decoded = crowdCopy[T]{got, got.of(headOf(e.serial, version))}

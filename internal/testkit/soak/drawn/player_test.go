@@ -40,6 +40,7 @@ type player struct {
 	frames    int
 	drawnAt   time.Time
 	frameSpan float64 // seconds since the frame before
+	snapshot  *hindcast.View
 	auditedAt time.Time
 	audits    int
 	auditing  bool // this frame is audited
@@ -252,6 +253,14 @@ func (p *player) wants(d dice, perSecond float64) int {
 	return d.times(perSecond * p.frameSpan)
 }
 
+// newest is the client's newest snapshot, which is costly enough to fetch only once in a frame.
+func (p *player) newest() *hindcast.View {
+	if p.snapshot == nil {
+		p.snapshot = p.Client.Newest()
+	}
+	return p.snapshot
+}
+
 func (p *player) frame(_ *lab.Player, v *hindcast.View) {
 	m := p.match
 	if p.gone() || !p.seated() || v.Me() == 0 {
@@ -261,6 +270,7 @@ func (p *player) frame(_ *lab.Player, v *hindcast.View) {
 		return
 	}
 	p.frames++
+	p.snapshot = nil
 	p.frameSpan = min(m.Now().Sub(p.drawnAt), 100*ms).Seconds()
 	p.drawnAt = m.Now()
 	p.auditing = m.Now().Sub(p.auditedAt) >= auditEvery && p.Client.State() == hindcast.StatePlaying

@@ -128,7 +128,7 @@ func (k Hulk) sentAs(truth Hulk, _ access) bool { return k == truth }
 func (Hulk) of(h Head) Hulk                     { return Hulk{h, text(h.noise(0), 680)} }
 func (Hulk) bytes() float64                     { return 720 }
 
-const maxText = 20_000
+const maxText = 6000
 
 var letters = func() string {
 	var b strings.Builder

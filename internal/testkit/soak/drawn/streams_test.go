@@ -18,7 +18,7 @@ type Note struct {
 // A Letter is a message or a request.
 type Letter struct {
 	Number uint32
-	Text   string `net:"max=20000"`
+	Text   string `net:"max=6000"`
 }
 
 // A Sign changes in each tick that emits or sends, and so tells whether that tick's state has come.
@@ -114,12 +114,8 @@ func messageStream(m *match) *stream {
 			return err == nil
 		},
 		receive: func(p *player, v *hindcast.View, got func(uint32, string, *hindcast.View)) {
-			var newest *hindcast.View // messages do not wait for render time
 			for letter := range message.All(v) {
-				if newest == nil {
-					newest = p.Client.Newest()
-				}
-				got(letter.Number, letter.Text, newest)
+				got(letter.Number, letter.Text, p.newest()) // messages need not wait for render time
 			}
 		}}
 }
@@ -234,7 +230,7 @@ func (s *streams) frame(p *player, v *hindcast.View) {
 	if !p.auditing {
 		return
 	}
-	for id, sign := range s.signs.All(p.Client.Newest()) {
+	for id, sign := range s.signs.All(p.newest()) {
 		m.ledger.holds(p, id, int(sign.Version))
 	}
 	for id := range s.signs.All(v) {
