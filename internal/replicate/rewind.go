@@ -1,8 +1,6 @@
 package replicate
 
 import (
-	"slices"
-
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
@@ -75,7 +73,9 @@ func (c *section) pickSamples(pick *view.Pick, r *replica, viewTime *input.ViewT
 		return true
 	}
 	c.findSamples(&n, r, viewTime)
-	atRest := n.at != none && slices.Contains(r.rested[:], n.at)
+	// Copies that were on their way when a rest began are samples of that rest too.
+	lastRest := r.rested[0] != none && n.at >= r.rested[0] && (r.woke < r.rested[0] || n.at <= r.woke)
+	atRest := lastRest || n.at != none && n.at == r.rested[1]
 	if r.Kind.Latest || atRest || n.after != none || n.at-n.before > enc.maxAge {
 		n.before = none
 	}
@@ -105,9 +105,9 @@ func (c *section) logReaches(n *nearest, r *replica, atRest bool) bool {
 	case !atRest:
 		return from < n.at && (r.Kind.Latest || from < max(n.before, n.at-c.table.enc.maxAge))
 	case r.woke < r.rested[0]: // the last waking ended the rest before the last
-		return n.at == r.rested[0] || from <= r.woke
+		return n.at >= r.rested[0] || from <= r.woke
 	}
-	return n.at == r.rested[0] && from <= r.woke
+	return n.at >= r.rested[0] && from <= r.woke
 }
 
 // nearest gathers the last two samples at or before a tick, and the first after it.
