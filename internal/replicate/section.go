@@ -104,7 +104,7 @@ func newSection(t *Table, number wire.Section, footing wire.Footing, k *schema.K
 }
 
 // add gives an entity the lowest free slot. It returns 0 if there is none.
-func (c *section) add(e *state.Entity, a view.Arrival, follows handle) handle {
+func (c *section) add(e *state.Entity, a view.Arrival, follows handle, waitingSince int64) handle {
 	for c.free < len(c.slots) && c.slots[c.free].entity != nil {
 		c.free++
 	}
@@ -121,7 +121,7 @@ func (c *section) add(e *state.Entity, a view.Arrival, follows handle) handle {
 		c.awake = append(c.awake, 0)
 	}
 	now := c.table.now
-	c.slots[i] = slot{entity: e, id: e.ID, base: none, prev: none, sent: now - 1, calm: now, index: e.Index,
+	c.slots[i] = slot{entity: e, id: e.ID, base: none, prev: none, sent: waitingSince, calm: now, index: e.Index,
 		shape: uint16(c.table.enc.shapes.Of(e.Kind, a.Audience)), audience: a.Audience}
 	c.replicas[i] = replica{Replica: view.NewReplica(a), entity: e, slot: int32(i), added: now, follows: follows,
 		rested: [2]int64{none, none}, woke: none, kept: c.replicas[i].kept, keptAt: none, twinsAt: none}

@@ -168,6 +168,9 @@ func (c *section) queue(status *wire.Status) {
 		u, q := c.urge(i, 0), &c.updates
 		if s := &c.slots[i]; s.phase == ended {
 			q = &c.removals
+			if c.table.replacing(s) {
+				u = awaited // or the entity would be off the screen until its arrival's turn
+			}
 		} else if s.base == none || s.copies == 0 { // one whose turn was lost does not wait for its next
 			q = &c.arrivals
 		}

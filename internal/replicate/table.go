@@ -89,8 +89,20 @@ func (t *Table) sectionOf(h handle) *section { return t.sections[h>>handleSlotBi
 // sends reports whether the client is being sent an entity.
 func (t *Table) sends(e *state.Entity) bool {
 	h := t.handleOf(e.Index)
-	return h != 0 && t.sectionOf(h).slots[h.slot()].id == e.ID
+	return h != 0 && t.slotOf(h).id == e.ID
 }
+
+// replacing reports whether the entity of a slot that has ended has a newer replica, which the client may lack.
+func (t *Table) replacing(old *slot) bool {
+	h := t.handleOf(old.index)
+	if h == 0 {
+		return false
+	}
+	s := t.slotOf(h)
+	return s.id == old.id && s.base == none
+}
+
+func (t *Table) slotOf(h handle) *slot { return &t.sectionOf(h).slots[h.slot()] }
 
 // wake has the next snapshot look at the replica of the entity with an Index, which may have changed.
 func (t *Table) wake(index int32) {
@@ -124,6 +136,12 @@ func (t *Table) want(e *state.Entity) {
 			arrival.Start = before.Start // it is on screen already, and must not wait for render time
 		}
 	}
+	waitingSince := t.now - 1
+	if follows != 0 && t.slotOf(follows).phase == unsent {
+		// The client never hears of that replica, so this one takes its place in the chain and in the queue.
+		waitingSince = t.slotOf(follows).sent
+		follows = t.sectionOf(follows).replicas[follows.slot()].follows
+	}
 	t.end(e.Index)
 	if e.Origin == state.KeptByOwner && e.Owner == t.seat.ID {
 		return
@@ -133,7 +151,7 @@ func (t *Table) want(e *state.Entity) {
 		t.sent = append(t.sent, make(set, words)...)
 		t.asleep = append(t.asleep, make(set, words)...)
 	}
-	t.handles[e.Index] = t.sectionFor(&arrival).add(e, arrival, follows)
+	t.handles[e.Index] = t.sectionFor(&arrival).add(e, arrival, follows, waitingSince)
 	if t.handles[e.Index] != 0 {
 		t.sent.add(int(e.Index))
 	}
