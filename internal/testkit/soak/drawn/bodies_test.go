@@ -48,7 +48,6 @@ type body struct {
 	fuel      float64
 	predicted map[int64]command // by tick
 	disturbed int64             // the last tick with a cause for a correction
-	regrouped int64             // the last tick at which the player changed groups
 	confirmed int64             // a tick of which the client has had its body
 
 	drawn bool
@@ -161,7 +160,7 @@ func (b *bodies) mispredicted(p *player, wrong hindcast.Misprediction) {
 		// The server alone spawns and removes these, and chooses who has them.
 		s := &e.sights[p.index]
 		since = min(since, e.changes[s.version])
-		caused = e.touched >= since || book.regrouped >= since || len(s.periods) > 0 && s.periods[len(s.periods)-1].from >= since
+		caused = e.touched >= since || p.regrouped >= since || len(s.periods) > 0 && s.periods[len(s.periods)-1].from >= since
 	}
 	if !m.holds(cause, caused || book.disturbed >= since) {
 		m.fail(cause, "%s, undisturbed since tick %d: %v; %v", p.name, book.disturbed, wrong, e)

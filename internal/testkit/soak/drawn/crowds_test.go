@@ -36,7 +36,6 @@ func newCrowds(m *match, d dice) feature {
 		p := m.anyone(d)
 		if p != nil && m.playing(t.Now()) && d.oneIn(10*m.tickRate) {
 			p.setGroup(t, 3-p.group)
-			m.bodies.of[p.index].regrouped = t.Now()
 		}
 	})
 	return c

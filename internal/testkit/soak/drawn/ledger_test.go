@@ -55,9 +55,10 @@ type sight struct {
 	lostAt  int64  // since when it may not
 	charged int64  // the last tick at which it was entered as demand
 
-	version int // that the player holds
-	heldAt  int // the last audit that found it with the player
-	drawnAt int // likewise, in the frame
+	version  int   // that the player holds
+	heldAt   int   // the last audit that found it with the player
+	heldTick int64 // and its tick
+	drawnAt  int   // likewise, in the frame
 }
 
 // A period is an access that lasts from a tick until the next period.
@@ -79,7 +80,7 @@ type ledger struct {
 type rivalry struct {
 	tick     int64
 	weight   float64 // the sum of their bytes times their priorities
-	arrivals float64 // the bytes of those that the player lacked altogether
+	arrivals float64 // the bytes of those that were to be sent whole
 	capacity float64
 }
 
@@ -218,6 +219,7 @@ func (l *ledger) holds(p *player, id hindcast.ID, version int) *entry {
 		m.fail(truthful, "%s went back from version %d to %d of %v", p.name, s.version, version, e)
 	}
 	s.heldAt = p.audits
+	s.heldTick = m.tick
 	s.version = version
 	m.digest = mix(m.digest, uint64(id)+uint64(version))
 	if s.access == 0 {
@@ -283,12 +285,22 @@ func (l *ledger) lingers(p *player, e *entry, verb string, extra time.Duration) 
 func (e *entry) waitingSince(p *player) (tick int64, waiting bool) {
 	s := &e.sights[p.index]
 	if s.heldAt != p.audits {
-		return max(s.owedAt, e.given), true
+		if p.link.clean() {
+			return s.owedAt, true
+		}
+		return max(s.owedAt, s.heldTick), true // loss may part the end of one stay from the start of the next
 	}
 	if s.version+1 < len(e.changes) {
 		return max(s.owedAt, e.changes[s.version+1]), true
 	}
 	return 0, false
+}
+
+// arrives reports whether an entity is to be sent whole: the player lacks it, or has it from before its
+// audience changed.
+func (e *entry) arrives(p *player) bool {
+	s := &e.sights[p.index]
+	return s.heldAt != p.audits || max(e.given, p.regrouped) >= e.changes[s.version]
 }
 
 // audit checks that nothing has waited for more than twice its turn. Entities go in order of priority
@@ -301,7 +313,7 @@ func (l *ledger) audit(p *player) {
 		s := &e.sights[p.index]
 		if _, waiting := e.waitingSince(p); waiting && s.access != 0 {
 			now.weight += e.bytes * e.priority
-			if s.heldAt != p.audits {
+			if e.arrives(p) {
 				now.arrivals += e.bytes
 			}
 		}
@@ -338,8 +350,8 @@ func (l *ledger) turn(p *player, e *entry, since int64) time.Duration {
 		if r.arrivals > 0 {
 			share /= 2
 		}
-		if e.sights[p.index].heldAt != p.audits {
-			bytes = r.arrivals // priority is for updates
+		if e.arrives(p) {
+			bytes = max(bytes, r.arrivals) // priority does not help an arrival
 		}
 		longest = max(longest, (bytes+fullDatagram)/share)
 		if r.tick < since {

@@ -32,10 +32,11 @@ type player struct {
 	frameRate    int
 	snapshotRate int
 
-	who     hindcast.PlayerID // zero without a seat
-	group   hindcast.Group
-	left    bool
-	counted time.Time // since when the lab has counted their traffic
+	who       hindcast.PlayerID // zero without a seat
+	group     hindcast.Group
+	regrouped int64 // the last tick at which it changed
+	left      bool
+	counted   time.Time // since when the lab has counted their traffic
 
 	frames    int
 	drawnAt   time.Time
@@ -150,6 +151,7 @@ func (p *player) dropped(why error) {
 
 func (p *player) setGroup(t *hindcast.Tick, g hindcast.Group) {
 	p.group = g
+	p.regrouped = t.Now()
 	t.SetGroups(p.who, g)
 }
 
