@@ -39,7 +39,7 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, exact
 	switch own, render := view.OwnTick(at.Own), at.Render.Tick(); {
 	case r.Role == view.Predicted:
 		pick.Source = view.FromOwn
-		there = e.ExistsAt(own) && (e.SpawnPredicted() || r.Known(at)) && (own < r.End || !r.KnownGone(at))
+		there = e.ExistsAt(own) && (e.SpawnPredicted() || r.Known(at)) && (own < r.End || !r.KnownGone(at) && !c.table.returned(r, at))
 	case f == view.AsPresent:
 		pick.Source = view.FromPresent
 		there = e.Alive() && r.End == state.Never
@@ -57,6 +57,17 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, exact
 		picks = append(picks, pick)
 	}
 	return picks
+}
+
+// returned reports whether the client had, at a view time, the present replica of an entity whose earlier one
+// has ended. It then no longer predicted the earlier one, whether or not it had heard of that end.
+func (t *Table) returned(old *replica, at *input.ViewTime) bool {
+	h := t.handleOf(old.entity.Index)
+	if h == 0 {
+		return false
+	}
+	r := &t.sectionOf(h).replicas[h.slot()]
+	return r.ID == old.ID && r.Known(at)
 }
 
 // pickSamples finds the samples that a replica was drawn from, and reports whether history still has them.
