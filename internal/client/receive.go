@@ -118,6 +118,12 @@ func (c *Client) steer(s *session, at time.Duration) {
 		s.render.Start(rate, r.Tick, at)
 		return
 	}
+	// A caller that comes only to draw can meet each snapshot just before it would have closed that tick's
+	// command. It then sends none, and so would never be told that it is late.
+	if !restart && s.log.Last < r.Tick && s.log.Find(s.log.Last) == nil && s.log.Last > s.commands.first {
+		s.commands.Report(at, r.Tick, at-s.peer.Link.Path.RoundTrip-rate.Duration(1), 0)
+		s.commands.Close(r.Tick)
+	}
 	if worst := s.log.Find(r.Worst); worst != nil && r.Worst != 0 && !restart {
 		s.commands.Report(at, r.Worst, worst.Closed, r.Early)
 	}
