@@ -116,6 +116,9 @@ func (t *Table) wake(index int32) {
 // want keeps an entity in the client's interest, or brings it in.
 func (t *Table) want(e *state.Entity) {
 	audience := e.AudienceOf(t.seat)
+	if shapes := t.enc.shapes; audience == schema.Group && shapes.Of(e.Kind, audience) == shapes.Of(e.Kind, schema.Everyone) {
+		audience = schema.Everyone // its group is sent nothing more, so joining or leaving it changes nothing
+	}
 	// A change of owner or audience changes what is sent and predicted, so it is a new replica.
 	var follows handle
 	if h := t.handleOf(e.Index); h != 0 {
