@@ -56,6 +56,7 @@ type sight struct {
 	charged int64  // the last tick at which it was entered as demand
 
 	version  int   // that the player holds
+	outdated bool  // it has the fields of an earlier access
 	heldAt   int   // the last audit that found it with the player
 	heldTick int64 // and its tick
 	drawnAt  int   // likewise, in the frame
@@ -242,7 +243,8 @@ func (l *ledger) verify(p *player, e *entry, c copyOf) {
 		to = max(from, e.changes[s.version+1]-1)
 	}
 	entitled := s.had(from, to, c.is)
-	if !m.playing(m.tick) && s.access != 0 && !c.is(s.access) {
+	s.outdated = s.access != 0 && !c.is(s.access)
+	if s.outdated {
 		l.strays[p.index] = e
 	}
 	m.holds(secret, entitled)
@@ -293,14 +295,14 @@ func (e *entry) waitingSince(p *player) (tick int64, waiting bool) {
 	if s.version+1 < len(e.changes) {
 		return max(s.owedAt, e.changes[s.version+1]), true
 	}
-	return 0, false
+	return max(s.owedAt, e.given, p.regrouped), s.outdated
 }
 
 // arrives reports whether an entity is to be sent whole: the player lacks it, or has it from before its
 // audience changed.
 func (e *entry) arrives(p *player) bool {
 	s := &e.sights[p.index]
-	return s.heldAt != p.audits || max(e.given, p.regrouped) >= e.changes[s.version]
+	return s.heldAt != p.audits || s.outdated || max(e.given, p.regrouped) >= e.changes[s.version]
 }
 
 // audit checks that nothing has waited for more than twice its turn. Entities go in order of priority
