@@ -47,7 +47,7 @@ func (b *mailbox) open(game *schema.Game, welcome, last *wire.Welcome) {
 		b.bulk.TakeSeat(welcome.Streams[wire.Bulk].Down, welcome.Streams[wire.Bulk].Up)
 	}
 	if sameMatch {
-		b.ledger.Resume(welcome.Applied.Press)
+		b.ledger.Resume()
 		return
 	}
 	b.ledger = predict.NewLedger(game, welcome.World.Rate)

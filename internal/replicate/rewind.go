@@ -1,8 +1,6 @@
 package replicate
 
 import (
-	"slices"
-
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
@@ -22,8 +20,12 @@ func (t *Table) Pick(picks []view.Pick, k *schema.Kind, screen *view.Screen) (al
 		}
 		for _, list := range [2][]replica{c.replicas, c.retired} {
 			for i := range list {
-				if r := &list[i]; r.entity != nil && r.entity.ID == r.ID {
+				switch r := &list[i]; {
+				case r.entity == nil:
+				case r.entity.ID == r.ID:
 					picks = c.pick(picks, r, screen, &exact)
+				case r.Role != view.Predicted && r.Shown(&screen.At):
+					exact = false // it is long dead and forgotten, and the client had yet to hear
 				}
 			}
 		}
@@ -38,7 +40,7 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, exact
 	switch own, render := view.OwnTick(at.Own), at.Render.Tick(); {
 	case r.Role == view.Predicted:
 		pick.Source = view.FromOwn
-		there = e.ExistsAt(own) && (e.SpawnPredicted() || r.Known(at)) && (own < r.End || !r.KnownGone(at))
+		there = e.ExistsAt(own) && (e.SpawnPredicted() || r.Known(at)) && (own < r.End || !r.KnownGone(at) && !c.table.returned(r, at))
 	case f == view.AsPresent:
 		pick.Source = view.FromPresent
 		there = e.Alive() && r.End == state.Never
@@ -58,6 +60,17 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, exact
 	return picks
 }
 
+// returned reports whether the client had, at a view time, the present replica of an entity whose earlier one
+// has ended. It then no longer predicted the earlier one, whether or not it had heard of that end.
+func (t *Table) returned(old *replica, at *input.ViewTime) bool {
+	h := t.handleOf(old.entity.Index)
+	if h == 0 {
+		return false
+	}
+	r := &t.sectionOf(h).replicas[h.slot()]
+	return r.ID == old.ID && r.Known(at)
+}
+
 // pickSamples finds the samples that a replica was drawn from, and reports whether history still has them.
 func (c *section) pickSamples(pick *view.Pick, r *replica, viewTime *input.ViewTime) (found bool) {
 	enc := c.table.enc
@@ -72,7 +85,9 @@ func (c *section) pickSamples(pick *view.Pick, r *replica, viewTime *input.ViewT
 		return true
 	}
 	c.findSamples(&n, r, viewTime)
-	atRest := n.at != none && slices.Contains(r.rested[:], n.at)
+	// Copies that were on their way when a rest began are samples of that rest too.
+	lastRest := r.rested[0] != none && n.at >= r.rested[0] && (r.woke < r.rested[0] || n.at <= r.woke)
+	atRest := lastRest || n.at != none && n.at == r.rested[1]
 	if r.Kind.Latest || atRest || n.after != none || n.at-n.before > enc.maxAge {
 		n.before = none
 	}
@@ -85,12 +100,26 @@ func (c *section) pickSamples(pick *view.Pick, r *replica, viewTime *input.ViewT
 		pick.Source = view.FromHistory
 		return false
 	}
-	if atRest && r.woke >= n.at && r.woke < c.table.log.records[0].tick {
-		return false // it woke before the log begins, so the client may have had later samples
+	if n.after == none && !c.logReaches(&n, r, atRest) {
+		return false
 	}
 	oldest := r.entity.Track.Sample(0).Tick
 	kept := func(tick int64) bool { return tick == none || tick >= min(oldest, changed) }
 	return kept(n.before) && (kept(n.at) || atRest && oldest <= r.woke)
+}
+
+// logReaches reports whether the log goes back far enough to be sure of the last samples that a client held.
+func (c *section) logReaches(n *nearest, r *replica, atRest bool) bool {
+	from := c.table.log.records[0].tick // of which some parts may be gone
+	switch {
+	case from < r.FirstSnapshot, !c.table.log.trimmed:
+		return true
+	case !atRest:
+		return from < n.at && (r.Kind.Latest || from < max(n.before, n.at-c.table.enc.maxAge))
+	case r.woke < r.rested[0]: // the last waking ended the rest before the last
+		return n.at >= r.rested[0] || from <= r.woke
+	}
+	return n.at >= r.rested[0] && from <= r.woke
 }
 
 // nearest gathers the last two samples at or before a tick, and the first after it.

@@ -17,6 +17,7 @@ type replica struct {
 	// entity may have been reused since the replica ended: it is this one's only if its ID matches.
 	entity  *state.Entity
 	slot    int32
+	added   int64  // the snapshot that gave it its slot
 	follows handle // the replica that a change of owner or audience ended
 	// rested holds a sample from each of its last two rests, newest first, and woke the end of the last.
 	rested [2]int64
@@ -103,7 +104,7 @@ func newSection(t *Table, number wire.Section, footing wire.Footing, k *schema.K
 }
 
 // add gives an entity the lowest free slot. It returns 0 if there is none.
-func (c *section) add(e *state.Entity, a view.Arrival, follows handle) handle {
+func (c *section) add(e *state.Entity, a view.Arrival, follows handle, waitingSince int64) handle {
 	for c.free < len(c.slots) && c.slots[c.free].entity != nil {
 		c.free++
 	}
@@ -120,9 +121,9 @@ func (c *section) add(e *state.Entity, a view.Arrival, follows handle) handle {
 		c.awake = append(c.awake, 0)
 	}
 	now := c.table.now
-	c.slots[i] = slot{entity: e, id: e.ID, base: none, prev: none, sent: now - 1, calm: now, index: e.Index,
+	c.slots[i] = slot{entity: e, id: e.ID, base: none, prev: none, sent: waitingSince, calm: now, index: e.Index,
 		shape: uint16(c.table.enc.shapes.Of(e.Kind, a.Audience)), audience: a.Audience}
-	c.replicas[i] = replica{Replica: view.NewReplica(a), entity: e, slot: int32(i), follows: follows,
+	c.replicas[i] = replica{Replica: view.NewReplica(a), entity: e, slot: int32(i), added: now, follows: follows,
 		rested: [2]int64{none, none}, woke: none, kept: c.replicas[i].kept, keptAt: none, twinsAt: none}
 	c.awake.add(i)
 	return handle(c.number)<<handleSlotBits | handle(i+1)
@@ -256,6 +257,9 @@ func (c *section) carried(run *wire.Run) {
 	now := c.table.now
 	for i := run.From; i < run.To; i++ {
 		s := &c.slots[i]
+		if s.entity == nil {
+			continue
+		}
 		if s.phase == unsent {
 			s.phase = arrived
 			s.calm = now
@@ -281,9 +285,11 @@ func (c *section) taken(run *wire.Run, tick int64, part uint8) {
 			if s.phase == ended && tick >= s.calm { // or it was of the slot's last replica
 				c.retire(i, tick, part)
 			}
+		case s.base == none && tick < c.replicas[i].added: // the run passed over a free slot
 		case tick > s.base:
 			if s.base == none {
 				c.replicas[i].Sampled(tick, part)
+				c.table.supersede(&c.replicas[i], tick, part)
 			}
 			s.base, s.prev = tick, s.base
 			if c.table.skipped >= tick && s.phase == active && s.sent == tick {

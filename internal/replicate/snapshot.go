@@ -168,6 +168,9 @@ func (c *section) queue(status *wire.Status) {
 		u, q := c.urge(i, 0), &c.updates
 		if s := &c.slots[i]; s.phase == ended {
 			q = &c.removals
+			if c.table.replacing(s) {
+				u = awaited // or the entity would be off the screen until its arrival's turn
+			}
 		} else if s.base == none || s.copies == 0 { // one whose turn was lost does not wait for its next
 			q = &c.arrivals
 		}
@@ -178,6 +181,9 @@ func (c *section) queue(status *wire.Status) {
 		}
 		c.noteUnknown(i, status)
 	}
+	c.removals.goRound()
+	c.updates.goRound()
+	c.arrivals.oldestFirst()
 }
 
 // planUrgent plans what nothing may outrank, and returns its bits.
@@ -236,9 +242,8 @@ func (c *section) finishTurns(status *wire.Status) (complete bool) {
 			continue
 		}
 		complete = false
-		first, _ := slices.BinarySearch(q.waiting, q.next)
-		for n := range len(q.waiting) - q.taken {
-			c.leftOut(int(q.waiting[(first+n)%len(q.waiting)]), status)
+		for _, i := range q.waiting[q.taken:] {
+			c.leftOut(int(i), status)
 		}
 	}
 	status.Predicted = status.Predicted && (complete || c.footing == wire.Drawn)
