@@ -21,6 +21,9 @@ type Stats struct {
 	// CommandMargin is how early the typical command reaches the server, and Delay how long the
 	// typical snapshot waits to be drawn.
 	CommandMargin, Delay time.Duration
+	// Stale is how long the oldest change that the server had no room for has waited to be sent. It is
+	// zero while snapshots hold everything.
+	Stale time.Duration
 	// Ahead is how many commands the newest snapshot does not include, which a correction replays.
 	Ahead int
 	// PredictionDelta is how far the latest snapshot moved the player's own predicted entities, by
@@ -43,8 +46,12 @@ type Stats struct {
 	// Packets counts those sent, Commands the new commands in them, and Bundled all, repeats included.
 	Packets, Commands, Bundled int64
 	// Frames counts those drawn, and StarvedFrames those in which a moving entity had no newer
-	// sample to move toward.
+	// sample to move toward, or Stale was over 100 ms.
 	Frames, StarvedFrames int64
+	// StaleMax is the longest that a change to an entity in the player's interest, an arrival or a
+	// removal has waited to be sent: for room in a snapshot, or for the next snapshot. It can read too
+	// long by the gap between two snapshots. The server measures it and tells the client reliably.
+	StaleMax time.Duration
 	// RoundTrips counts those measured, and RoundTripTotal is their sum.
 	RoundTrips     int64
 	RoundTripTotal time.Duration
@@ -59,6 +66,7 @@ func (c *Client) Stats() Stats {
 	return Stats{
 		RoundTrip: live.Path.RoundTrip, Jitter: live.Path.Jitter, LossDown: live.Path.LossIn, LossUp: live.Path.LossOut,
 		DownRate: n.In.PerSecond, UpRate: n.Out.PerSecond, CommandMargin: live.Margin, Delay: live.Delay,
+		Stale: live.Stale, StaleMax: n.StaleMax,
 		Ahead: int(live.Ahead), PredictionDelta: n.Prediction.Delta, TickRate: int(live.Rate), CommandRate: live.Granted.CommandRate,
 		SnapshotRate: live.Granted.SnapshotRate, Rewind: live.Rate != 0 && !live.RewindOff,
 		Disconnects: n.Losses, BytesDown: down, BytesUp: up, Snapshots: n.Snapshots, Corrections: n.Prediction.Corrections,
@@ -95,6 +103,7 @@ type PlayerStats struct {
 	LossDown, LossUp       float64
 	BytesDown, BytesUp     int64
 	Commands, LateCommands int64
+	StaleMax               time.Duration
 	// Budget is the bytes a second that the player may be sent at present.
 	Budget int
 }
@@ -110,7 +119,7 @@ func (s *Server) Stats() (stats ServerStats) {
 			up, down := conn.Bytes()
 			stats.Players = append(stats.Players, PlayerStats{Who: PlayerID(p.ID), Name: conn.Applicant().Name, Addr: conn.Addr().IP,
 				Connected: p.Ending().Reason == admit.None, RoundTrip: path.RoundTrip, Jitter: path.Jitter, LossDown: path.LossOut, LossUp: path.LossIn,
-				BytesDown: down, BytesUp: up, Commands: p.Commands, LateCommands: p.Late, Budget: p.Budget()})
+				BytesDown: down, BytesUp: up, Commands: p.Commands, LateCommands: p.Late, StaleMax: p.StaleMax, Budget: p.Budget()})
 		}
 	})
 	return stats

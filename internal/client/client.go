@@ -43,6 +43,7 @@ type Counters struct {
 	Frames, Starved            int64
 	RoundTrips                 int64
 	RoundTripTotal             time.Duration
+	StaleMax                   time.Duration
 	In, Out                    link.Meter
 	Prediction                 predict.Tally
 }
@@ -242,7 +243,7 @@ type Live struct {
 	Granted       wire.Settings
 	Rate          clock.Rate
 	Margin, Delay time.Duration
-	Stale         time.Duration // the longest that a change has waited for room in a snapshot
+	Stale         time.Duration // how long the oldest change that had no room in a snapshot has waited
 	Ahead         int64         // commands that the newest snapshot does not include
 	RewindOff     bool
 }

@@ -94,6 +94,11 @@ func (in inbound) Book(book []byte) bool { return in.session.mirror.AddBook(book
 
 func (in inbound) RewindOff(off bool) { in.session.sim.SetRewindOff(off) }
 
+func (in inbound) StaleMax(ticks int64) {
+	n := &in.client.Counters
+	n.StaleMax = max(n.StaleMax, in.session.welcome.World.Rate.Duration(ticks))
+}
+
 func (in inbound) Served(offset int64) {
 	b := &in.client.mail
 	b.requests = slices.DeleteFunc(b.requests, func(r sentRequest) bool { return r.end <= offset })

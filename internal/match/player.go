@@ -19,6 +19,8 @@ type Player struct {
 	ID state.Player
 	// Commands and Late are this player's share of the match's Counters.
 	Commands, Late int64
+	// StaleMax is the longest that a change has waited to be sent to this player.
+	StaleMax time.Duration
 	// Overrun says that more reliable data was waiting than is kept, so that the seat cannot go on.
 	Overrun bool
 
@@ -48,6 +50,9 @@ type session struct {
 	events   *replicate.Outbox
 	pacing   pacing
 	bookMark int64 // of the code book on its way, or 0
+
+	toldStaleTicks int64
+	staleMark      int64 // of the message that told it
 }
 
 // feedback is what the next receipt will say of a player's input.

@@ -96,6 +96,7 @@ func (m *Match) sendWithinBudget(p *Player, now time.Time) {
 func (m *Match) sendSnapshot(p *Player, wireBytes int, now time.Time) {
 	seat, size := m.World.Seat(p.ID), &p.peer.Link.Size
 	p.offerBook()
+	p.tellStaleMax()
 	m.interest.Select(seat, p.table)
 	s := &m.snapshot
 	*s = wire.Snapshot{Receipt: m.receipt(p, seat), Effects: m.effectsFor(p, seat, s.Effects[:0]), Events: p.events}
@@ -125,6 +126,8 @@ func (m *Match) sendSnapshot(p *Player, wireBytes int, now time.Time) {
 			p.Disconnect(admit.Ending{Reason: admit.Internal, Detail: detail}, now)
 		}
 	}
+	p.table.NoteLeftOut(complete && s.Entities.Done())
+	p.StaleMax = max(p.StaleMax, m.World.Rate.Duration(p.table.StaleMaxTicks()))
 	p.pacing.expectedBytes = size.Payload() + wire.OverheadBytes
 	if complete {
 		p.pacing.expectedBytes = min(sent+(sent-wire.OverheadBytes)/4, p.pacing.expectedBytes)
@@ -157,6 +160,16 @@ func (p *Player) offerBook() {
 	}
 	if book := p.table.NewBook(); book != nil {
 		p.bookMark = p.peer.SendBook(book)
+	}
+}
+
+// tellStaleMax sends a new longest wait reliably, so that no loss hides it. Only one is on its way at a
+// time, as it grows just when there is no room.
+func (p *Player) tellStaleMax() {
+	ticks := p.table.StaleMaxTicks()
+	if ticks > p.toldStaleTicks && p.streams[wire.Control].Out.Delivered() >= p.staleMark {
+		p.toldStaleTicks = ticks
+		p.staleMark = p.peer.SendStaleMax(ticks)
 	}
 }
 

@@ -24,6 +24,7 @@ type replica struct {
 
 	twinsAt int64 // the last snapshot that carried its twins
 	floats  floats
+	wait    wait
 }
 
 // A slot is the part of a replica that a snapshot touches, kept to one line of the cache.

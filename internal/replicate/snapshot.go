@@ -43,6 +43,7 @@ func (t *Table) Plan(d *Demand, s *wire.Snapshot) (complete bool) {
 	enc.library.snapshots++
 	enc.looks = (enc.looks + 1) % observeEvery
 	t.twins.begin(d.Disturbed)
+	t.noteWaits()
 	for _, c := range t.sections {
 		if c != nil {
 			c.forget(t.acked - enc.world.MaxRewind)
@@ -78,7 +79,7 @@ func (t *Table) Plan(d *Demand, s *wire.Snapshot) (complete bool) {
 }
 
 func (t *Table) startPlan(status *wire.Status) {
-	*status = wire.Status{Known: t.now, Predicted: true, Sent: t.now, Held: t.now}
+	*status = wire.Status{Known: t.now, Predicted: true, Sent: t.now, Held: t.now, StaleTicks: t.leftOutTicks()}
 	t.enc.extras.Reset()
 	t.twins.plannedBits = 0
 	for _, c := range t.sections {
@@ -259,7 +260,6 @@ func (c *section) leftOut(i int, status *wire.Status) {
 	status.Held = min(status.Held, held)
 	if s.copies == 0 || s.phase != ended && c.changedAt(s) > s.sent {
 		status.Sent = min(status.Sent, s.sent)
-		status.StaleTicks = max(status.StaleTicks, c.table.now-s.sent)
 	}
 }
 

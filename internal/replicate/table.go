@@ -38,6 +38,7 @@ type Table struct {
 	acked         int64 // of the newest snapshot of which the client has taken a part
 	skipped       int64 // of the last that left something out
 	log           sentLog
+	stale         staleness
 
 	outlook   outlook
 	scheduler scheduler
@@ -51,7 +52,7 @@ type Table struct {
 // tick is shown to it from its first moment.
 func (enc *Encoder) NewTable(after int64) *Table {
 	t := &Table{enc: enc, sections: make([]*section, int(wire.Footings)*len(enc.world.Game.Kinds)),
-		now: after, acked: none, skipped: none, roomy: true, log: sentLog{unknown: none}}
+		now: after, acked: none, skipped: none, roomy: true, log: sentLog{unknown: none}, stale: staleness{since: none}}
 	enc.library.enrol(&t.books)
 	return t
 }
@@ -67,6 +68,7 @@ func (t *Table) begin(seat *state.Seat) {
 	t.seat = seat
 	t.previous = t.now
 	t.now = t.enc.world.Now
+	t.stale.snapshots++
 	for _, c := range t.sections {
 		if c != nil && seat.Resynced > t.previous {
 			c.wakeAll(true)

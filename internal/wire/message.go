@@ -15,6 +15,7 @@ const (
 	tagServed   = 2 // server: the offset in the Values lane up to which requests have been run
 	tagBook     = 3 // server: a code book
 	tagRewind   = 4 // server: one byte, 1 if rewind is off
+	tagStaleMax = 5 // server: the most ticks that a change has waited to be sent
 )
 
 // What a client may have sent and not yet heard to have been run.
@@ -22,6 +23,9 @@ const (
 	MaxRequests     = 1024
 	MaxRequestBytes = 1 << 19
 )
+
+// maxStaleTicks is over an hour at any tick rate.
+const maxStaleTicks = 1 << 20
 
 // stampBits is how much of its tick a reliable event or message carries: enough for hours either way.
 const stampBits = 23
@@ -40,6 +44,7 @@ type ServerMessages interface {
 	Book(book []byte) bool
 	RewindOff(off bool)
 	Served(offset int64)
+	StaleMax(ticks int64)
 	Event(*Event) bool
 	Message(v Value, tick int64) bool
 	Bulk(message []byte) bool
@@ -88,6 +93,12 @@ func (p *Peer) SendBook(book []byte) int64 {
 func (p *Peer) SendRewind(off bool) {
 	p.control(tagRewind).Bool(off)
 	p.send(Control)
+}
+
+// SendStaleMax tells a client the longest that a change has waited, and returns the offset of its end.
+func (p *Peer) SendStaleMax(ticks int64) int64 {
+	p.control(tagStaleMax).Uint(uint64(min(ticks, maxStaleTicks)), 4)
+	return p.send(Control)
 }
 
 // SendRequest sends one of a game's requests, and returns the offset of its end.
@@ -143,6 +154,8 @@ func (p *Peer) readServerMessage(lane Lane, message []byte, tick int64, to Serve
 		to.RewindOff(r.Bool())
 	case tagServed:
 		to.Served(int64(r.Uint(10)))
+	case tagStaleMax:
+		to.StaleMax(int64(r.Count(4, maxStaleTicks)))
 	default:
 		return false
 	}

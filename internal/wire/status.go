@@ -16,7 +16,7 @@ type Status struct {
 	// Sent is a tick up to which every change has been sent at some time. Held is one up to which every
 	// change has been acknowledged or is in this snapshot.
 	Sent, Held int64
-	// StaleTicks is the longest that something had waited to be sent, or still waits.
+	// StaleTicks is how long the oldest change that the snapshot before left out had waited by this one.
 	StaleTicks int64
 }
 

@@ -83,6 +83,7 @@ func NewClient(game *schema.Game, endpoint transport.Endpoint, name string) *Cli
 // A listener takes a server's messages, and keeps only the code books.
 type listener struct{ mirror *predict.Mirror }
 
+func (l listener) StaleMax(int64)               {}
 func (l listener) Book(book []byte) bool        { return l.mirror.AddBook(book) == nil }
 func (listener) RewindOff(bool)                 {}
 func (listener) Served(int64)                   {}
