@@ -11,8 +11,8 @@ import (
 // Stats is a client's measurements. The live figures are zero while it is not playing; the totals
 // run over all its connections.
 type Stats struct {
-	// RoundTrip is smoothed, and leaves out the time that either end held a packet, and packets that
-	// were overtaken. Jitter is the smoothed change from one round trip to the next.
+	// RoundTrip is smoothed, and leaves out the time that either end held a packet. Jitter is the
+	// smoothed change from one round trip to the next.
 	RoundTrip, Jitter time.Duration
 	// LossDown and LossUp are the shares of packets lost in the last few seconds, from 0 to 1.
 	LossDown, LossUp float64
@@ -64,7 +64,7 @@ func (c *Client) Stats() Stats {
 	live, n := c.core.Live(), &c.core.Counters
 	down, up := c.core.Dial.Bytes()
 	return Stats{
-		RoundTrip: live.Path.RoundTrip, Jitter: live.Path.Jitter, LossDown: live.Path.LossIn, LossUp: live.Path.LossOut,
+		RoundTrip: live.Path.Timing.RoundTrip, Jitter: live.Path.Jitter, LossDown: live.Path.LossIn, LossUp: live.Path.LossOut,
 		DownRate: n.In.PerSecond, UpRate: n.Out.PerSecond, CommandMargin: live.Margin, Delay: live.Delay,
 		Stale: live.Stale, StaleMax: n.StaleMax,
 		Ahead: int(live.Ahead), PredictionDelta: n.Prediction.Delta, TickRate: int(live.Rate), CommandRate: live.Granted.CommandRate,
@@ -118,7 +118,7 @@ func (s *Server) Stats() (stats ServerStats) {
 			path, conn := p.Path(), p.Conn()
 			up, down := conn.Bytes()
 			stats.Players = append(stats.Players, PlayerStats{Who: PlayerID(p.ID), Name: conn.Applicant().Name, Addr: conn.Addr().IP,
-				Connected: p.Ending().Reason == admit.None, RoundTrip: path.RoundTrip, Jitter: path.Jitter, LossDown: path.LossOut, LossUp: path.LossIn,
+				Connected: p.Ending().Reason == admit.None, RoundTrip: path.Timing.RoundTrip, Jitter: path.Jitter, LossDown: path.LossOut, LossUp: path.LossIn,
 				BytesDown: down, BytesUp: up, Commands: p.Commands, LateCommands: p.Late, StaleMax: p.StaleMax, Budget: p.Budget()})
 		}
 	})

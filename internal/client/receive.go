@@ -53,13 +53,13 @@ func (c *Client) reconcile(s *session, r wire.Receipt) {
 
 func (c *Client) read(s *session, packet admit.Packet) wire.Result {
 	path, in := &s.peer.Link.Path, &s.received
-	before, last := *path, in.Receipt.Tick
+	before, last := path.Timing, in.Receipt.Tick
 	result := s.peer.ReadSnapshot(packet, in)
+	c.Counters.RoundTrips += path.Timing.Samples - before.Samples
+	c.Counters.RoundTripTotal += path.Timing.Total - before.Total
 	if result != wire.Taken {
 		return result
 	}
-	c.Counters.RoundTrips += path.Samples - before.Samples
-	c.Counters.RoundTripTotal += path.Total - before.Total
 	at, rate, news := c.clock(packet.At), s.welcome.World.Rate, &s.news
 	if in.Receipt.Tick > last || c.shown != s {
 		news.previous = last

@@ -132,8 +132,8 @@ func (s *Server) publish(next time.Time) {
 	}
 	t.sampled = s.now
 	for _, st := range s.seats.taken {
-		if path := st.player.Path(); !st.local && st.state == playing && path.Samples > 0 {
-			v.RoundTrip.observe(path.RoundTrip.Seconds(), 1)
+		if path := st.player.Path(); !st.local && st.state == playing && path.Timing.Samples > 0 {
+			v.RoundTrip.observe(path.Timing.RoundTrip.Seconds(), 1)
 			v.LossDown.observe(path.LossOut, 1)
 			v.LossUp.observe(path.LossIn, 1)
 		}

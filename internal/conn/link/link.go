@@ -62,6 +62,8 @@ type Link struct {
 	openAt [MaxParts]time.Time
 	latest int64 // the highest packet that has arrived
 
+	overtaken arrival // the last packet that came too late to be taken
+
 	newest   int64 // the last packet taken, of those before which every fate is final
 	newestAt time.Time
 	gaps     []gap // below newest, and not yet known to have been reported; oldest first
@@ -89,9 +91,7 @@ func (l *Link) writeAck(w *bits.Writer, seq int64, now time.Time) {
 	if !w.Bool(l.newest > 0) {
 		return
 	}
-	w.Low(uint64(l.newest), ackBits)
-	w.Uint(uint64(min(max(now.Sub(l.newestAt)/holdUnit, 0), maxHold)), 6)
-	if w.Bool(len(l.gaps) > 0) {
+	if l.writeEchoes(w, now) {
 		w.Uint(uint64(len(l.gaps)-1), 0)
 		w.Bool(l.forgot > 0)
 		above := l.newest
@@ -122,7 +122,11 @@ func (l *Link) ReadHeader(r *bits.Reader, seq int64, at time.Time, s Sender) (pa
 	l.latest = max(l.latest, seq)
 	part = r.Count(0, MaxParts-1)
 	burst := seq - int64(part)
-	if r.Failed() || burst < l.burst || seq <= l.newest {
+	if r.Failed() {
+		return part, false
+	}
+	if burst < l.burst || seq <= l.newest {
+		l.timeOvertaken(*r, seq, at)
 		return part, false
 	}
 	if burst > l.burst {
@@ -191,16 +195,24 @@ func (l *Link) settle(seq int64, fate Fate, s Sender) {
 }
 
 func (l *Link) readAck(r *bits.Reader, at time.Time, s Sender) {
-	ack := l.acked + int64(uint16(r.Read(ackBits))-uint16(l.acked))
-	hold := time.Duration(r.Count(6, maxHold)) * holdUnit
-	known := l.readGaps(r, ack)
+	newest, last, gaps := readEchoes(r, l.acked)
+	ack := newest.seq
+	l.heard = l.heard[:0]
+	var known int64
+	if gaps {
+		known = l.readGaps(r, ack)
+	}
 	if r.Bool() {
 		l.Path.LossOut = float64(r.Read(7)) / 127
 	}
 	if ack > l.lastSent {
 		r.Fail()
 	}
-	if r.Failed() || ack == l.acked {
+	if r.Failed() {
+		return
+	}
+	l.timeEcho(last, at)
+	if ack == l.acked {
 		return
 	}
 	bytes := 0
@@ -224,7 +236,7 @@ func (l *Link) readAck(r *bits.Reader, at time.Time, s Sender) {
 	l.acked = ack
 	l.early = slices.DeleteFunc(l.early, func(seq int64) bool { return seq <= ack })
 	if p := &l.sent[ack%sentWindow]; p.seq == ack {
-		l.Path.acked(at, max(at.Sub(p.at)-hold, 0), bytes)
+		l.Path.acked(at, max(at.Sub(p.at)-newest.hold, 0), bytes)
 		l.Path.lastBytes = p.bytes
 		l.confirm(p.ack)
 	}
@@ -232,10 +244,6 @@ func (l *Link) readAck(r *bits.Reader, at time.Time, s Sender) {
 
 // readGaps fills heard, newest first, and returns the first packet that the list accounts for.
 func (l *Link) readGaps(r *bits.Reader, ack int64) (known int64) {
-	l.heard = l.heard[:0]
-	if !r.Bool() {
-		return 0
-	}
 	count, cut := r.Count(0, maxGaps-1)+1, r.Bool()
 	above := ack
 	for range count {

@@ -14,9 +14,11 @@ type Path struct {
 	// Missed is the share of our packets lately that the peer did not take: lost, or overtaken.
 	Missed float64
 
-	Samples int64         // round trips measured
-	Total   time.Duration // their sum
+	// Timing is the round trip to report. RoundTrip is that of the packets that were taken, which is
+	// how soon news comes back, and so what the budget and the clocks go by.
+	Timing Timing
 
+	acks       int64 // round trips in RoundTrip
 	last       time.Duration
 	lastAck    time.Time
 	lastBytes  int           // of the newest packet acknowledged
@@ -44,13 +46,12 @@ func (p *Path) arrived(advance int64, at time.Time) {
 }
 
 func (p *Path) acked(at time.Time, rtt time.Duration, bytes int) {
-	if p.Samples == 0 {
+	if p.acks == 0 {
 		p.RoundTrip, p.last = rtt, rtt
 	}
-	p.Samples++
-	p.Total += rtt
-	p.RoundTrip += (rtt - p.RoundTrip) / time.Duration(min(p.Samples, 16))
-	p.Jitter += ((rtt - p.last).Abs() - p.Jitter) / time.Duration(min(p.Samples, 16))
+	p.acks++
+	p.RoundTrip += (rtt - p.RoundTrip) / time.Duration(min(p.acks, 16))
+	p.Jitter += ((rtt - p.last).Abs() - p.Jitter) / time.Duration(min(p.acks, 16))
 	if p.least == 0 || rtt < p.least {
 		p.least = max(rtt, 1)
 	}

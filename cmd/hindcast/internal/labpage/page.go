@@ -48,7 +48,7 @@ func (w *Watcher) Write(out io.Writer, command string, report trial.Report) erro
 		Figures          []figure
 		Fields           []cost
 	}{command, report.String(), []figure{
-		draw("Round trip, ms", "As the clients measure it, and averaged over them. They do not time packets that were overtaken, so heavy jitter makes it read low.", false,
+		draw("Round trip, ms", "As the clients measure it, and averaged over them.", false,
 			w.mean("round trip", func(s hindcast.Stats) float64 { return ms(s.RoundTrip) }),
 			w.mean("jitter", func(s hindcast.Stats) float64 { return ms(s.Jitter) })),
 		draw("Margins, ms", "How early commands reach the server, and how long snapshots wait to be drawn. Both grow with jitter and loss.", false,
