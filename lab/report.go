@@ -28,8 +28,12 @@ type Report struct {
 	CommandsPerPacketMean float64 `json:"commands_per_packet_mean"`
 	// LateCommandsPct is the ticks that the server ran without a player's command.
 	LateCommandsPct float64 `json:"late_commands_pct"`
-	// StarvedFramesPct is the frames in which a moving entity had no newer sample to move toward.
+	// StarvedFramesPct is the frames in which a moving entity had no newer sample to move toward,
+	// or something had waited over 100 ms for room in a snapshot.
 	StarvedFramesPct float64 `json:"starved_frames_pct"`
+	// StaleMsMax is the largest [hindcast.Stats.StaleMax], the first two seconds included. It is taken
+	// from the server too, so it counts a wait that the client has yet to hear of.
+	StaleMsMax float64 `json:"stale_ms_max"`
 	// DownBytesPerS, UpBytesPerS and PacketBytesMax are of UDP payload, encryption included.
 	DownBytesPerS  float64 `json:"down_bytes_per_s"`
 	UpBytesPerS    float64 `json:"up_bytes_per_s"`
@@ -96,10 +100,15 @@ func (m mean) times(scale float64) float64 {
 func (m *Match) Report() Report {
 	var r Report
 	var up, down, replayed, bundled, late, starved, upRate, downRate mean
+	var stale time.Duration
+	for _, p := range m.Server.Stats().Players {
+		stale = max(stale, p.StaleMax)
+	}
 	for _, p := range m.players {
 		now := p.Client.Stats()
 		traffic := p.conn.Stats()
 		t := &p.tally
+		stale = max(stale, now.StaleMax)
 		r.Disconnects += now.Disconnects
 		if p.Client.State() == hindcast.StatePlaying {
 			r.Players++
@@ -123,6 +132,7 @@ func (m *Match) Report() Report {
 			late.add(server.LateCommands, server.Commands) // the counters restarted with a new seat, or there is no seat
 		}
 	}
+	r.StaleMsMax = float64(stale) / float64(time.Millisecond)
 	r.RoundTripMs = up.times(1e-6) + down.times(1e-6)
 	r.ReplayedCommandsMean, r.CommandsPerPacketMean = replayed.times(1), bundled.times(1)
 	r.LateCommandsPct, r.StarvedFramesPct = late.times(100), starved.times(100)

@@ -16,7 +16,7 @@ import (
 
 const (
 	clientKeys = "players disconnects rtt_ms shots_fired corrections prediction_delta_max_m replayed_commands_mean commands_per_packet_mean " +
-		"starved_frames_pct look_latency_frames_max duplicate_spawns duplicate_events rocket_jumps down_bytes_per_s up_bytes_per_s packet_bytes_max"
+		"starved_frames_pct stale_ms_max look_latency_frames_max duplicate_spawns duplicate_events rocket_jumps down_bytes_per_s up_bytes_per_s packet_bytes_max"
 	serverKeys = "shots_judged shots_refused shots_clamped hits_seen hits_confirmed hits_unseen hits_lost_undisturbed rewind_error_max_m " +
 		"late_commands_pct added_delay_ms hits_in_cover_pct cover_ms_mean cover_ms_max"
 )

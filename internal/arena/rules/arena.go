@@ -31,6 +31,9 @@ type Options struct {
 	Observe func(*hindcast.Tick, Judgement)
 	// Meddle, if set, runs before each shot of any weapon. Tests plant faults with it.
 	Meddle func(*hindcast.Tick)
+	// PresentPose has the server shoot from where a player is, and not from where their screen showed
+	// them. It is a fault, for tests to plant.
+	PresentPose bool
 }
 
 // Arena is the game's definition, with the handles through which it is played and drawn.

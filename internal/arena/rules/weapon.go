@@ -103,7 +103,7 @@ func (a *Arena) fire(t *hindcast.Tick, p *Player, j Judgement) {
 		a.options.Meddle(t)
 	}
 	drawn, ok := a.Players.Get(j.Seen, t.Self())
-	if !ok {
+	if !ok || a.options.PresentPose && t.Role() != hindcast.RoleClient {
 		drawn = *p
 	}
 	s := &specs[p.Weapon]

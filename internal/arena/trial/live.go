@@ -187,6 +187,7 @@ func sumUp(guests []*guest) (LiveReport, error) {
 		joined = joined || !g.playing.IsZero()
 		failure = cmp.Or(failure, g.client.Err())
 		r.Disconnects += now.Disconnects
+		r.StaleMsMax = max(r.StaleMsMax, ratio(now.StaleMax, time.Millisecond))
 		r.PacketBytesMax = max(r.PacketBytesMax, g.gauge.largest)
 		if g.counted.IsZero() {
 			continue

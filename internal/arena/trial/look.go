@@ -22,25 +22,31 @@ type lookMeter struct {
 	offset geom.Angle
 	behind int // frames in a row that have not shown every report
 
-	last  rules.Player
-	state [2]int64
+	last      rules.Player
+	lastStats hindcast.Stats
+	// placedAt is the tick at which the rules last set the aim, and heard the last frame's heardTick.
+	placedAt, heard int64
 }
 
 func (l *lookMeter) report(yaw float64) { l.turned = (l.turned + geom.Angle(yaw)).Wrap() }
 
-// frame takes the player as drawn, and returns how many frames old the drawn aim is.
-func (l *lookMeter) frame(me rules.Player, stats hindcast.Stats) int {
+// frame takes the player as drawn in a tick, and returns how many frames old the drawn aim is.
+func (l *lookMeter) frame(me rules.Player, tick int64, stats hindcast.Stats) int {
 	l.frames++
 	l.history[l.frames%len(l.history)] = l.turned
 
-	// Recoil, a respawn, the teleporter and a correction all turn the view without the mouse.
-	state := [2]int64{stats.Corrections, stats.Disconnects}
 	drawn := geom.Angle(me.Aim.Yaw)
-	if me.Who == 0 || stats.TickRate == 0 || state != l.state || me.ReadyAt != l.last.ReadyAt || me.DiedAt != l.last.DiedAt ||
-		me.Who != l.last.Who || me.Pos.Dist(l.last.Pos) > 1 {
-		l.offset, l.behind = drawn-l.turned, 0
+	placed := me.Who != l.last.Who || me.DiedAt != l.last.DiedAt || me.Pos.Dist(l.last.Pos) > 1
+	if placed {
+		l.placedAt = tick + 1
 	}
-	l.last, l.state = me, state
+	if placed || l.turnedByRules(me, stats) {
+		l.offset = drawn - l.turned
+		l.behind = 0
+	}
+	l.last = me
+	l.lastStats = stats
+	l.heard = tick - int64(stats.Ahead)
 
 	l.behind = min(l.behind+1, len(l.history))
 	for age := range l.behind {
@@ -50,4 +56,18 @@ func (l *lookMeter) frame(me rules.Player, stats hindcast.Stats) int {
 		}
 	}
 	return l.behind
+}
+
+// turnedByRules reports whether recoil or a snapshot may have turned the view without the mouse.
+//
+// A respawn or the teleporter sets the aim, and so discards the turns before it. If the server ran that
+// tick without its command, those turns count after it instead. The tick itself was predicted rightly, so
+// the snapshot that says so turns the view and is no correction.
+func (l *lookMeter) turnedByRules(me rules.Player, stats hindcast.Stats) bool {
+	was := &l.lastStats
+	if me.Who == 0 || stats.TickRate == 0 || stats.Disconnects != was.Disconnects {
+		return true
+	}
+	confirmsPlacing := stats.Snapshots != was.Snapshots && l.heard < l.placedAt
+	return me.ReadyAt != l.last.ReadyAt || stats.Corrections != was.Corrections || confirmsPlacing
 }

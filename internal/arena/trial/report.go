@@ -33,9 +33,11 @@ func summary(r lab.Report, s Screens) string {
 	return fmt.Sprintf(`players     %d at the end, %d disconnects, %d deaths, %d rocket jumps
 link        %.1f ms round trip; each client %.0f B/s down, %.0f B/s up; largest packet %d B
 prediction  %d corrections of at most %.3g m; %.1f commands replayed, %.2f new in a packet
-frames      %.2f%% starved; look latency %d; %d spawns and %d events shown twice`,
+frames      %.2f%% starved; look latency %d; %d spawns and %d events shown twice
+freshness   a change waited at most %.0f ms to be sent`,
 		r.Players, r.Disconnects, s.Deaths, s.RocketJumps,
 		r.RoundTripMs, r.DownBytesPerS, r.UpBytesPerS, r.PacketBytesMax,
 		r.Corrections, r.PredictionDeltaMax, r.ReplayedCommandsMean, r.CommandsPerPacketMean,
-		r.StarvedFramesPct, s.LookLatencyFramesMax, s.DuplicateSpawns, s.DuplicateEvents)
+		r.StarvedFramesPct, s.LookLatencyFramesMax, s.DuplicateSpawns, s.DuplicateEvents,
+		r.StaleMsMax)
 }

@@ -45,12 +45,17 @@ func (v verdict) fair() {
 	v.want("at least 100 seen hits", v.HitsSeen >= 100)
 	v.want("no rewind error", v.RewindErrorMax == 0)
 	v.want("no hit lost undisturbed", v.HitsLostUndisturbed == 0)
+	v.confirmed(97)
 	v.want("at most 5% clamped", v.Clamped*20 <= v.Judged)
 	v.want("no disconnect", v.Disconnects == 0)
 }
 
+func (v verdict) confirmed(pct int) {
+	v.want(fmt.Sprintf("%d%% of seen hits confirmed", pct), v.HitsSeen > 0 && v.HitsConfirmed*100 >= v.HitsSeen*pct)
+}
+
 func (v verdict) agreed() {
-	v.want("99% of seen hits confirmed", v.HitsConfirmed*100 >= v.HitsSeen*99)
+	v.confirmed(99)
 	v.want("at most 1% unseen", v.HitsUnseen*100 <= v.HitsSeen)
 	v.want("every shot judged or refused", v.Judged+v.Refused == v.Fired)
 }
@@ -63,6 +68,7 @@ func (v verdict) smooth(delayMs, pct float64) {
 func (v verdict) crowded() {
 	v.want("32 players and no disconnect", v.Players == 32 && v.Disconnects == 0)
 	v.want("no rewind error over 100 unclamped shots", v.RewindErrorMax == 0 && v.Judged-v.Clamped >= 100)
+	v.want("no hit lost undisturbed", v.HitsLostUndisturbed == 0)
 }
 
 // outlasted is what a link must show that has long outages. Shots
@@ -91,10 +97,12 @@ var rows = []struct {
 		v.fair()
 		v.agreed()
 		v.smooth(45, 0)
+		v.want("nothing to wait", v.StaleMsMax == 0)
 		v.want("no look latency", v.LookLatencyFramesMax == 0)
 	}},
 	{name: "solo", link: "rtt=200ms", change: func(c *Config) { c.Scenario = bot.Solo }, check: func(v verdict) {
 		v.want("5 rocket jumps, no correction and no death", v.RocketJumps >= 5 && v.Corrections == 0 && v.Deaths == 0)
+		v.want("every seen hit confirmed", v.HitsConfirmed == v.HitsSeen)
 	}},
 	{name: "jitter", link: jittery, check: func(v verdict) {
 		v.fair()
@@ -113,10 +121,16 @@ var rows = []struct {
 	{name: "brawl", link: jittery, brief: 25 * time.Second, change: func(c *Config) { c.Scenario = bot.Brawl }, check: func(v verdict) {
 		v.want("no duplicates", v.DuplicateSpawns == 0 && v.DuplicateEvents == 0)
 		v.want("30 seen hits, exactly rewound", v.HitsSeen >= 30 && v.RewindErrorMax == 0 && v.HitsLostUndisturbed == 0)
+		v.confirmed(93)
 	}},
 	{name: "narrow", link: "rtt=80ms,rate=128kbit", brief: 25 * time.Second, change: func(c *Config) { c.Players = 32 },
-		check: func(v verdict) { v.crowded(); v.want("a round trip under 160 ms", v.RoundTripMs < 160) }},
-	{name: "driving", trace: "lte-driving.mahimahi", brief: 8 * time.Second, change: func(c *Config) { c.Players = 32 }, check: verdict.crowded},
+		check: func(v verdict) {
+			v.crowded()
+			v.confirmed(95)
+			v.want("a round trip under 160 ms", v.RoundTripMs < 160)
+		}},
+	{name: "driving", trace: "lte-driving.mahimahi", brief: 8 * time.Second, change: func(c *Config) { c.Players = 32 },
+		check: func(v verdict) { v.crowded(); v.confirmed(80) }},
 	{name: "rural", trace: "5g-rural.csv", brief: 108 * time.Second, full: 108 * time.Second, check: verdict.outlasted},
 }
 

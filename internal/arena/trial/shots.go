@@ -42,12 +42,15 @@ type shot struct {
 	name  shotName
 	at    time.Time
 	drawn *picture
+	// corrections are the shooter's, and tick is the one in which the server ran the shot.
+	corrections *correctionLog
+	tick        int64
 	// predicted says that the client, in some run of it, fired a hitscan weapon.
 	counted, predicted, arrived bool
 
-	refused, clamped, seen, met, same, undisturbed bool
-	onPlayer, inCover, spared                      bool
-	gap, ageMs, coverMs                            float64
+	refused, clamped, seen, met, same, samePose bool
+	onPlayer, inCover, spared                   bool
+	gap, ageMs, coverMs                         float64
 }
 
 // A shotBook holds each shot until neither side can run it again, and then adds it to the totals.
@@ -59,14 +62,15 @@ type shotBook struct {
 	taken, inCover int
 }
 
-func (b *shotBook) predict(now time.Time, j rules.Judgement, drawn *picture, counted bool) {
+func (b *shotBook) predict(now time.Time, j rules.Judgement, by *seat, counted bool) {
+	drawn := by.drawn
 	name := shotName{j.Shooter, j.Cause}
 	s := b.open[name]
 	if s == nil {
 		for len(b.queue) > 0 && now.Sub(b.queue[0].at) > 2*drainLimit {
 			b.close()
 		}
-		s = &shot{name: name, at: now, drawn: drawn, counted: counted}
+		s = &shot{name: name, at: now, drawn: drawn, corrections: &by.corrections, counted: counted}
 		b.open[name], b.queue = s, append(b.queue, s)
 	}
 	// A press makes a client run its open tick early, and a held shot then belongs to a later frame.
@@ -82,6 +86,7 @@ func (b *shotBook) judge(a *rules.Arena, t *hindcast.Tick, j rules.Judgement) {
 		return
 	}
 	s.arrived = true
+	s.tick = t.Now()
 	s.refused = j.Refused
 	if j.Refused {
 		return
@@ -91,7 +96,7 @@ func (b *shotBook) judge(a *rules.Arena, t *hindcast.Tick, j rules.Judgement) {
 	s.seen = target != 0
 	s.met = j.Met.Target != 0
 	s.same = target == j.Met.Target && part == j.Met.Part
-	s.undisturbed = s.drawn.eye == j.Ray.From && s.drawn.aim == j.Aim
+	s.samePose = s.drawn.eye == j.Ray.From && s.drawn.aim == j.Aim
 	s.gap = s.drawn.gap(capture(a, j.Seen))
 	s.ageMs = geom.Mul(float64(t.Now())-s.drawn.renderTime, 1000*t.Dt())
 	s.onPlayer = j.Met.Surface == rules.MetPlayer
@@ -100,8 +105,9 @@ func (b *shotBook) judge(a *rules.Arena, t *hindcast.Tick, j rules.Judgement) {
 	s.coverMs = float64(j.CoverTime) / 1e6
 }
 
+// inFlight reports whether a shot has yet to reach the server, or the snapshot of its tick the shooter.
 func (b *shotBook) inFlight() bool {
-	return slices.ContainsFunc(b.queue, func(s *shot) bool { return s.counted && !s.arrived })
+	return slices.ContainsFunc(b.queue, func(s *shot) bool { return s.counted && (!s.arrived || s.corrections.heard < s.tick) })
 }
 
 // close adds the oldest shot to the totals.
@@ -123,7 +129,8 @@ func (b *shotBook) close() {
 	count(&sum.HitsSeen, s.seen)
 	count(&sum.HitsConfirmed, s.seen && s.same)
 	count(&sum.HitsUnseen, !s.seen && s.met)
-	count(&sum.HitsLostUndisturbed, s.seen && !s.same && !s.clamped && s.undisturbed)
+	excused := s.clamped || !s.samePose && s.corrections.disturbed(s.at, s.tick)
+	count(&sum.HitsLostUndisturbed, s.seen && !s.same && !excused)
 	if !s.clamped {
 		sum.RewindErrorMax = max(sum.RewindErrorMax, s.gap)
 	}

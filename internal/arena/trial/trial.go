@@ -51,9 +51,10 @@ type Match struct {
 
 // A seat is a bot and what is measured of it.
 type seat struct {
-	player *lab.Player
-	bot    *bot.Bot
-	screen screen
+	player      *lab.Player
+	bot         *bot.Bot
+	screen      screen
+	corrections correctionLog
 	// drawn is the last frame on which the bot fired.
 	drawn *picture
 }
@@ -108,16 +109,25 @@ func newMatch(config Config) (m *Match, err error) {
 }
 
 func (m *Match) join(index int, config *Config) (err error) {
-	s := &seat{screen: screen{arena: m.Arena}}
+	s := &seat{screen: screen{arena: m.Arena}, corrections: newCorrectionLog(config.Player.Client.Tuning)}
 	theirs := config.Player
 	ours := theirs
 	ours.Client.Name = bot.Name(index)
+	ours.Client.OnMisprediction = func(wrong hindcast.Misprediction) {
+		s.corrections.mispredicted(wrong)
+		if theirs.Client.OnMisprediction != nil {
+			theirs.Client.OnMisprediction(wrong)
+		}
+	}
 	ours.Frame = func(p *lab.Player, v *hindcast.View) {
+		stats := p.Client.Stats()
+		body, _ := m.Arena.Players.OwnedBy(v, v.Me())
+		s.corrections.frame(m.Now(), body, heardTick(v, stats), stats)
 		if m.over {
 			return
 		}
 		m.byPlayer[v.Me()] = s
-		s.screen.watch(p.Now(), v, p.Client.Stats(), p.Counted())
+		s.screen.watch(p.Now(), v, stats, p.Counted())
 		if s.bot.Frame(p.Now(), v) {
 			s.drawn = capture(m.Arena, v)
 		}
@@ -149,7 +159,7 @@ func (m *Match) observe(t *hindcast.Tick, j rules.Judgement) {
 	switch {
 	case s == nil || s.drawn == nil || j.Pellet > 0:
 	case t.Role() == hindcast.RoleClient:
-		m.shots.predict(m.Now(), j, s.drawn, s.player.Counted() && !m.over)
+		m.shots.predict(m.Now(), j, s, s.player.Counted() && !m.over)
 	default:
 		m.shots.judge(m.Arena, t, j)
 	}

@@ -118,7 +118,7 @@ func TestLookLatencyCountsStaleFrames(t *testing.T) {
 				l.report(1.5)
 			}
 			me := rules.Player{Who: 1, Aim: geom.Angles{Yaw: 10 + 1.5*float64(max(frame-5-lag, 0))}}
-			most = max(most, l.frame(me, hindcast.Stats{TickRate: 60}))
+			most = max(most, l.frame(me, int64(frame), hindcast.Stats{TickRate: 60}))
 		}
 		if most != lag {
 			t.Errorf("a lag of %d frames measured %d", lag, most)

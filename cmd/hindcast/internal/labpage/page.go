@@ -58,7 +58,7 @@ func (w *Watcher) Write(out io.Writer, command string, report trial.Report) erro
 		draw("Bytes a second to each client, by field", "The costliest fields. The table below has them all.", false, w.costliest(field)...),
 		draw("The first player's position along X, m", fmt.Sprintf("Around their largest correction short of a respawn, which was %.3f m. "+
 			"The server's is the newest snapshot's, so it trails by a round trip.", max(w.largest, 0)), true, w.positions()...),
-		draw("For each client, a second", "A correction is a snapshot that differs from the prediction. A starved frame had no newer sample to move toward.", false,
+		draw("For each client, a second", "A correction is a snapshot that differs from the prediction. A starved frame had no newer sample to move toward, or lacked a change that had waited over 100 ms.", false,
 			w.rate("corrections", func(r *reading) float64 {
 				return r.mean(func(s hindcast.Stats) float64 { return float64(s.Corrections) })
 			}),
