@@ -66,9 +66,6 @@ func (s *screen) watch(now time.Time, v *hindcast.View, stats hindcast.Stats, co
 	found.LookLatencyFramesMax = s.look.frame(me, int64(v.Now()), stats)
 	found.DuplicateSpawns = s.respawned(v, a.Rockets, rules.RocketLauncher) + s.respawned(v, a.Grenades, rules.GrenadeLauncher)
 	found.DuplicateEvents = s.repeated(v)
-	if counted { // or a verdict could take back what was never counted
-		found.DuplicateEvents += s.repeatedShots(v)
-	}
 	for e := range a.Cues[rules.RocketJumped].All(v) {
 		count(&found.RocketJumps, e.Value.Who == v.Me() && e.Status == hindcast.StatusConfirmed)
 	}
@@ -95,43 +92,47 @@ func (s *screen) respawned(v *hindcast.View, kind *hindcast.Kind[rules.Missile],
 }
 
 // showings are the deliveries of the shots with one cause. There can be two real ones: a click just
-// after a tick of holding has that tick's stamp, and at a low tick rate the weapon is ready again. The
-// server ran those in different ticks, which it never does with one shot.
+// after a tick of holding has that tick's stamp, and at a low tick rate the weapon is ready again. Those
+// happen in different ticks, and the server takes back neither.
 type showings struct {
 	shown, real int
-	tick        int64 // of the last real one
+	tick        int64 // of the last one shown
 }
 
-func (s showings) duplicates() int { return max(s.shown-max(s.real, 1), 0) }
-
-// repeatedShots returns the change in the count of shots shown twice. A predicted shot that shares its
-// cause counts until the server confirms both.
-func (s *screen) repeatedShots(v *hindcast.View) (change int) {
-	note := func(e hindcast.Occurrence[rules.Shot], shown int) {
-		name := cause{e.Value.Who, e.Value.Weapon, e.Value.Stamp, e.Value.Pellet}
-		before, _ := s.shots.swap(name, showings{})
-		after := before
-		after.shown += shown
-		if e.Status == hindcast.StatusConfirmed && (after.real == 0 || e.Tick != after.tick) {
-			after.real++
-			after.tick = e.Tick
-		}
-		s.shots.swap(name, after)
-		change += after.duplicates() - before.duplicates()
+func (s *showings) add(e hindcast.Occurrence[rules.Shot]) {
+	if e.Status == hindcast.StatusRetracted {
+		s.real--
+		return
 	}
-	for e := range s.arena.Shots.All(v) {
-		note(e, 1)
-	}
-	for e := range s.arena.Shots.Verdicts(v) {
-		note(e, 0)
-	}
-	return change
+	count(&s.real, s.shown == 0 || e.Tick != s.tick)
+	s.shown++
+	s.tick = e.Tick
 }
 
-// repeated counts a frame's other events that have been delivered before: explosions by their cause,
-// and the rest by their key.
+func (s *showings) duplicates() int { return max(s.shown-max(s.real, 1), 0) }
+
+// repeatedShot takes a shot or its retraction, and returns how many more that makes shown twice.
+func (s *screen) repeatedShot(e hindcast.Occurrence[rules.Shot]) int {
+	name := cause{e.Value.Who, e.Value.Weapon, e.Value.Stamp, e.Value.Pellet}
+	before, _ := s.shots.swap(name, showings{})
+	after := before
+	after.add(e)
+	s.shots.swap(name, after)
+	return after.duplicates() - before.duplicates()
+}
+
+// repeated counts a frame's events that have been delivered before: shots and explosions by their
+// cause, and the rest by their key.
 func (s *screen) repeated(v *hindcast.View) (n int) {
 	a := s.arena
+	for e := range a.Shots.All(v) {
+		n += s.repeatedShot(e)
+	}
+	for e := range a.Shots.Verdicts(v) {
+		if e.Status == hindcast.StatusRetracted {
+			n += s.repeatedShot(e)
+		}
+	}
 	for e := range a.Explosions.All(v) {
 		at, shown := s.explosions.swap(cause{who: e.Value.Who, weapon: e.Value.Weapon, stamp: e.Value.Stamp}, e.Value.At)
 		count(&n, shown && at.Dist(e.Value.At) < sameBlast)
