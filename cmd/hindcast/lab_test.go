@@ -60,6 +60,13 @@ func TestLabRepeatsByteForByte(t *testing.T) {
 	}
 }
 
+func TestLabReportsTheWaitForTheNextSnapshot(t *testing.T) {
+	text, r := figures(t, "lab --json --players 2 --duration 3s --snapshot-rate 20", "", "")
+	if r["stale_ms_max"] < 33 || r["stale_ms_max"] > 34 {
+		t.Error(text)
+	}
+}
+
 func TestLabAndBotsNameABadFlag(t *testing.T) {
 	for line, cause := range map[string]string{
 		"lab --players 0": "--players", "lab --duration 0s": "--duration", "lab --tick-rate 9": "--tick-rate",

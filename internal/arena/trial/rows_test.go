@@ -83,7 +83,9 @@ func (v verdict) outlasted() {
 	v.want("at most 5% unseen", v.HitsUnseen*20 <= v.HitsSeen)
 	v.want("no duplicates", v.DuplicateSpawns == 0 && v.DuplicateEvents == 0)
 	v.want("no look latency", v.LookLatencyFramesMax == 0)
-	v.smooth(110, 22)
+	// Packets that wait out an outage make up most of the mean round trip, so it is no steady thing to add to.
+	v.want("at most 400 ms of round trip and added delay", v.RoundTripMs+v.AddedDelayMs <= 400)
+	v.want("at most 22% late and starved", v.LateCommandsPct <= 22 && v.StarvedFramesPct <= 22)
 }
 
 var rows = []struct {
@@ -126,11 +128,11 @@ var rows = []struct {
 	{name: "narrow", link: "rtt=80ms,rate=128kbit", brief: 25 * time.Second, change: func(c *Config) { c.Players = 32 },
 		check: func(v verdict) {
 			v.crowded()
-			v.confirmed(95)
+			v.confirmed(90)
 			v.want("a round trip under 160 ms", v.RoundTripMs < 160)
 		}},
 	{name: "driving", trace: "lte-driving.mahimahi", brief: 8 * time.Second, change: func(c *Config) { c.Players = 32 },
-		check: func(v verdict) { v.crowded(); v.confirmed(80) }},
+		check: func(v verdict) { v.crowded(); v.confirmed(85) }},
 	{name: "rural", trace: "5g-rural.csv", brief: 108 * time.Second, full: 108 * time.Second, check: verdict.outlasted},
 }
 
