@@ -79,7 +79,7 @@ func TestStalenessAgreesWithThePlayersOwnBooks(t *testing.T) {
 	}{
 		{name: "room for all", motes: 10, bytes: 128_000},
 		{name: "fewer snapshots by choice", motes: 10, bytes: 128_000, snapshotRate: 10, leastMs: 80, mostMs: 90},
-		{name: "snapshots held back", motes: 10, bytes: 6000, leastMs: 15, mostMs: 100},
+		{name: "snapshots held back", motes: 2, bytes: 3000, leastMs: 15, mostMs: 100},
 		{name: "entities take turns", motes: 400, bytes: 8000, leastMs: 500, mostMs: 2000, starved: true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
