@@ -83,9 +83,7 @@ func (v verdict) outlasted() {
 	v.want("at most 5% unseen", v.HitsUnseen*20 <= v.HitsSeen)
 	v.want("no duplicates", v.DuplicateSpawns == 0 && v.DuplicateEvents == 0)
 	v.want("no look latency", v.LookLatencyFramesMax == 0)
-	// Packets that wait out an outage make up most of the mean round trip, so it is no steady thing to add to.
-	v.want("at most 400 ms of round trip and added delay", v.RoundTripMs+v.AddedDelayMs <= 400)
-	v.want("at most 22% late and starved", v.LateCommandsPct <= 22 && v.StarvedFramesPct <= 22)
+	v.smooth(110, 22)
 }
 
 var rows = []struct {
