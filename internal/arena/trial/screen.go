@@ -47,7 +47,7 @@ type screen struct {
 	forgetAt   time.Time
 	missiles   recent[hindcast.ID, struct{}]
 	launches   recent[cause, struct{}]
-	shots      recent[cause, struct{}]
+	shots      recent[cause, showings]
 	explosions recent[cause, geom.Vec3]
 	keys       recent[hindcast.EventKey, struct{}]
 }
@@ -63,7 +63,7 @@ func (s *screen) watch(now time.Time, v *hindcast.View, stats hindcast.Stats, co
 	}
 	a, found := s.arena, Screens{}
 	_, me := a.Players.OwnedBy(v, v.Me())
-	found.LookLatencyFramesMax = s.look.frame(me, stats)
+	found.LookLatencyFramesMax = s.look.frame(me, int64(v.Now()), stats)
 	found.DuplicateSpawns = s.respawned(v, a.Rockets, rules.RocketLauncher) + s.respawned(v, a.Grenades, rules.GrenadeLauncher)
 	found.DuplicateEvents = s.repeated(v)
 	for e := range a.Cues[rules.RocketJumped].All(v) {
@@ -91,13 +91,47 @@ func (s *screen) respawned(v *hindcast.View, kind *hindcast.Kind[rules.Missile],
 	return n
 }
 
+// showings are the deliveries of the shots with one cause. There can be two real ones: a click just
+// after a tick of holding has that tick's stamp, and at a low tick rate the weapon is ready again. Those
+// happen in different ticks, and the server takes back neither.
+type showings struct {
+	shown, real int
+	tick        int64 // of the last one shown
+}
+
+func (s *showings) add(e hindcast.Occurrence[rules.Shot]) {
+	if e.Status == hindcast.StatusRetracted {
+		s.real--
+		return
+	}
+	count(&s.real, s.shown == 0 || e.Tick != s.tick)
+	s.shown++
+	s.tick = e.Tick
+}
+
+func (s *showings) duplicates() int { return max(s.shown-max(s.real, 1), 0) }
+
+// repeatedShot takes a shot or its retraction, and returns how many more that makes shown twice.
+func (s *screen) repeatedShot(e hindcast.Occurrence[rules.Shot]) int {
+	name := cause{e.Value.Who, e.Value.Weapon, e.Value.Stamp, e.Value.Pellet}
+	before, _ := s.shots.swap(name, showings{})
+	after := before
+	after.add(e)
+	s.shots.swap(name, after)
+	return after.duplicates() - before.duplicates()
+}
+
 // repeated counts a frame's events that have been delivered before: shots and explosions by their
 // cause, and the rest by their key.
 func (s *screen) repeated(v *hindcast.View) (n int) {
 	a := s.arena
 	for e := range a.Shots.All(v) {
-		_, shown := s.shots.swap(cause{e.Value.Who, e.Value.Weapon, e.Value.Stamp, e.Value.Pellet}, struct{}{})
-		count(&n, shown)
+		n += s.repeatedShot(e)
+	}
+	for e := range a.Shots.Verdicts(v) {
+		if e.Status == hindcast.StatusRetracted {
+			n += s.repeatedShot(e)
+		}
 	}
 	for e := range a.Explosions.All(v) {
 		at, shown := s.explosions.swap(cause{who: e.Value.Who, weapon: e.Value.Weapon, stamp: e.Value.Stamp}, e.Value.At)

@@ -48,7 +48,7 @@ func (w *Watcher) Write(out io.Writer, command string, report trial.Report) erro
 		Figures          []figure
 		Fields           []cost
 	}{command, report.String(), []figure{
-		draw("Round trip, ms", "As the clients measure it, and averaged over them. They do not time packets that were overtaken, so heavy jitter makes it read low.", false,
+		draw("Round trip, ms", "As the clients measure it, and averaged over them.", false,
 			w.mean("round trip", func(s hindcast.Stats) float64 { return ms(s.RoundTrip) }),
 			w.mean("jitter", func(s hindcast.Stats) float64 { return ms(s.Jitter) })),
 		draw("Margins, ms", "How early commands reach the server, and how long snapshots wait to be drawn. Both grow with jitter and loss.", false,
@@ -58,7 +58,7 @@ func (w *Watcher) Write(out io.Writer, command string, report trial.Report) erro
 		draw("Bytes a second to each client, by field", "The costliest fields. The table below has them all.", false, w.costliest(field)...),
 		draw("The first player's position along X, m", fmt.Sprintf("Around their largest correction short of a respawn, which was %.3f m. "+
 			"The server's is the newest snapshot's, so it trails by a round trip.", max(w.largest, 0)), true, w.positions()...),
-		draw("For each client, a second", "A correction is a snapshot that differs from the prediction. A starved frame had no newer sample to move toward.", false,
+		draw("For each client, a second", "A correction is a snapshot that differs from the prediction. A starved frame had no newer sample to move toward, or lacked a change that had waited over 100 ms.", false,
 			w.rate("corrections", func(r *reading) float64 {
 				return r.mean(func(s hindcast.Stats) float64 { return float64(s.Corrections) })
 			}),
