@@ -122,7 +122,13 @@ func (t *Table) planShares(d *Demand, s *wire.Snapshot) (complete bool) {
 	for _, c := range t.sections {
 		if c != nil {
 			c.queue(&s.Status)
-			room -= c.planUrgent(max(room, 0))
+			used, _ := c.removals.take(max(room, 0))
+			room -= used
+		}
+	}
+	for _, c := range t.sections {
+		if c != nil {
+			room -= c.planUrgent()
 		}
 	}
 	t.claimForEntities()
@@ -187,13 +193,12 @@ func (c *section) queue(status *wire.Status) {
 	c.arrivals.oldestFirst()
 }
 
-// planUrgent plans what nothing may outrank, and returns its bits.
-func (c *section) planUrgent(roomBits int) (used int) {
-	used, _ = c.removals.take(roomBits)
+// planUrgent plans what goes whatever the room, and returns its bits.
+func (c *section) planUrgent() (used int) {
 	if c.kind.Singleton || c.footing == wire.Own && len(c.updates.waiting)+len(c.arrivals.waiting) <= fewOwn {
 		updates, _ := c.updates.take(math.MaxInt)
 		arrivals, _ := c.arrivals.take(math.MaxInt)
-		used += updates + arrivals
+		used = updates + arrivals
 	}
 	return used
 }
