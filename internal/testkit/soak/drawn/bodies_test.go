@@ -155,6 +155,10 @@ func (b *bodies) mispredicted(p *player, wrong hindcast.Misprediction) {
 		return
 	}
 	since := min(book.confirmed, wrong.Tick)
+	if !p.link.clean() {
+		// A client reconciles with the newest tick, of which the part with the entity may be lost.
+		since -= m.ticks(p.link.slowest() + 4*p.interval())
+	}
 	caused := false
 	if e != nil && e != book.entry {
 		// The server alone spawns and removes these, and chooses who has them.
