@@ -40,7 +40,7 @@ type Mirror struct {
 	ended                    []*Replica // in the order in which that was heard
 	canvas                   *view.Picture
 
-	row, whole  []int64 // scratch
+	row         []int64 // scratch
 	store       history.Store
 	values      int64
 	lateTwinsAt int64 // the last snapshot with the first twins of an entity that had come without them
@@ -289,7 +289,8 @@ func (m *Mirror) append(r *Replica, tick int64) {
 
 // wholeRow returns a sample's row in its kind's own layout, until the next call.
 func (m *Mirror) wholeRow(r *Replica, s history.Sample) []int64 {
-	m.whole = reuse.Zeros(m.whole, r.Kind.Layout.Width())
-	r.projection.expand(m.whole, s.Row)
-	return m.whole
+	p := r.projection
+	p.whole = reuse.Zeros(p.whole, r.Kind.Layout.Width())
+	p.expand(p.whole, s.Row)
+	return p.whole
 }

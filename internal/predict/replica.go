@@ -17,6 +17,7 @@ type projection struct {
 	from   []int // for each column, that of the kind's own layout
 	shape  int
 	free   []*Replica
+	whole  []int64 // scratch
 }
 
 const partBits = 6

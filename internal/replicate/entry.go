@@ -51,8 +51,12 @@ func (c *section) plan(i int) (bits int) {
 // codeFromKept codes a delta from a baseline that has left history, and reports whether it could. The
 // client still has that row only if it has been sent nothing since.
 func (c *section) codeFromKept(e *wire.Entry) bool {
-	t, s, r := c.table, &c.slots[e.Slot], &c.replicas[e.Slot]
-	enc, row, age := t.enc, s.entity.Row, t.now-s.base
+	t := c.table
+	s := &c.slots[e.Slot]
+	r := &c.replicas[e.Slot]
+	enc := t.enc
+	row := s.entity.Row
+	age := t.now-s.base
 	if s.base == none || r.keptAt != s.base || s.sent != s.base || s.base < t.seat.Resynced || age > wire.MaxBaselineAge ||
 		r.kept[len(row)-1] != row[len(row)-1] {
 		return false
