@@ -48,7 +48,7 @@ func (p *pace) fill(now time.Time, path *link.Path, budget int) {
 	if path != p.path { // a new connection
 		*p = pace{path: path, rate: firstRate, filled: now, reviewed: now}
 	}
-	if now.Sub(p.reviewed) >= reviewEvery && path.Samples > p.samples {
+	if now.Sub(p.reviewed) >= reviewEvery && path.Timing.Samples > p.samples {
 		p.review(now)
 	}
 	p.rate = min(max(p.rate, float64(budget/leastShare)), float64(budget))
@@ -59,9 +59,9 @@ func (p *pace) fill(now time.Time, path *link.Path, budget int) {
 
 func (p *pace) review(now time.Time) {
 	last := p.roundTrip
-	p.roundTrip = (p.path.Total - p.total) / time.Duration(p.path.Samples-p.samples)
-	p.total = p.path.Total
-	p.samples = p.path.Samples
+	p.roundTrip = (p.path.Timing.Total - p.total) / time.Duration(p.path.Timing.Samples-p.samples)
+	p.total = p.path.Timing.Total
+	p.samples = p.path.Timing.Samples
 	p.reviewed = now
 	if p.baseSince.IsZero() {
 		p.base[0] = p.roundTrip
