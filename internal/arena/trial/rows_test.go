@@ -83,7 +83,8 @@ func (v verdict) outlasted() {
 	v.want("at most 5% unseen", v.HitsUnseen*20 <= v.HitsSeen)
 	v.want("no duplicates", v.DuplicateSpawns == 0 && v.DuplicateEvents == 0)
 	v.want("no look latency", v.LookLatencyFramesMax == 0)
-	v.smooth(110, 22)
+	// The link queues, so what is not round trip is delay, and only their sum is how old a shot is.
+	v.smooth(400-v.RoundTripMs, 22)
 }
 
 var rows = []struct {
