@@ -19,6 +19,19 @@ type claim struct {
 	// credit lasts from one snapshot to the next. It is how a row too large for its flow's share of one
 	// snapshot gets its turn, and pays for it.
 	credit *float64
+	// pool, if not nil, gives it more weight, by its part among those that still draw on the pool.
+	pool *pool
+	part float64
+}
+
+// A pool is weight that several flows divide, so that what one of them leaves goes first to the others.
+type pool struct{ weight, parts float64 }
+
+func (c *claim) wholeWeight() float64 {
+	if c.pool == nil {
+		return c.weight
+	}
+	return c.weight + c.pool.weight*c.part/c.pool.parts
 }
 
 // A scheduler divides room among flows by deficit round robin. Over time each flow gets all that it
@@ -31,7 +44,30 @@ const (
 )
 
 func (s *scheduler) add(f flow, weight float64, credit *float64) {
-	s.claims = append(s.claims, claim{f, weight, credit})
+	s.claims = append(s.claims, claim{flow: f, weight: weight, credit: credit})
+}
+
+// addPooled is add for a flow that also has a part, which must be above zero, in a pool.
+func (s *scheduler) addPooled(f flow, weight float64, credit *float64, p *pool, part float64) {
+	s.claims = append(s.claims, claim{f, weight, credit, p, part})
+}
+
+// weigh divides the pools among the flows that are left, and returns the weight of all.
+func (s *scheduler) weigh() (total float64) {
+	for _, c := range s.claims {
+		if c.pool != nil {
+			c.pool.parts = 0
+		}
+	}
+	for _, c := range s.claims {
+		if c.pool != nil {
+			c.pool.parts += c.part
+		}
+	}
+	for _, c := range s.claims {
+		total += c.wholeWeight()
+	}
+	return total
 }
 
 // run serves the flows that have been added, until they are done or the room is used. It passes the room
@@ -40,13 +76,9 @@ func (s *scheduler) run(roomBits int) {
 	// A round that gave out more than the whole room would favour the flows that come first.
 	leastRound := min(roomBits, leastRoundBits)
 	for roomBits > 0 && len(s.claims) > 0 {
-		total := 0.0
-		for _, c := range s.claims {
-			total += c.weight
-		}
-		perWeight := float64(max(roomBits, leastRound)) / total
+		perWeight := float64(max(roomBits, leastRound)) / s.weigh()
 		s.claims = slices.DeleteFunc(s.claims, func(c claim) bool {
-			*c.credit = min(*c.credit+float64(perWeight*c.weight), float64(max(roomBits, mostCreditBits)))
+			*c.credit = min(*c.credit+float64(perWeight*c.wholeWeight()), float64(max(roomBits, mostCreditBits)))
 			if *c.credit < 1 || roomBits <= 0 {
 				return false
 			}

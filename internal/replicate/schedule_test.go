@@ -136,3 +136,19 @@ func TestSlotsTakeTurnsInOrder(t *testing.T) {
 		t.Errorf("in 200 snapshots the slots had %v turns", turns)
 	}
 }
+
+func TestWhatAFlowLeavesOfAPoolGoesFirstToTheRestOfIt(t *testing.T) {
+	const roomBits = 100_000
+	favoured := &rowFlow{rowBits: 1000, left: 1}
+	humble := &rowFlow{rowBits: 100, left: endless}
+	outsider := &rowFlow{rowBits: 100, left: endless}
+	var s scheduler
+	shared := pool{weight: 1}
+	s.addPooled(favoured, 0, &favoured.credit, &shared, 1000)
+	s.addPooled(humble, 0, &humble.credit, &shared, 1)
+	s.add(outsider, 1, &outsider.credit)
+	s.run(roomBits)
+	if humble.bits < roomBits/5 {
+		t.Errorf("the rest of the pool had %d bits of %d, and the outsider %d", humble.bits, roomBits, outsider.bits)
+	}
+}

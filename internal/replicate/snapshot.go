@@ -209,14 +209,12 @@ func (c *section) need() float64 {
 }
 
 func (t *Table) claimForEntities() {
-	var needs, own, arriving float64
+	t.updates.weight = updateShare
+	t.arrivals.weight = arrivalShare
+	own := 0.0
 	for _, c := range t.sections {
 		if c == nil {
 			continue
-		}
-		needs += c.need()
-		if !c.arrivals.done() {
-			arriving++
 		}
 		if c.footing == wire.Own && (!c.updates.done() || !c.arrivals.done()) {
 			own++
@@ -231,10 +229,10 @@ func (t *Table) claimForEntities() {
 			extra = ownShare / max(own, 1)
 		}
 		if !c.updates.done() {
-			t.scheduler.add(&c.updates, extra+updateShare*c.need()/needs, &c.updates.credit)
+			t.scheduler.addPooled(&c.updates, extra, &c.updates.credit, &t.updates, c.need())
 		}
 		if !c.arrivals.done() {
-			t.scheduler.add(&c.arrivals, extra+arrivalShare/arriving, &c.arrivals.credit)
+			t.scheduler.addPooled(&c.arrivals, extra, &c.arrivals.credit, &t.arrivals, 1)
 		}
 	}
 }

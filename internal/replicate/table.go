@@ -42,12 +42,13 @@ type Table struct {
 	log           sentLog
 	stale         staleness
 
-	outlook   outlook
-	scheduler scheduler
-	streams   [wire.Lanes + 1]stream // the lanes, and then the events that may be shed
-	roomy     bool                   // the last snapshot left nothing out, and was one datagram
-	books     clientBooks
-	twins     twins
+	outlook           outlook
+	scheduler         scheduler
+	updates, arrivals pool
+	streams           [wire.Lanes + 1]stream // the lanes, and then the events that may be shed
+	roomy             bool                   // the last snapshot left nothing out, and was one datagram
+	books             clientBooks
+	twins             twins
 }
 
 // NewTable returns the table for a client that knows nothing yet. What is spawned after the given
