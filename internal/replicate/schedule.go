@@ -130,7 +130,8 @@ func (q *turns) goRound() {
 // on would go before those that the round has passed.
 func (q *turns) oldestFirst() {
 	slots := q.section.slots
-	slices.SortFunc(q.waiting, func(a, b int32) int { return cmp.Or(cmp.Compare(slots[a].sent, slots[b].sent), cmp.Compare(a, b)) })
+	q.goRound() // among equals
+	slices.SortStableFunc(q.waiting, func(a, b int32) int { return cmp.Compare(slots[a].sent, slots[b].sent) })
 }
 
 func (q *turns) take(bits int) (used int, more bool) {
