@@ -188,7 +188,9 @@ func (c *crowd[T]) advance(t *hindcast.Tick, id hindcast.ID, v *T) {
 		t.Teleport(id)
 	}
 	if onServer(t) {
-		c.match.ledger.byID[id].change(c.match.tick, h.Pos)
+		e := c.match.ledger.byID[id]
+		e.change(c.match.tick, h.Pos)
+		c.match.ledger.amend(e)
 	}
 }
 

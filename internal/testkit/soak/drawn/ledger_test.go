@@ -70,11 +70,12 @@ type period struct {
 
 // The ledger says, from what the rules did, which entities each player should have, and audits what they do have.
 type ledger struct {
-	match   *match
-	byID    map[hindcast.ID]*entry
-	entries []*entry // those that a player has, or could have
-	rivals  [maxPlayers][]rivalry
-	strays  [maxPlayers]*entry // one that the last audit found with a player, who should not have it so
+	match    *match
+	byID     map[hindcast.ID]*entry
+	entries  []*entry // those that a player has, or could have
+	surveyed int64    // the last tick whose steps are over
+	rivals   [maxPlayers][]rivalry
+	strays   [maxPlayers]*entry // one that the last audit found with a player, who should not have it so
 }
 
 // A rivalry is the entities that were waiting for one player's bytes at an audit.
@@ -147,12 +148,13 @@ func (l *ledger) accessOf(e *entry, p *player, centre geom.Vec2) access {
 	return a
 }
 
-// survey enters a tick's access to every entity, and the bytes that it calls for.
-func (l *ledger) survey(p *player) {
+// survey enters a tick's access to some entities, and the bytes that it calls for.
+func (l *ledger) survey(p *player, entries ...*entry) {
 	tick := l.match.tick
+	l.surveyed = tick
 	centre := l.match.bodies.of[p.index].entry.pos
 	between := int64(l.match.tickRate / p.snapshotRate)
-	for _, e := range l.entries {
+	for _, e := range entries {
 		s := &e.sights[p.index]
 		a := l.accessOf(e, p, centre)
 		changed := a != 0 && e.changes[len(e.changes)-1] > s.charged && tick-s.charged >= between
@@ -170,7 +172,19 @@ func (l *ledger) survey(p *player) {
 			s.lostAt = tick
 		}
 		s.access = a
+		if n := len(s.periods); n > 0 && s.periods[n-1].from == tick {
+			s.periods = s.periods[:n-1]
+		}
 		s.periods = append(s.periods, period{tick, a})
+	}
+}
+
+// amend follows a change that may come after the tick's last step, as a projectile's catching up does.
+func (l *ledger) amend(e *entry) {
+	for _, p := range l.match.players {
+		if l.surveyed == l.match.tick && p.seated() {
+			l.survey(p, e)
+		}
 	}
 }
 

@@ -95,7 +95,7 @@ func play(seed uint64, f flaw) (m *match) {
 func (m *match) closeTick(*hindcast.Tick) {
 	for _, p := range m.players {
 		if p.seated() {
-			m.ledger.survey(p)
+			m.ledger.survey(p, m.ledger.entries...)
 			p.closeTick()
 		}
 	}
