@@ -181,9 +181,10 @@ func (c *section) queue(status *wire.Status) {
 		} else if s.base == none || s.copies == 0 { // one whose turn was lost does not wait for its next
 			q = &c.arrivals
 		}
-		if u == due {
+		switch u {
+		case due:
 			q.waiting = append(q.waiting, int32(i))
-		} else if u == awaited {
+		case awaited:
 			c.leftOut(i, status)
 		}
 		c.noteUnknown(i, status)
