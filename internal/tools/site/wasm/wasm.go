@@ -104,12 +104,14 @@ func link(ctx context.Context, dir, pkg string) ([]byte, error) {
 // A page spends little time in most, such as curves that the password library links and Hindcast does not use.
 var cold = []string{
 	"context", "crypto/...", "encoding/...", "fmt", "log/...", "math/big", "net/...", "os", "reflect", "strconv", "strings", "time",
+	"bytes", "errors", "hash/...", "io/...", "math/rand/...", "sort", "sync", "syscall", "unicode/...", "unique", "vendor/...",
+	"internal/godebug", "internal/poll", "internal/strconv", "internal/sync", "golang.org/x/...",
 	"filippo.io/...", "github.com/bytemare/...", "github.com/flynn/...", "github.com/gtank/...",
 	ours + "transport/...", ours + "internal/conn/...",
 	ours + "internal/client", ours + "internal/host", ours + "internal/predict", ours + "internal/schema", ours + "internal/wire",
 	ours + "internal/arena/app", ours + "internal/arena/gfx/...", ours + "internal/arena/level", ours + "internal/arena/render",
 	ours + "internal/arena/rules", ours + "internal/arena/shell/...", ours + "internal/arena/sound", ours + "internal/arena/stage",
-	ours + "internal/arena/ui",
+	ours + "internal/arena/ui", ours + "internal/arena/webclient", ours + "internal/input", ours + "internal/base/stored",
 }
 
 const ours = "github.com/hindcast/hindcast/"
