@@ -9,6 +9,7 @@ import (
 // carry up to one that fits inside QUIC in a tunnel.
 var payloads = [...]int{LeastPayload, 700, 940, MaxPayload}
 
+// The sizes of a packet, in bytes.
 const (
 	// LeastPayload passes every path, and MaxPayload nearly every one.
 	LeastPayload = 500
