@@ -16,7 +16,7 @@ type roster struct {
 	kinds   [][]member // each in order of id
 	spare   []member
 	session *session
-	tick    int64 // of the newest snapshot at the last frame
+	tick    int64 // on screen in the last frame: what it showed had not ended before then
 }
 
 type member struct {
@@ -45,7 +45,7 @@ func (r *roster) update(f *view.Frame, s *session) {
 	}
 	newsLost := r.session != s || mirror.Forgets(r.tick)
 	r.session = s
-	r.tick = mirror.Tick
+	r.tick = min(mirror.Tick, f.Picture.Render.Tick())
 	for _, k := range kinds {
 		if !r.merge(k, f.Picture.Table(k), s.log.Last) {
 			continue

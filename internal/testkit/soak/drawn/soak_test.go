@@ -56,6 +56,16 @@ func soak(seed uint64, f flaw) *match {
 	return m
 }
 
+// Each of these seeds meets a rare case: a change of owner under load, a rewind across an outage, a
+// departure across a freeze. A change to what is drawn gives them other games, and they must be found anew.
+func TestRareCases(t *testing.T) {
+	for _, seed := range []uint64{18, 33, 37, 90, 95, 100, 105, 109, 121, 140, 183, 296, 497, 614, 915, 1082} {
+		if m := soak(seed, sound); len(m.failures) > 0 {
+			t.Errorf("seed %d: %v", seed, m.failures)
+		}
+	}
+}
+
 func TestSoak(t *testing.T) {
 	checked := map[check]int{}
 	passed := 0
