@@ -237,7 +237,7 @@ func (c *section) rest(i int) {
 		s.phase = resting
 	}
 	if s.twinsDue == notNeeded {
-		c.table.asleep.add(int(s.index))
+		c.table.byIndex.asleep.add(int(s.index))
 		c.awake.remove(i)
 	}
 }

@@ -131,7 +131,7 @@ func (s *search) scan(in *cells, name key, k *schema.Kind, all bool) {
 			continue
 		}
 		switch d := squared(&spot.at, &s.at); {
-		case !t.sent.has(int(spot.index)):
+		case !t.byIndex.sent.has(int(spot.index)):
 			if d <= inner && (touched || all || squared(&spot.at, &s.was) > inner) {
 				s.review(spot.entity)
 			}

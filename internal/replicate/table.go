@@ -26,14 +26,19 @@ const handleSlotBits = 20
 
 func (h handle) slot() int { return int(h&(1<<handleSlotBits-1)) - 1 }
 
+// A lookup finds an entity's replica by its Index, until that ends.
+type lookup struct {
+	handles []handle
+	// These are small enough to stay in the cache: the entities with a handle, and those of them asleep.
+	sent, asleep set
+}
+
 // A Table is what the server knows of one client's entities.
 type Table struct {
 	enc      *Encoder
 	seat     *state.Seat // as last given to Select or Expect
 	sections []*section  // by wire.Section, and nil until used
-	handles  []handle    // by Index: the entity's replica, until that ends
-	// By Index too, and small enough to stay in the cache: those with a handle, and those of them asleep.
-	sent, asleep set
+	byIndex  lookup
 
 	// The ticks of the snapshot being made, and of the one before.
 	now, previous int64
@@ -81,8 +86,8 @@ func (t *Table) begin(seat *state.Seat) {
 }
 
 func (t *Table) handleOf(index int32) handle {
-	if t.sent.has(int(index)) {
-		return t.handles[index]
+	if t.byIndex.sent.has(int(index)) {
+		return t.byIndex.handles[index]
 	}
 	return 0
 }
@@ -109,9 +114,9 @@ func (t *Table) slotOf(h handle) *slot { return &t.sectionOf(h).slots[h.slot()] 
 
 // wake has the next snapshot look at the replica of the entity with an Index, which may have changed.
 func (t *Table) wake(index int32) {
-	if t.asleep.has(int(index)) {
-		t.asleep.remove(int(index))
-		h := t.handles[index]
+	if t.byIndex.asleep.has(int(index)) {
+		t.byIndex.asleep.remove(int(index))
+		h := t.byIndex.handles[index]
 		t.sectionOf(h).awake.add(h.slot())
 	}
 }
@@ -152,14 +157,14 @@ func (t *Table) want(e *state.Entity) {
 	if e.Origin == state.KeptByOwner && e.Owner == t.seat.ID {
 		return
 	}
-	if words := int(e.Index)/64 + 1 - len(t.sent); words > 0 {
-		t.handles = append(t.handles, make([]handle, 64*words)...)
-		t.sent = append(t.sent, make(set, words)...)
-		t.asleep = append(t.asleep, make(set, words)...)
+	if words := int(e.Index)/64 + 1 - len(t.byIndex.sent); words > 0 {
+		t.byIndex.handles = append(t.byIndex.handles, make([]handle, 64*words)...)
+		t.byIndex.sent = append(t.byIndex.sent, make(set, words)...)
+		t.byIndex.asleep = append(t.byIndex.asleep, make(set, words)...)
 	}
-	t.handles[e.Index] = t.sectionFor(&arrival).add(e, arrival, follows, waitingSince)
-	if t.handles[e.Index] != 0 {
-		t.sent.add(int(e.Index))
+	t.byIndex.handles[e.Index] = t.sectionFor(&arrival).add(e, arrival, follows, waitingSince)
+	if t.byIndex.handles[e.Index] != 0 {
+		t.byIndex.sent.add(int(e.Index))
 	}
 }
 
@@ -206,8 +211,8 @@ func (t *Table) end(index int32) {
 	if h == 0 {
 		return
 	}
-	t.sent.remove(int(index))
-	t.asleep.remove(int(index))
+	t.byIndex.sent.remove(int(index))
+	t.byIndex.asleep.remove(int(index))
 	c := t.sectionOf(h)
 	r := &c.replicas[h.slot()]
 	if reused := r.entity.ID != r.ID; !reused && !r.entity.Alive() {
