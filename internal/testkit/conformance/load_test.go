@@ -134,13 +134,15 @@ func BenchmarkRest(b *testing.B) {
 				d.Run(second)
 			}
 			d.Run(3 * second)
-			joined := live() - before
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
 				d.move(p, float64(i/60%2*2-1), 0)
 				d.Run(tick)
 			}
-			b.ReportMetric(joined, "MB-for-client-and-its-table")
+			must(0, p.Client.Close()) // the server lets go of its table, and the client keeps its last frame
+			d.Run(2 * second)
+			b.ReportMetric(live()-before, "client-MB")
+			equal(b, "trees in the last frame", trees.Len(p.Client.Newest()), n)
 		})
 	}
 }
