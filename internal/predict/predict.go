@@ -130,37 +130,3 @@ func (p *Predictor) rollBack(tick int64, applied state.Applied) {
 	p.sim.RollBack(tick, applied)
 	p.ledger.orphanAfter(tick, applied.Press)
 }
-
-// aimedEntity returns the entity whose aim is the player's, or nil: the oldest of theirs that has one.
-func (p *Predictor) aimedEntity() (aimed *state.Entity) {
-	ours := func(e *state.Entity) bool {
-		return e != nil && e.Alive() && e.Simulated() && e.Owner == p.sim.Me.ID && e.Kind.Layout.Aim >= 0
-	}
-	if e := p.world.Get(p.aimed); ours(e) {
-		return e
-	}
-	p.aimed = 0
-	for _, k := range p.world.Game.Kinds {
-		if k.Layout.Aim < 0 {
-			continue
-		}
-		for _, e := range p.world.Owned(k) {
-			if ours(e) && (aimed == nil || e.Born < aimed.Born) {
-				aimed = e
-				p.aimed = e.ID
-			}
-		}
-	}
-	return aimed
-}
-
-// Aim returns the player's aim, in steps, with all their turns so far.
-func (p *Predictor) Aim() (yaw, pitch int64, aimed bool) {
-	e := p.aimedEntity()
-	if e == nil {
-		return 0, 0, false
-	}
-	aim := e.Row[e.Kind.Layout.Aim:]
-	yaw, pitch = p.log.Look().Since(p.sim.Me.Applied().Look)
-	return aim[0] + yaw, int64(int16(aim[1])) + pitch, true
-}

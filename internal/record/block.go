@@ -11,7 +11,7 @@ import (
 )
 
 // Version is the version of the format that is written. Every earlier one is still read.
-const Version = 2
+const Version = 3
 
 // The line ending in the signature shows up a transfer in text mode.
 const (

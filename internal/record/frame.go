@@ -2,7 +2,6 @@ package record
 
 import (
 	"github.com/hindcast/hindcast/internal/base/reuse"
-	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
@@ -31,27 +30,11 @@ type Frame struct {
 	cost int // bytes of memory, once read
 }
 
-// An Intent is one player's input.
-type Intent struct {
-	Who     state.Player
-	Command input.Command
-	Presses []input.Press
-	Lead    int64
-	Backlog input.Backlog
-}
-
 // A Rewind is what the server found of one kind on a player's screen. In format 1 it has every kind, and no Part.
 type Rewind struct {
 	Part  view.Part
 	Picks []view.Pick
 	Exact bool
-}
-
-// A Seat is a player in the match.
-type Seat struct {
-	ID     state.Player
-	Name   string
-	Groups []state.Group
 }
 
 // An Entity is one living thing.
@@ -71,29 +54,6 @@ type Trail struct {
 	Owner state.Player
 	Born  int64
 	Rows  [][]int64 // one for each tick from Born
-}
-
-// captureInput copies what a tick depends on, but for its rewinds.
-func (f *Frame) captureInput(w *state.World, out *sim.Outside) {
-	f.Role = out.Role
-	f.RewindOff = out.RewindOff
-	for i := range f.Happenings {
-		f.Happenings[i].Upload = nil // the spare slots would keep its data
-	}
-	f.Happenings = f.Happenings[:0]
-	f.Intents = f.Intents[:0]
-	f.Rewinds = f.Rewinds[:0]
-	for _, h := range out.Happenings {
-		if h.Upload != nil {
-			h.Upload = h.Upload.Clone()
-		}
-		sim.AppendHappening(&f.Happenings, h)
-	}
-	for i, in := range out.Intents {
-		slot := reuse.Next(&f.Intents)
-		*slot = Intent{w.Seats[i].ID, slot.Command, append(slot.Presses[:0], in.Presses...), in.Lead, in.Backlog}
-		slot.Command.Set(in.Command)
-	}
 }
 
 // captureOutput copies the world as a tick has left it.

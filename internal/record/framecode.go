@@ -4,9 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/base/stored"
-	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
@@ -73,78 +71,6 @@ func (f *Frame) code(c coder, g *schema.Game, last *Frame) {
 	f.cost = c.TakeCost()
 }
 
-func (c coder) happening(h *sim.Happening, g *schema.Game) {
-	stored.UpTo(c.Coder, &h.What, sim.Uploaded)
-	stored.Number(c.Coder, &h.Who)
-	switch h.What {
-	case sim.Joined:
-		c.Text(&h.Name)
-		c.Text(&h.Identity)
-	case sim.Dropped, sim.Left:
-		stored.Number(c.Coder, &h.Ending.Reason)
-		c.Text(&h.Ending.Detail)
-	case sim.Requested:
-		stored.UpTo(c.Coder, &h.Request, len(g.Requests)-1)
-		if !c.Failed() {
-			c.row(&h.Row, g.Requests[h.Request], nil, nil)
-		}
-	case sim.Uploaded:
-		c.upload(h, g)
-	case sim.Violated:
-		stored.Number(c.Coder, &h.Fault)
-	}
-}
-
-func (c coder) intents(f *Frame, g *schema.Game, old []Intent) {
-	var who state.Player
-	stored.List(c.Coder, &f.Intents, maxSeats, func(t *Intent) {
-		stored.Near(c.Coder, &t.Who, who)
-		c.Require(t.Who > who)
-		who = t.Who
-		for len(old) > 0 && old[0].Who < who {
-			old = old[1:]
-		}
-		var was Intent
-		if len(old) > 0 && old[0].Who == who {
-			was = old[0]
-		}
-		now, guess := &t.Command, was.Command.ViewTime
-		stored.Near(c.Coder, &t.Lead, was.Lead)
-		for i := 0; i < len(t.Backlog) && c.version > 1; i++ {
-			stored.Near(c.Coder, &t.Backlog[i], was.Backlog[i])
-		}
-		stored.Near(c.Coder, &now.Tick, f.Tick)
-		c.Flags(&now.HasViewTime)
-		c.row(&now.Row, g.Input, was.Command.Row, nil)
-		c.look(&now.Look, was.Command.Look)
-		c.viewTime(&now.ViewTime, input.ViewTime{Own: guess.Own + clock.One, Render: guess.Render + clock.One, Newest: guess.Newest + 1, Look: now.Look})
-		stored.List(c.Coder, &t.Presses, input.MaxPerTick, func(p *input.Press) {
-			stored.Number(c.Coder, &p.Number)
-			stored.Near(c.Coder, &p.Tick, f.Tick)
-			stored.UpTo(c.Coder, &p.Button, schema.MaxButtons-1)
-			c.Flags(&p.Release)
-			c.viewTime(&p.ViewTime, now.ViewTime)
-		})
-	})
-}
-
-func (c coder) look(l *input.Look, base input.Look) {
-	yaw, pitch := l.Since(base)
-	l.Yaw = base.Yaw + uint16(c.Int(yaw))
-	l.Pitch = base.Pitch + uint16(c.Int(pitch))
-}
-
-func (c coder) viewTime(s *input.ViewTime, guess input.ViewTime) {
-	c.Flags(&s.Doubted)
-	c.look(&s.Look, guess.Look)
-	stored.Near(c.Coder, &s.Own, guess.Own)
-	stored.Near(c.Coder, &s.Render, guess.Render)
-	stored.Near(c.Coder, &s.Newest, guess.Newest)
-	if c.version > 1 {
-		s.Lacking = ^c.Uint(^s.Lacking)
-	}
-}
-
 func (c coder) pick(p *view.Pick, g *schema.Game, tick int64) {
 	stored.Number(c.Coder, &p.ID)
 	g.CodeKind(c.Coder, &p.Kind)
@@ -171,22 +97,6 @@ func (c coder) pick(p *view.Pick, g *schema.Game, tick int64) {
 		} else {
 			*sample = -1
 		}
-	}
-}
-
-func (c coder) seats(seats *[]Seat, old []Seat) {
-	unchanged := slices.EqualFunc(*seats, old, func(a, b Seat) bool {
-		return a.ID == b.ID && a.Name == b.Name && slices.Equal(a.Groups, b.Groups)
-	})
-	c.Flags(&unchanged)
-	if !unchanged {
-		stored.List(c.Coder, seats, maxSeats, func(s *Seat) {
-			stored.Number(c.Coder, &s.ID)
-			c.Text(&s.Name)
-			stored.List(c.Coder, &s.Groups, state.MaxGroups, func(g *state.Group) { stored.Number(c.Coder, g) })
-		})
-	} else if c.Reading() {
-		*seats = old
 	}
 }
 
@@ -244,39 +154,6 @@ func (c coder) trail(t *Trail, g *schema.Game, tick int64) {
 		c.row(row, t.Kind.Layout, last, before)
 		last, before = *row, last
 	})
-}
-
-// event codes what is needed to show an event or a message.
-func (c coder) event(e *state.Event, tick int64) {
-	stored.UpTo(c.Coder, &e.To.Reach, state.ToOnlookers)
-	if c.version > 1 {
-		stored.Number(c.Coder, &e.To.Source)
-		stored.Number(c.Coder, &e.Veil[0])
-		stored.Number(c.Coder, &e.Veil[1])
-	}
-	stored.Number(c.Coder, &e.To.Player)
-	stored.Number(c.Coder, &e.To.Group)
-	stored.Near(c.Coder, &e.Tick, tick)
-	stored.Number(c.Coder, &e.Cause)
-	c.Flags(&e.Flown, &e.Shared)
-}
-
-// packedRow codes a row that is kept packed. Format 1 has it whole.
-func (c coder) packedRow(p *[]int64, l *schema.Layout) {
-	if c.version == 1 {
-		c.row(p, l, nil, nil)
-		if !c.Failed() {
-			*p = l.Pack(nil, *p)
-		}
-		return
-	}
-	n := c.Count(len(*p), l.Width())
-	if c.Charge(8*n) && c.Reading() {
-		*p = make([]int64, n)
-	}
-	for i := range *p {
-		stored.Near(c.Coder, &(*p)[i], 0)
-	}
 }
 
 // A coder codes the structures of a frame.

@@ -56,12 +56,10 @@ func (h *Header) code(c *stored.Coder) {
 	if c.Reading() {
 		h.Game = new(schema.Game)
 	}
-	if h.version == 1 {
-		h.Game.Describe(c, schema.FirstEdition)
-		return
+	if h.version > 1 {
+		stored.Number(c, &h.revision)
 	}
-	stored.Number(c, &h.revision)
-	h.Game.Describe(c, schema.CurrentEdition)
+	h.Game.Describe(c, schema.Edition(h.version)) // each format so far has had an edition of its own
 }
 
 // Rerunnable returns nil if the game has the recorded definition, and else ErrOtherRules with the

@@ -14,7 +14,9 @@ type Edition uint8
 // The editions.
 const (
 	FirstEdition Edition = iota + 1
-	// CurrentEdition adds floats that keep every bit, and which fields are buttons.
+	// SecondEdition adds floats that keep every bit, and which fields are buttons.
+	SecondEdition
+	// CurrentEdition adds lists, grids, attachments, actions and what a joiner brings.
 	CurrentEdition
 )
 
@@ -47,8 +49,8 @@ func (g *Game) Describe(c *stored.Coder, edition Edition) {
 	stored.List(c, &g.Effects, MaxParts, d.effect)
 	stored.List(c, &g.Requests, MaxParts, d.layout)
 	stored.List(c, &g.Messages, MaxParts, d.layout)
-	// A game with no transfers ends here, so a descriptor must be the last thing in the coder's data.
-	if edition > FirstEdition && (len(g.Transfers) > 0 || c.Reading() && len(c.Data()) > 0) {
+	// In the second edition a game with no transfers ends here, at the end of the coder's data.
+	if edition > SecondEdition || edition == SecondEdition && len(c.Data()) > 0 {
 		stored.List(c, &g.Transfers, MaxParts, d.transfer)
 	}
 }

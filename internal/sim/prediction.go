@@ -119,29 +119,6 @@ func (p *Prediction) RollBack(tick int64, applied state.Applied) {
 	}
 }
 
-// turn keeps the aim of one of the player's entities in step with the look that counts as applied. The
-// snapshot that changes that look may lack the entity, and the replay would then lose or repeat a turn.
-func (p *Prediction) turn(e *state.Entity, from, to input.Look) {
-	if aim := e.Kind.Layout.Aim; aim >= 0 && from != to && e.Owner == p.Me.ID {
-		input.Turn(e.Row[aim:], from, to)
-		p.Sim.writer.Record(e, p.Sim.World.Now, e.Row)
-	}
-}
-
-// SkipTo jumps to a tick without running those between, and turns one entity's aim as they would have.
-func (p *Prediction) SkipTo(tick int64, applied state.Applied, aimed *state.Entity) {
-	w, writer := p.Sim.World, p.Sim.writer
-	if aimed != nil {
-		input.Turn(aimed.Row[aimed.Kind.Layout.Aim:], p.Me.Applied().Look, applied.Look)
-		writer.Record(aimed, w.Now, aimed.Row)
-	}
-	writer.SetNow(tick)
-	writer.SetApplied(p.Me, tick, applied)
-	for _, f := range p.Flights() {
-		f.inDoubt = false
-	}
-}
-
 // Mirror adds a copy of an entity that the client does not predict, or gives the copy a new row. There
 // are copies only of the kinds that the rules have read.
 func (p *Prediction) Mirror(a *view.Arrival, row []int64) {

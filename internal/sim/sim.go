@@ -14,7 +14,7 @@ import (
 
 // Revision counts the changes that make the same rules and input give other results: other keys, ids,
 // draws, rounding or order. A recording re-runs only on the revision that made it.
-const Revision = 1
+const Revision = 2
 
 // Rules is the typed half of a game's definition, bound to one simulation.
 type Rules interface {
@@ -152,26 +152,6 @@ func (s *Sim) stepKind(step step, scope uint64) {
 			s.Scope.start(Cause{scope: scope, server: step.Server})
 			s.Scope.Enter(e)
 			s.rules.Step(step.index, e)
-		}
-	}
-}
-
-// turnAims turns each player's entities by this tick's motion of their mouse.
-func (s *Sim) turnAims() {
-	w := s.World
-	for _, k := range w.Game.Kinds {
-		if k.Layout.Aim < 0 || !w.Simulates(k) {
-			continue
-		}
-		for _, e := range w.Owned(k) {
-			seat := w.Seat(e.Owner)
-			if seat == nil || !e.Simulated() {
-				continue
-			}
-			if before, after := seat.Looks(); before != after {
-				input.Turn(e.Row[k.Layout.Aim:], before, after)
-				s.writer.Changed(e)
-			}
 		}
 	}
 }

@@ -5,7 +5,6 @@ package view
 
 import (
 	"github.com/hindcast/hindcast/internal/base/clock"
-	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/state/history"
@@ -98,30 +97,6 @@ func blend(out []int64, l *schema.Layout, a, b, snapped []int64, part, whole clo
 				out[i] = between(a[i], -b[i]-a[i])
 			}
 		}
-	}
-}
-
-// Own fills a fine row with an entity's state on the viewer's own timeline, which lies between the
-// last two ticks that they had predicted. The aim is not blended: it is the newer tick's, turned by
-// all the mouse motion since.
-func Own(out []int64, e *state.Entity, viewer *state.Seat, at *input.ViewTime) {
-	l, tick := e.Kind.Layout, OwnTick(at.Own)
-	newer := e.Track.Nearest(tick)
-	blend(out, l, e.Track.Nearest(tick-1), newer, newer, at.Own-clock.At(tick-1), clock.One)
-	if e.Owner == viewer.ID {
-		TurnAim(out, l, newer, viewer.AppliedAt(tick).Look, at.Look)
-	}
-}
-
-// OwnTick is the newer of the two ticks that an own time lies between.
-func OwnTick(own clock.Time) int64 { return own.Tick() + 1 }
-
-// TurnAim gives a fine row the aim of a row, turned from one look to another.
-func TurnAim(out []int64, l *schema.Layout, row []int64, from, to input.Look) {
-	if l.Aim >= 0 {
-		angles := [2]int64{row[l.Aim], row[l.Aim+1]}
-		input.Turn(angles[:], from, to)
-		out[l.Aim], out[l.Aim+1] = angles[0]<<schema.FineBits, angles[1]<<schema.FineBits
 	}
 }
 
