@@ -54,7 +54,17 @@ func buildIn(ctx context.Context, dir, pkg string, c cache) (p Program, err erro
 	if err != nil {
 		return p, err
 	}
-	key, err := fingerprint(ctx, dir, pkg)
+	scratch, err := os.MkdirTemp("", "hindcast-wasm-")
+	if err != nil {
+		return p, err
+	}
+	defer os.RemoveAll(scratch)
+	flags, err := withoutUnusedCurves(ctx, dir, pkg, scratch)
+	if err != nil {
+		return p, err
+	}
+	target := append(flags, pkg)
+	key, err := fingerprint(ctx, dir, target)
 	if err != nil {
 		return p, err
 	}
@@ -62,31 +72,26 @@ func buildIn(ctx context.Context, dir, pkg string, c cache) (p Program, err erro
 	if _, err := p.Unpack(); err == nil { // gzip's checksum shows up a damaged file
 		return p, nil
 	}
-	p.Gzip, err = link(ctx, dir, pkg)
+	p.Gzip, err = link(ctx, dir, target, scratch)
 	if err != nil {
 		return p, err
 	}
-	if after, _ := fingerprint(ctx, dir, pkg); after == key { // nobody edited the source meanwhile
+	if after, _ := fingerprint(ctx, dir, target); after == key { // nobody edited the source meanwhile
 		c.put(key, p.Gzip)
 	}
 	return p, nil
 }
 
-// fingerprint compiles pkg and all that it imports, and hashes their build IDs. Those cover
+// fingerprint compiles a target, which is flags and a package, and hashes the build IDs. Those cover
 // every source file, embedded file and compiler setting.
-func fingerprint(ctx context.Context, dir, pkg string) (string, error) {
-	ids, err := goCommand(ctx, dir, "list", "-deps", "-export", "-f", "{{.BuildID}}", pkg)
+func fingerprint(ctx context.Context, dir string, target []string) (string, error) {
+	ids, err := goCommand(ctx, dir, append([]string{"list", "-deps", "-export", "-f", "{{.BuildID}}"}, target...)...)
 	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(ids))), err
 }
 
-func link(ctx context.Context, dir, pkg string) ([]byte, error) {
-	scratch, err := os.MkdirTemp("", "hindcast-wasm-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
+func link(ctx context.Context, dir string, target []string, scratch string) ([]byte, error) {
 	out := filepath.Join(scratch, "out.wasm")
-	if _, err := goCommand(ctx, dir, "build", "-ldflags=-s -w", "-o", out, pkg); err != nil {
+	if _, err := goCommand(ctx, dir, append([]string{"build", "-ldflags=-s -w", "-o", out}, target...)...); err != nil {
 		return nil, err
 	}
 	module, err := os.ReadFile(out)
@@ -101,7 +106,7 @@ func link(ctx context.Context, dir, pkg string) ([]byte, error) {
 }
 
 // cold are the packages that are built without inlining, which takes about 150 kB off the download.
-// A page spends little time in most, such as curves that the password library links and Hindcast does not use.
+// A page spends little time in most.
 var cold = []string{
 	"context", "crypto/...", "encoding/...", "fmt", "log/...", "math/big", "net/...", "os", "reflect", "strconv", "strings", "time",
 	"bytes", "errors", "hash/...", "io/...", "math/rand/...", "sort", "sync", "syscall", "unicode/...", "unique", "vendor/...",

@@ -34,7 +34,7 @@ func TestCacheIsReusedButNeverStale(t *testing.T) {
 	}
 	edit("edition-one")
 	expect("edition-one")
-	key, _ := fingerprint(t.Context(), dir, ".")
+	key, _ := fingerprint(t.Context(), dir, []string{"."})
 	first, _ := os.Stat(c.path(key))
 	expect("edition-one")
 	if second, _ := os.Stat(c.path(key)); !os.SameFile(first, second) {
@@ -68,5 +68,21 @@ func TestSourceIsFoundFromAnotherFolder(t *testing.T) {
 	dir, err := findSource(t.Context())
 	if got, _ := os.Stat(dir); err != nil || !os.SameFile(got, want) {
 		t.Errorf("found %q: %v", dir, err)
+	}
+}
+
+func TestCurvesStayForAProgramThatMayUseThem(t *testing.T) {
+	const exchange = curveModule + "|crypto|" + curveVersion + "|/ecc\n" +
+		"github.com/bytemare/opaque|" + curveModule + "|v0.18.0|/opaque\n" +
+		ours + "internal/conn/secure|github.com/bytemare/opaque|\n"
+	for packages, want := range map[string]string{
+		exchange: "/ecc",
+		exchange + "game|fmt " + curveModule + "|":           "",
+		exchange + "game|github.com/bytemare/opaque|":        "",
+		strings.Replace(exchange, curveVersion, "v9.0.0", 1): "",
+	} {
+		if got := curveSource(packages); got != want {
+			t.Errorf("the source is %q, want %q, for\n%s", got, want, packages)
+		}
 	}
 }
