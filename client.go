@@ -147,6 +147,7 @@ func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.T
 		core.Report = func(m predict.Misprediction) { report(misprediction(m)) }
 	}
 	c.core = client.New(dial.New(d), core, config.Tuning.internal())
+	c.takeProbe(config.Rand)
 	if g.transfers.enable != nil {
 		g.transfers.enable(c.core)
 	}

@@ -30,6 +30,7 @@ func NewServer(g *Game, config ServerConfig) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	resolved.Match.Sim.Probe = serverProbe(g, config.Rand)
 	door, err := newDoor(g, &config, false)
 	if err != nil {
 		return nil, err

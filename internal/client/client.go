@@ -33,6 +33,7 @@ type Config struct {
 	Bind   func(*sim.Sim) sim.Rules
 	Trace  func(string)
 	Report func(predict.Misprediction)
+	Probe  Probe
 }
 
 // Counters are a client's totals, over all its connections.
@@ -203,7 +204,7 @@ func (c *Client) begin() {
 	c.mail.open(game, &welcome, last)
 	s := &session{number: c.Dial.Session(), welcome: welcome, peer: wire.NewPeer(game, &c.mail.streams, &c.buffers, nil), mirror: predict.NewMirror(game, welcome.World),
 		log: input.NewLog(game.Input, welcome.World.Rate, c.held, welcome.Applied.Look, welcome.Applied.Press)}
-	s.sim = sim.NewPrediction(sim.Config{Game: game, Settings: welcome.World, Bind: c.config.Bind, Trace: c.config.Trace}, welcome.Start, s.mirror)
+	s.sim = sim.NewPrediction(sim.Config{Game: game, Settings: welcome.World, Bind: c.config.Bind, Trace: c.config.Trace, Probe: c.config.Probe}, welcome.Start, s.mirror)
 	s.predictor = predict.New(predict.Config{Sim: s.sim, Mirror: s.mirror, Ledger: c.mail.ledger, Log: s.log, Tally: &c.Counters.Prediction, Report: c.config.Report})
 	s.received = wire.Received{Receipt: wire.Receipt{Tick: welcome.Tick, Press: welcome.Applied.Press}, Entities: s.mirror, Messages: inbound{c, s}}
 	s.commands.budget.Start(c.now, uplinkBytesPerSecond)

@@ -58,6 +58,9 @@ func (c *Client) Draw(f *view.Frame) {
 	c.mail.ledger.Deliver(render, shown, &f.Events)
 	c.mail.deliver(shown, &f.Messages)
 	c.roster.update(f, s)
+	if c.config.Probe != nil {
+		c.config.Probe.Drawn(f, s.onScreen.Look)
+	}
 	c.Counters.Frames++
 	if starved || s.received.Progress.StaleTicks > rate.Ticks(maxSkipDelay) {
 		c.Counters.Starved++

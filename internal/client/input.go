@@ -44,6 +44,9 @@ func (c *Client) Press(button int, release bool) (overflowed bool) {
 		return false
 	}
 	kept := c.session.log.Press(button, release, c.seen(c.session))
+	if kept && c.config.Probe != nil {
+		c.config.Probe.Pressed(c.session.log.LastPress(), c.session.log.Look())
+	}
 	return !kept
 }
 
@@ -72,6 +75,9 @@ func (c *Client) advance(s *session) {
 			c.config.Game.Input.Neutral(closed.Row) // it cannot arrive in time, so predict what the server will run
 		}
 		s.predictor.Advance(closed)
+		if c.config.Probe != nil {
+			c.config.Probe.Closed(closed)
+		}
 		lead.Close(log.Last)
 		stalled = stalled || scheduled-lead.Due(log.Last+1) > rate.Duration(1) // it skipped ahead
 	}

@@ -29,11 +29,15 @@ type Scope struct {
 	cause  Cause
 	counts map[uint64]uint32 // of the keys made in this tick, by cause and use
 	trace  func(string)
+	probe  Probe
 	secret secret
 }
 
 // start begins a rule.
 func (s *Scope) start(c Cause) {
+	if s.probe != nil {
+		s.probe.RuleEnded()
+	}
 	s.cause = c
 	s.sim.Views.nextRule()
 }

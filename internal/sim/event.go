@@ -87,6 +87,9 @@ func (o *Output) Emit(eventType int, to state.Audience, row []int64) (key uint64
 		return 0
 	}
 	e.Predicted = !o.sim.Scope.cause.server && !o.sim.World.Game.Events[eventType].ConfirmedOnly
+	if probe := o.sim.Scope.probe; probe != nil {
+		probe.Emitted(e)
+	}
 	return e.Key
 }
 

@@ -106,8 +106,12 @@ func (v *Views) Seen(m Moment) (*view.Picture, int) {
 	at.Own = max(claimed.Own, clock.At(w.Now-w.MaxRewind-2)-w.Rate.Time(input.FrameAllowance))
 	v.Rewinds++
 	v.RewoundTicks += w.Now - render.Tick()
-	return v.picture(m, view.Screen{Seat: seat, At: at, Fidelity: fidelity}, view.Rewound{Age: clock.At(w.Now) - claimed.Render,
+	p, n := v.picture(m, view.Screen{Seat: seat, At: at, Fidelity: fidelity}, view.Rewound{Age: clock.At(w.Now) - claimed.Render,
 		Depth: clock.At(w.Now) - render, Inexact: !v.rewindOff && (fidelity != view.AsDrawn || at.Own != claimed.Own)})
+	if probe := v.sim.Scope.probe; probe != nil {
+		probe.Saw(m, p)
+	}
+	return p, n
 }
 
 // Past is Seen for everything that there was some time ago, whoever was sent it.

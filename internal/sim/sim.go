@@ -42,6 +42,8 @@ type Config struct {
 	Trace func(string)
 	// Mistake, if set, is told of what the rules did that could not be done as they asked.
 	Mistake func(error)
+	// Probe, if set, is told what the rules do.
+	Probe Probe
 }
 
 // Role is the part that a process plays. Recordings store its values.
@@ -107,6 +109,10 @@ func newSim(config Config, horizon state.Horizon, side side, authority *Authorit
 		}
 	}
 	s.rules = config.Bind(s)
+	s.Scope.probe = config.Probe
+	if config.Probe != nil {
+		config.Probe.Bound(s)
+	}
 	return s
 }
 
@@ -200,7 +206,12 @@ func (s *Sim) Walk(k *schema.Kind) state.Cursor {
 }
 
 // noteRead notes that the running code depends on an entity that a client that runs it does not simulate.
-func (s *Sim) noteRead(k *schema.Kind) { s.read[k.Index] = s.read[k.Index] || !s.Scope.cause.server }
+func (s *Sim) noteRead(k *schema.Kind) {
+	s.read[k.Index] = s.read[k.Index] || !s.Scope.cause.server
+	if s.Scope.probe != nil {
+		s.Scope.probe.Read(k)
+	}
+}
 
 // WasRead reports whether a prediction has ever depended on an entity of a kind that it does not simulate.
 func (s *Sim) WasRead(k *schema.Kind) bool { return s.read[k.Index] }

@@ -63,6 +63,9 @@ func (s *Sim) Spawn(k *schema.Kind, row []int64, spawn Spawn) state.ID {
 	if flight != nil {
 		s.takeOff(e, flight)
 	}
+	if s.Scope.probe != nil {
+		s.Scope.probe.Spawned(e)
+	}
 	return id
 }
 
@@ -101,6 +104,9 @@ func (s *Sim) Stepped(e *state.Entity) { s.writer.Changed(e) }
 
 // Edited notes that the running code has changed an entity's row.
 func (s *Sim) Edited(e *state.Entity) {
+	if s.Scope.probe != nil {
+		s.Scope.probe.Edited(e)
+	}
 	s.writer.Changed(e)
 	if s.Scope.cause.server && !e.Flies() {
 		s.writer.Touch(s.World.Seat(e.Owner))

@@ -19,6 +19,7 @@ type Table struct {
 	rows    []int64
 	width   int
 	painted bool
+	read    uint64 // a bit for each row that has been asked for
 
 	resting  []Item // the first sorted of them in order of id
 	sorted   int
@@ -47,6 +48,7 @@ func (t *Table) reset(width int) {
 	t.rows = t.rows[:0]
 	t.width = width
 	t.painted = false
+	t.read = 0
 }
 
 // Add returns the row of a new item, for the caller to fill. Of two items with one id, Finish
@@ -131,6 +133,7 @@ func (t *Table) mergeResting() {
 
 // Row returns an item's fine row.
 func (t *Table) Row(item *Item) []int64 {
+	t.read |= readBit(item.ID)
 	if item.rank == rankResting {
 		return t.restRows[item.at:][:t.width]
 	}
