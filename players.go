@@ -110,12 +110,6 @@ func (t *Tick) InGroup(who PlayerID, g Group) (in bool) {
 	return in
 }
 
-// Watch centres a player's interest on an entity, as for a spectator. Zero, or an entity with no
-// position, goes back to their own. A player who is not in the match is a mistake, as for [OwnedBy].
-func (t *Tick) Watch(who PlayerID, id ID) {
-	t.arrange("Watch", who, func(a *sim.Authority, s *state.Seat) { a.Watch(s, state.ID(id)) })
-}
-
 // Give changes an entity's owner; zero is nobody. A player who is not in the match is a mistake.
 func (t *Tick) Give(id ID, to PlayerID) {
 	t.writable("Give").OnServer(func(a *sim.Authority) { a.Give(state.ID(id), state.Player(to)) })

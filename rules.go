@@ -77,8 +77,9 @@ func call[T any](t *Tick, list []func(*Tick, T), v T) {
 }
 
 func (r rules) Visible(e *state.Entity, s *state.Seat) bool {
+	outer := r.phase // a rule may be asking what a player sees
 	r.phase = filtering
-	defer r.end()
+	defer func() { r.phase = outer }()
 	return r.game.kinds[e.Kind.Index].filter(r.Tick, e, PlayerID(s.ID))
 }
 

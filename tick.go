@@ -89,12 +89,14 @@ func (t *Tick) Impact() { t.writable("Impact").Impact() }
 
 // Seen returns a player's screen at a moment: every entity exactly as it was drawn, and the
 // player's own entities where they were drawn, aimed as at the click. It is the same on the server
-// and on that player's client, and is valid until the step returns.
+// and on that player's client, and is valid until the step returns. For a player with no connection it
+// is the present, as far as their interest allows. It never has what is hidden from the player.
 func (t *Tick) Seen(m Moment) *View { return t.view(t.live().Views.Seen(m.moment)) }
 
 // Moment is the press being ranged over, or else the closing of [Tick.Who]'s command for this tick:
 // the moment of a burst's later shots, or of a beam. It is exact if the player's client asks for it
-// in the same tick, and otherwise the server's estimate, which [View.Clamped] reports.
+// in the same tick, and otherwise the server's estimate, which [View.Clamped] reports. In a request's
+// handler, or a hook such as OnDrop, it is that player's.
 func (t *Tick) Moment() Moment { return Moment{t.live().Views.Moment()} }
 
 // Past returns the world as it was some time ago, within the rewind limit. On the server it has

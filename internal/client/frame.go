@@ -50,6 +50,7 @@ func (c *Client) Draw(f *view.Frame) {
 		s.drawn = true
 	}
 	starved := s.predictor.Draw(&f.Picture, &s.onScreen, c.clock(c.now))
+	f.Picture.ViewAs(s.news.viewing.at(s.onScreen.Render))
 	rate := s.welcome.World.Rate
 	render, shown := s.onScreen.Render, s.news.horizon.Shown(s.onScreen.Render, rate)
 	if s.lost { // nothing more will be shown, so nothing waits for it

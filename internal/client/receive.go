@@ -80,6 +80,7 @@ type news struct {
 	previous int64 // the tick of the snapshot before the newest
 	transit  transit
 	horizon  predict.Horizon
+	viewing  viewing
 	// awaited will have been heard once the lane of events has reached awaitedEnd.
 	awaited    predict.Verdicts
 	awaitedEnd int64

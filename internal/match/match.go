@@ -9,7 +9,6 @@ import (
 
 	"github.com/hindcast/hindcast/internal/conn/gate"
 	"github.com/hindcast/hindcast/internal/replicate"
-	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
@@ -35,6 +34,8 @@ type Journal interface {
 	Begin(*sim.Outside)
 	// Picked comes for each kind of a rewound screen that is read, or is declared Rewound or Shared.
 	Picked(part view.Part, picks []view.Pick, exact bool)
+	// Answered comes each time that the rules have asked whether a player is sent an entity.
+	Answered(sent bool)
 	// End comes after the tick.
 	End()
 }
@@ -66,6 +67,7 @@ type Match struct {
 
 	config     Config
 	players    []*Player // in order of id
+	spectators []*Player // those of them who view as another
 	lastPlayer state.Player
 	interest   *replicate.Interest
 	outside    sim.Outside // of the next tick
@@ -73,17 +75,17 @@ type Match struct {
 	epoch      time.Time // when the world's first tick was due; zero until Due is called
 	batch      gate.Batch
 	buffers    wire.Buffers
-	snapshot   wire.Snapshot      // being written
-	posted     int                // bytes, for the next tick
-	uploaded   int                // bytes, likewise
-	picked     map[view.Part]bool // what the journals have of this tick's screens
-	picks      []view.Pick
+	snapshot   wire.Snapshot // being written
+	posted     int           // bytes, for the next tick
+	uploaded   int           // bytes, likewise
+	screens    screens
 }
 
 // New starts a match.
 func New(config Config) *Match {
-	m := &Match{config: config, picked: map[view.Part]bool{}, outside: sim.Outside{Role: config.Role, RewindOff: config.RewindOff}}
-	m.Authority = sim.NewAuthority(config.Sim, m)
+	m := &Match{config: config, outside: sim.Outside{Role: config.Role, RewindOff: config.RewindOff}}
+	m.screens = screens{match: m, picked: map[view.Part]bool{}}
+	m.Authority = sim.NewAuthority(config.Sim, &m.screens)
 	m.World = m.Authority.Sim.World
 	m.Encoder = replicate.NewEncoder(m.World, m.Authority.Sim)
 	m.interest = replicate.NewInterest(m.World, m.Authority)
@@ -129,18 +131,18 @@ func (m *Match) Tick(now time.Time) {
 	for _, p := range m.players {
 		m.prepare(p, now)
 	}
-	clear(m.picked)
+	clear(m.screens.picked)
 	for _, j := range m.journals {
 		j.Begin(&m.outside)
 	}
 	m.run()
 	if len(m.journals) > 0 {
-		m.pickUnread()
+		m.screens.pickUnread()
 	}
 	for _, j := range m.journals {
 		j.End()
 	}
-	m.players = slices.DeleteFunc(m.players, func(p *Player) bool { return m.World.Seat(p.ID) == nil })
+	m.findSeats()
 	m.interest.Sort()
 	for _, p := range m.players {
 		if m.World.MapTick != mapTick {
@@ -149,6 +151,18 @@ func (m *Match) Tick(now time.Time) {
 	}
 	m.queueOutput(now)
 	m.queueTransfers(now)
+}
+
+// findSeats follows a tick's joining and leaving, and forgets those who have left.
+func (m *Match) findSeats() {
+	m.spectators = m.spectators[:0]
+	for _, p := range m.players {
+		p.seat = m.World.Seat(p.ID)
+		if p.seat != nil && p.seat.Viewed != nil {
+			m.spectators = append(m.spectators, p)
+		}
+	}
+	m.players = slices.DeleteFunc(m.players, func(p *Player) bool { return p.seat == nil })
 }
 
 func (m *Match) run() {
@@ -209,35 +223,9 @@ func (m *Match) SetRewind(on bool) {
 	}
 }
 
-// pickUnread gives the journals the targets that the rules did not look at, so that whoever inspects
-// a shot in a re-run can.
-func (m *Match) pickUnread() {
-	screens := m.Authority.Sim.Views.Screens
-	for i := range screens {
-		for _, k := range m.World.Game.Kinds {
-			if (k.Rewound || k.Shared) && !m.picked[view.Part{Screen: i, Kind: k.Index}] {
-				m.picks, _ = m.Pick(m.picks[:0], k, &screens[i])
-			}
-		}
-	}
-}
-
 func (m *Match) player(who state.Player) *Player {
 	if i, ok := slices.BinarySearchFunc(m.players, who, func(p *Player, who state.Player) int { return cmp.Compare(p.ID, who) }); ok {
 		return m.players[i]
 	}
 	return nil
-}
-
-// Pick implements view.Picker.
-func (m *Match) Pick(picks []view.Pick, k *schema.Kind, s *view.Screen) (all []view.Pick, exact bool) {
-	if p := m.player(s.Seat.ID); p != nil {
-		picks, exact = p.table.Pick(picks, k, s)
-	}
-	for _, j := range m.journals {
-		part := view.Part{Screen: s.Number, Kind: k.Index}
-		m.picked[part] = true
-		j.Picked(part, picks, exact)
-	}
-	return picks, exact
 }

@@ -26,6 +26,7 @@ func (m *Match) queueOutput(now time.Time) {
 		e := &out.Events[i]
 		body := m.buffers.EventBody(w.Game, e)
 		m.eachReached(e, func(p *Player) { p.queueEvent(w, e, body) })
+		m.eachOverhearing(e, func(p *Player) { p.queueEvent(w, e, body) })
 		body.Release()
 	}
 	for i := range out.Messages {
@@ -45,20 +46,21 @@ func (m *Match) queueOutput(now time.Time) {
 
 func (m *Match) eachReached(e *state.Event, visit func(*Player)) {
 	if e.To.Reach == state.ToPlayer {
-		if p := m.player(e.To.Player); p != nil && m.interest.Reaches(e, m.World.Seat(p.ID), p.table) {
+		if p := m.player(e.To.Player); p != nil && m.interest.Reaches(e, p.seat, p.table) {
 			visit(p)
 		}
 		return
 	}
-	for i, p := range m.players {
-		if m.interest.Reaches(e, m.World.Seats[i], p.table) {
+	for _, p := range m.players {
+		if m.interest.Reaches(e, p.seat, p.table) {
 			visit(p)
 		}
 	}
 }
 
 func (p *Player) queueEvent(w *state.World, e *state.Event, body *channel.Body) {
-	own := e.Cause == p.ID || e.Shared // it is on the player's own timeline
+	shared := e.Shared && (e.Source == 0 || p.seat.Viewed == nil) // a spectator does not step Shared entities
+	own := e.Cause == p.ID || shared                              // it is on the player's own timeline
 	told := wire.Event{Tick: w.Now, Prompt: own && !e.Flown, Keyed: own && e.Predicted, Key: e.Key, Source: wire.ShortSource(e.Source)}
 	if own {
 		told.Tick = e.Tick

@@ -24,6 +24,7 @@ type Player struct {
 	// Overrun says that more reliable data was waiting than is kept, so that the seat cannot go on.
 	Overrun bool
 
+	seat      *state.Seat // nil until the rules have met them
 	streams   wire.Streams
 	requests  requestQueue
 	transfers *transfers
@@ -52,6 +53,7 @@ type session struct {
 	pacing   pacing
 	bookMark int64 // of the code book on its way, or 0
 
+	toldViewingAs  state.Player
 	toldStaleTicks int64
 	staleMark      int64 // of the message that told it
 }

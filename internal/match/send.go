@@ -98,6 +98,10 @@ func (m *Match) sendSnapshot(p *Player, wireBytes int, now time.Time) {
 	seat, size := m.World.Seat(p.ID), &p.peer.Link.Size
 	p.offerBook()
 	p.tellStaleMax()
+	if who := seat.ViewingAs(); who != p.toldViewingAs {
+		p.toldViewingAs = who
+		p.peer.SendViewingAs(who, m.World.Now)
+	}
 	m.interest.Select(seat, p.table)
 	s := &m.snapshot
 	*s = wire.Snapshot{Receipt: m.receipt(p, seat), Effects: m.effectsFor(p, seat, s.Effects[:0]), Events: p.events}

@@ -24,8 +24,8 @@ func (s *Screen) deliver(out *view.Frame, last, now instant) {
 		return last.render < clock.At(tick) && clock.At(tick) <= now.render
 	}
 	room := maxDeliveredValues
-	wanted := func(e *state.Event, a *adapter) bool {
-		if a.index < 0 || now.who != 0 && !e.Reaches(&s.viewer) {
+	wanted := func(e *state.Event, a *adapter, overheard bool) bool {
+		if a.index < 0 || now.who != 0 && !e.Reaches(&s.viewer) && !(overheard && s.viewer.Overhears(e)) {
 			return false
 		}
 		room -= a.to.Width() + stored.ItemCost/8
@@ -39,14 +39,14 @@ func (s *Screen) deliver(out *view.Frame, last, now instant) {
 			if own && e.Flown { // the shooter sees it when render time reaches that point of the flight
 				when, own = e.Tick, false
 			}
-			if passed(when, own) && wanted(e, a) {
+			if passed(when, own) && wanted(e, a, true) {
 				d := reuse.Next(&out.Events)
 				*d = view.Delivery{Type: a.index, Row: a.row(d.Row, e.Row), Tick: when, Status: view.StatusConfirmed,
 					Key: uint64(tick)*sim.MaxEvents + uint64(i)}
 			}
 		}
 		for i := range f.Messages {
-			if e, a := &f.Messages[i], &s.messages[f.Messages[i].Type]; passed(tick, false) && wanted(e, a) {
+			if e, a := &f.Messages[i], &s.messages[f.Messages[i].Type]; passed(tick, false) && wanted(e, a, false) {
 				m := reuse.Next(&out.Messages)
 				whole := a.row(nil, a.from.Unpack(nil, e.Row))
 				*m = view.Message{Type: a.index, Row: a.to.Pack(m.Row[:0], whole)}

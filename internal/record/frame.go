@@ -18,6 +18,7 @@ type Frame struct {
 	Happenings []sim.Happening
 	Intents    []Intent // in order of player
 	Rewinds    []Rewind
+	Answers    Answers
 
 	// What came out.
 	Seats            []Seat
@@ -63,8 +64,7 @@ func (f *Frame) captureOutput(a *sim.Authority) {
 	f.Seats = f.Seats[:0]
 	f.Trails = f.Trails[:0]
 	for _, s := range w.Seats {
-		slot := reuse.Next(&f.Seats)
-		*slot = Seat{s.ID, s.Name, append(slot.Groups[:0], s.Groups...)}
+		reuse.Next(&f.Seats).capture(s)
 	}
 	if f.Kinds == nil {
 		f.Kinds = make([][]Entity, len(w.Game.Kinds))
@@ -147,6 +147,7 @@ func hashWorld(a *sim.Authority) uint32 {
 	for _, s := range w.Seats {
 		h.add(int64(s.ID), int64(s.Watch))
 		h.addIf(s.Kicked)
+		h.addSight(s)
 		for _, g := range s.Groups {
 			h.add(int64(g))
 		}

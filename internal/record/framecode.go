@@ -36,6 +36,7 @@ func (f *Frame) code(c coder, g *schema.Game, last *Frame) {
 		c.Flags(&r.Exact)
 		stored.List(c.Coder, &r.Picks, maxItems, func(p *view.Pick) { c.pick(p, g, f.Tick) })
 	})
+	c.answers(&f.Answers)
 
 	c.seats(&f.Seats, last.Seats)
 	c.Charge(len(g.Kinds) * stored.ItemCost)

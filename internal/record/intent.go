@@ -29,6 +29,7 @@ func (f *Frame) captureInput(w *state.World, out *sim.Outside) {
 	f.Happenings = f.Happenings[:0]
 	f.Intents = f.Intents[:0]
 	f.Rewinds = f.Rewinds[:0]
+	f.Answers.reset()
 	for _, h := range out.Happenings {
 		if h.Upload != nil {
 			h.Upload = h.Upload.Clone()

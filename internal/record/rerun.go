@@ -16,6 +16,8 @@ type Rerun struct {
 	sim     *sim.Authority
 	started sim.Role
 	rewinds map[view.Part]Rewind // this tick's
+	answers Answers              // likewise
+	asked   int
 	joined  state.Player
 	result  Frame
 }
@@ -48,6 +50,8 @@ func (r *Rerun) Run(f *Frame) (d *Difference, err error) {
 		for _, rewind := range f.Rewinds {
 			r.rewinds[rewind.Part] = rewind
 		}
+		r.answers = f.Answers
+		r.asked = 0
 		r.sim.Run(out)
 	}
 	r.result.captureOutput(r.sim)
@@ -87,7 +91,13 @@ func clamped(l *schema.Layout, row []int64) []int64 {
 	return row
 }
 
-// Pick implements view.Picker.
+// Sends implements sim.Screens.
+func (r *Rerun) Sends(*state.Seat, *state.Entity) bool {
+	r.asked++
+	return r.answers.get(r.asked - 1)
+}
+
+// Pick implements sim.Screens.
 func (r *Rerun) Pick(picks []view.Pick, k *schema.Kind, s *view.Screen) (all []view.Pick, exact bool) {
 	rewind := r.rewinds[view.Part{Screen: s.Number, Kind: k.Index}]
 	for _, p := range rewind.Picks {

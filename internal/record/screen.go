@@ -79,6 +79,7 @@ func (s *Screen) Draw(out *view.Frame, at clock.Time, who state.Player) error {
 	}
 	p := &out.Picture
 	p.Reset(s.game, now.own, now.render, now.who)
+	p.ViewAs(s.viewer.ViewingAs())
 	s.paint(p, s.present, now.own, true)
 	if now.who != 0 {
 		s.paint(p, s.past, now.render, false)
@@ -101,7 +102,7 @@ func (s *Screen) locate(at clock.Time, who state.Player) instant {
 		s.viewer = state.Seat{}
 		return instant{0, at, at}
 	}
-	s.viewer = state.Seat{ID: who, Groups: seats[i].Groups}
+	s.viewer = seats[i].viewer(seats)
 	// The command of a tick closes when own time is a tick less.
 	var sum, weight clock.Time
 	part := at - clock.At(at.Tick())
@@ -152,7 +153,7 @@ func (s *Screen) paint(p *view.Picture, c *Cursor, at clock.Time, own bool) {
 }
 
 func (s *Screen) predicts(k *schema.Kind, e *Entity) bool {
-	return s.viewer.ID == 0 || k.Shared || k.Latest || e.Owner == s.viewer.ID && !k.Projectile
+	return s.viewer.ID == 0 || k.Shared && s.viewer.Viewed == nil || k.Latest || e.Owner == s.viewer.ID && !k.Projectile
 }
 
 // paintTrails adds the viewer's projectiles that the server had yet to hear of at render time.

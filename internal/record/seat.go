@@ -14,11 +14,74 @@ type Seat struct {
 	ID     state.Player
 	Name   string
 	Groups []state.Group
+	// Viewed is the player whose interest a spectator has, at the end of any chain, and Private says
+	// whether they are sent what is private to that player.
+	Viewed   state.Player
+	Private  bool
+	Presence state.Presence
+}
+
+func (s *Seat) capture(from *state.Seat) {
+	_, private := from.Eye()
+	*s = Seat{from.ID, from.Name, append(s.Groups[:0], from.Groups...), from.ViewingAs(), private && from.Viewed != nil, from.Presence}
+}
+
+// viewer returns as much of the world's seat as decides what the player is sent.
+func (s *Seat) viewer(all []Seat) state.Seat {
+	var sight state.Sight
+	if i := slices.IndexFunc(all, func(other Seat) bool { return other.ID == s.Viewed }); i >= 0 {
+		sight = state.Sight{Viewed: &state.Seat{ID: s.Viewed, Groups: all[i].Groups}, Private: s.Private}
+	}
+	return state.Seat{ID: s.ID, Groups: s.Groups, Sight: sight}
+}
+
+func (h *hash) addSight(s *state.Seat) {
+	for _, id := range s.Centres {
+		h.add(int64(id))
+	}
+	if s.Viewed != nil {
+		h.add(int64(s.Viewed.ID))
+		h.addIf(s.Private)
+	}
+}
+
+// Answers are those that a tick's rules were given, in order, on whether a player is sent an entity.
+type Answers struct {
+	words []uint64 // a bit for each
+	added int
+}
+
+func (a *Answers) reset() { *a = Answers{words: a.words[:0]} }
+
+func (a *Answers) add(sent bool) {
+	if a.added%64 == 0 {
+		a.words = append(a.words, 0)
+	}
+	if sent {
+		a.words[a.added/64] |= 1 << (a.added % 64)
+	}
+	a.added++
+}
+
+func (a *Answers) get(i int) bool { return i/64 < len(a.words) && a.words[i/64]>>(i%64)&1 != 0 }
+
+func (c coder) answers(a *Answers) {
+	if c.version > 2 {
+		stored.List(c.Coder, &a.words, maxItems, func(word *uint64) { *word = c.Uint(*word) })
+	}
+}
+
+// Answered implements match.Journal.
+func (r *Writer) Answered(sent bool) {
+	if !r.stopped() {
+		r.frames[0].Answers.add(sent)
+	}
 }
 
 func (c coder) seats(seats *[]Seat, old []Seat) {
 	unchanged := slices.EqualFunc(*seats, old, func(a, b Seat) bool {
-		return a.ID == b.ID && a.Name == b.Name && slices.Equal(a.Groups, b.Groups)
+		return a.ID == b.ID && a.Name == b.Name && slices.Equal(a.Groups, b.Groups) &&
+			a.Viewed == b.Viewed && a.Private == b.Private && a.Presence == b.Presence
 	})
 	c.Flags(&unchanged)
 	if !unchanged {
@@ -26,6 +89,11 @@ func (c coder) seats(seats *[]Seat, old []Seat) {
 			stored.Number(c.Coder, &s.ID)
 			c.Text(&s.Name)
 			stored.List(c.Coder, &s.Groups, state.MaxGroups, func(g *state.Group) { stored.Number(c.Coder, g) })
+			if c.version > 2 {
+				stored.Number(c.Coder, &s.Viewed)
+				c.Flags(&s.Private)
+				stored.UpTo(c.Coder, &s.Presence, state.Dropped)
+			}
 		})
 	} else if c.Reading() {
 		*seats = old

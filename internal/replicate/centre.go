@@ -60,3 +60,51 @@ func (c *centre) prefers(a, b *state.Entity) bool {
 	}
 	return cmp.Or(cmp.Compare(a.Spawned, b.Spawned), cmp.Compare(a.Kind.Index, b.Kind.Index), cmp.Compare(a.ID, b.ID)) < 0
 }
+
+// placeOf returns where a living entity is, if it has a position.
+func (x *Interest) placeOf(id state.ID) (at [3]float64, placed bool) {
+	if id == 0 {
+		return at, false
+	}
+	if e := x.world.Get(id); e != nil && e.Kind.Layout.Dims > 0 {
+		return e.Kind.Layout.Place(e.Row), true
+	}
+	return at, false
+}
+
+// focus is where the entity that a player watches is, or else their body.
+func (x *Interest) focus(s *state.Seat) (at [3]float64, placed bool) {
+	if watched, ok := x.placeOf(s.Watch); ok {
+		return watched, true
+	}
+	if c := x.centres[s.ID]; c != nil {
+		return c.at, c.placed
+	}
+	return at, false
+}
+
+// appendFoci appends every point that a player sees from.
+func (x *Interest) appendFoci(foci [][3]float64, s *state.Seat) [][3]float64 {
+	if at, placed := x.focus(s); placed {
+		foci = append(foci, at)
+	}
+	for _, id := range s.Centres {
+		if at, placed := x.placeOf(id); placed {
+			foci = append(foci, at)
+		}
+	}
+	return foci
+}
+
+// near reports whether a player sees from within a squared distance of a point.
+func (x *Interest) near(s *state.Seat, point *[3]float64, within float64) bool {
+	if at, placed := x.focus(s); placed && squared(point, &at) <= within {
+		return true
+	}
+	for _, id := range s.Centres {
+		if at, placed := x.placeOf(id); placed && squared(point, &at) <= within {
+			return true
+		}
+	}
+	return false
+}

@@ -34,6 +34,9 @@ type Interest struct {
 	// A projectile as it was when it started.
 	launch state.Entity
 	row    []int64
+	// Scratch for a player who has no table.
+	foci    [][3]float64
+	squares []key
 }
 
 // NewInterest returns the interest of a world's players.
@@ -103,17 +106,6 @@ func squareKey(k *schema.Kind, at *[3]float64) key {
 	return key{int32(k.Index), square(at[0]), square(at[1])}
 }
 
-// focus is where the entity that a player watches is, or else their body.
-func (x *Interest) focus(s *state.Seat) (at [3]float64, placed bool) {
-	if e := x.world.Get(s.Watch); e != nil && e.Kind.Layout.Dims > 0 {
-		return e.Kind.Layout.Place(e.Row), true
-	}
-	if c := x.centres[s.ID]; c != nil {
-		return c.at, c.placed
-	}
-	return at, false
-}
-
 // reach returns the squares of the distances within which an entity comes in, and stays.
 func reach(k *schema.Kind) (inner, outer float64) {
 	if k.Radius == 0 {
@@ -124,21 +116,27 @@ func reach(k *schema.Kind) (inner, outer float64) {
 }
 
 // sees reports whether one entity, which may just have been removed, is in a player's interest: always
-// their own, and others that are in their audience, within reach and through the filter.
+// their own, and others that are in their audience, within reach and through the filter. For a spectator
+// all but the audience is that of the player whom they view as. The table is nil if nothing is being sent.
 func (x *Interest) sees(s *state.Seat, to *Table, e *state.Entity) bool {
 	k := e.Kind
-	if e.Owner == s.ID || e.AudienceOf(s) < k.Audience {
-		return e.Owner == s.ID && k.Audience != schema.Server
-	}
-	if k.Radius > 0 {
-		focus, placed := x.focus(s)
+	eye, _ := s.Eye()
+	switch {
+	case e.AudienceOf(s) < k.Audience:
+		return false
+	case e.Owner == s.ID, e.Owner == eye.ID:
+		return true
+	case k.Radius > 0:
 		at := k.Layout.Place(e.Row)
-		inner, outer := reach(k)
-		if d := squared(&at, &focus); !placed || d > outer || d > inner && !to.sends(e) {
+		within, outer := reach(k)
+		if to != nil && to.sends(e) {
+			within = outer
+		}
+		if !x.near(eye, &at, within) {
 			return false
 		}
 	}
-	return !k.Filtered || x.filter.Visible(e, s)
+	return !k.Filtered || x.filter.Visible(e, eye)
 }
 
 // seesLaunch reports whether a player may know where a projectile started: they see its shooter, and
@@ -150,6 +148,11 @@ func (x *Interest) seesLaunch(to *Table, e *state.Entity) bool {
 	x.row = append(x.row[:0], e.Track.Sample(0).Row...)
 	x.launch = state.Entity{ID: e.ID, Kind: e.Kind, Row: x.row, Owner: e.Owner, Group: e.Group, Index: e.Index, Died: state.Never}
 	return x.sees(to.seat, to, &x.launch)
+}
+
+// Overhears reports whether a spectator is sent an event that is addressed to the player whom they view as.
+func (x *Interest) Overhears(e *state.Event, s *state.Seat, to *Table) bool {
+	return s.Viewed != nil && s.Overhears(e) && x.SeesThrough(e.Veil, s, to)
 }
 
 // Reaches reports whether a player is sent an event or a message.

@@ -13,6 +13,7 @@ import (
 // drawn something else.
 func (t *Table) Pick(picks []view.Pick, k *schema.Kind, screen *view.Screen) (all []view.Pick, exact bool) {
 	exact = t.log.unknown == none || t.log.unknown < screen.At.Render.Tick()-t.enc.maxAge
+	sent := t.log.around(screen.At.Render.Tick())
 	for footing := range wire.Footings {
 		c := t.sections[wire.SectionOf(t.enc.world.Game, footing, k)]
 		if c == nil {
@@ -23,7 +24,7 @@ func (t *Table) Pick(picks []view.Pick, k *schema.Kind, screen *view.Screen) (al
 				switch r := &list[i]; {
 				case r.entity == nil:
 				case r.entity.ID == r.ID:
-					picks = c.pick(picks, r, screen, &exact)
+					picks = c.pick(picks, r, screen, sent, &exact)
 				case r.Role != view.Predicted && r.Shown(&screen.At):
 					exact = false // it is long dead and forgotten, and the client had yet to hear
 				}
@@ -33,7 +34,7 @@ func (t *Table) Pick(picks []view.Pick, k *schema.Kind, screen *view.Screen) (al
 	return picks, exact
 }
 
-func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, exact *bool) []view.Pick {
+func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, sent nearest, exact *bool) []view.Pick {
 	e := r.entity
 	at, f := &screen.At, screen.Fidelity
 	pick, there := view.Pick{Arrival: r.Arrival}, false
@@ -41,9 +42,11 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, exact
 	case r.Role == view.Predicted:
 		pick.Source = view.FromOwn
 		there = e.ExistsAt(own) && (e.SpawnPredicted() || r.Known(at)) && (own < r.End || !r.KnownGone(at) && !c.table.returned(r, at))
+	case f != view.AsDrawn && r.Role != view.OwnFlight && r.End == state.Never && c.slots[r.slot].phase == unsent:
 	case f == view.AsPresent:
 		pick.Source = view.FromPresent
-		there = e.Alive() && r.End == state.Never
+		// It may have gone into the fog since the last snapshot.
+		there = e.Alive() && r.End == state.Never && (!e.Kind.Hideable() || c.table.outlook.interest.sees(screen.Seat, c.table, e))
 	case f == view.AsItWas:
 		pick.Source = view.FromHistory
 		there = e.ExistsAt(render) && render < r.End && (render >= r.Start || r.Start == e.Spawned) // not from inside the fog
@@ -54,10 +57,37 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, exact
 		there = true
 		*exact = c.pickSamples(&pick, r, at) && *exact
 	}
+	if there && pick.Source == view.FromHistory && r.Role == view.Interpolated && e.Kind.Hideable() {
+		there = pickSent(&pick, r, sent)
+	}
 	if there {
 		picks = append(picks, pick)
 	}
 	return picks
+}
+
+// pickSent draws a replica from the snapshots that were made while it lasted, and reports whether its
+// time had come. Only at those ticks is the entity known to have been out of the fog.
+func pickSent(pick *view.Pick, r *replica, sent nearest) (there bool) {
+	pick.Source = view.FromSamples
+	pick.Before, pick.At = none, none
+	pick.After = max(sent.after, r.added)
+	if sent.at >= r.added {
+		pick.At = sent.at
+		if sent.after == none || sent.after >= r.End {
+			pick.After = none
+		}
+	}
+	return sent.tick >= r.Start && pick.At < r.End
+}
+
+// around finds the last snapshot that was made at or before a tick, and the first after it.
+func (l *sentLog) around(tick int64) nearest {
+	n := nearest{tick: tick, before: none, at: none, after: none}
+	for i := len(l.records) - 1; i >= 0 && n.at == none; i-- {
+		n.offer(l.records[i].tick)
+	}
+	return n
 }
 
 // returned reports whether the client had, at a view time, the present replica of an entity whose earlier one

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/wire"
@@ -13,10 +14,14 @@ import (
 type outlook struct {
 	interest *Interest
 	whole    bool // there has been one, and it left nothing out
-	focus    [3]float64
-	placed   bool
-	groups   []state.Group
-	filtered []int64 // by kind: when its entities at rest were last filtered
+	eye      state.Player
+	private  bool
+	// foci are the points that the player sees from, and earlier those of the choice before.
+	foci, earlier [][3]float64
+	groups        []state.Group
+	filtered      []int64 // by kind: when its entities at rest were last filtered
+	// reviewed has, by Index, what this choice has decided. Several foci would each come to it again.
+	reviewed set
 }
 
 // A search brings one table up to date.
@@ -24,31 +29,47 @@ type search struct {
 	*Interest
 	table     *Table
 	seat      *state.Seat
-	at, was   [3]float64 // the focus
-	hasFocus  bool
-	hadFocus  bool
-	thorough  bool // what has not changed must be looked at too
-	filtering bool // and so must what is in reach, for the kind being searched
+	at, was   [3]float64 // the focus being searched around
+	thorough  bool       // what has not changed must be looked at too
+	filtering bool       // and so must what is in reach, for the kind being searched
+}
+
+// update takes a player's outlook now, and reports whether the last choice can be built on.
+func (o *outlook) update(x *Interest, seat *state.Seat) (holds bool) {
+	eye, private := seat.Eye()
+	holds = o.whole && o.eye == eye.ID && o.private == private && slices.Equal(o.groups, eye.Groups)
+	o.interest = x
+	o.whole = true
+	o.eye = eye.ID
+	o.private = private
+	o.groups = append(o.groups[:0], eye.Groups...)
+	o.foci, o.earlier = o.earlier, o.foci
+	o.foci = x.appendFoci(o.foci[:0], eye)
+	if o.filtered == nil {
+		o.filtered = make([]int64, len(x.world.Game.Kinds))
+	}
+	o.reviewed = o.reviewed[:0]
+	if len(o.foci) > 1 {
+		o.reviewed = reuse.Zeros(o.reviewed, x.world.Indexes()/64+1)
+	}
+	return holds
 }
 
 // Select begins a snapshot, by giving a table the entities that its player is sent.
 func (x *Interest) Select(seat *state.Seat, to *Table) {
 	to.begin(seat)
 	o := &to.outlook
-	s := search{Interest: x, table: to, seat: seat, was: o.focus, hadFocus: o.placed,
-		thorough: !o.whole || to.previous < x.oldest || !slices.Equal(o.groups, seat.Groups)}
-	s.at, s.hasFocus = x.focus(seat)
-	if o.filtered == nil {
-		o.filtered = make([]int64, len(x.world.Game.Kinds))
-	}
-	*o = outlook{x, true, s.at, s.hasFocus, append(o.groups[:0], seat.Groups...), o.filtered}
-
+	holds := o.update(x, seat)
+	s := search{Interest: x, table: to, seat: seat, thorough: !holds || to.previous < x.oldest}
 	if s.thorough {
 		for _, k := range x.world.Game.Kinds {
 			s.reviewSent(k)
 		}
 	}
 	s.scan(&x.owned, ownedKey(seat.ID), nil, s.thorough)
+	if o.eye != seat.ID {
+		s.scan(&x.owned, ownedKey(o.eye), nil, s.thorough)
+	}
 	for _, k := range x.world.Game.Kinds {
 		s.filtering = k.Filtered && to.now-o.filtered[k.Index] >= x.world.Rate.Ticks(k.FilterEvery)
 		if s.filtering {
@@ -59,7 +80,7 @@ func (x *Interest) Select(seat *state.Seat, to *Table) {
 		case k.Radius > 0:
 			s.scanAround(k)
 		case k.Audience == schema.Group:
-			for _, g := range seat.Groups {
+			for _, g := range o.groups {
 				s.scan(&x.placed, groupKey(k, g), k, s.thorough)
 			}
 		default:
@@ -70,6 +91,12 @@ func (x *Interest) Select(seat *state.Seat, to *Table) {
 
 // review sends an entity, or stops sending it.
 func (s *search) review(e *state.Entity) {
+	if reviewed := s.table.outlook.reviewed; len(reviewed) > 0 {
+		if reviewed.has(int(e.Index)) {
+			return
+		}
+		reviewed.add(int(e.Index))
+	}
 	if e.ID != 0 && e.Alive() && s.sees(s.seat, s.table, e) {
 		s.table.want(e)
 	} else {
@@ -89,15 +116,25 @@ func (s *search) reviewSent(k *schema.Kind) {
 	}
 }
 
+// scanAround searches around each focus. They are paired with the last ones by their order alone, since
+// a focus that takes another's place in the list is no different from one that has jumped there.
 func (s *search) scanAround(k *schema.Kind) {
-	middle, last := squareKey(k, &s.at), squareKey(k, &s.was)
-	if s.hasFocus != s.hadFocus && !s.thorough {
+	foci, earlier := s.table.outlook.foci, s.table.outlook.earlier
+	if len(foci) < len(earlier) && !s.thorough {
 		s.reviewSent(k)
 	}
-	for i := int32(0); i < 9 && s.hasFocus; i++ {
-		s.scan(&s.placed, middle.around(i), k, s.thorough || !s.hadFocus)
-		if left := last.around(i); !left.touches(middle) {
-			s.scan(&s.placed, left, k, false)
+	for n, at := range foci {
+		added := n >= len(earlier)
+		s.at, s.was = at, at
+		if !added {
+			s.was = earlier[n]
+		}
+		middle, last := squareKey(k, &s.at), squareKey(k, &s.was)
+		for i := range int32(9) {
+			s.scan(&s.placed, middle.around(i), k, s.thorough || added)
+			if left := last.around(i); !left.touches(middle) {
+				s.scan(&s.placed, left, k, false)
+			}
 		}
 	}
 }

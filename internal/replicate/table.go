@@ -131,7 +131,9 @@ func (t *Table) want(e *state.Entity) {
 	var follows handle
 	if h := t.handleOf(e.Index); h != 0 {
 		r := &t.sectionOf(h).replicas[h.slot()]
-		if r.ID == e.ID && r.Owner == e.Owner && r.Audience == audience {
+		// So does a Shared entity's passing between timelines, when its viewer starts or stops spectating.
+		sameTimeline := !e.Kind.Shared || (r.Role == view.Predicted) == t.seat.Predicts(e)
+		if r.ID == e.ID && r.Owner == e.Owner && r.Audience == audience && sameTimeline {
 			if t.enc.changes.Exact[audience][e.Index] > t.previous {
 				t.wake(e.Index)
 			}
@@ -177,7 +179,7 @@ func (t *Table) arrival(e *state.Entity, audience schema.Audience) view.Arrival 
 		a.Start = e.Spawned
 	}
 	switch {
-	case e.PredictedBy(t.seat.ID):
+	case t.seat.Predicts(e):
 		a.Role = view.Predicted
 	case e.Flies() && e.SpawnPredicted() && e.Owner == t.seat.ID:
 		a.Role = view.OwnFlight

@@ -59,6 +59,7 @@ type Authority struct {
 	Ended     bool
 	EndReason string
 
+	screens    Screens
 	rewinder   *view.Rewinder
 	lastID     state.ID
 	happened   map[uint64]uint64 // how many of each player's happenings of each sort this tick has run
@@ -66,12 +67,11 @@ type Authority struct {
 	departures []departure // of the last moments, oldest first
 }
 
-// NewAuthority returns a server's simulation of an empty world. The picker says which samples a
-// player held when they saw something.
-func NewAuthority(config Config, picker view.Picker) *Authority {
-	a := &Authority{happened: map[uint64]uint64{}}
+// NewAuthority returns a server's simulation of an empty world.
+func NewAuthority(config Config, screens Screens) *Authority {
+	a := &Authority{screens: screens, happened: map[uint64]uint64{}}
 	a.Sim = newSim(config, config.Settings.ServerHorizon(), serverSide{a}, a)
-	a.rewinder = view.NewRewinder(a.Sim.World, picker)
+	a.rewinder = view.NewRewinder(a.Sim.World, screens)
 	return a
 }
 
@@ -127,13 +127,6 @@ func (a *Authority) finish() {
 	}
 	s.commit()
 	s.writer.Tidy()
-}
-
-// Visible runs the filter of an entity's kind, for one player.
-func (a *Authority) Visible(e *state.Entity, to *state.Seat) bool {
-	scope := &a.Sim.Scope
-	scope.start(Cause{scope: mix(scopeFilter, uint64(to.ID)), when: scope.age(), server: true})
-	return a.Sim.rules.Visible(e, to)
 }
 
 // End asks for the match to end after this tick.

@@ -21,7 +21,10 @@ func (a *Authority) happen(h *Happening, running bool) {
 		seat = s.writer.AddSeat(h.Who, h.Name, h.Identity, state.Applied{})
 	case seat == nil && (h.Who != 0 || h.What != Requested):
 		return
+	case h.What == Dropped:
+		s.writer.SetPresence(seat, state.Dropped)
 	case h.What == Resumed:
+		s.writer.SetPresence(seat, state.Connected)
 		// The copies that the player kept went with their last connection.
 		a.eachOwned(seat, func(e *state.Entity) {
 			if e.Origin == state.KeptByOwner {
@@ -57,9 +60,6 @@ func (a *Authority) Kick(seat *state.Seat, reason string) { a.Sim.writer.Kick(se
 func (a *Authority) SetGroups(seat *state.Seat, groups []state.Group) {
 	a.Sim.writer.SetGroups(seat, groups)
 }
-
-// Watch centres a player's interest on an entity.
-func (a *Authority) Watch(seat *state.Seat, id state.ID) { a.Sim.writer.Watch(seat, id) }
 
 // Resync has a player sent everything from nothing, and cuts the paths of their own entities.
 func (a *Authority) Resync(seat *state.Seat) {

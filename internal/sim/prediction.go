@@ -24,6 +24,8 @@ type Prediction struct {
 // Samples are the snapshots that a client holds, of the entities that it does not predict.
 type Samples interface {
 	view.Past
+	// Has reports whether the newest snapshot has an entity.
+	Has(id state.ID) bool
 	// Newest calls visit with each of a kind's entities as it was last sent.
 	Newest(k *schema.Kind, visit func(*view.Arrival, []int64))
 }
@@ -214,7 +216,7 @@ func (clientSide) spawnID(keyed state.ID, _ *schema.Kind, _ []int64, _ *Spawn) s
 // makes is true of what the client will go on to predict, unless it has that already.
 func (side clientSide) makes(e *state.Birth, spawn *Spawn, flight *Flight) bool {
 	p := side.p
-	predicts := spawn.Local || !spawn.Unpredicted && (e.Kind.Shared || e.Owner == p.Me.ID)
+	predicts := spawn.Local || !spawn.Unpredicted && (e.Kind.Shared && p.Me.Viewed == nil || e.Owner == p.Me.ID)
 	if p.Sim.Scope.cause.flight != nil {
 		predicts = flight != nil && !spawn.Unpredicted // a flight spawns only flights
 	}

@@ -32,6 +32,7 @@ type Views struct {
 	pictures      []*picture
 	used          int
 	behind        picture
+	nobody        state.Seat // whose screen is empty
 }
 
 // A picture is a view.Picture that paints itself.
@@ -57,22 +58,37 @@ func (p *picture) reset(s *Sim, asked Moment, screen view.Screen, r view.Rewound
 	p.screen = screen
 	p.Reset(s.World.Game, screen.At.Own, screen.At.Render, asked.Who)
 	p.PaintWith(p, r)
+	if screen.Seat != nil {
+		p.ViewAs(screen.Seat.ViewingAs())
+	}
 }
 
 // RewindOff reports whether every shot meets the present.
 func (v *Views) RewindOff() bool { return v.rewindOff }
 
-// Moment returns the moment of the current cause: its press, or else the closing of its command.
+// Moment returns the moment of the current cause: its press, or else the closing of its player's command.
 func (v *Views) Moment() Moment {
 	switch c := &v.sim.Scope.cause; {
+	case c.seat == nil && c.self == nil:
+		return v.MomentOf(c.about)
 	case c.seat == nil:
 		return Moment{}
 	case c.press != nil:
 		return Moment{c.seat.ID, c.press.Tick, c.press.ViewTime}
 	default:
-		v.askedViewTime = true
-		return Moment{c.seat.ID, v.sim.World.Now, c.seat.Intent.Command.ViewTime}
+		return v.MomentOf(c.seat.ID)
 	}
+}
+
+// MomentOf returns the closing of a player's command for this tick.
+func (v *Views) MomentOf(who state.Player) Moment {
+	w := v.sim.World
+	seat := w.Seat(who)
+	if seat == nil {
+		return Moment{Who: who}
+	}
+	v.askedViewTime = true
+	return Moment{who, w.Now, seat.Intent.Command.ViewTime}
 }
 
 // limit applies the rewind limit to a render time.
@@ -93,8 +109,13 @@ func (v *Views) limit(render clock.Time) (clock.Time, view.Fidelity) {
 func (v *Views) Seen(m Moment) (*view.Picture, int) {
 	w := v.sim.World
 	seat := w.Seat(m.Who)
-	if seat == nil {
+	switch {
+	case seat == nil && (m.Who == 0 || v.sim.authority == nil):
 		return v.Past(clock.One)
+	case seat == nil:
+		return v.present(m, &v.nobody)
+	case seat.Presence != state.Connected:
+		return v.present(m, seat)
 	}
 	claimed := m.ViewTime
 	render, fidelity := v.limit(claimed.Render)
@@ -112,6 +133,14 @@ func (v *Views) Seen(m Moment) (*view.Picture, int) {
 		probe.Saw(m, p)
 	}
 	return p, n
+}
+
+// present is Seen for a player who has no screen: the world as it is, as far as their interest allows.
+func (v *Views) present(m Moment, seat *state.Seat) (*view.Picture, int) {
+	screen := everythingAt(clock.At(v.sim.World.Now))
+	screen.Seat = seat
+	screen.Fidelity = view.AsPresent
+	return v.picture(m, screen, view.Rewound{Inexact: true})
 }
 
 // Past is Seen for everything that there was some time ago, whoever was sent it.

@@ -64,6 +64,8 @@ type side interface {
 	spawnID(keyed state.ID, k *schema.Kind, row []int64, s *Spawn) state.ID
 	// fetch makes sure that the world has a kind's entities, before the rules read them.
 	fetch(k *schema.Kind)
+	// sends reports whether a player is sent an entity that they do not own.
+	sends(to *state.Seat, id state.ID) bool
 	// makes reports whether this side makes the entity, and if so gives it its motion.
 	makes(e *state.Birth, s *Spawn, flight *Flight) bool
 }

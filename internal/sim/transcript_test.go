@@ -194,3 +194,5 @@ func (d *duo) compare(t *testing.T) {
 		t.Errorf("%s (error: %v) now reads as follows; -rewrite accepts that\n%s", path, err, got)
 	}
 }
+
+func (serversPast) Has(state.ID) bool { return false }

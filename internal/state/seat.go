@@ -13,8 +13,8 @@ type Seat struct {
 	ID             Player
 	Name, Identity string
 	Groups         []Group
-	// Watch is the entity that the player's interest is centred on, if not their own.
-	Watch ID
+	Presence       Presence
+	Sight
 	// Intent is the input of the tick being run.
 	Intent input.Intent
 
@@ -31,6 +31,15 @@ type Seat struct {
 	applied Applied
 	log     history.Track
 }
+
+// Presence says who is behind a seat. Recordings store its values.
+type Presence uint8
+
+// The presences.
+const (
+	Connected Presence = iota
+	Dropped            // the seat waits for its player to resume
+)
 
 // Applied is how much of a player's input the world has run.
 type Applied struct {
@@ -52,10 +61,10 @@ func (s *Seat) Looks() (before, after input.Look) { return s.before, s.applied.L
 
 // Audience is the narrowest audience that the player belongs to, of an entity with that owner and group.
 func (s *Seat) Audience(owner Player, group Group) schema.Audience {
-	switch {
-	case owner == s.ID:
+	switch eye, private := s.Eye(); {
+	case owner == s.ID, private && owner == eye.ID:
 		return schema.Owner
-	case group != 0 && slices.Contains(s.Groups, group):
+	case group != 0 && slices.Contains(eye.Groups, group):
 		return schema.Group
 	}
 	return schema.Everyone
@@ -79,6 +88,11 @@ func (w *Writer) RemoveSeat(s *Seat) {
 	i := slices.Index(world.seated, s.ID)
 	world.Seats = slices.Delete(world.Seats, i, i+1)
 	world.seated = slices.Delete(world.seated, i, i+1)
+	for _, other := range world.Seats {
+		if other.Viewed == s {
+			w.ViewAs(other, nil, false)
+		}
+	}
 }
 
 // SetApplied records what had been run after tick, and forgets anything later.
@@ -101,8 +115,8 @@ func (w *Writer) SetIntent(s *Seat, in input.Intent) {
 // SetGroups replaces the groups that a player is in.
 func (w *Writer) SetGroups(s *Seat, groups []Group) { s.Groups = append(s.Groups[:0], groups...) }
 
-// Watch sets [Seat.Watch].
-func (w *Writer) Watch(s *Seat, id ID) { s.Watch = id }
+// SetPresence sets [Seat.Presence].
+func (w *Writer) SetPresence(s *Seat, p Presence) { s.Presence = p }
 
 // Touch sets [Seat.Touched] to this tick. The seat may be nil.
 func (w *Writer) Touch(s *Seat) {

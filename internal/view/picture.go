@@ -12,6 +12,8 @@ type Picture struct {
 	Own, Render clock.Time
 	// Viewer is whose screen it is.
 	Viewer state.Player
+	// ViewingAs is the player whose interest a spectator has, or 0.
+	ViewingAs state.Player
 	Rewound
 
 	tables  []Table
@@ -52,6 +54,9 @@ func (p *Picture) Reset(game *schema.Game, own, render clock.Time, viewer state.
 		p.tables[i].reset(k.Layout.Width())
 	}
 }
+
+// ViewAs sets [Picture.ViewingAs], until the next Reset.
+func (p *Picture) ViewAs(who state.Player) { p.ViewingAs = who }
 
 // PaintWith leaves each table of an empty picture for a painter to fill.
 func (p *Picture) PaintWith(painter Painter, r Rewound) {

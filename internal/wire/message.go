@@ -16,6 +16,7 @@ const (
 	tagBook     = 3 // server: a code book
 	tagRewind   = 4 // server: one byte, 1 if rewind is off
 	tagStaleMax = 5 // server: the most ticks that a change has waited to be sent
+	tagViewing  = 6 // server: the player whom a spectator views as, and from which tick
 )
 
 // What a client may have sent and not yet heard to have been run.
@@ -45,6 +46,7 @@ type ServerMessages interface {
 	RewindOff(off bool)
 	Served(offset int64)
 	StaleMax(ticks int64)
+	ViewingAs(who state.Player, tick int64)
 	Event(*Event) bool
 	Message(v Value, tick int64) bool
 	Bulk(message []byte) bool
@@ -99,6 +101,14 @@ func (p *Peer) SendRewind(off bool) {
 func (p *Peer) SendStaleMax(ticks int64) int64 {
 	p.control(tagStaleMax).Uint(uint64(min(ticks, maxStaleTicks)), 4)
 	return p.send(Control)
+}
+
+// SendViewingAs tells a spectator whose interest they have from a tick on, or 0 for their own.
+func (p *Peer) SendViewingAs(who state.Player, tick int64) {
+	w := p.control(tagViewing)
+	w.Uint(uint64(who), 3)
+	w.Low(uint64(tick), stampBits)
+	p.send(Control)
 }
 
 // SendRequest sends one of a game's requests, and returns the offset of its end.
@@ -156,6 +166,9 @@ func (p *Peer) readServerMessage(lane Lane, message []byte, tick int64, to Serve
 		to.Served(int64(r.Uint(10)))
 	case tagStaleMax:
 		to.StaleMax(int64(r.Count(4, maxStaleTicks)))
+	case tagViewing:
+		who := state.Player(r.Uint(3))
+		to.ViewingAs(who, min(bits.Expand(r.Read(stampBits), stampBits, tick), tick))
 	default:
 		return false
 	}

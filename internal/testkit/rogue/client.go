@@ -13,6 +13,7 @@ import (
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/predict"
 	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/wire"
 	"github.com/hindcast/hindcast/transport"
 )
@@ -85,6 +86,7 @@ type listener struct{ mirror *predict.Mirror }
 
 func (l listener) StaleMax(int64)               {}
 func (l listener) Book(book []byte) bool        { return l.mirror.AddBook(book) == nil }
+func (listener) ViewingAs(state.Player, int64)  {}
 func (listener) RewindOff(bool)                 {}
 func (listener) Served(int64)                   {}
 func (listener) Event(*wire.Event) bool         { return true }
