@@ -4,18 +4,14 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/hindcast/hindcast/cli"
 	"github.com/hindcast/hindcast/internal/arena/app"
-	"github.com/hindcast/hindcast/internal/arena/host"
 	"github.com/hindcast/hindcast/internal/arena/shell/native"
 	"github.com/hindcast/hindcast/transport"
 	"github.com/hindcast/hindcast/transport/degrade"
@@ -23,19 +19,12 @@ import (
 
 type flags struct {
 	game                app.Options
-	match               host.MatchConfig
+	match               cli.HostConfig
 	name, quality, size string
 	status              bool
 }
 
-func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	if err := command().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "hindcast-native:", strings.ReplaceAll(strings.TrimPrefix(err.Error(), "hindcast: "), "\n", "; "))
-		os.Exit(1)
-	}
-}
+func main() { cli.Run(command()) }
 
 func command() *cobra.Command {
 	f := flags{game: app.Options{Native: true}}
@@ -51,8 +40,8 @@ func command() *cobra.Command {
 		RunE:          f.run,
 	}
 	set := cmd.Flags()
-	set.StringVar(&f.match.Addr, "listen", host.DefaultAddr, "when hosting, the `address` for both native clients and the page")
-	set.IntVar(&f.match.Bots, "bots", host.DefaultBots, "when hosting, how many bots play")
+	set.StringVar(&f.match.Addr, "listen", "127.0.0.1:7777", "when hosting, the `address` for both native clients and the page")
+	set.IntVar(&f.match.Bots, "bots", 5, "when hosting, how many bots play")
 	set.StringVar(&f.name, "name", "", "your name (default the last one used)")
 	set.StringVar(&f.game.Room, "room", "", "the room to join (default the invite's)")
 	set.StringVar(&f.game.Password, "password", "", "the password to join with, or when hosting to ask for")

@@ -11,7 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hindcast/hindcast"
-	"github.com/hindcast/hindcast/internal/arena/host"
+	"github.com/hindcast/hindcast/cli"
+	"github.com/hindcast/hindcast/internal/arena/tool"
 	"github.com/hindcast/hindcast/transport"
 	"github.com/hindcast/hindcast/transport/udp"
 )
@@ -36,9 +37,11 @@ func (f *flags) join(where string) error {
 // host starts a match and points the game at it. The match runs apart from the window, so that
 // friends play on while it is dragged or hidden.
 func (f *flags) host(cmd *cobra.Command) (end func() error, err error) {
-	f.match.AnyPortIfTaken = !cmd.Flags().Changed("listen")
+	if !cmd.Flags().Changed("listen") {
+		f.match.Addr = ""
+	}
 	f.match.Password = f.game.Password
-	match, err := host.NewMatch(cmd.Context(), f.match)
+	match, err := cli.Host(cmd.Context(), tool.Arena(), f.match)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +50,7 @@ func (f *flags) host(cmd *cobra.Command) (end func() error, err error) {
 	f.game.Dial = func() (transport.Endpoint, error) { return match.Dial(), nil }
 	f.game.Carrier = func() (string, error) { return "Hosting", nil }
 	fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", match.SharedURL, match.Invite)
-	if match.Addr.Addr().IsLoopback() {
+	if addr, err := net.ResolveUDPAddr("udp", match.Invite.Addr); err == nil && addr.IP.IsLoopback() {
 		cmd.PrintErrln("Only this computer can join. To let friends in, add --listen :7777")
 	}
 

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/hindcast/hindcast/internal/arena/trial"
+	reports "github.com/hindcast/hindcast/internal/tools/figures"
 )
 
 var update = flag.Bool("update", false, "rewrite api/cli.txt")
@@ -51,8 +52,11 @@ func flagsAndKeys() (lines []string) {
 			lines = append(lines, strings.TrimSuffix(command.Name()+" --"+f.Name+" "+f.Value.Type()+" -"+f.Shorthand, " -"))
 		})
 	}
-	for name, report := range map[string]any{"lab": trial.Report{}, "bots": trial.LiveReport{}, "sweep": []sweepRow{}, "replay": replayReport{}} {
-		lines = append(lines, jsonKeys(name+" --json: ", reflect.TypeOf(report))...)
+	for name, report := range map[string][]any{"lab": {trial.Report{}}, "bots": {trial.LiveReport{}, reports.Attendance{}},
+		"sweep": {reports.Sweep{}}, "replay": {reports.Replay{}}} {
+		for _, part := range report {
+			lines = append(lines, jsonKeys(name+" --json: ", reflect.TypeOf(part))...)
+		}
 	}
 	slices.Sort(lines)
 	return slices.Compact(lines)

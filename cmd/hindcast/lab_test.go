@@ -73,6 +73,8 @@ func TestLabAndBotsNameABadFlag(t *testing.T) {
 		"lab --snapshot-rate 61": "--snapshot-rate", "lab --command-rate 0": "--command-rate", "lab --frame-rate 0": "--frame-rate",
 		"lab --mouse-rate -1": "--mouse-rate", "lab --max-rewind 3s": "--max-rewind", "lab --off rewind,gravity": "gravity",
 		"lab --scenario chess": "chess", "lab --link rtt=soon": "soon", "lab --start-tick -1": "--start-tick",
+		"sweep --losses 0,200 --duration 100h": "--losses", "sweep --pings 1s,-1s --duration 100h": "--pings",
+		"sweep --svg absent/a.svg --duration 100h": "--svg", "lab --map 2": "--map",
 		"bots": "--server", "bots --server nowhere": "--server", "bots --server 127.0.0.1:1 --rooms 9": "--rooms",
 	} {
 		if out, err := measure(t, line); err == nil || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), "\n") || out != "" {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/hindcast/hindcast/internal/testkit/browsertest"
+	reports "github.com/hindcast/hindcast/internal/tools/figures"
 )
 
 func wantReplays(t *testing.T, recording string, leastTicks int) {
@@ -56,14 +57,14 @@ func TestLabRecordsChecksAndPlotsWithoutChangingTheMatch(t *testing.T) {
 
 func TestSweepShowsWhatRewindIsFor(t *testing.T) {
 	text, err := measure(t, "sweep --json --pings 150ms --losses 5 --duration 8s --frame-rate 60 --mouse-rate 125")
-	var rows sweep
+	var rows reports.Sweep
 	if err == nil {
 		err = json.Unmarshal([]byte(text), &rows)
 	}
 	if err != nil || len(rows) != 1 || rows[0].HitsSeen < 10 || rows[0].OnPct < 95 || rows[0].OffPct > 60 {
 		t.Fatalf("%v: %s", err, text)
 	}
-	if svg := rows.chart().SVG(); strings.Count(svg, "<polyline") != 2 || !strings.Contains(rows.String(), "| 150 ms | 5% |") {
+	if svg := rows.Chart().SVG(); strings.Count(svg, "<polyline") != 2 || !strings.Contains(rows.String(), "| 150 ms | 5% |") {
 		t.Errorf("drawn as %s and %s", rows, svg)
 	}
 }

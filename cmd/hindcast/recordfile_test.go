@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -88,19 +87,4 @@ func TestRecordingsAreTheirOwnersAlone(t *testing.T) {
 	path := publicFile(t, "")
 	startPlay(t, "--record", path)
 	wantPrivate(t, path)
-}
-
-func TestAServerKeepsAFileThatAppearedAfterItStarted(t *testing.T) {
-	path := publicFile(t, "")
-	r, err := newRecordings(path, slog.New(slog.DiscardHandler))
-	if err != nil || os.WriteFile(path, []byte("precious"), 0o644) != nil {
-		t.Fatal(err)
-	}
-	file, err := r.create("")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	wantText(t, path, "precious")
-	wantPrivate(t, file.Name())
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/hindcast/hindcast/internal/arena/rules"
 	"github.com/hindcast/hindcast/internal/arena/trial"
 	"github.com/hindcast/hindcast/internal/testkit/browsertest"
+	reports "github.com/hindcast/hindcast/internal/tools/figures"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -133,7 +134,7 @@ func TestReplayJSONFailsOnMismatches(t *testing.T) {
 		t.Fatal(err)
 	}
 	out, err := runTool("replay", savedRecording(t, file.Bytes()), "--json")
-	var got replayReport
+	var got reports.Replay
 	if json.Unmarshal([]byte(out), &got) != nil || got.Mismatches == 0 || !strings.Contains(fmt.Sprint(err), "the first is at tick") {
 		t.Errorf("the error is %v and the output %s", err, out)
 	}
@@ -276,7 +277,7 @@ func TestReplayOfAKilledServer(t *testing.T) {
 	server.awaitPlay(4, 3)
 	server.kill()
 	out, err := runTool("replay", path, "--json")
-	var got replayReport
+	var got reports.Replay
 	if err != nil || json.Unmarshal([]byte(out[max(strings.Index(out, "{"), 0):]), &got) != nil || got.Seconds < 2 || got.Mismatches != 0 || got.Complete {
 		t.Errorf("the error is %v and the output %s", err, out)
 	}

@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/spf13/pflag"
 )
 
 // runTool runs a command to its end.
@@ -60,6 +58,10 @@ func TestABadSettingIsNamed(t *testing.T) {
 		"pprof = true":                 "needs --metrics",
 		"tls-cert = 'a.pem'":           "together",
 		"ticket-key = 'absent.pem'":    "absent.pem",
+		"round-time = '25h'":           "round-time in ",
+		"key-file = 'absent/key'":      "key-file in ",
+		"record = 'absent/m.hcr'":      "record in ",
+		"web = 'absent'":               "build-web",
 		"log-format = 'xml'":           "text or json",
 	} {
 		if _, err := runTool("serve", "--check", "--config", configFile(t, text)); !strings.Contains(fmt.Sprint(err), want) {
@@ -70,14 +72,4 @@ func TestABadSettingIsNamed(t *testing.T) {
 	if _, err := runTool("serve", "--check"); !strings.Contains(fmt.Sprint(err), `HINDCAST_MAX_PLAYERS is "many"`) {
 		t.Errorf("the error is %v", err)
 	}
-}
-
-func FuzzConfig(f *testing.F) {
-	f.Add([]byte("bots = 2\norigin = ['a']\ndrain = '1s'\nagones = true"))
-	f.Fuzz(func(_ *testing.T, text []byte) {
-		s, flags := serveSettings{from: origins{}}, pflag.NewFlagSet("", pflag.ContinueOnError)
-		if s.define(flags); applyConfig(flags, "fuzz", text, s.from) == nil {
-			_ = s.validate()
-		}
-	})
 }

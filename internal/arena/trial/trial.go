@@ -61,7 +61,7 @@ type seat struct {
 
 // Run plays a match and reports on it. The same config gives the same report.
 func Run(ctx context.Context, config Config) (Report, error) {
-	m, err := newMatch(config)
+	m, err := New(config)
 	if err == nil && config.Start != nil {
 		err = config.Start(m)
 	}
@@ -79,10 +79,11 @@ func Run(ctx context.Context, config Config) (Report, error) {
 			config.Progress(played)
 		}
 	}
-	return m.finish(), nil
+	return m.Finish(), nil
 }
 
-func newMatch(config Config) (m *Match, err error) {
+// New makes a match and seats its bots, for a caller that runs it. It ignores Duration, Start and Progress.
+func New(config Config) (m *Match, err error) {
 	m = &Match{byPlayer: map[hindcast.PlayerID]*seat{}, shots: shotBook{open: map[shotName]*shot{}}}
 	players := cmp.Or(config.Players, 8)
 	options := config.Rules
@@ -165,8 +166,8 @@ func (m *Match) observe(t *hindcast.Tick, j rules.Judgement) {
 	}
 }
 
-// finish stops the bots, lets the shots in flight arrive, and sums up.
-func (m *Match) finish() Report {
+// Finish stops the bots, lets the shots in flight arrive, and sums up.
+func (m *Match) Finish() Report {
 	r := Report{Report: m.Report()}
 	m.over = true
 	for _, s := range m.seats {

@@ -22,7 +22,7 @@ func TestStateHash(t *testing.T) {
 	hash := fnv.New64a()
 	config := Config{Lab: lab.Config{Link: "rtt=80ms,jitter=10ms,loss=2%", Seed: 1}, Scenario: bot.Brawl, Players: 6,
 		Player: lab.PlayerConfig{FrameRate: 60, MouseRate: 125}, Rules: rules.Options{RoundTime: 4 * time.Second}}
-	m, err := newMatch(config)
+	m, err := New(config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +39,7 @@ func TestStateHash(t *testing.T) {
 			dump(hash, v, a.Doors)
 		})
 	}
-	if r := m.finish(); r.HitsConfirmed == 0 || r.Deaths == 0 {
+	if r := m.Finish(); r.HitsConfirmed == 0 || r.Deaths == 0 {
 		t.Errorf("too little happened:\n%v", r)
 	}
 	if got := fmt.Sprintf("%016x", hash.Sum64()); got != want {

@@ -10,8 +10,7 @@ func TestGamesUseOnlyThePublicAPI(t *testing.T) {
 	for _, line := range imports(t, "./internal/arena/...", "./examples/...", "./cmd/hindcast-native/...") {
 		for _, imported := range line[1:] {
 			ownCode := strings.HasPrefix(imported, "./internal/arena/") && !strings.HasPrefix(line[0], "./examples/")
-			servesThePage := line[0] == "./internal/arena/host" && imported == "./internal/tools/site"
-			if strings.HasPrefix(imported, "./internal/") && !ownCode && !servesThePage {
+			if strings.HasPrefix(imported, "./internal/") && !ownCode {
 				t.Errorf("%s imports %s", line[0], imported)
 			}
 		}

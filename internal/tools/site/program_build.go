@@ -2,6 +2,7 @@
 
 package site
 
-import "github.com/hindcast/hindcast/internal/tools/site/wasm"
+import "io/fs"
 
-var loadProgram = wasm.Build
+// Embedded is nil, as only a release build holds the arena's programs.
+var Embedded fs.FS

@@ -1,7 +1,7 @@
-// Package site serves one of the arena's web programs: its page, its WebAssembly and the loader for that.
+// Package site serves a web program: its page, its WebAssembly and the loader for that.
 package site
 
-//go:generate go run ./gen embedded ./internal/arena/webclient ./internal/arena/viewer/webviewer
+//go:generate go run ../../../cmd/hindcast build-web --out embedded
 
 import (
 	"bytes"
@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/hindcast/hindcast/internal/tools/site/wasm"
 )
 
 const (
@@ -39,14 +41,21 @@ type asset struct {
 
 func newAsset(data []byte) asset { return asset{data, fmt.Sprintf(`"%.16x"`, sha256.Sum256(data))} }
 
-// New returns at once, and builds pkg, a main package given from the module's root, in the
-// background until ctx ends. A release build has the program embedded instead. Requests
-// for the program wait for the build. If it fails, they get a 503 and log is told why.
+// A Loader builds or reads a program.
+type Loader func(context.Context) (wasm.Program, error)
+
+// New is [Load] for a main package of this module, given from its root.
 func New(ctx context.Context, page fs.FS, pkg string, log *slog.Logger) *Site {
+	return Load(ctx, page, func(ctx context.Context) (wasm.Program, error) { return wasm.Build(ctx, pkg) }, log)
+}
+
+// Load returns at once, and gets the program in the background until ctx ends. Requests for the
+// program wait for that. If it fails, they get a 503 and log is told why.
+func Load(ctx context.Context, page fs.FS, program Loader, log *slog.Logger) *Site {
 	s := &Site{page: http.FileServerFS(page), built: make(chan struct{})}
 	go func() {
 		defer close(s.built)
-		s.err = s.load(ctx, pkg)
+		s.err = s.load(ctx, program)
 		if s.err != nil && ctx.Err() == nil {
 			log.Error("the web client is unavailable, so browsers cannot join", "cause", s.err)
 		}
@@ -54,8 +63,8 @@ func New(ctx context.Context, page fs.FS, pkg string, log *slog.Logger) *Site {
 	return s
 }
 
-func (s *Site) load(ctx context.Context, pkg string) error {
-	p, err := loadProgram(ctx, pkg)
+func (s *Site) load(ctx context.Context, program Loader) error {
+	p, err := program(ctx)
 	if err != nil {
 		return err
 	}

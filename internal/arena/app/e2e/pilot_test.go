@@ -10,8 +10,10 @@ import (
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/internal/arena/app"
 	"github.com/hindcast/hindcast/internal/arena/app/apptest"
-	"github.com/hindcast/hindcast/internal/arena/host"
 	"github.com/hindcast/hindcast/internal/arena/rules"
+	"github.com/hindcast/hindcast/internal/arena/tool"
+	"github.com/hindcast/hindcast/internal/tools/listen"
+	"github.com/hindcast/hindcast/internal/tools/site/wasm"
 )
 
 const (
@@ -28,10 +30,12 @@ func must(t *testing.T, err error) {
 }
 
 // serve runs a match whose pages are 200 ms away.
-func serve(t *testing.T) (*host.Host, *hindcast.Server) { return serveWith(t, "") }
+func serve(t *testing.T) (*listen.Host, *hindcast.Server) { return serveWith(t, "") }
 
-func serveWith(t *testing.T, password string) (*host.Host, *hindcast.Server) {
-	h, err := host.Listen(context.Background(), host.Config{Addr: "127.0.0.1:0", Link: "rtt=200ms"})
+func serveWith(t *testing.T, password string) (*listen.Host, *hindcast.Server) {
+	arena := tool.Arena()
+	client := listen.Page{Files: arena.Page, Program: func(ctx context.Context) (wasm.Program, error) { return wasm.Build(ctx, arena.Client) }}
+	h, err := listen.Listen(context.Background(), listen.Config{Page: client, Addr: "127.0.0.1:0", Link: "rtt=200ms"})
 	must(t, err)
 	t.Cleanup(func() { must(t, h.Close()) })
 	must(t, h.Prepare(t.Context()))

@@ -1,9 +1,9 @@
-// Package page holds the web client's page and the script that loads its WebAssembly.
+// Package page holds the web client's page.
 package page
 
 import "embed"
 
 // Files is the page as it is served.
 //
-//go:embed index.html loader.js
+//go:embed index.html
 var Files embed.FS

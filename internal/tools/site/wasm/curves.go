@@ -35,7 +35,7 @@ func withoutUnusedCurves(ctx context.Context, dir, pkg, scratch string) ([]strin
 		return nil, err
 	}
 	source := curveSource(packages)
-	if source == "" {
+	if source == "" || workspaceOf(ctx, dir) != "off" {
 		return nil, nil
 	}
 	// This folder exists only in the overlay. Its name is built into the program, so it never varies.

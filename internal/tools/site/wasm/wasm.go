@@ -1,4 +1,4 @@
-// Package wasm builds a main package of this module as WebAssembly, with the Go toolchain on PATH.
+// Package wasm builds a main package of the running program's module as WebAssembly, with the Go toolchain on PATH.
 package wasm
 
 import (
@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -35,10 +36,16 @@ func (p Program) Unpack() ([]byte, error) {
 // Build returns the program of pkg, a path from the module's root such as "./cmd/x".
 // It reuses an earlier build if neither the source nor the toolchain has changed.
 func Build(ctx context.Context, pkg string) (Program, error) {
+	_, file, _, _ := runtime.Caller(0)
+	return BuildNear(ctx, file, pkg)
+}
+
+// BuildNear is [Build] for a program of any module, one of whose source files is given.
+func BuildNear(ctx context.Context, file, pkg string) (Program, error) {
 	if _, err := exec.LookPath("go"); err != nil {
-		return Program{}, errors.New("the go command is not on PATH: install Go from https://go.dev/dl/ or use a release build")
+		return Program{}, errors.New("the go command is not on PATH: install Go from https://go.dev/dl/, or give serve --web what build-web wrote")
 	}
-	dir, err := findSource(ctx)
+	dir, err := findSource(ctx, file)
 	if err != nil {
 		return Program{}, err
 	}
@@ -50,7 +57,7 @@ func buildIn(ctx context.Context, dir, pkg string, c cache) (p Program, err erro
 	if err != nil {
 		return p, err
 	}
-	p.Loader, err = os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js"))
+	p.Loader, err = os.ReadFile(filepath.Join(root, "lib", "wasm", loaderName))
 	if err != nil {
 		return p, err
 	}
@@ -129,11 +136,11 @@ func goFlags() string {
 	return strings.Join(flags, " ")
 }
 
-// goCommand runs go for WebAssembly, whatever flags and workspace the user has set for other work.
+// goCommand runs go for WebAssembly, whatever flags the user has set for other work.
 func goCommand(ctx context.Context, dir string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK=off", "GOFLAGS="+goFlags())
+	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK="+workspaceOf(ctx, dir), "GOFLAGS="+goFlags())
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

@@ -64,8 +64,9 @@ func TestCacheIsBounded(t *testing.T) {
 
 func TestSourceIsFoundFromAnotherFolder(t *testing.T) {
 	want, _ := os.Stat("../../../..")
+	file, _ := filepath.Abs("wasm.go")
 	t.Chdir(t.TempDir())
-	dir, err := findSource(t.Context())
+	dir, err := findSource(t.Context(), file)
 	if got, _ := os.Stat(dir); err != nil || !os.SameFile(got, want) {
 		t.Errorf("found %q: %v", dir, err)
 	}

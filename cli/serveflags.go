@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/tools/listen"
+	"github.com/hindcast/hindcast/internal/tools/site"
+	"github.com/hindcast/hindcast/transport/web"
+)
+
+// serveSettings holds the flags of serve.
+type serveSettings struct {
+	*tool
+	listen                               listen.Config
+	publicAddr                           string
+	maxRooms, maxPlayers, bots, tickRate int
+	maxRewind, grace, drain              time.Duration
+	password, keyFile                    string
+	ticketKeys                           []string
+	record, metrics, web                 string
+	pprof, agones, check                 bool
+	agonesLinger                         time.Duration
+	logFormat, logLevel                  string
+
+	from origins
+}
+
+func (s *serveSettings) define(f *pflag.FlagSet) {
+	f.SortFlags = false
+	f.StringVar(&s.listen.Addr, "listen", listen.DefaultAddr, "`address` for UDP and for the page on TCP; :7777 opens it to other machines")
+	f.StringVar(&s.publicAddr, "public-addr", "", "the `host:port` to print in the URL and invite, if players reach another")
+	f.IntVar(&s.maxPlayers, "max-players", s.tool.maxPlayers(), "most players in each room, bots included")
+	f.IntVar(&s.maxRooms, "max-rooms", 64, "most rooms at one time")
+	f.IntVar(&s.bots, "bots", 0, "bots in each room")
+	f.IntVar(&s.tickRate, "tick-rate", cmp.Or(s.Server.TickRate, defaultTickRate), "ticks a second")
+	f.DurationVar(&s.maxRewind, "max-rewind", orDefault(s.Server.MaxRewind, defaultMaxRewind), "how far back a shot may be judged")
+	s.defineOwnFlags("serve", f)
+	f.DurationVar(&s.grace, "grace", orDefault(s.Server.Grace, time.Minute), "how long a lost player's seat is kept")
+	f.DurationVar(&s.drain, "drain", 30*time.Second, "time that matches get to end after SIGTERM")
+	f.StringVar(&s.record, "record", "", "record the default room to `file`, and other matches beside it")
+
+	definePassword(f, &s.password, "needed to join")
+	f.StringSliceVar(&s.ticketKeys, ticketKeyFlag, nil, "admit only tickets signed by the public key in `file` (may be repeated)")
+	f.StringVar(&s.keyFile, "key-file", "", "keep the server's key in `file`, so that invites survive a restart")
+	f.StringVar(&s.listen.CertFile, "tls-cert", "", "serve HTTPS with the PEM certificate chain in `file`")
+	f.StringVar(&s.listen.KeyFile, "tls-key", "", "the certificate's private key `file`")
+	f.StringSliceVar(&s.listen.Origins, "origin", nil, "let pages at another `origin` connect (may be repeated)")
+	f.IntVar(&s.listen.MaxConns, "max-web-conns", 1024, "most browsers at one time")
+	f.IntVar(&s.listen.MaxConnsPerIP, "max-web-conns-per-ip", 64, "most browsers from one address")
+	f.StringVar(&s.listen.WebTransportAddr, "webtransport-listen", "", "a second UDP `address`, for WebTransport (default a free port)")
+	f.BoolVar(&s.listen.NoWebTransport, "no-webtransport", false, "leave browsers with WebSocket alone")
+	f.StringVar(&s.web, "web", "", "serve the browser client that build-web wrote to `folder`, and compile none")
+
+	f.StringVar(&s.metrics, "metrics", "", "serve /metrics, /healthz and /readyz at `address`")
+	f.BoolVar(&s.pprof, "pprof", false, "serve /debug/pprof/ there too")
+	f.BoolVar(&s.agones, "agones", false, "run as an Agones GameServer")
+	f.DurationVar(&s.agonesLinger, "agones-linger", 30*time.Second, "how long an allocated server outlives its last player")
+	f.StringVar(&s.logFormat, "log-format", "text", "text or json")
+	f.StringVar(&s.logLevel, "log-level", "info", "debug, info, warn or error")
+	f.String(configFlag, "", "read flags from a TOML `file`")
+	f.BoolVar(&s.check, "check", false, "check the settings, print them and exit")
+}
+
+// validate finds what can be found without opening a file or a socket.
+func (s *serveSettings) validate() error {
+	from := s.from
+	errs := []error{
+		from.reword(s.configure()),
+		s.checkBots(s.bots),
+		checkAddr(from.of("listen"), s.listen.Addr, true),
+		checkAddr(from.of("public-addr"), s.publicAddr, false),
+		checkAddr(from.of("webtransport-listen"), s.listen.WebTransportAddr, false),
+		checkAddr(from.of("metrics"), s.metrics, false),
+		within(from.of("max-players"), s.maxPlayers, 1, 4096),
+		within(from.of("max-rooms"), s.maxRooms, 1, 4096),
+		within(from.of("bots"), s.bots, 0, max(s.maxPlayers-1, 0)),
+		within(from.of("tick-rate"), s.tickRate, 10, 256),
+		within(from.of("max-rewind"), s.maxRewind, 0, 2*time.Second),
+		within(from.of("grace"), s.grace, 0, time.Hour),
+		within(from.of("drain"), s.drain, 0, 24*time.Hour),
+		within(from.of("agones-linger"), s.agonesLinger, time.Millisecond, 24*time.Hour),
+		within(from.of("max-web-conns"), s.listen.MaxConns, 1, 1<<16),
+		within(from.of("max-web-conns-per-ip"), s.listen.MaxConnsPerIP, 1, 1<<16),
+	}
+	if s.pprof && s.metrics == "" {
+		errs = append(errs, fmt.Errorf("%s needs --metrics, the address at which to serve it", from.of("pprof")))
+	}
+	if (s.listen.CertFile == "") != (s.listen.KeyFile == "") {
+		errs = append(errs, errors.New("--tls-cert and --tls-key must be given together"))
+	}
+	_, err := s.logger(io.Discard)
+	return errors.Join(append(errs, err)...)
+}
+
+// rehearse finds what starting would find in the files and origins. It makes no file or socket.
+func (s *serveSettings) rehearse() error {
+	_, err := site.LoadTLS(s.listen.CertFile, s.listen.KeyFile)
+	if _, absent := os.Stat(s.keyFile); absent == nil {
+		_, keyErr := hindcast.LoadServerKey(s.keyFile)
+		err = errors.Join(err, keyErr)
+	}
+	for _, file := range [][2]string{{"key-file", s.keyFile}, {"record", s.record}} {
+		if folderErr := checkFolder(file[1]); file[1] != "" && folderErr != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", s.from.of(file[0]), folderErr))
+		}
+	}
+	browsers, webErr := web.New(web.Config{Origins: s.listen.Origins})
+	if webErr == nil {
+		webErr = browsers.Close()
+	}
+	return errors.Join(err, webErr)
+}
+
+func checkAddr(name, addr string, required bool) error {
+	if addr == "" && !required {
+		return nil
+	}
+	_, port, err := net.SplitHostPort(addr)
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	if err != nil {
+		return fmt.Errorf("%s is %q, and must be a host:port such as 127.0.0.1:7777", name, addr)
+	}
+	return nil
+}
+
+func (s *serveSettings) logger(w io.Writer) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(s.logLevel)) != nil {
+		return nil, fmt.Errorf("%s is %q, and must be debug, info, warn or error", s.from.of("log-level"), s.logLevel)
+	}
+	options := &slog.HandlerOptions{Level: level}
+	switch strings.ToLower(s.logFormat) {
+	case "text":
+		return slog.New(slog.NewTextHandler(w, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(w, options)), nil
+	}
+	return nil, fmt.Errorf("%s is %q, and must be text or json", s.from.of("log-format"), s.logFormat)
+}
+
+// printSettings writes each flag's value, but not the password.
+func printSettings(w io.Writer, flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(f *pflag.Flag) {
+		value := f.Value.String()
+		if f.Name == passwordFlag && value != "" {
+			value = "(set)"
+		}
+		if f.Name != configFlag && f.Name != "check" && f.Name != "help" && err == nil {
+			_, err = fmt.Fprintf(w, "%-21s %s\n", f.Name, value)
+		}
+	})
+	return err
+}

@@ -1,0 +1,195 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	toml "github.com/pelletier/go-toml/v2"
+	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	envPrefix      = "HINDCAST_"
+	configFlag     = "config"
+	maxConfigBytes = 1 << 20
+)
+
+// origins says, for each flag that was set, where from, for use in errors.
+type origins map[string]string
+
+func (o origins) of(flag string) string {
+	if from, ok := o[flag]; ok {
+		return from
+	}
+	return "--" + flag
+}
+
+// reword has an error that names a flag say where its value came from instead.
+func (o origins) reword(err error) error {
+	if err == nil {
+		return nil
+	}
+	first, rest, _ := strings.Cut(err.Error(), " ")
+	if flag, isFlag := strings.CutPrefix(first, "--"); isFlag && o[flag] != "" {
+		return errors.New(o[flag] + " " + rest)
+	}
+	return err
+}
+
+func envName(flag string) string {
+	return envPrefix + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
+// loadSettings fills the flags that the command line left out: from the environment, or else from
+// the TOML file that the config flag names.
+func loadSettings(flags *pflag.FlagSet) (from origins, err error) {
+	from = origins{}
+	flags.VisitAll(func(f *pflag.Flag) { err = errors.Join(err, setFromEnv(f, from)) })
+	if err != nil {
+		return from, err
+	}
+	if path := flags.Lookup(configFlag).Value.String(); path != "" {
+		text, err := readSmallFile(path, maxConfigBytes)
+		if err != nil {
+			return from, fmt.Errorf("%s: %w", from.of(configFlag), err)
+		}
+		if err := applyConfig(flags, path, text, from); err != nil {
+			return from, err
+		}
+	}
+	return from, checkSecrets(flags, from)
+}
+
+// setFromEnv sets a flag that the command line left out. An empty variable counts as unset, but
+// for a secret setting, where checkSecrets must see it.
+func setFromEnv(f *pflag.Flag, from origins) error {
+	value, isSet := os.LookupEnv(envName(f.Name))
+	isSet = isSet && (value != "" || secretWords[f.Name] != nil)
+	if !isSet || f.Changed || f.Name == "help" {
+		return nil
+	}
+	from[f.Name] = envName(f.Name)
+	return setFlag(f, value, from[f.Name])
+}
+
+// strayVariables returns those with the prefix that name no flag. They are not errors, since
+// Kubernetes makes such variables for any service called hindcast.
+func strayVariables(flags *pflag.FlagSet) (names []string) {
+	for _, pair := range os.Environ() {
+		name, _, _ := strings.Cut(pair, "=")
+		if rest, ok := strings.CutPrefix(name, envPrefix); ok && flags.Lookup(strings.ToLower(strings.ReplaceAll(rest, "_", "-"))) == nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// readSmallFile reads a text file as UTF-8, or as its byte order mark says.
+func readSmallFile(path string, limitBytes int) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), int64(limitBytes)+1))
+	if err == nil && len(text) > limitBytes {
+		err = fmt.Errorf("%s is over %d bytes", path, limitBytes)
+	}
+	return text, err
+}
+
+func applyConfig(flags *pflag.FlagSet, path string, text []byte, from origins) error {
+	var values map[string]any
+	if err := toml.Unmarshal(text, &values); err != nil {
+		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := decode.Position()
+			return fmt.Errorf(`%s, line %d: %w (write TOML, such as drain = "30s")`, path, line, err)
+		}
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	given := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		f := flags.Lookup(strings.ReplaceAll(key, "_", "-"))
+		if f == nil || f.Name == configFlag || f.Name == "help" {
+			return fmt.Errorf("%s: unknown key %q; the keys are the names of the flags, in no table", path, key)
+		}
+		if other, twice := given[f.Name]; twice {
+			return fmt.Errorf("%s: %s and %s are the same setting", path, other, key)
+		}
+		given[f.Name] = key
+		if f.Changed {
+			continue
+		}
+		from[f.Name] = key + " in " + path
+		if err := setFromConfig(f, values[key], from[f.Name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func setFromConfig(f *pflag.Flag, value any, from string) error {
+	list, isList := f.Value.(pflag.SliceValue)
+	// Turning a number into text would change a password such as 0x10.
+	isText := isList || f.Value.Type() == "string"
+	switch v := value.(type) {
+	case string:
+		return setFlag(f, v, from)
+	case int64:
+		if !isText {
+			return setFlag(f, strconv.FormatInt(v, 10), from)
+		}
+	case float64:
+		if f.Value.Type() == "float64" {
+			return setFlag(f, strconv.FormatFloat(v, 'g', -1, 64), from)
+		}
+	case bool:
+		if !isText {
+			return setFlag(f, strconv.FormatBool(v), from)
+		}
+	case []any:
+		var items []string
+		for _, item := range v {
+			if text, ok := item.(string); ok {
+				items = append(items, text)
+			}
+		}
+		if isList && len(items) == len(v) {
+			f.Changed = true
+			return list.Replace(items)
+		}
+	}
+	return fmt.Errorf("%s must be %s", from, wanted(f))
+}
+
+func setFlag(f *pflag.Flag, value, from string) error {
+	if f.Value.Set(value) != nil {
+		return fmt.Errorf("%s is %q, and must be %s", from, value, wanted(f))
+	}
+	f.Changed = true
+	return nil
+}
+
+func wanted(f *pflag.Flag) string {
+	switch f.Value.Type() {
+	case "int", "int64", "uint", "uint64":
+		return "a whole number"
+	case "float64":
+		return "a number"
+	case "bool":
+		return "true or false"
+	case "duration":
+		return `a time with its unit, such as "30s"`
+	case "stringSlice":
+		return "a list of texts"
+	}
+	return "text in quotes"
+}
