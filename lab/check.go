@@ -14,8 +14,8 @@ type Check struct {
 	recording bytes.Buffer
 }
 
-// Check turns on check mode. Call it before the match first runs, and [Check.Finish] after. It covers
-// the present server, and not one that [Match.Restart] makes.
+// Check turns on check mode. Call it before the match first runs, and [Check.Finish] or [Match.Audit]
+// after. It covers the present server, and not one that [Match.Restart] makes.
 func (m *Match) Check() (*Check, error) {
 	c := &Check{game: m.game}
 	var err error
@@ -23,6 +23,7 @@ func (m *Match) Check() (*Check, error) {
 	if err != nil {
 		return nil, err
 	}
+	m.check = c
 	return c, nil
 }
 

@@ -8,6 +8,9 @@
 //	match.Run(time.Minute)
 //	report := match.Report()
 //
+// [Play] audits a game in one call: that shots are judged on what was drawn, that nothing is shown twice,
+// that clients end up with the server's world, and that the rules are deterministic.
+//
 // A link is a list such as "rtt=150ms,jitter=20ms,loss=5%,dup=1%,reorder=2%,rate=256kbit", the name
 // of a profile, or the path of a recording. Nothing here is safe for concurrent use.
 package lab
@@ -24,8 +27,10 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/client"
 	"github.com/hindcast/hindcast/internal/conn/netsim"
 	"github.com/hindcast/hindcast/internal/conn/secure"
+	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/transport"
 )
 
@@ -38,6 +43,8 @@ type Config struct {
 	// Server is the server's config. The lab sets its Endpoints and Rand. If it has no OnMistake, a
 	// mistake in the rules panics, so that a test finds it; an overload is only logged.
 	Server hindcast.ServerConfig
+	// Audit keeps the books for [Match.Audit]. It changes nothing in the match.
+	Audit bool
 }
 
 // A Match is a server and its players.
@@ -53,7 +60,11 @@ type Match struct {
 	now       time.Time
 	server    task
 	tasks     tasks
-	players   []*Player
+	scheduled int       // counts the tasks that there have been
+	players   []*Player // whose clients are not closed
+	departed  sums      // of the others
+	auditor   *auditor
+	check     *Check
 	running   bool
 	overloads []error // that have been logged
 }
@@ -69,6 +80,9 @@ func New(game *hindcast.Game, config Config) (*Match, error) {
 	}
 	m := &Match{game: game, config: config, link: link, network: netsim.NewNetwork(config.Seed),
 		rand: rand.New(rand.NewPCG(config.Seed, 1)), now: start}
+	if config.Audit {
+		m.auditor = newAuditor(m)
+	}
 	m.server.run = func() time.Time { return m.Server.Update(m.now) }
 	m.schedule(&m.server, m.now)
 	return m, m.serve(m.network.Server())
@@ -77,7 +91,11 @@ func New(game *hindcast.Game, config Config) (*Match, error) {
 func (m *Match) serve(endpoint transport.Endpoint) error {
 	config := m.config.Server
 	config.Endpoints = []transport.Endpoint{endpoint}
-	config.Rand = m.entropy()
+	entropy := m.entropy()
+	config.Rand = entropy
+	if m.auditor != nil {
+		config.Rand = serverProbe{entropy, m.auditor}
+	}
 	if config.OnMistake == nil {
 		config.OnMistake = m.mistake
 	}
@@ -99,7 +117,7 @@ func (m *Match) mistake(err error) {
 }
 
 // entropy returns a stream of bytes that no other part of the match has.
-func (m *Match) entropy() io.Reader {
+func (m *Match) entropy() audited {
 	var seed [32]byte
 	binary.LittleEndian.PutUint64(seed[:], m.rand.Uint64())
 	return audited{rand.NewChaCha8(seed), secure.AuditOf(m.config.Server.Rand)}
@@ -112,6 +130,24 @@ type audited struct {
 }
 
 func (a audited) Audit() *secure.Audit { return a.audit }
+
+// A serverProbe and a clientProbe carry the books to where package hindcast looks for them.
+type serverProbe struct {
+	audited
+	auditor *auditor
+}
+
+func (p serverProbe) ServerProbe(bind func(*sim.Sim) sim.Rules) sim.Probe {
+	p.auditor.bind = bind
+	return p.auditor
+}
+
+type clientProbe struct {
+	audited
+	screen *screen
+}
+
+func (p clientProbe) ClientProbe() client.Probe { return p.screen }
 
 // Now is the virtual time.
 func (m *Match) Now() time.Time { return m.now }
@@ -158,6 +194,7 @@ type task struct {
 	run          func() time.Time
 	at           time.Time
 	order, index int // order is from 1, and 0 until it is first scheduled
+	ended        bool
 }
 
 var never = start.AddDate(200, 0, 0)
@@ -167,15 +204,26 @@ func (m *Match) schedule(t *task, at time.Time) {
 	if at.IsZero() {
 		t.at = never
 	}
-	if t.order == 0 {
-		t.order = len(m.tasks) + 1
+	switch {
+	case t.ended:
+	case t.order == 0:
+		m.scheduled++
+		t.order = m.scheduled
 		heap.Push(&m.tasks, t)
-	} else {
+	default:
 		heap.Fix(&m.tasks, t.index)
 	}
 }
 
-// tasks is a heap by time and then by order of creation. Nothing leaves it.
+// end takes a task away for good. It may be the one that is running.
+func (m *Match) end(t *task) {
+	if t.order != 0 && !t.ended {
+		heap.Remove(&m.tasks, t.index)
+	}
+	t.ended = true
+}
+
+// tasks is a heap by time and then by order of creation. The server's task never leaves it.
 type tasks []*task
 
 func (h tasks) Len() int { return len(h) }
@@ -191,7 +239,11 @@ func (h tasks) Swap(i, j int) {
 
 func (h *tasks) Push(x any) {
 	t, _ := x.(*task)
-	t.index, *h = len(*h), append(*h, t)
+	t.index = len(*h)
+	*h = append(*h, t)
 }
 
-func (h *tasks) Pop() any { return nil }
+func (h *tasks) Pop() any {
+	*h = slices.Delete(*h, len(*h)-1, len(*h))
+	return nil
+}

@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast"
@@ -45,6 +46,7 @@ type Player struct {
 	frozen, hidden       time.Time
 	update, frame, mouse task
 	tally                tally
+	screen               *screen // nil without an audit
 }
 
 const maxRate = 100_000
@@ -68,13 +70,21 @@ func (m *Match) Join(config PlayerConfig) (*Player, error) {
 	}
 	p := &Player{match: m, config: config, conn: m.network.Dial(m.now, link), joined: m.now}
 	config.Client.Endpoint = socket{p}
-	config.Client.Rand = m.entropy()
+	entropy := m.entropy()
+	config.Client.Rand = entropy
+	if m.auditor != nil {
+		p.screen = newScreen(m.auditor, p)
+		config.Client.Rand = clientProbe{entropy, p.screen}
+	}
 	var err error
 	p.Client, err = hindcast.NewClient(cmp.Or(config.Game, m.game), config.Client)
 	if err != nil {
 		return nil, err
 	}
 	m.players = append(m.players, p)
+	if m.auditor != nil {
+		m.auditor.screens = append(m.auditor.screens, p.screen)
+	}
 	p.view = p.Client.Newest()
 	if !config.FramesOnly {
 		p.update.run = p.runUpdate
@@ -82,7 +92,7 @@ func (m *Match) Join(config PlayerConfig) (*Player, error) {
 	}
 	p.every(&p.frame, frameRate, p.runFrame)
 	if config.Mouse != nil {
-		p.every(&p.mouse, mouseRate, func() { config.Mouse(p) })
+		p.every(&p.mouse, mouseRate, p.runMouse)
 	}
 	return p, nil
 }
@@ -92,16 +102,24 @@ func (p *Player) every(t *task, rate int, f func()) {
 	m, n := p.match, time.Duration(0)
 	first := m.now.Add(time.Duration(m.rand.Float64() * float64(time.Second/time.Duration(rate))))
 	t.run = func() time.Time {
-		if !m.now.Before(p.frozen) && !m.now.Before(p.hidden) {
+		if !p.paused() {
 			f()
 		}
 		n++
-		if p.tally.closed {
-			return time.Time{}
-		}
 		return first.Add(n * time.Second / time.Duration(rate))
 	}
 	m.schedule(t, first)
+}
+
+func (p *Player) paused() bool { return p.match.now.Before(p.frozen) || p.match.now.Before(p.hidden) }
+
+// playing is false once an audit has stopped play.
+func (m *Match) playing() bool { return m.auditor == nil || !m.auditor.stopped }
+
+func (p *Player) runMouse() {
+	if p.match.playing() {
+		p.config.Mouse(p)
+	}
 }
 
 func (p *Player) runUpdate() time.Time {
@@ -119,13 +137,29 @@ func (p *Player) runUpdate() time.Time {
 func (p *Player) runFrame() {
 	p.view = p.Client.Frame(p.Now())
 	p.observe()
-	if p.config.Frame != nil {
+	if p.config.Frame != nil && p.match.playing() {
 		p.config.Frame(p, p.view)
 	}
-	if !p.config.FramesOnly && !p.tally.closed {
+	if p.tally.closed {
+		p.leave()
+	} else if !p.config.FramesOnly {
 		// Drawing may have changed when the client next wants to be updated.
 		p.match.schedule(&p.update, p.runUpdate())
 	}
+}
+
+// leave lets go of a player whose closed client has drawn its last frame. Only their figures stay.
+func (p *Player) leave() {
+	m := p.match
+	m.departed.add(p)
+	m.players = slices.DeleteFunc(m.players, func(other *Player) bool { return other == p })
+	for _, t := range []*task{&p.update, &p.frame, &p.mouse} {
+		m.end(t)
+	}
+	if p.screen != nil {
+		p.screen.close()
+	}
+	_ = p.conn.Close() // it cannot fail
 }
 
 // Now is the time by the player's own clock.

@@ -96,46 +96,60 @@ func (m mean) times(scale float64) float64 {
 	return float64(float64(m.sum)*scale) / float64(m.count)
 }
 
+// sums are what a Report is made from.
+type sums struct {
+	Report
+	up, down, replayed, bundled, late, starved, upRate, downRate mean
+	stale                                                        time.Duration
+}
+
+func (s *sums) add(p *Player) {
+	now := p.Client.Stats()
+	traffic := p.conn.Stats()
+	t := &p.tally
+	s.stale = max(s.stale, now.StaleMax)
+	s.Disconnects += now.Disconnects
+	if p.Client.State() == hindcast.StatePlaying {
+		s.Players++
+	}
+	s.PacketBytesMax = max(s.PacketBytesMax, traffic.Up.Largest, traffic.Down.Largest)
+	if !p.Counted() {
+		return
+	}
+	played := int64(p.match.now.Sub(t.counted))
+	s.Corrections += now.Corrections - t.client.Corrections
+	s.PredictionDeltaMax = max(s.PredictionDeltaMax, t.deltaMax)
+	s.up.add(int64(traffic.Up.Delay-t.traffic.Up.Delay), traffic.Up.Delivered-t.traffic.Up.Delivered)
+	s.down.add(int64(traffic.Down.Delay-t.traffic.Down.Delay), traffic.Down.Delivered-t.traffic.Down.Delivered)
+	s.replayed.add(now.AheadTotal-t.client.AheadTotal, now.Snapshots-t.client.Snapshots)
+	s.bundled.add(now.Commands-t.client.Commands, now.Packets-t.client.Packets)
+	s.starved.add(now.StarvedFrames-t.client.StarvedFrames, now.Frames-t.client.Frames)
+	s.upRate.add(traffic.Up.Bytes-t.traffic.Up.Bytes, played)
+	s.downRate.add(traffic.Down.Bytes-t.traffic.Down.Bytes, played)
+	if server := p.onServer(); server.Who == t.server.Who && server.Commands >= t.server.Commands {
+		s.late.add(server.LateCommands-t.server.LateCommands, server.Commands-t.server.Commands)
+	} else {
+		s.late.add(server.LateCommands, server.Commands) // the counters restarted with a new seat, or there is no seat
+	}
+}
+
 // Report sums up the match so far.
 func (m *Match) Report() Report {
-	var r Report
-	var up, down, replayed, bundled, late, starved, upRate, downRate mean
-	var stale time.Duration
+	s := m.departed
 	for _, p := range m.Server.Stats().Players {
-		stale = max(stale, p.StaleMax)
+		s.stale = max(s.stale, p.StaleMax)
 	}
 	for _, p := range m.players {
-		now := p.Client.Stats()
-		traffic := p.conn.Stats()
-		t := &p.tally
-		stale = max(stale, now.StaleMax)
-		r.Disconnects += now.Disconnects
-		if p.Client.State() == hindcast.StatePlaying {
-			r.Players++
-		}
-		r.PacketBytesMax = max(r.PacketBytesMax, traffic.Up.Largest, traffic.Down.Largest)
-		if !p.Counted() {
-			continue
-		}
-		r.Corrections += now.Corrections - t.client.Corrections
-		r.PredictionDeltaMax = max(r.PredictionDeltaMax, t.deltaMax)
-		up.add(int64(traffic.Up.Delay-t.traffic.Up.Delay), traffic.Up.Delivered-t.traffic.Up.Delivered)
-		down.add(int64(traffic.Down.Delay-t.traffic.Down.Delay), traffic.Down.Delivered-t.traffic.Down.Delivered)
-		replayed.add(now.AheadTotal-t.client.AheadTotal, now.Snapshots-t.client.Snapshots)
-		bundled.add(now.Commands-t.client.Commands, now.Packets-t.client.Packets)
-		starved.add(now.StarvedFrames-t.client.StarvedFrames, now.Frames-t.client.Frames)
-		upRate.add(traffic.Up.Bytes-t.traffic.Up.Bytes, int64(m.now.Sub(t.counted)))
-		downRate.add(traffic.Down.Bytes-t.traffic.Down.Bytes, int64(m.now.Sub(t.counted)))
-		if server := p.onServer(); server.Who == t.server.Who && server.Commands >= t.server.Commands {
-			late.add(server.LateCommands-t.server.LateCommands, server.Commands-t.server.Commands)
-		} else {
-			late.add(server.LateCommands, server.Commands) // the counters restarted with a new seat, or there is no seat
-		}
+		s.add(p)
 	}
-	r.StaleMsMax = float64(stale) / float64(time.Millisecond)
-	r.RoundTripMs = up.times(1e-6) + down.times(1e-6)
-	r.ReplayedCommandsMean, r.CommandsPerPacketMean = replayed.times(1), bundled.times(1)
-	r.LateCommandsPct, r.StarvedFramesPct = late.times(100), starved.times(100)
-	r.DownBytesPerS, r.UpBytesPerS = downRate.times(1e9), upRate.times(1e9)
+	r := s.Report
+	r.StaleMsMax = float64(s.stale) / float64(time.Millisecond)
+	r.RoundTripMs = s.up.times(1e-6) + s.down.times(1e-6)
+	r.ReplayedCommandsMean = s.replayed.times(1)
+	r.CommandsPerPacketMean = s.bundled.times(1)
+	r.LateCommandsPct = s.late.times(100)
+	r.StarvedFramesPct = s.starved.times(100)
+	r.DownBytesPerS = s.downRate.times(1e9)
+	r.UpBytesPerS = s.upRate.times(1e9)
 	return r
 }

@@ -48,6 +48,9 @@ func (s *Scope) Leave(outer Cause) { s.cause = outer }
 // Enter makes an entity's own step the cause.
 func (s *Scope) Enter(e *state.Entity) (outer Cause) {
 	outer = s.cause
+	if s.probe != nil && outer.server {
+		s.probe.OnServer(e)
+	}
 	c := &s.cause
 	c.scope = mix(c.scope, uint64(e.ID))
 	c.self = e
@@ -76,6 +79,9 @@ func (s *Scope) EnterServer() (outer Cause) {
 	outer = s.cause
 	s.cause.scope = mix(outer.scope, scopeServer)
 	s.cause.server = true
+	if s.probe != nil {
+		s.probe.OnServer(outer.self)
+	}
 	return outer
 }
 

@@ -18,6 +18,8 @@ type Probe interface {
 	Read(k *schema.Kind)
 	// Edited says that the running rule has changed or removed an entity.
 	Edited(e *state.Entity)
+	// OnServer says that code which no client runs begins to act for an entity, or for nil.
+	OnServer(self *state.Entity)
 	// Spawned and Emitted are given what this side has made.
 	Spawned(e *state.Entity)
 	Emitted(e *state.Event)

@@ -103,7 +103,23 @@ func (r *Rewinder) Seen(p *Picture, k *schema.Kind, s *Screen) (exact bool) {
 		}
 		Mask(out, k.Layout, pick.Audience)
 	}
+	if k.Projectile && s.Fidelity != AsPresent {
+		r.addUnsentFlights(p, k, s)
+	}
 	return exact
+}
+
+// addUnsentFlights adds the player's own projectiles that have since ended. One that ended before it
+// could be sent has no pick, though its shooter flew it on screen. A pick outranks what is added here.
+func (r *Rewinder) addUnsentFlights(p *Picture, k *schema.Kind, s *Screen) {
+	for _, e := range r.world.Dead() {
+		flown := e.Kind == k && e.Owner == s.Seat.ID && e.Flies() && e.SpawnPredicted()
+		if flown && e.ExistsAt(s.At.Render.Tick()) && e.Spawned <= OwnTick(s.At.Own)+1 && e.Track.Len() > 0 {
+			out := p.Table(k).Add(e.ID, e.Owner, RankFlight)
+			Interpolate(out, &r.world.Settings, k.Layout, dense(&e.Track, s.At.Render, r.world.Now-1), s.At.Render)
+			Mask(out, k.Layout, schema.Owner)
+		}
+	}
 }
 
 func (r *Rewinder) span(e *state.Entity, pick *Pick, render clock.Time) Span {
