@@ -44,8 +44,8 @@ type ClientConfig struct {
 	// wrongly. It must not call the client.
 	OnMisprediction func(Misprediction)
 	// OnMistake is told, once for each field, of what [Input.Report] could not keep: a NaN, too long a
-	// string, a number outside its range by more than the range's width, or a press while 256 are
-	// waiting ([ErrOverload]). By default it logs, with package log. It must not call the client.
+	// string, a number outside its range by more than the range's width, or a press beyond the limits
+	// on their number ([ErrOverload]). By default it logs, with package log. It must not call the client.
 	OnMistake func(error)
 	// Trace is the client's [ServerConfig.Trace]. Replays add no lines.
 	Trace func(line string)
@@ -112,6 +112,7 @@ type Client struct {
 	reporting host.Guard
 	reports   *pools
 	anchor    anchor
+	flipped   []int // the buttons that the report under way has flipped, in order
 	mistakes  inputMistakes
 }
 

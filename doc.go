@@ -6,7 +6,7 @@
 // # Defining a game
 //
 // [NewGame] makes a definition, which holds no match state. Add to it the players' [Input], each
-// [Kind] of entity with its steps, and any [Event], [Effect], [Singleton], [Setup], [Request],
+// [Kind] of entity with its steps, and any [Action], [Event], [Effect], [Singleton], [Setup], [Request],
 // [Message] and [Transfer]. Server and clients must make the same definitions in the same order.
 //
 //	game := hindcast.NewGame("walk")

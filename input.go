@@ -7,6 +7,7 @@ import (
 
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/internal/host"
+	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/wire"
@@ -17,7 +18,8 @@ import (
 // Devices report at their own rates, and the reports of one tick fold into one command: a [Look]
 // adds up, a [Button] keeps every press, and for any other field the last report wins. If a command
 // is missing the server repeats the last one for [ServerConfig.HoldInput], and then uses zeros. A
-// press that runs late keeps its own view and Look, but not the other fields, so aim with a Look.
+// press that runs late keeps its own view and Look, but not the other fields, so aim with a Look,
+// and use an [Action] for a press that has arguments.
 type Input[T any] struct{ part *part }
 
 // NewInput gives a game its input. A game has at most one.
@@ -34,10 +36,7 @@ func NewInput[T any](g *Game) *Input[T] {
 // Of returns this tick's input of the player who owns the entity being stepped, or zeros if nobody
 // does or it is a [Projectile] behind the present. It panics where no entity is being stepped.
 func (in *Input[T]) Of(t *Tick) T {
-	if t.Self() == 0 && t.Who() == 0 {
-		panic("hindcast: Input.Of needs an entity's step; elsewhere use Input.For, or Kind.Each")
-	}
-	return in.For(t, t.Who())
+	return in.For(t, t.stepped("Input.Of", "Input.For"))
 }
 
 // Known reports whether this side has the input that Of returns. It is false in the step of a [Shared]
@@ -52,14 +51,13 @@ func (in *Input[T]) For(t *Tick, who PlayerID) T {
 		var zero T
 		return zero
 	}
-	s, row := poolOf[T](t.pools, in.part).reader, seat.Intent.Command.Row
-	s.binder.Store(row)
+	s, controls := poolOf[T](t.pools, in.part).reader, t.sim.Scope.Controls(seat)
+	s.binder.Store(controls.Row)
 	for i, b := range s.buttons {
-		*b = Button{held: row[in.part.layout.Buttons[i]] != 0, index: i, tick: t, seat: seat}
+		*b = Button{held: controls.Row[in.part.layout.Buttons[i]] != 0, index: i, tick: t, seat: seat}
 	}
 	if s.look != nil {
-		before, after := seat.Looks()
-		yaw, pitch := after.Since(before)
+		yaw, pitch := controls.After.Since(controls.Before)
 		*s.look = Look{turn: geom.Angles{Yaw: float64(float64(yaw) * degreesPerStep), Pitch: float64(float64(pitch) * degreesPerStep)}}
 	}
 	return s.value
@@ -67,10 +65,17 @@ func (in *Input[T]) For(t *Tick, who PlayerID) T {
 
 // Report gives a client one report of a device, which happened at the given time. The function is
 // handed the input as last reported, and changes what has changed. A number is clamped to its range;
-// [ClientConfig.OnMistake] is told if it was far outside.
+// [ClientConfig.OnMistake] is told if it was far outside. A time that is well past the last that the
+// client has been given, or has heard from the server at, is taken as that last.
 func (in *Input[T]) Report(c *Client, at time.Time, change func(*T)) {
 	c.reporting.Do(host.OfReports, func() {
 		s := poolOf[T](c.reports, in.part).reader
+		c.flipped = c.flipped[:0]
+		for i, b := range s.buttons {
+			b.known = true
+			b.index = i
+			b.order = &c.flipped
+		}
 		change(&s.value)
 		c.locked(func() { in.fold(c, at, s) })
 	})
@@ -83,14 +88,12 @@ func (in *Input[T]) fold(c *Client, at time.Time, s *scratch[T]) {
 	if s.look != nil {
 		s.look.flush(c)
 	}
-	for i, b := range s.buttons {
-		b.flush(c, i, &held[in.part.layout.Buttons[i]])
-	}
+	c.flushButtons(s.buttons, held)
 }
 
 // A Button is a field of an input that is held or not, and whose every press reaches the rules
 // once, however short it was and whatever packets are lost. A press or a release is dropped only
-// if it is 3 s late, if 256 are already waiting (which [ClientConfig.OnMistake] is told), if it was made
+// if it is 3 s late, if there are too many (which [ClientConfig.OnMistake] is told), if it was made
 // before a [Setup.Change] showed, or if there is no connection to carry it. Held is right even then,
 // so let it end a charge.
 type Button struct {
@@ -98,6 +101,7 @@ type Button struct {
 	flips int
 	known bool // held began as the client's own record, and not as a fresh zero
 	index int
+	order *[]int // in a report: the buttons in the order of their flips
 	tick  *Tick
 	seat  *state.Seat
 }
@@ -106,29 +110,49 @@ type Button struct {
 func (b *Button) Set(down bool) {
 	if down != b.held {
 		b.held = down
-		b.flips++
+		b.flip()
 	}
 }
 
 // Tap reports a press and its release.
 func (b *Button) Tap() {
 	b.Set(false)
-	b.flips += 2
+	b.flip()
+	b.flip()
 }
 
-// flush gives the client what a report did to the button, whose state it has in held.
-func (b *Button) flush(c *Client, index int, held *int64) {
-	if !b.known && *held != 0 {
-		b.flips = max(b.flips-1, 0) // the report replaced the whole input, and set it down again
+func (b *Button) flip() {
+	b.flips++
+	if b.order != nil {
+		*b.order = append(*b.order, b.index)
 	}
-	for ; b.flips > 0 || b.held != (*held != 0); b.flips = max(b.flips-1, 0) {
-		overflowed := c.core.Press(index, *held != 0)
+}
+
+// flushButtons gives the client what a report did to the buttons, whose states it has in held. Flips go
+// in the order of the calls that made them, and what else has changed in the order of the fields.
+func (c *Client) flushButtons(buttons []*Button, held []int64) {
+	columns := c.game.def.Input.Buttons
+	flip := func(i int) {
+		overflowed := c.core.Press(i, held[columns[i]] != 0)
 		if overflowed {
-			c.mistakes.droppedPress(index)
+			c.mistakes.droppedPress(i)
 		}
-		*held ^= 1
+		held[columns[i]] ^= 1
+		buttons[i].flips = max(buttons[i].flips-1, 0)
 	}
-	b.known = true
+	for _, i := range c.flipped {
+		if buttons[i].known && buttons[i].flips > 0 {
+			flip(i)
+		}
+	}
+	for i, b := range buttons {
+		if !b.known && held[columns[i]] != 0 {
+			b.flips = max(b.flips-1, 0) // the report replaced the whole input, and set it down again
+		}
+		for b.flips > 0 || b.held != (held[columns[i]] != 0) {
+			flip(i)
+		}
+	}
 }
 
 // Held reports whether the button was down at any time in this tick.
@@ -141,26 +165,26 @@ func (b Button) Presses() iter.Seq[Moment] { return b.edges(false) }
 // Releases is Presses for releases.
 func (b Button) Releases() iter.Seq[Moment] { return b.edges(true) }
 
-func (b Button) edges(release bool) iter.Seq[Moment] {
-	return func(yield func(Moment) bool) {
-		for i := b.find(0, release); i >= 0; i = b.find(i+1, release) {
-			outer := b.tick.live().Scope.EnterPress(b.seat, &b.seat.Intent.Presses[i])
-			more := yield(Moment{b.tick.live().Views.Moment()})
-			b.tick.live().Scope.Leave(outer)
-			if !more {
-				return
-			}
-		}
-	}
+// Pressed reports whether a press from [Input.Presses] is this button going down.
+func (b Button) Pressed(p Press) bool { return p.press != nil && b.is(p.press, false) }
+
+// Released reports whether it is this button going up.
+func (b Button) Released(p Press) bool { return p.press != nil && b.is(p.press, true) }
+
+func (b Button) is(p *input.Press, release bool) bool {
+	return b.seat != nil && p.Button == b.index && p.Release == release
 }
 
-func (b Button) find(from int, release bool) int {
-	for i := from; b.seat != nil && i < len(b.seat.Intent.Presses); i++ {
-		if p := &b.seat.Intent.Presses[i]; p.Button == b.index && p.Release == release && b.tick.live().Scope.Runs(p) {
-			return i
+func (b Button) edges(release bool) iter.Seq[Moment] {
+	return func(yield func(Moment) bool) {
+		presses := b.tick.presses(b.seat)
+		for presses.next(func(p *input.Press) bool { return b.is(p, release) }) {
+			if !yield(b.tick.Moment()) {
+				break
+			}
 		}
+		presses.leave()
 	}
-	return -1
 }
 
 const degreesPerStep = 360.0 / 65536

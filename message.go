@@ -11,11 +11,11 @@ import (
 	"github.com/hindcast/hindcast/internal/wire"
 )
 
-// The errors of sending a request, a message or a transfer, beside [ErrTooLong] and [ErrOutOfRange]. Nothing has been sent.
+// The errors of sending a request, an action, a message or a transfer, beside [ErrTooLong] and [ErrOutOfRange]. Nothing has been sent.
 var (
 	// ErrQueueFull says that too much is already waiting: 1,024 of a client's requests or 512 KB of them,
-	// 1 MB of messages for everyone in the audience, 16 MB posted for one tick, or 16 MB of transfers
-	// from a client or for everyone in the audience.
+	// 1 MB of messages for everyone in the audience, 16 MB posted for one tick, 16 MB of transfers
+	// from a client or for everyone in the audience, or 256 presses and actions, of which 300 a second may be made.
 	ErrQueueFull = client.ErrQueueFull
 	// ErrNotConnected says that the client has no connection at present.
 	ErrNotConnected = client.ErrNotConnected

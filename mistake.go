@@ -79,8 +79,8 @@ func (m *inputMistakes) stray(f schema.Fault) {
 func (m *inputMistakes) droppedPress(button int) {
 	column := m.layout.Buttons[button]
 	m.once(column, func() error {
-		return fmt.Errorf("hindcast: %w: a press or release of %s.%s was dropped, as %d are waiting for the server",
-			ErrOverload, m.layout.Name, m.layout.Columns[column].Name, input.MaxWaiting)
+		return fmt.Errorf("hindcast: %w: a press or release of %s.%s was dropped, as %d are waiting for the server, or over %d a second were made",
+			ErrOverload, m.layout.Name, m.layout.Columns[column].Name, input.MaxWaiting, input.MaxPerSecond)
 	})
 }
 

@@ -164,7 +164,7 @@ func (c *Client) catchUp(now time.Time) (next time.Time) {
 		c.begin()
 	}
 	if c.connected() {
-		c.receive(c.session)
+		c.receive(c.session, c.now)
 	}
 	if c.Dial.State() != dial.Connected {
 		c.lose()

@@ -21,14 +21,6 @@ func (c *Client) viewTime(s *session) input.ViewTime {
 		Lacking: s.received.Progress.Lacking(), Look: s.log.Look()}
 }
 
-// seen is what is on the player's screen.
-func (c *Client) seen(s *session) input.ViewTime {
-	if !s.drawn {
-		return c.viewTime(s)
-	}
-	return s.onScreen
-}
-
 // Draw fills a frame for the time of the last Update.
 func (c *Client) Draw(f *view.Frame) {
 	f.ClearNews()

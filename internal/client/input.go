@@ -10,14 +10,53 @@ import (
 // punctual is how late a call may be and still count as having kept its deadline.
 const punctual = 5 * time.Millisecond
 
+// maxReportLead is how far a report's time may be past the last that is known to have come.
+const maxReportLead = 250 * time.Millisecond
+
 // Report closes every command that was due before a device's report, so that the report folds into
 // the tick in which it happened, however late it is handed over. It returns the row of held input,
 // for the caller to bring up to date.
 func (c *Client) Report(at time.Time) (held []int64) {
+	if c.Playing() {
+		at = c.credible(c.session, at)
+	}
 	if c.Playing() && at.After(c.now) && !at.Before(c.due(c.session)) {
 		c.catchUp(at)
 	}
 	return c.held
+}
+
+// credible returns a report's time, or if that has not come yet the latest that has. The client's clock never
+// runs backward, so one report from the future would hold it there. After a real stall, the snapshots
+// that have piled up show how much time has passed.
+func (c *Client) credible(s *session, at time.Time) time.Time {
+	known := c.now
+	for at.Sub(known) > maxReportLead {
+		c.receive(s, known.Add(maxReportLead))
+		if !s.news.arrived.After(known) || !c.Playing() {
+			return known
+		}
+		known = s.news.arrived
+	}
+	return at
+}
+
+// seen is what is on the player's screen. If no frame has been drawn for longer than the server allows, as in
+// a hidden window, it is the oldest screen that the server would believe, and says that it is a guess.
+func (c *Client) seen(s *session) input.ViewTime {
+	if !s.drawn {
+		return c.viewTime(s)
+	}
+	allowance := s.welcome.World.Rate.Time(input.FrameAllowance)
+	oldest := clock.At(s.log.Last-1) - allowance
+	if s.onScreen.Own >= oldest {
+		return s.onScreen
+	}
+	guess := c.viewTime(s)
+	guess.Own = oldest
+	guess.Render = max(guess.Render-allowance, s.onScreen.Render)
+	guess.Doubted = true
+	return guess
 }
 
 // Turn folds in mouse motion, in degrees.
@@ -38,16 +77,39 @@ func (c *Client) Face(yaw, pitch float64) {
 	}
 }
 
-// Press folds in a press or a release, and reports whether it was dropped as too many are waiting.
+// Press folds in a press or a release, and reports whether it was dropped as there are too many.
 func (c *Client) Press(button int, release bool) (overflowed bool) {
 	if !c.Playing() {
 		return false
 	}
-	kept := c.session.log.Press(button, release, c.seen(c.session))
-	if kept && c.config.Probe != nil {
-		c.config.Probe.Pressed(c.session.log.LastPress(), c.session.log.Look())
+	s := c.session
+	if !s.log.HasRoom() {
+		return true
 	}
-	return !kept
+	s.log.Press(button, release, c.seen(s))
+	c.probePress(s)
+	return false
+}
+
+// Act folds in an action that was made at a time.
+func (c *Client) Act(at time.Time, action int, args []int64) error {
+	c.Report(at)
+	if !c.Playing() {
+		return ErrNotConnected
+	}
+	s := c.session
+	if !s.log.HasRoom() {
+		return ErrQueueFull
+	}
+	s.log.Act(action, args, c.seen(s))
+	c.probePress(s)
+	return nil
+}
+
+func (c *Client) probePress(s *session) {
+	if c.config.Probe != nil {
+		c.config.Probe.Pressed(s.log.LastPress(), s.log.Look())
+	}
 }
 
 // advance closes and predicts the commands that are due. Prediction stops at MaxAhead past the last

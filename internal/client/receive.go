@@ -19,10 +19,10 @@ const (
 
 // receive reads the snapshots that have come, and reconciles once, with the newest. If predicted entities
 // are taking turns it reconciles with each, as each has others.
-func (c *Client) receive(s *session) {
+func (c *Client) receive(s *session, now time.Time) {
 	var all wire.Receipt // the newest, with the news of those before it
 	unreconciled := false
-	for packet, ok := c.Dial.Receive(c.now); ok; packet, ok = c.Dial.Receive(c.now) {
+	for packet, ok := c.Dial.Receive(now); ok; packet, ok = c.Dial.Receive(now) {
 		switch result := c.read(s, packet); {
 		case result == wire.Malformed && s.mirror.Full():
 			c.abort(admit.Internal, "the entities in the player's interest need over 512 MB")
@@ -62,6 +62,7 @@ func (c *Client) read(s *session, packet admit.Packet) wire.Result {
 	}
 	at := c.clock(packet.At)
 	rate, news := s.welcome.World.Rate, &s.news
+	news.arrived = packet.At
 	if in.Receipt.Tick > last || c.shown != s {
 		news.previous = last
 		path.Explain(news.transit.queued(at, rate.Duration(in.Receipt.Tick-s.welcome.Tick)))
@@ -77,7 +78,8 @@ func (c *Client) read(s *session, packet admit.Packet) wire.Result {
 
 // news follows how far a connection's snapshots have brought the client.
 type news struct {
-	previous int64 // the tick of the snapshot before the newest
+	previous int64     // the tick of the snapshot before the newest
+	arrived  time.Time // of the newest
 	transit  transit
 	horizon  predict.Horizon
 	viewing  viewing

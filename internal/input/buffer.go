@@ -1,7 +1,6 @@
 package input
 
 import (
-	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/base/clock"
@@ -36,14 +35,21 @@ type Buffer struct {
 	current   Command
 	presses   []Press
 	running   []Press
-	last      Press // the newest to arrive
-	allowance int64 // presses, times the tick rate
+	last      pressTimes
+	allowance allowance
+}
+
+// pressTimes are those of the newest press to arrive. No later press may have earlier ones.
+type pressTimes struct {
+	tick int64
+	// The render time that it claimed, and the one that was believed.
+	claimed, believed clock.Time
 }
 
 // NewBuffer returns a buffer that repeats held input for hold once commands stop.
 func NewBuffer(layout *schema.Layout, rate clock.Rate, hold time.Duration) *Buffer {
 	return &Buffer{layout: layout, rate: rate, holdTicks: rate.Ticks(hold), commands: newRing(rate, layout.Width()),
-		held: Command{Row: layout.Zero()}, allowance: MaxWaiting * int64(rate)}
+		held: Command{Row: layout.Zero()}}
 }
 
 // Look is the look count of the last tick handed out.
@@ -61,7 +67,8 @@ func (b *Buffer) Restart() {
 	b.Received = b.Applied
 	b.presses = b.presses[:0]
 	b.held.Look = b.current.Look
-	b.last = Press{}
+	b.last = pressTimes{}
+	b.allowance = allowance{}
 	b.layout.Neutral(b.held.Row)
 }
 
@@ -79,13 +86,13 @@ func (b *Buffer) Add(in *Bundle, ran int64, check *ViewCheck) (first int64, faul
 		return 0, fault | TooEarly
 	}
 	check.measure(newest, ran)
-	fault |= b.addPresses(in, check)
+	fault |= b.addPresses(in, ran, check)
 	for i := len(in.Commands) - 1; i >= 0; i-- {
 		c := &in.Commands[i]
 		if c.Tick <= b.Newest {
 			continue
 		}
-		if c.HasViewTime && !check.believe(&c.ViewTime, c.Tick) {
+		if c.HasViewTime && check.believe(&c.ViewTime, c.Tick, c.Tick <= ran) {
 			fault |= FalseView
 		}
 		if first == 0 {
@@ -102,7 +109,7 @@ func (b *Buffer) Add(in *Bundle, ran int64, check *ViewCheck) (first int64, faul
 	return first, fault
 }
 
-func (b *Buffer) addPresses(in *Bundle, check *ViewCheck) (fault Fault) {
+func (b *Buffer) addPresses(in *Bundle, ran int64, check *ViewCheck) (fault Fault) {
 	for _, p := range in.Presses {
 		if p.Number <= b.Received {
 			continue
@@ -111,26 +118,34 @@ func (b *Buffer) addPresses(in *Bundle, check *ViewCheck) (fault Fault) {
 			return fault | TooMany
 		}
 		b.Received = p.Number
-		if b.allowance < int64(b.rate) {
-			p.Button = -1 // it keeps its number, and matches no button
-			fault |= TooMany
-		} else {
-			b.allowance -= int64(b.rate)
-		}
-		// Had it been made earlier than the newest command, or than the press before it, it would
-		// have come before them.
-		claimed := p
-		p.Tick = max(p.Tick, b.Newest, b.last.Tick)
-		p.ViewTime.Render = max(min(p.ViewTime.Render, in.RenderFloor+clock.One-1), b.last.ViewTime.Render)
-		check.believe(&p.ViewTime, p.Tick)
-		if p != claimed {
-			p.ViewTime.Doubted = true
+		if lie := b.date(&p, in.RenderFloor, ran, check); lie {
 			fault |= FalseView
 		}
-		b.last = p
-		b.presses = append(b.presses, p)
+		if b.allowance.has(p.Tick, b.rate) {
+			b.allowance.spend(b.rate)
+		} else {
+			p.Button = -1 // it keeps its number, and matches no button
+			fault |= TooMany
+		}
+		AppendPresses(&b.presses, p)
 	}
 	return fault
+}
+
+// date holds a new press's tick and view time to their bounds, and reports whether it lied about either. Had
+// it been made earlier than the newest command, or than the press before it, it would have come before them.
+func (b *Buffer) date(p *Press, floor clock.Time, ran int64, check *ViewCheck) (lie bool) {
+	at := &p.ViewTime
+	tick := max(p.Tick, b.Newest, b.last.tick)
+	render := max(min(at.Render, floor+clock.One-1), b.last.claimed)
+	lie = tick != p.Tick || render != at.Render
+	p.Tick = tick
+	at.Render = render
+	lie = check.believe(at, tick, tick <= ran) || lie
+	at.Doubted = at.Doubted || lie || at.Render < b.last.believed
+	at.Render = max(at.Render, b.last.believed)
+	b.last = pressTimes{tick, render, at.Render}
+	return lie
 }
 
 // Void empties all held input, which was made for a map that is gone.
@@ -144,7 +159,6 @@ func (b *Buffer) Void() {
 // Next returns the input for tick, valid until the next call. If its command is missing, held input
 // is repeated for a while and is then neutral; a press is never repeated.
 func (b *Buffer) Next(tick int64, check *ViewCheck) (c *Command, presses []Press, missing bool) {
-	b.allowance = min(b.allowance+MaxPerSecond, MaxWaiting*int64(b.rate))
 	found := b.commands.find(tick)
 	if found != nil {
 		b.held.Set(found)
@@ -157,8 +171,9 @@ func (b *Buffer) Next(tick int64, check *ViewCheck) (c *Command, presses []Press
 		b.current.HasViewTime = false
 		b.current.ViewTime = check.estimate(tick, b.current.Look)
 	}
-	b.running = append(b.running[:0], runnable(b.presses, tick)...)
-	b.presses = slices.Delete(b.presses, 0, len(b.running))
+	b.running = b.running[:0]
+	AppendPresses(&b.running, runnable(b.presses, tick)...)
 	b.Applied += int64(len(b.running))
+	forget(&b.presses, b.Applied)
 	return &b.current, b.running, found == nil
 }

@@ -12,9 +12,9 @@ import (
 const (
 	// MaxAhead is how far past the server's tick a command may be, and so how far a client predicts.
 	MaxAhead = 3 * time.Second
-	// MaxPressAge is how late a press may run. An older one is dropped.
+	// MaxPressAge is how late a press of a button may run. An older one is dropped.
 	MaxPressAge = 3 * time.Second
-	// MaxWaiting is how many presses and releases may wait for acknowledgement.
+	// MaxWaiting is how many presses, releases and actions may wait for acknowledgement.
 	MaxWaiting = 256
 	// MaxPerTick is how many of them one tick runs; the rest wait for the next.
 	MaxPerTick = 32
@@ -48,7 +48,8 @@ type ViewTime struct {
 	Newest  int64      // the tick of the newest snapshot held, which names all that were before it
 	Lacking uint64     // a bit for each part of that snapshot that was not held
 	Look    Look
-	// Doubted is set by the server when it has replaced a claim that it did not believe, or had none.
+	// Doubted is set by the server when it has replaced a claim that it did not believe, or had none, and
+	// by the client when it has drawn no frame lately.
 	Doubted bool
 }
 
@@ -70,15 +71,6 @@ const (
 	TransferQueue
 	Queues
 )
-
-// A Press is one press or release of a button.
-type Press struct {
-	Number   int64 // from 1, without gaps
-	Tick     int64 // the command that it belongs to
-	Button   int
-	Release  bool
-	ViewTime ViewTime
-}
 
 // An Intent is what one player contributes to one tick.
 type Intent struct {
@@ -139,13 +131,4 @@ func (r ring) find(tick int64) *Command {
 		return c
 	}
 	return nil
-}
-
-// runnable returns the presses at the head of a queue that tick runs.
-func runnable(queue []Press, tick int64) []Press {
-	n := 0
-	for n < min(len(queue), MaxPerTick) && queue[n].Tick <= tick {
-		n++
-	}
-	return queue[:n]
 }

@@ -2,7 +2,6 @@ package input
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/base/clock"
@@ -26,12 +25,14 @@ type Log struct {
 	pitch     float64
 	presses   []Press
 	lastPress int64
+	allowance allowance
+	rate      clock.Rate
 }
 
 // NewLog returns a log that carries on from the server's record of the look and the last press.
 // Each command takes what is then in held, which the caller keeps up to date.
 func NewLog(layout *schema.Layout, rate clock.Rate, held []int64, look Look, lastPress int64) *Log {
-	return &Log{layout: layout, commands: newRing(rate, layout.Width()), lastPress: lastPress,
+	return &Log{layout: layout, commands: newRing(rate, layout.Width()), lastPress: lastPress, rate: rate,
 		held: held, open: Command{Row: layout.Zero(), Look: look}}
 }
 
@@ -64,17 +65,33 @@ func (l *Log) Face(yaw, pitch float64, aimYaw, aimPitch int64) {
 	l.Turn(math.Remainder(yaw-float64(aimYaw)/stepsPerDegree, 360), pitch-float64(aimPitch)/stepsPerDegree, aimPitch, true)
 }
 
+// HasRoom reports whether the server would take another press in the open command.
+func (l *Log) HasRoom() bool { return len(l.presses) < MaxWaiting && l.allowance.has(l.Last+1, l.rate) }
+
 // Press records a press or release in the open command, unless too many are waiting.
 func (l *Log) Press(button int, release bool, seen ViewTime) bool {
+	kept := l.add(Press{Button: button, Release: release, ViewTime: seen})
+	if kept && !release {
+		l.tapped |= 1 << button
+	}
+	return kept
+}
+
+// Act is Press for an action.
+func (l *Log) Act(action int, args []int64, seen ViewTime) bool {
+	return l.add(Press{Button: FirstAction + action, Args: args, ViewTime: seen})
+}
+
+func (l *Log) add(p Press) bool {
 	if len(l.presses) == MaxWaiting {
 		return false
 	}
-	if !release {
-		l.tapped |= 1 << button
-	}
+	l.allowance.spend(l.rate)
 	l.lastPress++
-	seen.Look = l.open.Look
-	l.presses = append(l.presses, Press{l.lastPress, l.Last + 1, button, release, seen})
+	p.Number = l.lastPress
+	p.Tick = l.Last + 1
+	p.ViewTime.Look = l.open.Look
+	AppendPresses(&l.presses, p)
 	return true
 }
 
@@ -125,7 +142,7 @@ func (l *Log) ClosedPresses() []Press {
 }
 
 // Acknowledge forgets the presses that the server has run.
-func (l *Log) Acknowledge(through int64) { l.presses = slices.Delete(l.presses, 0, l.count(through)) }
+func (l *Log) Acknowledge(through int64) { forget(&l.presses, through) }
 
 // LastPress is the number of the newest press.
 func (l *Log) LastPress() int64 { return l.lastPress }

@@ -67,9 +67,12 @@ func (v *ViewCheck) earliest(tick int64) clock.Time {
 	return max(v.floor, clock.At(tick-v.Loop()-v.slack)-v.rate.Time(FrameAllowance))
 }
 
-// believe reports whether a view time claimed for tick is believed. If not, it becomes the nearest
-// that would have been, marked as doubted.
-func (v *ViewCheck) believe(at *ViewTime, tick int64) bool {
+// believe moves a view time claimed for tick to the nearest that is believed, and if that is another marks it
+// as doubted. It reports whether no honest client would have made the claim.
+//
+// An old view is no proof of a lie if the client has said that its screen stood still. Nor is it if the claim
+// comes late, as the delay at the time went unmeasured, and acknowledgements may have been lost with it.
+func (v *ViewCheck) believe(at *ViewTime, tick int64, late bool) (lie bool) {
 	claimed := *at
 	at.Own = min(max(at.Own, clock.At(tick-2)-v.rate.Time(FrameAllowance)), clock.At(tick-1)-1)
 	if !v.snapshots.Held(at.Newest) {
@@ -77,8 +80,12 @@ func (v *ViewCheck) believe(at *ViewTime, tick int64) bool {
 		at.Lacking = 0
 	}
 	at.Render = max(min(at.Render, clock.At(at.Newest)+v.extrapolation), v.earliest(tick))
-	at.Doubted = *at != claimed
-	return !at.Doubted
+	at.Doubted = at.Doubted || *at != claimed
+	impossible := at.Own != claimed.Own || claimed.Newest > v.snapshots.Acknowledged() ||
+		claimed.Render < v.floor || claimed.Render > clock.At(claimed.Newest)+v.extrapolation
+	// The render clock may keep a margin for delays that the server has not measured, or has forgotten.
+	unlikely := at.Newest != claimed.Newest || claimed.Render < at.Render-v.rate.Time(clock.MaxMargin)
+	return impossible || unlikely && !late && !claimed.Doubted
 }
 
 // estimate returns what the player probably saw at tick, for a command that did not say.

@@ -241,7 +241,7 @@ func TestAClientsOwnQueuesAreBounded(t *testing.T) {
 		}
 	}
 	tap(200)
-	if m.Run(2 * time.Second); presses != 128 || most != 14 {
+	if m.Run(2 * time.Second); presses != 128 || most != 16 {
 		t.Errorf("of 200 taps at once %d ran, at most %d in a tick", presses, most)
 	}
 	p.Outage(4 * time.Second)

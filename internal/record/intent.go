@@ -38,7 +38,8 @@ func (f *Frame) captureInput(w *state.World, out *sim.Outside) {
 	}
 	for i, in := range out.Intents {
 		slot := reuse.Next(&f.Intents)
-		*slot = Intent{w.Seats[i].ID, slot.Command, append(slot.Presses[:0], in.Presses...), in.Lead, in.Backlog}
+		*slot = Intent{w.Seats[i].ID, slot.Command, slot.Presses[:0], in.Lead, in.Backlog}
+		input.AppendPresses(&slot.Presses, in.Presses...)
 		slot.Command.Set(in.Command)
 	}
 }
@@ -69,11 +70,26 @@ func (c coder) intents(f *Frame, g *schema.Game, old []Intent) {
 		stored.List(c.Coder, &t.Presses, input.MaxPerTick, func(p *input.Press) {
 			stored.Number(c.Coder, &p.Number)
 			stored.Near(c.Coder, &p.Tick, f.Tick)
-			stored.UpTo(c.Coder, &p.Button, schema.MaxButtons-1)
+			c.button(p, g)
 			c.Flags(&p.Release)
 			c.viewTime(&p.ViewTime, now.ViewTime)
 		})
 	})
+}
+
+// button codes what was pressed: a button, an action with its arguments, or nothing, for a press that was refused.
+func (c coder) button(p *input.Press, g *schema.Game) {
+	if c.version < 3 {
+		stored.UpTo(c.Coder, &p.Button, schema.MaxButtons-1)
+		return
+	}
+	p.Button = c.Count(p.Button+1, input.FirstAction+len(g.Actions)) - 1
+	if action, ok := p.Action(); ok && !c.Failed() {
+		c.row(&p.Args, g.Actions[action], nil, nil)
+		if !c.Failed() {
+			g.Actions[action].Clamp(p.Args, schema.Server) // as the server did, whatever the file holds
+		}
+	}
 }
 
 func (c coder) look(l *input.Look, base input.Look) {

@@ -53,6 +53,9 @@ func (g *Game) Describe(c *stored.Coder, edition Edition) {
 	if edition > SecondEdition || edition == SecondEdition && len(c.Data()) > 0 {
 		stored.List(c, &g.Transfers, MaxParts, d.transfer)
 	}
+	if edition > SecondEdition {
+		stored.List(c, &g.Actions, MaxParts, d.layout)
+	}
 }
 
 // CodeKind codes a reference to one of the game's kinds, or nil.
@@ -180,6 +183,10 @@ func (g *Game) Parts() (parts []Part) {
 	for _, t := range g.Transfers {
 		d.transfer(&t)
 		cut("transfer " + t.Layout.Name)
+	}
+	for _, l := range g.Actions {
+		d.layout(&l)
+		cut("action " + l.Name)
 	}
 	d.steps(&g.Steps)
 	cut("the order of steps")

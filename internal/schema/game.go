@@ -14,6 +14,7 @@ type Game struct {
 	Events             []EventType
 	Effects            []EffectType
 	Requests, Messages []*Layout
+	Actions            []*Layout
 	Transfers          []TransferType
 }
 

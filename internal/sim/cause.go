@@ -17,6 +17,7 @@ type Cause struct {
 	seat        *state.Seat   // the player whose input this is
 	about       state.Player  // for a happening: whose it is
 	press       *input.Press
+	presser     state.Player // whose press it is, as code in its loop may enter another's entity
 	flight      *Flight
 	server      bool // no client runs this
 	everyone    bool // every client runs this
@@ -114,6 +115,7 @@ func (s *Scope) EnterPress(seat *state.Seat, p *input.Press) (outer Cause) {
 	c.when = mix(mix(whenPress, uint64(seat.ID)), uint64(p.Number))
 	c.seat = seat
 	c.press = p
+	c.presser = seat.ID
 	c.everyone = false
 	return outer
 }
@@ -127,10 +129,33 @@ func (s *Scope) InputOf(who state.Player) *state.Seat {
 	return s.sim.World.Seat(who)
 }
 
-// Runs reports whether a press is run: it must be recent, and made on this map.
+// Controls is one player's input as the running code reads it.
+type Controls struct {
+	Row     []int64
+	Presses []input.Press
+	// Before and After are the look on either side of the tick.
+	Before, After input.Look
+}
+
+// Controls returns the input of a seat that InputOf gave.
+func (s *Scope) Controls(seat *state.Seat) Controls {
+	before, after := seat.Looks()
+	return Controls{seat.Intent.Command.Row, seat.Intent.Presses, before, after}
+}
+
+// Runs reports whether a press is run: it must be made on this map, and be recent unless it is an action.
 func (s *Scope) Runs(p *input.Press) bool {
 	w := s.sim.World
-	return p.ViewTime.Newest >= w.MapTick && w.Now-p.Tick <= w.Rate.Ticks(input.MaxPressAge)
+	_, action := p.Action()
+	return p.Button >= 0 && p.ViewTime.Newest >= w.MapTick && (action || p.Tick >= s.oldestPress())
+}
+
+func (s *Scope) oldestPress() int64 { return s.worldTick() - s.sim.World.Rate.Ticks(input.MaxPressAge) }
+
+// pressMoment is the moment of the press that is the cause.
+func (s *Scope) pressMoment() Moment {
+	c := &s.cause
+	return Moment{c.presser, max(c.press.Tick, s.oldestPress()), c.press.ViewTime}
 }
 
 // Self is the entity whose step is running, or 0.

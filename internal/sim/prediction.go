@@ -168,14 +168,19 @@ func (p *Prediction) Install(a *view.Arrival, row []int64) {
 func (p *Prediction) Drop(e *state.Entity) { p.Sim.writer.Drop(e) }
 
 // DrawPredicted adds a kind's predicted entities to a picture, and passes each fine row to adjust.
-// With ahead set it includes those that a press has spawned in a tick not yet shown.
+// With ahead set it includes those that a press has spawned in a tick not yet shown, and what an
+// action has done in it.
 func (p *Prediction) DrawPredicted(to *view.Picture, k *schema.Kind, at *input.ViewTime, ahead bool, adjust func(*state.Entity, []int64)) {
 	w, tick := p.Sim.World, view.OwnTick(at.Own)
+	acted := ahead && p.actedAfter(tick)
 	add := func(list []*state.Entity) {
 		for _, e := range list {
-			if e.Kind == k && e.Simulated() && (e.ExistsAt(tick) || ahead && e.Born > tick && e.Press != 0) && e.Track.Len() > 0 {
+			if e.Kind == k && e.Simulated() && (e.ExistsAt(tick) || ahead && e.Born > tick && e.Press != 0) && e.Track.Len() > 0 && (e.Alive() || !acted) {
 				out := to.Table(k).Add(e.ID, e.Owner, state.Never)
 				view.Own(out, e, p.Me, at)
+				if acted {
+					snapToPresent(out, e)
+				}
 				adjust(e, out)
 			}
 		}

@@ -49,7 +49,11 @@ func (p *picture) Paint(to *view.Picture, k *schema.Kind) (exact bool) {
 		p.sim.side.Everything(to, k)
 		return true
 	}
-	return p.sim.side.Seen(to, k, &p.screen) || p.sim.Views.rewindOff
+	exact = p.sim.side.Seen(to, k, &p.screen)
+	if !exact {
+		p.sim.Views.excuse(p.screen.Seat)
+	}
+	return exact || p.sim.Views.rewindOff
 }
 
 func (p *picture) reset(s *Sim, asked Moment, screen view.Screen, r view.Rewound) {
@@ -69,12 +73,12 @@ func (v *Views) RewindOff() bool { return v.rewindOff }
 // Moment returns the moment of the current cause: its press, or else the closing of its player's command.
 func (v *Views) Moment() Moment {
 	switch c := &v.sim.Scope.cause; {
+	case c.press != nil:
+		return v.sim.Scope.pressMoment()
 	case c.seat == nil && c.self == nil:
 		return v.MomentOf(c.about)
 	case c.seat == nil:
-		return Moment{}
-	case c.press != nil:
-		return Moment{c.seat.ID, c.press.Tick, c.press.ViewTime}
+		return Moment{Tick: v.sim.World.Now}
 	default:
 		return v.MomentOf(c.seat.ID)
 	}
@@ -85,7 +89,7 @@ func (v *Views) MomentOf(who state.Player) Moment {
 	w := v.sim.World
 	seat := w.Seat(who)
 	if seat == nil {
-		return Moment{Who: who}
+		return Moment{Who: who, Tick: w.Now}
 	}
 	v.askedViewTime = true
 	return Moment{who, w.Now, seat.Intent.Command.ViewTime}
@@ -125,10 +129,14 @@ func (v *Views) Seen(m Moment) (*view.Picture, int) {
 	at := claimed
 	at.Render = render
 	at.Own = max(claimed.Own, clock.At(w.Now-w.MaxRewind-2)-w.Rate.Time(input.FrameAllowance))
+	inexact := !v.rewindOff && (fidelity != view.AsDrawn || at.Own != claimed.Own)
+	if inexact || v.rewindOff {
+		v.excuse(seat)
+	}
 	v.Rewinds++
 	v.RewoundTicks += w.Now - render.Tick()
 	p, n := v.picture(m, view.Screen{Seat: seat, At: at, Fidelity: fidelity}, view.Rewound{Age: clock.At(w.Now) - claimed.Render,
-		Depth: clock.At(w.Now) - render, Inexact: !v.rewindOff && (fidelity != view.AsDrawn || at.Own != claimed.Own)})
+		Depth: clock.At(w.Now) - render, Inexact: inexact})
 	if probe := v.sim.Scope.probe; probe != nil {
 		probe.Saw(m, p)
 	}
@@ -141,6 +149,14 @@ func (v *Views) present(m Moment, seat *state.Seat) (*view.Picture, int) {
 	screen.Seat = seat
 	screen.Fidelity = view.AsPresent
 	return v.picture(m, screen, view.Rewound{Inexact: true})
+}
+
+// excuse notes that code which a player predicts has read another screen than their client gave it. If
+// they then differ, that is no fault of the rules.
+func (v *Views) excuse(seat *state.Seat) {
+	if !v.sim.Scope.cause.server {
+		v.sim.writer.Touch(seat)
+	}
 }
 
 // Past is Seen for everything that there was some time ago, whoever was sent it.

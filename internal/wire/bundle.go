@@ -1,11 +1,11 @@
 package wire
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
@@ -15,13 +15,15 @@ const (
 	allParts   = 1<<link.MaxParts - 1
 	maxBundle  = 128
 	maxViewAge = 1 << 12 // ticks
-	// maxBundlePresses take about 300 bytes, and at most pressesBits.
-	maxBundlePresses = 28
+	// bundlePressesBits is what a bundle's presses aim to stay within, so that its packet passes every path.
+	bundlePressesBits = 320 * 8
+	// MaxActionBits bounds an action's arguments, so that one always fits.
+	MaxActionBits = 256 * 8
 )
 
 // writeBundle writes the waiting presses, and the closed commands from the newest back.
-func writeBundle(w *bits.Writer, layout *schema.Layout, in *Input) (commands int) {
-	log := in.Log
+func writeBundle(w *bits.Writer, game *schema.Game, in *Input) (commands int) {
+	log, layout := in.Log, game.Input
 	var newest *input.Command
 	if log != nil {
 		newest = log.Find(log.Last)
@@ -32,14 +34,18 @@ func writeBundle(w *bits.Writer, layout *schema.Layout, in *Input) (commands int
 	// A bundle vouches that it has every press from before its newest command. So if they do not
 	// all fit, it stops at the command of the first that is left out.
 	presses, floor := log.ClosedPresses(), newest.ViewTime.Render
-	if len(presses) > maxBundlePresses {
-		floor = presses[maxBundlePresses].ViewTime.Render
-		newest = cmp.Or(log.Find(presses[maxBundlePresses].Tick), newest)
-		presses = presses[:maxBundlePresses]
+	start := w.Len()
+	if fitted := writePresses(w, game, presses, newest, start+bundlePressesBits); fitted < len(presses) {
+		left := &presses[fitted]
+		floor = left.ViewTime.Render
+		if c := log.Find(left.Tick); c != nil {
+			newest = c
+		} else { // it was passed over in a stall, so the server has run its tick
+			newest = &input.Command{Tick: left.Tick, Row: newest.Row, Look: left.ViewTime.Look}
+		}
+		w.Truncate(start)
+		writePresses(w, game, presses[:fitted], newest, packetEnd)
 	}
-	w.Low(uint64(newest.Tick), tickBits)
-	writeLook(w, newest.Look)
-	writePresses(w, presses, newest)
 	w.Uint(uint64(min(max(newest.Tick-floor.Tick(), 0), maxViewAge)), 3)
 
 	oldest := max(in.Oldest, newest.Tick-maxBundle+1)
@@ -75,16 +81,16 @@ type bundleReader struct {
 	bundle   input.Bundle
 }
 
-func (b *bundleReader) read(r *bits.Reader, layout *schema.Layout, tick, lastPress int64) *input.Bundle {
+func (b *bundleReader) read(r *bits.Reader, game *schema.Game, tick, lastPress int64) *input.Bundle {
 	b.bundle = input.Bundle{}
 	if !r.Bool() {
 		return &b.bundle
 	}
 	newest := input.Command{Tick: bits.Expand(r.Read(tickBits), tickBits, tick), Look: readLook(r)}
-	b.readPresses(r, layout, &newest, lastPress)
+	validArgs := b.readPresses(r, game, &newest, lastPress)
 	floor := clock.At(newest.Tick - int64(r.Count(3, maxViewAge)))
-	valid := b.readCommands(r, layout, newest)
-	b.bundle = input.Bundle{Commands: b.commands, Presses: b.presses, RenderFloor: floor, Invalid: !valid}
+	valid := b.readCommands(r, game.Input, newest)
+	b.bundle = input.Bundle{Commands: b.commands, Presses: b.presses, RenderFloor: floor, Invalid: !valid || !validArgs}
 	return &b.bundle
 }
 
@@ -125,34 +131,69 @@ func (b *bundleReader) readCommands(r *bits.Reader, layout *schema.Layout, c inp
 	return valid
 }
 
-func writePresses(w *bits.Writer, presses []input.Press, newest *input.Command) {
-	for i, p := range presses {
+// writePresses writes the newest command's tick and look, and then presses for as long as they end
+// within so many bits. It always has room for the first.
+func writePresses(w *bits.Writer, game *schema.Game, presses []input.Press, newest *input.Command, end int) (fitted int) {
+	w.Low(uint64(newest.Tick), tickBits)
+	writeLook(w, newest.Look)
+	for i := range presses {
+		p := &presses[i]
 		w.Bool(true)
 		if i == 0 {
 			w.Low(uint64(p.Number), pressBits)
 		}
-		w.Uint(uint64(newest.Tick-p.Tick), 2)
-		w.Uint(uint64(p.Button), 1)
-		w.Bool(p.Release)
-		writeViewTime(w, p.ViewTime, p.Tick, newest.Look)
+		if i == 0 || w.Bool(p.Tick != presses[i-1].Tick || p.ViewTime != presses[i-1].ViewTime) {
+			w.Uint(uint64(newest.Tick-p.Tick), 2)
+			writeViewTime(w, p.ViewTime, p.Tick, newest.Look)
+		}
+		if action, ok := p.Action(); ok {
+			w.Uint(uint64(len(game.Input.Buttons)+action), 1)
+			game.Actions[action].Write(w, p.Args)
+		} else {
+			w.Uint(uint64(p.Button), 1)
+			w.Bool(p.Release)
+		}
+		if i > 0 && w.Len() > end {
+			return i
+		}
 	}
 	w.Bool(false)
+	return len(presses)
 }
 
-func (b *bundleReader) readPresses(r *bits.Reader, layout *schema.Layout, newest *input.Command, lastPress int64) {
+// readPresses reports whether every action's arguments were in range.
+func (b *bundleReader) readPresses(r *bits.Reader, game *schema.Game, newest *input.Command, lastPress int64) (valid bool) {
 	b.presses = b.presses[:0]
-	for number := int64(0); r.Bool(); number++ {
-		if len(b.presses) == 0 {
-			number = bits.Expand(r.Read(pressBits), pressBits, lastPress)
+	valid = true
+	buttons := len(game.Input.Buttons)
+	var last input.Press
+	for r.Bool() {
+		first := len(b.presses) == 0
+		last.Number++
+		if first {
+			last.Number = bits.Expand(r.Read(pressBits), pressBits, lastPress)
 		}
-		p := input.Press{Number: number, Tick: newest.Tick - int64(r.Count(2, 1<<30)), Button: r.Count(1, len(layout.Buttons)-1), Release: r.Bool()}
-		p.ViewTime = readViewTime(r, p.Tick, newest.Look)
-		b.presses = append(b.presses, p)
-		if r.Failed() || len(b.presses) > maxBundlePresses {
+		if first || r.Bool() {
+			last.Tick = newest.Tick - int64(r.Count(2, 1<<30))
+			last.ViewTime = readViewTime(r, last.Tick, newest.Look)
+		}
+		sort := r.Count(1, buttons+len(game.Actions)-1)
+		if r.Failed() || len(b.presses) == input.MaxWaiting {
 			r.Fail()
-			return
+			break
 		}
+		p := reuse.Next(&b.presses)
+		*p = input.Press{Number: last.Number, Tick: last.Tick, Button: sort, ViewTime: last.ViewTime, Args: p.Args[:0]}
+		if sort < buttons {
+			p.Release = r.Bool()
+			continue
+		}
+		layout := game.Actions[sort-buttons]
+		p.Button = input.FirstAction + sort - buttons
+		p.Args = reuse.Zeros(p.Args, layout.Width())
+		valid = layout.Read(r, p.Args) && valid
 	}
+	return valid
 }
 
 // A turnCoder codes each command's turn against the one before, since a hand moves smoothly, in a
@@ -192,6 +233,7 @@ func writeViewTime(w *bits.Writer, at input.ViewTime, tick int64, near input.Loo
 	yaw, pitch := at.Look.Since(near)
 	w.Int(yaw, 6)
 	w.Int(pitch, 4)
+	w.Bool(at.Doubted)
 }
 
 // readViewTime cuts each number to 32 bits, so that no claim can make later arithmetic overflow.
@@ -201,5 +243,5 @@ func readViewTime(r *bits.Reader, tick int64, near input.Look) input.ViewTime {
 	newest := render.Tick() + int64(int32(r.Int(2)))
 	lacking := ^(r.Uint(0) + 1)
 	look := input.Look{Yaw: near.Yaw + uint16(r.Int(6)), Pitch: near.Pitch + uint16(r.Int(4))}
-	return input.ViewTime{Own: own, Render: render, Newest: newest, Lacking: lacking, Look: look}
+	return input.ViewTime{Own: own, Render: render, Newest: newest, Lacking: lacking, Look: look, Doubted: r.Bool()}
 }

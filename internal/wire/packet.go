@@ -215,7 +215,7 @@ type Input struct {
 // last. It aims at a size that passes every path, as there is little to gain from finding out more.
 func (p *Peer) WriteInput(in *Input, part Part) (payload []byte, commands int, last bool) {
 	w := p.writeHead(part)
-	commands = writeBundle(w, p.game.Input, in)
+	commands = writeBundle(w, p.game, in)
 	in.Log = nil
 	more := p.writeSegments(w, part.Seq, &in.LaneBits, inputEnd)
 	return p.buffers.written(), commands, !more || part.Index == link.MaxParts-1
@@ -228,7 +228,7 @@ func (p *Peer) ReadInput(packet admit.Packet, tick, lastPress int64, to ClientMe
 	if result != Taken {
 		return nil, result
 	}
-	bundle := p.buffers.bundle.read(r, p.game.Input, tick, lastPress)
+	bundle := p.buffers.bundle.read(r, p.game, tick, lastPress)
 	p.readSegments(r, func(lane Lane, message []byte) bool { return p.readClientMessage(lane, message, to) })
 	return bundle, resultOf(r)
 }

@@ -1,0 +1,32 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/state"
+)
+
+// actedAfter reports whether the client has run a tick later than the one shown, for the sake of an action.
+func (p *Prediction) actedAfter(shown int64) bool {
+	return p.Sim.World.Now > shown && slices.ContainsFunc(p.Me.Intent.Presses, func(press input.Press) bool {
+		_, action := press.Action()
+		return action
+	})
+}
+
+// snapToPresent gives a fine row the newest values of the fields that are not blended, so that what an action
+// does to them shows in the frame of its click. Those that are blended start to move when the tick closes.
+func snapToPresent(out []int64, e *state.Entity) {
+	l := e.Kind.Layout
+	for i := range l.Fields {
+		c := &l.Columns[i]
+		if c.Blend {
+			continue
+		}
+		out[i] = e.Row[i]
+		if c.Twin > 0 {
+			out[c.Twin] = e.Row[c.Twin]
+		}
+	}
+}
