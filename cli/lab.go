@@ -139,14 +139,14 @@ func (f *labFlags) seat() (Trial, error) {
 }
 
 // play runs a match for the duration, and says now and then how far it is.
-func (f *labFlags) play(cmd *cobra.Command, match *lab.Match) error {
+func (f *labFlags) play(cmd *cobra.Command, advance func(time.Duration)) error {
 	shown := time.Now()
 	for played := time.Duration(0); played < f.duration; {
 		if cmd.Context().Err() != nil {
 			return fmt.Errorf("stopped after %v of %v", played, f.duration)
 		}
 		step := min(time.Second, f.duration-played)
-		match.Run(step)
+		advance(step)
 		played += step
 		if time.Since(shown) > 3*time.Second {
 			shown = time.Now()

@@ -9,7 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/hindcast/hindcast/cli/internal/labpage"
+	"github.com/hindcast/hindcast/internal/tools/figures"
+	"github.com/hindcast/hindcast/internal/tools/report"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -17,13 +18,15 @@ import (
 type labExtras struct {
 	html, record     string
 	check, overwrite bool
+	detail           bool
 }
 
 func (x *labExtras) define(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&x.html, "html", "", "also write a page of plots to this `file`")
+	cmd.Flags().StringVar(&x.html, "html", "", "also write a report of what to change, with plots, to this `file`")
 	cmd.Flags().StringVar(&x.record, "record", "", "record the match to this `file`, for replay")
 	cmd.Flags().BoolVar(&x.overwrite, "overwrite", false, "let --record replace a file that exists")
 	cmd.Flags().BoolVar(&x.check, "check", false, "run every tick again, and fail if the rules are not deterministic")
+	cmd.Flags().BoolVar(&x.detail, "detail", false, "have --json list the audit's findings and each field's corrections")
 }
 
 // checkPaths refuses what would lose a file.
@@ -69,51 +72,74 @@ func (f *labFiles) close() (err error) {
 	return err
 }
 
-// run plays a match with the extras.
-func (x *labExtras) run(cmd *cobra.Command, f labFlags) (report fmt.Stringer, err error) {
+// run plays and audits a match, with the extras.
+func (x *labExtras) run(cmd *cobra.Command, f labFlags) (summary fmt.Stringer, err error) {
 	if err := x.checkPaths(); err != nil {
 		return nil, err
 	}
-	var watcher *labpage.Watcher
-	if x.html != "" {
-		watcher = labpage.Watch(&f.player, f.duration)
-	}
+	f.config.Audit = true
 	trial, err := f.seat()
 	if err != nil {
 		return nil, err
 	}
+	match := trial.Match
 	var files labFiles
-	defer func() { err = errors.Join(err, trial.Match.Server.Close(), files.close()) }()
+	defer func() { err = errors.Join(err, match.Server.Close(), files.close()) }()
 	if err := files.open(x); err != nil { // only now, when every other flag has been found good
 		return nil, err
 	}
 	if files.recording != nil {
-		if _, err := trial.Match.Server.Record(files.recording); err != nil {
+		if _, err := match.Server.Record(files.recording); err != nil {
 			return nil, err
 		}
 	}
-	var check *lab.Check
-	if x.check {
-		check, err = trial.Match.Check()
+	if x.check || files.page != nil {
+		if _, err := match.Check(); err != nil {
+			return nil, err
+		}
+	}
+	var watcher *report.Watcher
+	advance := match.Run
+	if files.page != nil {
+		watcher, err = report.Watch(match, trial.Players, f.duration)
 		if err != nil {
 			return nil, err
 		}
+		advance = watcher.Run
 	}
-	if watcher != nil {
-		watcher.Start(trial.Match, trial.Players, trial.Position)
-	}
-	if err := f.play(cmd, trial.Match); err != nil {
+	if err := f.play(cmd, advance); err != nil {
 		return nil, err
 	}
-	report = trial.Finish()
+	results := report.Results{Command: commandLine(cmd), Report: match.Report()}
+	own := trial.Finish()
+	results.Audit = match.Audit()
+	summary = x.join(own, results.Audit)
 	if watcher != nil {
+		results.Summary = summary.String()
 		_ = files.page.Truncate(0) // fails for a pipe, which needs none
-		err = watcher.Write(files.page, commandLine(cmd), report)
+		err = watcher.Write(files.page, results)
 	}
-	if err == nil && check != nil {
-		err = check.Finish()
+	return summary, errors.Join(err, x.verdict(results.Audit))
+}
+
+// join adds the audit to the game's own report.
+func (x *labExtras) join(own fmt.Stringer, audit lab.Audit) fmt.Stringer {
+	all := figures.Joined{own, figures.Audit{Audit: audit, Faults: len(audit.Findings)}}
+	if x.detail {
+		all = append(all, figures.AuditDetail{Corrected: audit.Corrected, Findings: audit.Findings})
 	}
-	return report, err
+	return all
+}
+
+// verdict is an error if the audit could not be done, or if --check was given and the rules are not deterministic.
+func (x *labExtras) verdict(audit lab.Audit) error {
+	var allowed []lab.Fault
+	for _, f := range audit.Findings {
+		if !x.check || f.Fault != lab.NotDeterministic {
+			allowed = append(allowed, f.Fault)
+		}
+	}
+	return audit.Err(allowed...)
 }
 
 // commandLine spells the flags that decide a match.

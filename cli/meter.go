@@ -24,8 +24,6 @@ type Meter interface {
 type Trial struct {
 	Match   *lab.Match
 	Players []*lab.Player
-	// Position, if set, returns where the viewer is along X, for a plot of lab --html.
-	Position func(*hindcast.View) (x float64, ok bool)
 	// Finish stops the bots and sums up. It may run the match on, to let shots land.
 	Finish func() fmt.Stringer
 }

@@ -84,7 +84,7 @@ func (f *labFlags) hits(cmd *cobra.Command, rewind bool) (hits figures.Hits, err
 		return hits, err
 	}
 	defer trial.Match.Server.Close()
-	if err := f.play(cmd, trial.Match); err != nil {
+	if err := f.play(cmd, trial.Match.Run); err != nil {
 		return hits, err
 	}
 	text, err := json.Marshal(trial.Finish())

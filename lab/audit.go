@@ -33,6 +33,8 @@ type Audit struct {
 	Corrected []Corrected `json:"corrected"`
 	// Findings say where each fault is.
 	Findings []Finding `json:"findings"`
+	// CloseUp shows how a correction is smoothed.
+	CloseUp CloseUp `json:"-"`
 
 	failed error
 }

@@ -25,6 +25,7 @@ type auditor struct {
 	rewinds  rewinds
 	made     made
 	meddling meddling
+	closeUp  closeUp
 	stopped  bool // play is over
 
 	findings  map[spot]*Finding
@@ -100,6 +101,7 @@ func (a *auditor) find(fault Fault, tick int64, d difference) {
 // sum puts the findings and the corrections in the result, in an order that no map decides.
 func (a *auditor) sum() {
 	r := &a.result
+	r.CloseUp = a.closeUp.result()
 	r.Findings = []Finding{}
 	for f := range maps.Values(a.findings) {
 		r.Findings = append(r.Findings, *f)

@@ -86,8 +86,12 @@ func (s *screen) Drawn(f *view.Frame, look input.Look) {
 	s.copied = nil
 	s.predictions.follow(s, view.OwnTick(f.Picture.Own))
 	s.predictions.drawn(s.shown, &f.Picture)
-	if s.current() {
-		s.repeats.drawn(f)
+	if !s.current() || s.player.tally.closed {
+		return
+	}
+	s.repeats.drawn(f)
+	if a := s.auditor; s == a.screens[0] && s.player.Counted() && !a.stopped {
+		a.closeUp.frame(s)
 	}
 }
 

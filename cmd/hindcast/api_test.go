@@ -52,7 +52,7 @@ func flagsAndKeys() (lines []string) {
 			lines = append(lines, strings.TrimSuffix(command.Name()+" --"+f.Name+" "+f.Value.Type()+" -"+f.Shorthand, " -"))
 		})
 	}
-	for name, report := range map[string][]any{"lab": {trial.Report{}}, "bots": {trial.LiveReport{}, reports.Attendance{}},
+	for name, report := range map[string][]any{"lab": {trial.Report{}, reports.Audit{}, reports.AuditDetail{}}, "bots": {trial.LiveReport{}, reports.Attendance{}},
 		"sweep": {reports.Sweep{}}, "replay": {reports.Replay{}}} {
 		for _, part := range report {
 			lines = append(lines, jsonKeys(name+" --json: ", reflect.TypeOf(part))...)

@@ -23,11 +23,7 @@ func (m *meter) Trial(config lab.Config, player lab.PlayerConfig, players int) (
 	if err != nil {
 		return cli.Trial{}, err
 	}
-	position := func(v *hindcast.View) (float64, bool) {
-		id, me := match.Arena.Players.OwnedBy(v, v.Me())
-		return me.Pos.X, id != 0
-	}
-	return cli.Trial{Position: position, Match: match.Match, Players: match.Players, Finish: func() fmt.Stringer { return match.Finish() }}, nil
+	return cli.Trial{Match: match.Match, Players: match.Players, Finish: func() fmt.Stringer { return match.Finish() }}, nil
 }
 
 func (m *meter) Guest(seed uint64, connect func(*hindcast.Game) (*hindcast.Client, error)) (cli.Guest, error) {

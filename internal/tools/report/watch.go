@@ -1,10 +1,14 @@
-// Package labpage watches a lab match, and writes it up as one self-contained page.
-package labpage
+// Package report watches a lab match of any game, and writes it up as one self-contained page that says
+// what to change.
+package report
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/record"
+	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/tools/chart"
 	"github.com/hindcast/hindcast/lab"
 )
@@ -12,22 +16,18 @@ import (
 const (
 	// readings is about how many times a match is measured, however long it is.
 	readings = 240
-	// closeUp is how many frames the plot of positions shows on either side of its subject.
-	closeUp = 100
+	// shortestGap is the least time between two readings.
+	shortestGap = 250 * time.Millisecond
 )
 
 // A Watcher gathers what the page shows.
 type Watcher struct {
 	match    *lab.Match
 	players  []*lab.Player
-	position func(*hindcast.View) (x float64, ok bool)
+	game     *schema.Game
 	start    time.Time
-	every    time.Duration
+	gap      time.Duration
 	readings []reading
-	recent   []frame // the first player's latest frames
-	shown    []frame // those around their largest correction
-	largest  float64
-	wait     int // frames until that is in the middle of recent
 }
 
 // A reading is the match's measurements at one time.
@@ -38,26 +38,44 @@ type reading struct {
 	sent    int64 // bytes, by the server
 }
 
-// A frame is where one player was along X in one frame, by three accounts.
-type frame struct{ seconds, server, predicted, drawn float64 }
-
-// Watch adds a watcher to the config of a match's players.
-func Watch(player *lab.PlayerConfig, duration time.Duration) *Watcher {
-	w := &Watcher{every: max(duration/readings, 250*time.Millisecond), largest: -1}
-	player.Frame = func(p *lab.Player, v *hindcast.View) {
-		if p == w.players[0] {
-			w.frame(p, v)
-		}
+// Watch starts to watch a match that has yet to run, and will last about so long.
+func Watch(m *lab.Match, players []*lab.Player, duration time.Duration) (*Watcher, error) {
+	game, err := describe(m.Server)
+	if err != nil {
+		return nil, err
 	}
-	return w
+	w := &Watcher{match: m, players: players, game: game, start: m.Now(), gap: max(duration/readings, shortestGap)}
+	w.read()
+	return w, nil
 }
 
-// Start is told of the match before it runs. position, if not nil, finds the viewer in a view.
-func (w *Watcher) Start(m *lab.Match, players []*lab.Player, position func(*hindcast.View) (float64, bool)) {
-	w.match, w.players = m, players
-	w.position = position
-	w.start = m.Now()
-	w.read()
+// describe returns how a server's game is declared, which a recording's header says.
+func describe(server *hindcast.Server) (*schema.Game, error) {
+	var recording bytes.Buffer
+	recorder, err := server.Record(&recording)
+	if err != nil {
+		return nil, err
+	}
+	if err := recorder.Stop(); err != nil {
+		return nil, err
+	}
+	file, err := record.Open(bytes.NewReader(recording.Bytes()))
+	if err != nil {
+		return nil, err
+	}
+	return file.Game, nil
+}
+
+// Run is [lab.Match.Run], and takes the readings that fall due.
+func (w *Watcher) Run(d time.Duration) {
+	for d > 0 {
+		step := min(d, shortestGap)
+		w.match.Run(step)
+		d -= step
+		if len(w.readings) == 1 || w.seconds()-w.readings[len(w.readings)-1].seconds >= w.gap.Seconds() {
+			w.read()
+		}
+	}
 }
 
 func (w *Watcher) seconds() float64 { return w.match.Now().Sub(w.start).Seconds() }
@@ -68,30 +86,6 @@ func (w *Watcher) read() {
 		r.clients = append(r.clients, p.Client.Stats())
 	}
 	w.readings = append(w.readings, r)
-}
-
-func (w *Watcher) frame(p *lab.Player, v *hindcast.View) {
-	if w.seconds()-w.readings[len(w.readings)-1].seconds >= w.every.Seconds() {
-		w.read()
-	}
-	if w.position == nil || !p.Counted() {
-		return
-	}
-	drawn, ok := w.position(v)
-	if !ok {
-		return
-	}
-	predicted, _ := w.position(p.Client.Predicted())
-	server, _ := w.position(p.Client.Newest())
-	w.recent = append(w.recent[max(len(w.recent)-2*closeUp, 0):], frame{w.seconds(), server, predicted, drawn})
-	// A move of metres is a respawn, which shows nothing of smoothing.
-	if delta := p.Client.Stats().PredictionDelta; delta > w.largest && delta < 3 {
-		w.largest, w.wait = delta, closeUp
-	}
-	w.wait--
-	if w.wait >= 0 {
-		w.shown = w.recent
-	}
 }
 
 // over returns a line with a point for each reading but the first.

@@ -1,0 +1,111 @@
+package lab
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
+)
+
+// closeUpFrames is how many frames a close-up has on either side of its correction.
+const closeUpFrames = 100
+
+// A CloseUp is the first player's own position, frame by frame, around its largest correction that was
+// not a teleport. It has no frames if they own nothing with a position.
+type CloseUp struct {
+	// Field is the axis that is shown, such as "Player.Pos.X", and Size the whole correction's length.
+	Field  string
+	Size   float64
+	Frames []Position
+}
+
+// A Position is where an entity was along one axis in one frame, by three accounts.
+type Position struct {
+	// Seconds is the match's time.
+	Seconds float64
+	// Server is where the server had it then, and Predicted where the client's newest tick did.
+	Server, Predicted, Drawn float64
+}
+
+// A closeUp finds a CloseUp.
+type closeUp struct {
+	recent, shown []pose
+	layout        *schema.Layout
+	size          float64
+	wait          int // frames until the largest correction is in the middle of recent
+}
+
+type pose struct {
+	seconds                  float64
+	id                       state.ID
+	teleports                int64
+	server, predicted, drawn [3]float64
+}
+
+func (c *closeUp) frame(s *screen) {
+	e := ownBody(s.shown.World, s.frame.Picture.Viewer)
+	if e == nil {
+		return
+	}
+	l, table := e.Kind.Layout, s.frame.Picture.Table(e.Kind)
+	item, truth := table.Find(e.ID), s.auditor.server.World.Find(e.ID)
+	if item == nil || truth == nil {
+		return
+	}
+	drawn := make([]int64, l.Width())
+	l.CopyPosition(drawn, table.Row(item))
+	now := pose{s.auditor.match.now.Sub(start).Seconds(), e.ID, e.Row[l.Teleport],
+		l.Place(truth.Row), l.Place(e.Track.Nearest(view.OwnTick(s.frame.Picture.Own))), l.Place(drawn)}
+	if n := len(c.recent); n > 0 && (c.recent[n-1].id != now.id || c.recent[n-1].teleports != now.teleports) {
+		c.recent = nil
+		c.wait = 0
+	}
+	c.recent = append(c.recent[max(len(c.recent)-2*closeUpFrames, 0):], now)
+	// The frames before it show that the correction is not the teleport itself, which is told of until
+	// the next snapshot.
+	if size := s.client.Counters.Prediction.Delta; len(c.recent) > closeUpFrames && (size > c.size || c.shown == nil) {
+		c.size = size
+		c.layout = l
+		c.wait = closeUpFrames
+	}
+	if c.wait > 0 {
+		c.wait--
+		c.shown = c.recent
+	}
+}
+
+// ownBody returns the first entity with a position that a player owns and predicts, or nil.
+func ownBody(w *state.World, me state.Player) *state.Entity {
+	for _, k := range w.Game.Kinds {
+		if k.Layout.Dims == 0 || k.Projectile {
+			continue
+		}
+		owned := w.Owned(k)
+		if i := slices.IndexFunc(owned, func(e *state.Entity) bool { return e.Owner == me && e.Simulated() && e.Track.Len() > 0 }); i >= 0 {
+			return owned[i]
+		}
+	}
+	return nil
+}
+
+// result shows the axis along which the frames strayed furthest from the prediction.
+func (c *closeUp) result() (r CloseUp) {
+	if c.shown == nil {
+		return r
+	}
+	axis, furthest := 0, 0.0
+	for _, p := range c.shown {
+		for i := range c.layout.Dims {
+			if gap := math.Abs(p.drawn[i] - p.predicted[i]); gap > furthest {
+				axis, furthest = i, gap
+			}
+		}
+	}
+	r = CloseUp{Field: fieldOf(c.layout, c.layout.Position+axis).String(), Size: c.size}
+	for _, p := range c.shown {
+		r.Frames = append(r.Frames, Position{p.seconds, p.server[axis], p.predicted[axis], p.drawn[axis]})
+	}
+	return r
+}
