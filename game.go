@@ -83,11 +83,12 @@ func (g *Game) addStep(s schema.Step, run func(*Tick, *state.Entity)) {
 // OnStart adds a function that the server runs once, before the first tick.
 func (g *Game) OnStart(f func(*Tick)) { add(g, &g.on.start, f) }
 
-// OnJoin adds a function that the server runs at the start of a tick for each new player.
+// OnJoin adds a function that the server runs at the start of a tick for each new player. For a bot it
+// runs inside [Tick.AddBot].
 func (g *Game) OnJoin(f func(*Tick, Join)) { add(g, &g.on.join, f) }
 
 // OnDrop adds a function that the server runs when a player's connection is lost. Their entities
-// stay, with no input, until they resume or [ServerConfig.Grace] runs out and they leave.
+// stay, with no input but that of [Input.Drive], until they resume or [ServerConfig.Grace] runs out and they leave.
 func (g *Game) OnDrop(f func(*Tick, Leave)) { add(g, &g.on.drop, f) }
 
 // OnResume adds a function that the server runs when a player comes back to their own entities.

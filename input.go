@@ -88,7 +88,7 @@ func (in *Input[T]) fold(c *Client, at time.Time, s *scratch[T]) {
 	if s.look != nil {
 		s.look.flush(c)
 	}
-	c.flushButtons(s.buttons, held)
+	flushButtons(s.buttons, c.flipped, in.part.layout.Buttons, held, c.press)
 }
 
 // A Button is a field of an input that is held or not, and whose every press reaches the rules
@@ -128,19 +128,22 @@ func (b *Button) flip() {
 	}
 }
 
-// flushButtons gives the client what a report did to the buttons, whose states it has in held. Flips go
+func (c *Client) press(button int, release bool) {
+	overflowed := c.core.Press(button, release)
+	if overflowed {
+		c.mistakes.droppedPress(button)
+	}
+}
+
+// flushButtons passes on what a report did to the buttons, whose states it has in held. Flips go
 // in the order of the calls that made them, and what else has changed in the order of the fields.
-func (c *Client) flushButtons(buttons []*Button, held []int64) {
-	columns := c.game.def.Input.Buttons
+func flushButtons(buttons []*Button, flipped, columns []int, held []int64, press func(button int, release bool)) {
 	flip := func(i int) {
-		overflowed := c.core.Press(i, held[columns[i]] != 0)
-		if overflowed {
-			c.mistakes.droppedPress(i)
-		}
+		press(i, held[columns[i]] != 0)
 		held[columns[i]] ^= 1
 		buttons[i].flips = max(buttons[i].flips-1, 0)
 	}
-	for _, i := range c.flipped {
+	for _, i := range flipped {
 		if buttons[i].known && buttons[i].flips > 0 {
 			flip(i)
 		}

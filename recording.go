@@ -100,6 +100,8 @@ func (r *Replay) Info() ReplayInfo {
 type ReplayPlayer struct {
 	Who  PlayerID
 	Name string
+	// Bot says that the rules added them, with [Tick.AddBot].
+	Bot bool
 }
 
 // Players returns who was in the match at a tick, in order of joining.
@@ -107,7 +109,7 @@ func (r *Replay) Players(tick int64) ([]ReplayPlayer, error) {
 	seats, err := r.screen.Seats(tick)
 	players := make([]ReplayPlayer, len(seats))
 	for i, s := range seats {
-		players[i] = ReplayPlayer{PlayerID(s.ID), s.Name}
+		players[i] = ReplayPlayer{PlayerID(s.ID), s.Name, s.Presence == state.Bot}
 	}
 	return players, err
 }

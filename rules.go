@@ -47,8 +47,11 @@ func (r rules) Start() {
 }
 
 func (r rules) Happen(h *sim.Happening, s *state.Seat) {
+	nested := r.phase != between && s != nil && s.Presence == state.Bot // it comes or goes inside another rule
+	if !nested {
+		defer r.end()
+	}
 	r.phase = ruling
-	defer r.end()
 	g, who := r.game, PlayerID(h.Who)
 	switch h.What {
 	case sim.Joined:

@@ -21,6 +21,7 @@ type pool[T any] struct {
 	layout *schema.Layout
 	reader *scratch[T]
 	row    []int64
+	driven *drivenControls[T] // of an input
 
 	// stepper holds the entity whose own step is running.
 	stepper  *scratch[T]

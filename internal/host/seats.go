@@ -115,9 +115,11 @@ func (all *seats) free() {
 }
 
 func (all *seats) kick(who state.Player, reason string, now time.Time) {
+	why := admit.Ending{Reason: admit.Kicked, Detail: reason}
+	all.match.KickBot(who, why)
 	for _, st := range all.taken {
 		if st.player.ID == who {
-			st.leave(all, admit.Ending{Reason: admit.Kicked, Detail: reason}, now)
+			st.leave(all, why, now)
 		}
 	}
 }

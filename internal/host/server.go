@@ -170,7 +170,7 @@ func (s *Server) end(why admit.Ending) {
 		}
 		s.seats.close(s.ending, s.now)
 		s.publish(time.Time{})
-		s.match.Finish(s.now)
+		s.match.Finish(s.ending, s.now)
 	}
 }
 

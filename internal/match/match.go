@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/gate"
 	"github.com/hindcast/hindcast/internal/replicate"
 	"github.com/hindcast/hindcast/internal/sim"
@@ -177,11 +178,14 @@ func (m *Match) run() {
 }
 
 // Finish tells the rules of what came too late for the last tick, and then that each player has left.
-func (m *Match) Finish(now time.Time) {
+func (m *Match) Finish(why admit.Ending, now time.Time) {
 	for _, p := range m.players {
 		m.serveRequests(p, true, now)
 		m.serveUploads(p, true)
 		m.happen(sim.Happening{What: sim.Left, Who: p.ID, Ending: p.leaving})
+	}
+	for _, seat := range m.World.Seats {
+		m.KickBot(seat.ID, why)
 	}
 	m.players = nil
 	m.close(m.outside.Happenings)

@@ -60,7 +60,7 @@ func (m *Match) eachReached(e *state.Event, visit func(*Player)) {
 
 func (p *Player) queueEvent(w *state.World, e *state.Event, body *channel.Body) {
 	shared := e.Shared && (e.Source == 0 || p.seat.Viewed == nil) // a spectator does not step Shared entities
-	own := e.Cause == p.ID || shared                              // it is on the player's own timeline
+	own := e.Cause == p.ID && p.seat.Driver == nil || shared      // it is on the player's own timeline
 	told := wire.Event{Tick: w.Now, Prompt: own && !e.Flown, Keyed: own && e.Predicted, Key: e.Key, Source: wire.ShortSource(e.Source)}
 	if own {
 		told.Tick = e.Tick

@@ -97,7 +97,7 @@ func (s *session) Disconnect(why admit.Ending, now time.Time) {
 
 // Join welcomes a new player. The rules meet them at the next tick.
 func (m *Match) Join(conn *gate.Conn, now time.Time) *Player {
-	m.lastPlayer++
+	m.lastPlayer = max(m.lastPlayer, m.Authority.LastPlayer()) + 1
 	p := &Player{ID: m.lastPlayer, buffer: input.NewBuffer(m.World.Game.Input, m.World.Rate, m.config.HoldInput)}
 	p.transfers = newTransfers(m.World.Game, &p.streams)
 	m.players = append(m.players, p)
@@ -122,6 +122,13 @@ func (m *Match) Resume(p *Player, conn *gate.Conn, now time.Time) {
 
 // Leave has a player leave in the next tick, after what they have already asked for.
 func (m *Match) Leave(p *Player, why admit.Ending) { p.leaving = why }
+
+// KickBot has a bot leave in the next tick. It does nothing to any other player.
+func (m *Match) KickBot(who state.Player, why admit.Ending) {
+	if seat := m.World.Seat(who); seat != nil && seat.Presence == state.Bot {
+		m.happen(sim.Happening{What: sim.Left, Who: who, Ending: why})
+	}
+}
 
 func (m *Match) connect(p *Player, conn *gate.Conn, spawnsAfter int64, now time.Time) {
 	w, bounds := m.World, m.config.Bounds

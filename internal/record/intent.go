@@ -36,9 +36,13 @@ func (f *Frame) captureInput(w *state.World, out *sim.Outside) {
 		}
 		sim.AppendHappening(&f.Happenings, h)
 	}
-	for i, in := range out.Intents {
+	for _, seat := range w.Seats {
+		if seat.Presence == state.Bot {
+			continue // its input comes from the rules
+		}
+		in := &out.Intents[len(f.Intents)]
 		slot := reuse.Next(&f.Intents)
-		*slot = Intent{w.Seats[i].ID, slot.Command, slot.Presses[:0], in.Lead, in.Backlog}
+		*slot = Intent{seat.ID, slot.Command, slot.Presses[:0], in.Lead, in.Backlog}
 		input.AppendPresses(&slot.Presses, in.Presses...)
 		slot.Command.Set(in.Command)
 	}

@@ -67,7 +67,7 @@ func (r *Rerun) outside(f *Frame) (out *sim.Outside, ok bool) {
 		switch h := &out.Happenings[i]; h.What {
 		case sim.Joined:
 			seats++
-			if h.Who <= r.joined || seats > maxSeats {
+			if h.Who <= max(r.joined, r.sim.LastPlayer()) || seats > maxSeats {
 				return nil, false
 			}
 			r.joined = h.Who
@@ -82,7 +82,8 @@ func (r *Rerun) outside(f *Frame) (out *sim.Outside, ok bool) {
 		in.Command.Row = clamped(w.Game.Input, in.Command.Row)
 		out.Intents = append(out.Intents, input.Intent{Command: &in.Command, Presses: in.Presses, Lead: in.Lead, Backlog: in.Backlog})
 	}
-	return out, slices.EqualFunc(w.Seats, f.Intents, func(s *state.Seat, in Intent) bool { return s.ID == in.Who })
+	humans := slices.DeleteFunc(slices.Clone(w.Seats), func(s *state.Seat) bool { return s.Presence == state.Bot })
+	return out, slices.EqualFunc(humans, f.Intents, func(s *state.Seat, in Intent) bool { return s.ID == in.Who })
 }
 
 func clamped(l *schema.Layout, row []int64) []int64 {

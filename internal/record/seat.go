@@ -92,7 +92,7 @@ func (c coder) seats(seats *[]Seat, old []Seat) {
 			if c.version > 2 {
 				stored.Number(c.Coder, &s.Viewed)
 				c.Flags(&s.Private)
-				stored.UpTo(c.Coder, &s.Presence, state.Dropped)
+				stored.UpTo(c.Coder, &s.Presence, state.Bot)
 			}
 		})
 	} else if c.Reading() {

@@ -55,10 +55,12 @@ func (x *Interest) Sort() {
 		x.sort(e)
 	}
 	for _, s := range w.Seats {
-		if x.centres[s.ID] == nil {
-			x.centres[s.ID] = new(centre)
+		c := x.centres[s.ID]
+		if c == nil {
+			c = new(centre)
+			x.centres[s.ID] = c
 		}
-		x.centres[s.ID].follow(w, x.owned.byKey[ownedKey(s.ID)])
+		c.follow(w, x.owned.byKey[ownedKey(s.ID)])
 	}
 	if len(x.centres) > len(w.Seats) {
 		maps.DeleteFunc(x.centres, func(who state.Player, _ *centre) bool { return w.Seat(who) == nil })

@@ -17,8 +17,8 @@ func errAbsent(call string) error {
 }
 
 func (a *Authority) noteDeparture(who state.Player) {
-	a.departures = slices.DeleteFunc(a.departures, func(d departure) bool { return !a.recent(d) })
-	a.departures = append(a.departures, departure{who, a.Sim.World.Now})
+	a.roster.departures = slices.DeleteFunc(a.roster.departures, func(d departure) bool { return !a.recent(d) })
+	a.roster.departures = append(a.roster.departures, departure{who, a.Sim.World.Now})
 }
 
 // recent reports whether a rewound view could still show the player.
@@ -34,7 +34,7 @@ func (a *Authority) absent(who state.Player) bool { return who != 0 && a.Sim.Wor
 // only just left. The rules may have found such a one in a rewound view, and what the call did would
 // have gone with them had it come a moment sooner.
 func (a *Authority) CheckPresent(call string, who state.Player) {
-	if a.absent(who) && !slices.ContainsFunc(a.departures, func(d departure) bool { return d.who == who && a.recent(d) }) {
+	if a.absent(who) && !slices.ContainsFunc(a.roster.departures, func(d departure) bool { return d.who == who && a.recent(d) }) {
 		a.Sim.Mistake(errAbsent(call))
 	}
 }

@@ -48,7 +48,7 @@ type Outside struct {
 	// RewindOff makes every shot meet the present.
 	RewindOff  bool
 	Happenings []Happening
-	// Intents has one for each of the world's seats, before the happenings.
+	// Intents has one for each of the world's seats but the bots', before the happenings.
 	Intents []input.Intent
 }
 
@@ -62,14 +62,13 @@ type Authority struct {
 	screens    Screens
 	rewinder   *view.Rewinder
 	lastID     state.ID
-	happened   map[uint64]uint64 // how many of each player's happenings of each sort this tick has run
 	mapChanged bool
-	departures []departure // of the last moments, oldest first
+	roster     roster
 }
 
 // NewAuthority returns a server's simulation of an empty world.
 func NewAuthority(config Config, screens Screens) *Authority {
-	a := &Authority{screens: screens, happened: map[uint64]uint64{}}
+	a := &Authority{screens: screens, roster: roster{happened: map[uint64]uint64{}, aimed: map[state.Player]state.ID{}}}
 	a.Sim = newSim(config, config.Settings.ServerHorizon(), serverSide{a}, a)
 	a.rewinder = view.NewRewinder(a.Sim.World, screens)
 	return a
@@ -94,10 +93,7 @@ func (a *Authority) Run(out *Outside) {
 	s.Views.rewindOff = out.RewindOff
 	s.Output.Clear()
 	s.begin(out.Intents)
-	clear(a.happened)
-	for i := range out.Happenings {
-		a.happen(&out.Happenings[i], true)
-	}
+	a.meetPlayers(out.Happenings)
 	s.turnAims()
 	s.Effects.applyDue()
 	s.Effects.Keep(func(p *state.Pending) bool { return p.Due > s.World.Now })

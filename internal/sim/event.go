@@ -53,7 +53,7 @@ func (o *Output) reserve(e *state.Event, queue input.Queue, bytes int) bool {
 	}
 	reached, room := false, false
 	for i := 0; i < len(seats) && !room; i++ {
-		if s := seats[i]; e.Reaches(s) {
+		if s := seats[i]; s.Presence != state.Bot && e.Reaches(s) {
 			reached = true
 			room = int(s.Intent.Backlog[queue])<<10+o.direct[direct{s.ID, queue}]+o.common[queue] < limit
 		}

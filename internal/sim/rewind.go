@@ -91,6 +91,9 @@ func (v *Views) MomentOf(who state.Player) Moment {
 	if seat == nil {
 		return Moment{Who: who, Tick: w.Now}
 	}
+	if seat.Presence != state.Connected {
+		return Moment{who, w.Now, input.Present(w.Now)}
+	}
 	v.askedViewTime = true
 	return Moment{who, w.Now, seat.Intent.Command.ViewTime}
 }
@@ -148,7 +151,7 @@ func (v *Views) present(m Moment, seat *state.Seat) (*view.Picture, int) {
 	screen := everythingAt(clock.At(v.sim.World.Now))
 	screen.Seat = seat
 	screen.Fidelity = view.AsPresent
-	return v.picture(m, screen, view.Rewound{Inexact: true})
+	return v.picture(m, screen, view.Rewound{Inexact: seat.Presence != state.Bot && seat.Driver == nil})
 }
 
 // excuse notes that code which a player predicts has read another screen than their client gave it. If

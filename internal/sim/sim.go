@@ -128,15 +128,20 @@ func (s *Sim) OnServer(f func(*Authority)) {
 	}
 }
 
-// begin starts the next tick. There is an intent for each seat.
+// begin starts the next tick. There is an intent for each seat but a bot's.
 func (s *Sim) begin(intents []input.Intent) {
 	s.writer.SetNow(s.World.Now + 1)
 	s.Views.askedViewTime = false
 	s.Views.Screens = s.Views.Screens[:0]
 	s.Views.forget()
 	clear(s.Scope.counts)
-	for i, seat := range s.World.Seats {
-		s.writer.SetIntent(seat, intents[i])
+	for _, seat := range s.World.Seats {
+		if seat.Presence == state.Bot {
+			s.writer.SetDriven(seat, seat.Intent.Command, nil)
+			continue
+		}
+		s.writer.SetIntent(seat, intents[0])
+		intents = intents[1:]
 	}
 }
 

@@ -17,6 +17,8 @@ type Seat struct {
 	Sight
 	// Intent is the input of the tick being run.
 	Intent input.Intent
+	// Driver supplies it for a bot, or for a dropped player whom the rules drive. Otherwise it is nil.
+	Driver *input.Driver
 
 	// Touched is the last tick at which something that this player does not predict changed an
 	// entity that they do.
@@ -39,6 +41,7 @@ type Presence uint8
 const (
 	Connected Presence = iota
 	Dropped            // the seat waits for its player to resume
+	Bot                // there is no connection, and never was
 )
 
 // Applied is how much of a player's input the world has run.
@@ -57,7 +60,13 @@ func (s *Seat) AppliedAt(tick int64) Applied {
 func (s *Seat) Applied() Applied { return s.applied }
 
 // Looks returns the player's look before this tick and after it.
-func (s *Seat) Looks() (before, after input.Look) { return s.before, s.applied.Look }
+func (s *Seat) Looks() (before, after input.Look) {
+	// A driver counts its turns apart, so a player who resumes carries on from their own count.
+	if s.Driver != nil {
+		return s.Driver.Before, s.Driver.After
+	}
+	return s.before, s.applied.Look
+}
 
 // Audience is the narrowest audience that the player belongs to, of an entity with that owner and group.
 func (s *Seat) Audience(owner Player, group Group) schema.Audience {
@@ -70,15 +79,16 @@ func (s *Seat) Audience(owner Player, group Group) schema.Audience {
 	return schema.Everyone
 }
 
-// AddSeat seats a player, whose id must be greater than any before.
+// AddSeat seats a player who has none.
 func (w *Writer) AddSeat(who Player, name, identity string, applied Applied) *Seat {
 	world := w.World
 	s := &Seat{ID: who, Name: name, Identity: identity}
 	s.Intent.Command = &input.Command{Row: world.Game.Input.Zero()}
 	s.log.Reset(nil, 3, int(world.Horizon.Long)+2)
 	w.SetApplied(s, world.Now-1, applied)
-	world.Seats = append(world.Seats, s)
-	world.seated = append(world.seated, who)
+	i, _ := slices.BinarySearch(world.seated, who)
+	world.Seats = slices.Insert(world.Seats, i, s)
+	world.seated = slices.Insert(world.seated, i, who)
 	return s
 }
 
@@ -110,6 +120,24 @@ func (w *Writer) SetIntent(s *Seat, in input.Intent) {
 		a.Press = in.Presses[n-1].Number
 	}
 	w.SetApplied(s, w.World.Now, a)
+}
+
+// SetDriver sets [Seat.Driver].
+func (w *Writer) SetDriver(s *Seat, d *input.Driver) { s.Driver = d }
+
+// SetDriven replaces this tick's command and presses, and leaves alone the count of what the player's
+// own client has had run.
+func (w *Writer) SetDriven(s *Seat, c *input.Command, presses []input.Press) {
+	s.Intent.Command = c
+	s.Intent.Presses = presses
+}
+
+// SeatAfter returns the seat of the first player whose id is greater than one, or nil.
+func (w *World) SeatAfter(who Player) *Seat {
+	if i, _ := slices.BinarySearch(w.seated, who+1); i < len(w.Seats) && w.seated[i] > who {
+		return w.Seats[i]
+	}
+	return nil
 }
 
 // SetGroups replaces the groups that a player is in.

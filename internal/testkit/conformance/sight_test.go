@@ -147,7 +147,9 @@ func TestADroppedPlayersViewIsThePresentInTheirInterest(t *testing.T) {
 	})
 	equal(t, "the view", view, "[3]")
 	w.Run(30 * second)
-	w.do(func(tick *hindcast.Tick) { equal(t, "the view once they have left", w.places(tick.Seen(tick.MomentOf(who))), "[]") })
+	w.do(func(tick *hindcast.Tick) {
+		equal(t, "the view once they have left", w.places(tick.Seen(tick.MomentOf(who))), "[]")
+	})
 	w.rerun()
 }
 
