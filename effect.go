@@ -17,8 +17,16 @@ type Effect[V any] struct {
 	index int
 }
 
+// An EffectOption is a choice for [NewEffect].
+type EffectOption struct{ afterSteps bool }
+
+// AfterSteps applies an effect after every step of its tick, so that two players who strike each other
+// in one tick both land their blow. Effects from one sender to one target keep their order. Others are
+// ordered by lot, the same on both sides, and those that they send in turn come after them all.
+var AfterSteps = EffectOption{afterSteps: true}
+
 // NewEffect adds to a kind's game a type of effect on that kind.
-func NewEffect[T, V any](on *Kind[T], apply func(t *Tick, target *T, v V)) *Effect[V] {
+func NewEffect[T, V any](on *Kind[T], apply func(t *Tick, target *T, v V), options ...EffectOption) *Effect[V] {
 	g := on.part.game
 	p := newPart[V](g, "effect", schema.Value)
 	p.limit("effect", p.layout.MaxBits(), wire.MaxValueBits)
@@ -26,12 +34,16 @@ func NewEffect[T, V any](on *Kind[T], apply func(t *Tick, target *T, v V)) *Effe
 		v := *poolOf[V](t.pools, p).read(row)
 		poolOf[T](t.pools, on.part).change(t, e, func(target *T) { apply(t, target, v) })
 	})
-	return &Effect[V]{p, add(g, &g.def.Effects, schema.EffectType{Layout: p.layout, Kind: on.kind})}
+	t := schema.EffectType{Layout: p.layout, Kind: on.kind}
+	for _, o := range options {
+		t.AfterSteps = t.AfterSteps || o.afterSteps
+	}
+	return &Effect[V]{p, add(g, &g.def.Effects, t)}
 }
 
-// Send applies the effect at once, as [Kind.Edit] would. But from a [Projectile] to an entity of its
-// own shooter, it waits for the tick at which the shooter sees it happen, so a rocket jump is
-// predicted exactly. The shooter will have moved by then: send it wherever they seem to be.
+// Send applies the effect as [Kind.Edit] would: at once, or [AfterSteps]. But from a [Projectile] to an
+// entity of its own shooter, it waits for the tick at which the shooter sees it happen, so a rocket jump
+// is predicted exactly. The shooter will have moved by then: send it wherever they seem to be.
 func (e *Effect[V]) Send(t *Tick, to ID, v V) {
 	t.writable("Effect.Send").Effects.Send(e.index, state.ID(to), valueRow(t, e.part, &v))
 }

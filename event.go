@@ -3,6 +3,7 @@ package hindcast
 import (
 	"fmt"
 	"iter"
+	"reflect"
 
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/sim"
@@ -26,6 +27,7 @@ func NewEvent[T any](g *Game, options ...EventOption) *Event[T] {
 	p := newPart[T](g, "event", schema.Value)
 	p.limit("event", p.layout.MaxBits(), wire.MaxValueBits)
 	t.Layout = p.layout
+	t.Names = p.layout.Names(reflect.TypeFor[T](), reflect.TypeFor[ID](), reflect.TypeFor[PlayerID]())
 	return &Event[T]{p, add(g, &g.def.Events, t)}
 }
 
@@ -52,13 +54,22 @@ func (e *Event[T]) All(v *View) iter.Seq[Occurrence[T]] { return e.deliveries(v,
 
 // Verdicts ranges over the predicted events of earlier frames that the server has now [StatusConfirmed]
 // or [StatusRetracted]. Each has one verdict, across a resume too, unless the seat ends first.
+// A confirmed one has the server's value, and [Occurrence.Changed] says if that is not the one shown.
 func (e *Event[T]) Verdicts(v *View) iter.Seq[Occurrence[T]] { return e.deliveries(v, true) }
 
 func (e *Event[T]) deliveries(v *View, verdicts bool) iter.Seq[Occurrence[T]] {
 	return func(yield func(Occurrence[T]) bool) {
 		for i := range v.frame.Events {
-			if d := &v.frame.Events[i]; d.Type == e.index && d.Verdict == verdicts &&
-				!yield(Occurrence[T]{*poolOf[T](v.pools, e.part).read(d.Row), EventKey(d.Key), Status(d.Status), d.Tick}) {
+			d := &v.frame.Events[i]
+			if d.Type != e.index || d.Verdict != verdicts {
+				continue
+			}
+			pool := poolOf[T](v.pools, e.part)
+			o := Occurrence[T]{Value: *pool.read(d.Row), Key: EventKey(d.Key), Status: Status(d.Status), Tick: d.Tick, Changed: len(d.Was) > 0}
+			if o.Changed {
+				o.Was = *pool.read(d.Was)
+			}
+			if !yield(o) {
 				return
 			}
 		}
@@ -72,11 +83,15 @@ type Occurrence[T any] struct {
 	Status Status
 	// Tick is when it happened.
 	Tick int64
+	// Changed says, of a confirmation, that the event happened otherwise than it was shown. Value is then
+	// the server's, and Was the one that [Event.All] gave.
+	Changed bool
+	Was     T
 }
 
 // An EventKey tells one event from all others on a client, and pairs it with its verdict. For an event
-// that the client predicted it is what Emit returned, and for one caused by a press that is the
-// same on the server.
+// that the client predicted it is what Emit returned, unless an event that was shown earlier has that
+// key. For one caused by a press it is the same on the server, if the press emitted the same events there.
 type EventKey uint64
 
 // Status is what is known of an event.

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/conn/admit"
@@ -13,7 +14,7 @@ import (
 const (
 	// MaxBacklogBytes is how much reliable data may wait for a player before their seat is given up.
 	MaxBacklogBytes = 16 << 20
-	// shedKeyedFrom is the backlog from which a player is not told of their own unreliable events.
+	// shedKeyedFrom is how many bytes of a player's own unreliable events may wait to be sent.
 	shedKeyedFrom = 16 << 10
 	// backlogStep is the step in which the rules see a backlog, in kilobytes, so that it is usually 0.
 	backlogStep = 16
@@ -25,8 +26,8 @@ func (m *Match) queueOutput(now time.Time) {
 	for i := range out.Events {
 		e := &out.Events[i]
 		body := m.buffers.EventBody(w.Game, e)
-		m.eachReached(e, func(p *Player) { p.queueEvent(w, e, body) })
-		m.eachOverhearing(e, func(p *Player) { p.queueEvent(w, e, body) })
+		m.eachReached(e, func(p *Player) { m.queueEvent(p, e, body) })
+		m.eachOverhearing(e, func(p *Player) { m.queueEvent(p, e, body) })
 		body.Release()
 	}
 	for i := range out.Messages {
@@ -58,24 +59,53 @@ func (m *Match) eachReached(e *state.Event, visit func(*Player)) {
 	}
 }
 
-func (p *Player) queueEvent(w *state.World, e *state.Event, body *channel.Body) {
+func (m *Match) queueEvent(p *Player, e *state.Event, body *channel.Body) {
+	eventType := &m.World.Game.Events[e.Type]
 	shared := e.Shared && (e.Source == 0 || p.seat.Viewed == nil) // a spectator does not step Shared entities
 	own := e.Cause == p.ID && p.seat.Driver == nil || shared      // it is on the player's own timeline
-	told := wire.Event{Tick: w.Now, Prompt: own && !e.Flown, Keyed: own && e.Predicted, Key: e.Key, Source: wire.ShortSource(e.Source)}
-	if own {
+	lost := !eventType.ConfirmedOnly && m.Authority.Sim.Output.FormerOwners.MayHavePredicted(e, p.ID)
+	told := wire.Event{Tick: m.World.Now}
+	switch {
+	case own && e.Predicted, lost:
+		told = wire.KeyedEvent(e)
+	case own:
 		told.Tick = e.Tick
 	}
+	told.Prompt = own && !e.Flown
 	switch {
-	case w.Game.Events[e.Type].Reliable:
+	case eventType.Reliable:
 		p.peer.SendEvent(&told, body)
 	case told.Keyed:
-		if p.streams[wire.Events].Out.Unsent() < shedKeyedFrom {
-			p.peer.SendEvent(&told, body)
-		}
+		p.sendKeyed(&told, body)
 	case p.online():
 		// A lost event is sent again only a round trip later, so a lossy link gets spare copies.
 		p.events.Add(wire.Label{Tick: told.Tick, Prompt: told.Prompt}, body, p.Path().Copies())
 	}
+}
+
+// keyedBacklog counts the unreliable events that wait on a player's lane. They are counted apart from
+// reliable ones, as each that is shed is a true prediction retracted.
+type keyedBacklog struct {
+	spans []laneSpan
+	bytes int64
+}
+
+type laneSpan struct{ from, end int64 }
+
+func (p *Player) sendKeyed(e *wire.Event, body *channel.Body) {
+	lane, b := &p.streams[wire.Events].Out, &p.keyed
+	sent, gone := lane.End()-int64(lane.Unsent()), 0
+	for ; gone < len(b.spans) && b.spans[gone].end <= sent; gone++ {
+		b.bytes -= b.spans[gone].end - b.spans[gone].from
+	}
+	b.spans = slices.Delete(b.spans, 0, gone)
+	if b.bytes >= shedKeyedFrom {
+		return
+	}
+	span := laneSpan{from: lane.End()}
+	span.end = p.peer.SendEvent(e, body)
+	b.spans = append(b.spans, span)
+	b.bytes += span.end - span.from
 }
 
 func (p *Player) backlog() (b input.Backlog) {

@@ -26,6 +26,7 @@ type Player struct {
 
 	seat      *state.Seat // nil until the rules have met them
 	streams   wire.Streams
+	keyed     keyedBacklog
 	requests  requestQueue
 	transfers *transfers
 	buffer    *input.Buffer

@@ -1,8 +1,8 @@
 package predict
 
 import (
+	"math"
 	"slices"
-	"time"
 
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/base/reuse"
@@ -13,13 +13,15 @@ import (
 	"github.com/hindcast/hindcast/internal/wire"
 )
 
-// maxShift is how far a correction may move an event, such as a landing, for it to be the same event.
-const maxShift = 250 * time.Millisecond
+const (
+	// crowdedEntries is the size past which a ledger keeps only the events that await a verdict.
+	crowdedEntries = wire.MaxEventsWaiting
+	// maxEntries bounds the predicted events that a ledger follows. Any more wait for the server.
+	maxEntries = 2 * crowdedEntries
+)
 
-// maxEntries bounds the predicted events that a ledger follows.
-const maxEntries = wire.MaxEventsWaiting
-
-// An entry is one event that the client has predicted, or may yet.
+// An entry is one event that the client has predicted, or may yet. Once it is shown, its row stays as
+// the game saw it until the server confirms another.
 type entry struct {
 	view.Delivery
 	match  uint64 // the key that it has now, after any shift
@@ -27,119 +29,136 @@ type entry struct {
 	press  int64
 	flown  bool
 	prompt bool // it is shown at once, and not at render time
-	merged bool // into an orphan
 	orphan bool // the prediction that emitted it has been undone
-	fresh  bool // not yet checked against the orphans
 	shown  bool
 	closed bool // nothing more is owed to the game
+
+	round uint64 // the last in which it was paired
+	next  *entry // in its bucket
 }
+
+// open reports whether the server has yet to confirm or retract the event.
+func (e *entry) open() bool { return e.Status == view.StatusPredicted }
+
+// pressed reports whether the event comes with a press, in whichever tick that is run.
+func (e *entry) pressed() bool { return e.press != 0 && !e.flown }
 
 // Verdicts names a tick and a press of the server's.
 type Verdicts struct{ Tick, Press int64 }
 
+// passed reports whether the server has run what would have led to an event.
+func (v Verdicts) passed(e *entry) bool {
+	return e.press <= v.Press && (e.Tick <= v.Tick || e.pressed())
+}
+
 // A Ledger makes sure that the game hears of each event once, however often it is predicted and
 // whatever the server then says. It lasts as long as the match, across connections.
 type Ledger struct {
-	game     *schema.Game
-	rate     clock.Rate
-	entries  []entry
-	incoming []wire.Event // keyed, and not yet judged
-	unkeyed  uint64       // counts the events that came with no key, to give each its own
-	news     news
-	heard    Verdicts
+	game    *schema.Game
+	rate    clock.Rate
+	entries []*entry
+	pairing pairing
+	news    news
+	spare   uint64 // counts the keys made up for events that had none, or a taken one
+
+	predicted      []candidate // from the rules, and not yet paired
+	incoming       []candidate // from the server's lane, in order, and not yet judged
+	incomingValues int
+	newest, heard  Verdicts
+	whole          int64 // a tick up to which every event of the lane has come
 }
 
 // NewLedger returns an empty ledger.
-func NewLedger(game *schema.Game, rate clock.Rate) *Ledger { return &Ledger{game: game, rate: rate} }
+func NewLedger(game *schema.Game, rate clock.Rate) *Ledger {
+	return &Ledger{game: game, rate: rate, pairing: newPairing(game.Events, rate.Ticks(maxShift))}
+}
 
 // Hear notes how far every event that the client may have predicted has come.
-func (l *Ledger) Hear(v Verdicts) { l.heard = v }
+func (l *Ledger) Hear(v Verdicts) {
+	l.heard = v
+	l.whole = max(l.whole, v.Tick)
+}
 
 // Take takes one of the server's events, and reports false if too many are waiting for a frame.
 func (l *Ledger) Take(e *wire.Event) bool {
-	if !e.Keyed {
-		d := confirmed(e)
-		l.unkeyed++
-		d.Key = 1<<state.KeyBits + l.unkeyed
-		l.tell(d, e.Prompt)
-		return l.news.values <= maxNewsValues
+	onLane := e.Keyed || l.game.Events[e.Type].Reliable
+	if onLane {
+		l.whole = max(l.whole, e.Tick-1)
 	}
-	slot := reuse.Next(&l.incoming)
-	row := append(slot.Row[:0], e.Row...)
-	*slot = *e
-	slot.Row = row
-	return l.news.values <= maxNewsValues
+	if e.Keyed || onLane && len(l.incoming) > 0 {
+		push(&l.incoming, candidate{Event: *e})
+		l.incomingValues += len(e.Row) + itemValues
+	} else {
+		l.tell(confirmed(e, l.spareKey()), e.Prompt)
+	}
+	return l.news.values+l.incomingValues <= maxNewsValues
 }
 
-func confirmed(e *wire.Event) view.Delivery {
-	return view.Delivery{Type: e.Type, Row: e.Row, Key: e.Key, Tick: e.Tick, Status: view.StatusConfirmed}
+func push(list *[]candidate, c candidate) {
+	slot := reuse.Next(list)
+	c.Row = append(slot.Row[:0], c.Row...)
+	*slot = c
+}
+
+func confirmed(e *wire.Event, key uint64) view.Delivery {
+	return view.Delivery{Type: e.Type, Row: e.Row, Key: key, Tick: e.Tick, Status: view.StatusConfirmed}
+}
+
+func (l *Ledger) spareKey() uint64 {
+	l.spare++
+	return 1<<state.KeyBits + l.spare
 }
 
 func (l *Ledger) tell(d view.Delivery, prompt bool) {
-	l.news.add(d, prompt, d.Verdict || l.game.Events[d.Type].Reliable)
+	l.news.add(&d, prompt, d.Verdict || l.game.Events[d.Type].Reliable)
 }
 
 // Resume takes up a new connection. It skips the numbers of the presses that the last one lost, so what
 // they led to is retracted like anything else that the server has passed over.
 func (l *Ledger) Resume() {
 	l.heard = Verdicts{}
-	for i := range l.entries {
-		l.entries[i].orphan = true
+	for _, e := range l.entries {
+		e.orphan = true
 	}
 }
 
-// find returns the entry that has a key now, or else the one that the game knows by it: an event
-// that was moved may move back, and must not then be new.
-func (l *Ledger) find(key uint64, eventType int) (first *entry) {
-	for i := range l.entries {
-		switch e := &l.entries[i]; {
-		case e.Type != eventType:
-		case e.match == key:
-			return e
-		case e.Key == key:
-			first = e
-		}
-	}
-	return first
-}
-
-func (l *Ledger) add(e entry) {
+// add makes an entry of a candidate that has none, or returns nil if the ledger is full.
+func (l *Ledger) add(c *candidate) *entry {
 	if len(l.entries) == maxEntries {
-		reuse.Keep(&l.entries, l.needed)
-	}
-	if len(l.entries) == maxEntries {
-		return // it will be told when the server sends it
+		return nil
 	}
 	slot := reuse.Next(&l.entries)
-	e.Row = append(slot.Row[:0], e.Row...)
-	*slot = e
-}
-
-// needed reports whether a full ledger must keep an entry. What is owed of any other becomes news.
-func (l *Ledger) needed(e *entry) bool {
-	if e.Status == view.StatusPredicted {
-		return e.shown
+	if *slot == nil {
+		*slot = new(entry)
 	}
-	if !e.closed {
-		e.Verdict = e.shown
-		l.tell(e.Delivery, e.prompt || e.shown)
+	e := *slot
+	*e = entry{Delivery: view.Delivery{Type: c.Type, Row: append(e.Row[:0], c.Row...), Was: e.Was[:0], Key: c.Key},
+		match: c.Key, source: c.source, press: c.press, flown: c.flown, prompt: c.Prompt}
+	if l.pairing.byName[e.Key] != nil { // the game knows another event by that key
+		e.Key = l.spareKey()
 	}
-	return false
+	l.pairing.byName[e.Key] = e
+	l.pairing.take(e, c)
+	return e
 }
 
 // orphanAfter orphans what was predicted after a tick and a press, as it is about to be predicted again.
 func (l *Ledger) orphanAfter(tick, press int64) {
-	for i := range l.entries {
-		if e := &l.entries[i]; !e.flown && (e.Tick > tick || e.press > press) {
+	for _, e := range l.entries {
+		if !e.flown && (e.Tick > tick || e.press > press) {
 			e.orphan = true
 		}
 	}
 }
 
-// withdraw orphans the events of flights that have been taken back.
+// withdraw orphans the events of flights that have been taken back. It sorts their roots.
 func (l *Ledger) withdraw(roots []state.ID) {
-	for i := range l.entries {
-		if e := &l.entries[i]; e.flown && slices.Contains(roots, e.source) {
+	if len(roots) == 0 {
+		return
+	}
+	slices.Sort(roots)
+	for _, e := range l.entries {
+		if _, found := slices.BinarySearch(roots, e.source); found && e.flown {
 			e.orphan = true
 		}
 	}
@@ -152,122 +171,159 @@ func (l *Ledger) collect(events []state.Event, me *state.Seat, early bool) {
 		if !ev.Predicted || ev.To.Reach == state.ToGroup || !ev.Reaches(me) || early && ev.Press == 0 && !ev.Flown {
 			continue
 		}
-		switch e := l.find(ev.Key, ev.Type); {
-		case e == nil:
-			l.add(entry{Delivery: view.Delivery{Type: ev.Type, Row: ev.Row, Key: ev.Key, Tick: ev.Tick}, match: ev.Key,
-				source: ev.Source, press: ev.Press, flown: ev.Flown, prompt: !ev.Flown, fresh: true})
-		case e.Status == view.StatusPredicted:
-			e.orphan = false
-			e.move(ev.Key, ev.Tick, ev.Row)
-		}
+		c := candidate{Event: wire.KeyedEvent(ev), source: ev.Source, press: ev.Press, flown: ev.Flown}
+		c.Prompt = !ev.Flown
+		push(&l.predicted, c)
 	}
 }
 
-func (e *entry) move(key uint64, tick int64, row []int64) {
-	e.match = key
-	e.Tick = tick
-	copy(e.Row, row)
-}
-
-// shifted returns the nearest unconfirmed event that a correction may have turned into this one.
-func (l *Ledger) shifted(eventType int, source uint16, tick int64, loose func(*entry) bool) (best *entry) {
-	nearest := l.rate.Ticks(maxShift) + 1
-	for i := range l.entries {
-		e := &l.entries[i]
-		gap := max(e.Tick-tick, tick-e.Tick)
-		if gap < nearest && e.Status == view.StatusPredicted && e.Type == eventType &&
-			(e.press == 0 || e.flown) && wire.ShortSource(e.source) == source && loose(e) {
-			best, nearest = e, gap
-		}
-	}
-	return best
-}
-
-// resolve merges each newly predicted event that is an orphan in a new place into that orphan.
+// resolve finds which of the collected events were predicted before, and enters the others.
 func (l *Ledger) resolve() {
-	merged := false
-	for i := range l.entries {
-		e := &l.entries[i]
-		if !e.fresh {
-			continue
-		}
-		e.fresh = false
-		old := l.shifted(e.Type, wire.ShortSource(e.source), e.Tick, func(o *entry) bool { return o.orphan })
-		if old == nil {
-			continue
-		}
-		old.move(e.match, e.Tick, nil)
-		old.press = e.press
-		old.orphan = false
-		*e = entry{Delivery: view.Delivery{Row: e.Row, Status: view.StatusRetracted}, merged: true}
-		merged = true
+	if l.pairing.pairExact(l.predicted, (*entry).predictAgain) > 0 {
+		l.pairing.pairRest(l.predicted, l.entries, func(e *entry) bool { return e.orphan }, (*entry).predictAgain)
 	}
-	if merged {
-		reuse.Keep(&l.entries, func(e *entry) bool { return !e.merged })
+	for i := range l.predicted {
+		if c := &l.predicted[i]; !c.paired && !l.pairing.repeats(c.Key) {
+			l.add(c)
+		}
+	}
+	l.predicted = l.predicted[:0]
+}
+
+func (e *entry) predictAgain(c *candidate) {
+	e.orphan = false
+	e.press = c.press
+	if !e.shown {
+		copy(e.Row, c.Row)
 	}
 }
 
-// passed reports whether the server has run what would have led to an event.
-func (v Verdicts) passed(e *entry) bool {
-	return e.press <= v.Press && (e.Tick <= v.Tick || e.press != 0 && !e.flown)
+func (e *entry) confirm(c *candidate) {
+	e.Status = view.StatusConfirmed
+	if e.shown && !slices.Equal(e.Row, c.Row) {
+		e.Was = append(e.Was, e.Row...)
+	}
+	copy(e.Row, c.Row)
 }
 
 // judge pairs the server's events with the predicted ones, and retracts what it has passed over.
 func (l *Ledger) judge(newest Verdicts) {
-	loose := func(e *entry) bool { return e.orphan || e.flown || newest.passed(e) }
-	// Exact matches go first, so that a shifted event cannot take the place of one.
-	reuse.Keep(&l.incoming, func(ev *wire.Event) bool { return !l.find(ev.Key, ev.Type).confirm(ev) })
-	for i := range l.incoming {
-		if ev := &l.incoming[i]; !l.shifted(ev.Type, ev.Source, ev.Tick, loose).confirm(ev) {
-			l.tell(confirmed(ev), ev.Prompt)
-			l.add(entry{Delivery: confirmed(ev), match: ev.Key, shown: true, closed: true})
-		}
-	}
-	l.incoming = l.incoming[:0]
-
+	l.newest = newest
+	l.judgeIncoming(l.whole)
 	l.news.shed(newest.Tick - l.rate.Ticks(2*state.MaxGap))
-	reuse.Keep(&l.entries, func(e *entry) bool {
-		if e.Status == view.StatusPredicted && l.heard.Tick != 0 && l.heard.passed(e) {
-			if !e.shown {
-				return false
-			}
-			e.orphan = true
-			// One that is not tied to a press may yet turn up a little later.
-			if e.press != 0 && !e.flown || l.heard.Tick-e.Tick >= l.rate.Ticks(maxShift) {
-				e.Status = view.StatusRetracted
-			}
+	crowded := len(l.entries) > crowdedEntries
+	reuse.Keep(&l.entries, func(e **entry) bool {
+		keep := l.review(*e) && (!crowded || l.needed(*e))
+		if !keep {
+			l.pairing.forget(*e)
 		}
-		age := newest.Tick - e.Tick
-		if !e.shown && e.Status == view.StatusConfirmed && !l.game.Events[e.Type].Reliable {
-			e.closed = e.closed || age > l.rate.Ticks(2*state.MaxGap)
-		}
-		return !e.closed || age <= l.rate.Ticks(input.MaxAhead)
+		return keep
 	})
 }
 
-// confirm pairs an entry with the server's event, and reports whether there is such an entry.
-func (e *entry) confirm(ev *wire.Event) bool {
-	if e != nil && e.Status == view.StatusPredicted {
-		e.Status = view.StatusConfirmed
-		e.move(ev.Key, ev.Tick, ev.Row)
+// judgeIncoming confirms at once what was predicted exactly. Any other event waits until the rest of its
+// tick has come, since one of those may be the better match for a prediction.
+func (l *Ledger) judgeIncoming(whole int64) {
+	ready := len(l.incoming)
+	for ready > 0 && l.incoming[ready-1].Tick > whole {
+		ready--
 	}
-	return e != nil
+	if l.pairing.pairExact(l.incoming, (*entry).confirm) > 0 {
+		l.pairMoved(l.incoming[:ready])
+	}
+	waiting := false
+	reuse.Keep(&l.incoming, func(c *candidate) bool {
+		waiting = waiting || ready <= 0 && c.Keyed && !c.paired
+		ready--
+		if waiting && !c.paired {
+			return true
+		}
+		if !c.paired {
+			l.tellUnpredicted(c)
+		}
+		l.incomingValues -= len(c.Row) + itemValues
+		return false
+	})
+}
+
+// pairMoved lets the server's events take the entries that the prediction no longer stands behind.
+func (l *Ledger) pairMoved(list []candidate) {
+	// An event that is not prompt comes from an entity that the client has ceased to predict.
+	var ceased [1 << wire.SourceBits]bool
+	for i := range list {
+		if c := &list[i]; c.Keyed && !c.Prompt {
+			ceased[c.Source] = true
+		}
+	}
+	loose := func(e *entry) bool {
+		return e.orphan || e.flown || l.newest.passed(e) || ceased[wire.ShortSource(e.source)]
+	}
+	l.pairing.pairRest(list, l.entries, loose, (*entry).confirm)
+}
+
+// tellUnpredicted passes on an event that matched nothing. It is entered too, in case it is predicted late.
+func (l *Ledger) tellUnpredicted(c *candidate) {
+	var e *entry
+	if c.Keyed {
+		e = l.add(c)
+	}
+	if e == nil {
+		l.tell(confirmed(&c.Event, l.spareKey()), c.Prompt)
+		return
+	}
+	e.Status = view.StatusConfirmed
+	e.shown = true
+	e.closed = true
+	l.tell(e.Delivery, c.Prompt)
+}
+
+// review retracts an entry if the server has passed it over, and reports whether it is still of use.
+func (l *Ledger) review(e *entry) bool {
+	if e.open() && l.heard.Tick != 0 && l.heard.passed(e) {
+		if !e.shown {
+			return false
+		}
+		e.orphan = true
+		// One that is not tied to a press may yet turn up a little later.
+		if e.pressed() || l.heard.Tick-e.Tick >= l.pairing.shiftTicks {
+			e.Status = view.StatusRetracted
+		}
+	}
+	age := l.newest.Tick - e.Tick
+	if !e.shown && e.Status == view.StatusConfirmed && !l.game.Events[e.Type].Reliable {
+		e.closed = e.closed || age > l.rate.Ticks(2*state.MaxGap)
+	}
+	return !e.closed || age <= l.rate.Ticks(input.MaxAhead)
+}
+
+// needed reports whether a crowded ledger must keep an entry. What is owed of any other becomes news.
+func (l *Ledger) needed(e *entry) bool {
+	if e.open() {
+		return true
+	}
+	if !e.closed {
+		e.Verdict = e.shown
+		l.tell(e.Delivery, e.prompt || e.shown)
+	}
+	return false
 }
 
 // Deliver appends to out the events whose time has come, and the verdicts that are owed. The screen is
-// at a render time, and shows every change up to a tick.
+// at a render time, and shows every change up to a tick: the greatest of all, if no more is coming.
 func (l *Ledger) Deliver(render clock.Time, shown int64, out *[]view.Delivery) {
+	if shown == math.MaxInt64 {
+		l.judgeIncoming(shown)
+	}
 	l.news.deliver(shown, out)
-	for i := range l.entries {
-		e := &l.entries[i]
-		awaitsVerdict := e.Status == view.StatusPredicted && (e.shown || e.orphan)
+	for _, e := range l.entries {
+		awaitsVerdict := e.open() && (e.shown || e.orphan)
 		awaitsRender := !e.shown && !e.prompt && render < clock.At(e.Tick)
 		if e.closed || awaitsVerdict || awaitsRender {
 			continue
 		}
-		d := reuse.Next(out)
-		*d = view.Delivery{Type: e.Type, Row: append(d.Row[:0], e.Row...), Key: e.Key, Tick: e.Tick, Status: e.Status, Verdict: e.shown}
+		e.Verdict = e.shown
+		reuse.Next(out).Set(&e.Delivery)
 		e.shown = true
-		e.closed = e.Status != view.StatusPredicted
+		e.closed = !e.open()
 	}
 }

@@ -32,19 +32,20 @@ type news struct {
 	sheddable int
 }
 
-func (n *news) add(d view.Delivery, prompt, kept bool) {
+func (n *news) add(d *view.Delivery, prompt, kept bool) {
 	if !kept && n.sheddable >= 4*wire.MaxEventsWaiting {
 		return
 	}
 	it := reuse.Next(&n.items)
-	d.Row = append(it.Row[:0], d.Row...)
-	*it = item{d, prompt, kept}
+	it.Set(d)
+	it.prompt = prompt
+	it.kept = kept
 	n.count(it, 1)
 }
 
 func (n *news) count(it *item, sign int) {
 	if it.kept {
-		n.values += sign * (len(it.Row) + itemValues)
+		n.values += sign * (len(it.Row) + len(it.Was) + itemValues)
 	} else {
 		n.sheddable += sign
 	}
@@ -72,10 +73,7 @@ func (n *news) deliver(shown int64, out *[]view.Delivery) {
 			return true
 		}
 		n.count(it, -1)
-		d := reuse.Next(out)
-		row := append(d.Row[:0], it.Row...)
-		*d = it.Delivery
-		d.Row = row
+		reuse.Next(out).Set(&it.Delivery)
 		return false
 	})
 }

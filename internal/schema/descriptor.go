@@ -104,6 +104,9 @@ func (d descriptor) event(t *EventType) {
 func (d descriptor) effect(t *EffectType) {
 	d.layout(&t.Layout)
 	d.game.CodeKind(d.Coder, &t.Kind)
+	if d.edition > SecondEdition {
+		d.Flags(&t.AfterSteps)
+	}
 }
 
 func (d descriptor) transfer(t *TransferType) {

@@ -55,12 +55,16 @@ type Step struct {
 type EventType struct {
 	Layout                  *Layout
 	Reliable, ConfirmedOnly bool
+	// Names holds the columns that say what the event is about. It is not in the descriptor.
+	Names []int
 }
 
 // An EffectType describes one type of effect, and the kind that it acts on.
 type EffectType struct {
 	Layout *Layout
 	Kind   *Kind
+	// AfterSteps has it applied after every step of its tick.
+	AfterSteps bool
 }
 
 // A TransferType describes one type of transfer. Its layout is that of the header.

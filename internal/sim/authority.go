@@ -86,7 +86,8 @@ func (a *Authority) Start(out *Outside) {
 }
 
 // Run runs the next tick: what happened, each player's turn of the mouse, effects that are due, the
-// steps, and last the catching up of new projectiles. Its output lasts until the next.
+// steps, the catching up of new projectiles, and last the effects that wait for all that. Its output
+// lasts until the next.
 func (a *Authority) Run(out *Outside) {
 	s := a.Sim
 	s.role = out.Role
@@ -101,13 +102,23 @@ func (a *Authority) Run(out *Outside) {
 	a.finish()
 }
 
-func (a *Authority) finish() {
+// catchUp brings the tick's new projectiles up to the present.
+func (a *Authority) catchUp() {
 	s := a.Sim
 	s.writer.Commit(s.CatchingUp)                // so that projectiles catch up against this tick too
 	for i := 0; i < len(s.flights.active); i++ { // flying may add more
 		s.fly(s.flights.active[i], s.World.Now)
 	}
 	s.flights.active = s.flights.active[:0]
+}
+
+func (a *Authority) finish() {
+	s := a.Sim
+	a.catchUp()
+	for s.Effects.deferred.waiting() {
+		s.Effects.applyDeferred()
+		a.catchUp() // an effect may have fired more
+	}
 	if a.mapChanged {
 		a.mapChanged = false
 		s.writer.SetMapTick(s.World.Now)
@@ -137,6 +148,7 @@ func (a *Authority) ChangeMap() {
 	if w := a.Sim.World; w.Now > w.First {
 		a.mapChanged = true
 		a.Sim.Effects.Keep(func(*state.Pending) bool { return false })
+		a.Sim.Effects.deferred.drop()
 	}
 }
 
@@ -145,6 +157,7 @@ func (a *Authority) Give(id state.ID, to state.Player) {
 	if a.absent(to) {
 		a.Sim.Mistake(errAbsent("Give"))
 	} else if e := a.Sim.World.Get(id); e != nil {
+		a.Sim.Output.FormerOwners.note(e, a.Sim.World)
 		a.Sim.writer.Give(e, to)
 		a.Sim.writer.DisownPrediction(e)
 	}

@@ -20,6 +20,7 @@ type Effects struct {
 
 	sim      *Sim
 	applying []int64
+	deferred deferred
 }
 
 // target returns the living entity that an effect can act on, or nil.
@@ -31,8 +32,8 @@ func (x *Effects) target(effect int, id state.ID) *state.Entity {
 	return nil
 }
 
-// Send applies an effect now, unless a projectile sends it to its own shooter: then it waits for
-// the tick at which the shooter sees that happen.
+// Send applies an effect in this tick, unless a projectile sends it to its own shooter: then it waits
+// for the tick at which the shooter sees that happen.
 func (x *Effects) Send(effect int, target state.ID, value []int64) {
 	s, e := x.sim, x.target(effect, target)
 	if e == nil {
@@ -45,11 +46,24 @@ func (x *Effects) Send(effect int, target state.ID, value []int64) {
 			after = f.Fired
 		}
 		x.postpone(effect, e, value, max(s.Scope.Tick(), after+1))
-	} else if s.Editable(target) != nil {
+		return
+	}
+	switch {
+	case s.Editable(target) == nil:
+	case x.waitsForSteps(effect, e):
+		x.deferEffect(effect, target, value)
+	default:
 		outer := s.Scope.EnterEdit(e)
 		s.rules.Apply(effect, e, value)
 		s.Scope.Leave(outer)
 	}
+}
+
+// waitsForSteps reports whether an effect is applied after the tick's steps. One that a projectile
+// sends itself is not, as its shooter flies it outside any tick.
+func (x *Effects) waitsForSteps(effect int, target *state.Entity) bool {
+	f := x.sim.Scope.cause.flight
+	return x.sim.World.Game.Effects[effect].AfterSteps && (f == nil || f.Entity != target)
 }
 
 // Announce applies an effect as soon as the target's owner can predict it, and returns that tick,
@@ -115,6 +129,10 @@ func (x *Effects) applyDue() {
 		s.Scope.Enter(e)
 		s.Scope.cause.when = p.Key
 		s.writer.Touch(s.Scope.cause.seat) // its owner predicts it only if a snapshot told of it in time
-		s.rules.Apply(p.Type, e, x.applying)
+		if s.World.Game.Effects[p.Type].AfterSteps {
+			x.deferEffect(p.Type, p.Target, x.applying)
+		} else {
+			s.rules.Apply(p.Type, e, x.applying)
+		}
 	}
 }

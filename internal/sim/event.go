@@ -24,6 +24,8 @@ type Output struct {
 	// Withdrawn holds the roots of the flights that a client has taken back.
 	Withdrawn []state.ID
 	Transfers Transfers
+	// FormerOwners outlasts a Clear.
+	FormerOwners FormerOwners
 
 	sim *Sim
 	// The bytes that this tick has queued for one player, and for any other audience.
@@ -115,6 +117,9 @@ func (o *Output) add(list *[]state.Event, index int, to state.Audience, row []in
 	c := &scope.cause
 	*e = state.Event{Type: index, Row: append(e.Row[:0], row...), To: to, Tick: scope.worldTick(), Press: scope.pressNumber(),
 		Source: scope.Self(), Cause: scope.Who(), Flown: c.flight != nil, Shared: c.everyone && !c.server}
+	if c.edited != nil {
+		e.Edited = c.edited.ID
+	}
 	if to.Reach == state.ToOthers && e.Cause == 0 {
 		e.To.Player = c.about
 	}
@@ -155,6 +160,7 @@ func (o *Output) Clear() {
 	o.Messages = o.Messages[:0]
 	o.Withdrawn = o.Withdrawn[:0]
 	o.Transfers.clear()
+	o.FormerOwners.expire(o.sim.World.Now)
 	o.common = [input.Queues]int{}
 	clear(o.direct)
 }

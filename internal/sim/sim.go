@@ -171,6 +171,7 @@ func (s *Sim) stepKind(step step, scope uint64) {
 
 // commit ends the tick. Nothing changes the world from here until the next.
 func (s *Sim) commit() {
+	s.Effects.endTick()
 	s.writer.Commit(s.CatchingUp)
 	s.writer.Forget()
 	s.Views.forget()

@@ -35,8 +35,8 @@ type Event struct {
 	Veil Veil
 	// Tick is when it happened: for a projectile's event, the world tick of that moment.
 	Tick int64
-	// Source is the entity whose step emitted it.
-	Source ID
+	// Source is the entity whose step emitted it, and Edited the one that the step was then changing.
+	Source, Edited ID
 	// Cause is the player whose input led to it, and Press that input's number, if it was a press.
 	Cause Player
 	Press int64

@@ -41,6 +41,16 @@ type Delivery struct {
 	Tick    int64
 	Status  Status
 	Verdict bool // it was delivered before, as predicted
+	// Was is the row that was delivered before, if the server confirmed another. It is otherwise empty.
+	Was []int64
+}
+
+// Set copies another delivery into this one's memory.
+func (d *Delivery) Set(from *Delivery) {
+	row, was := append(d.Row[:0], from.Row...), append(d.Was[:0], from.Was...)
+	*d = *from
+	d.Row = row
+	d.Was = was
 }
 
 // A Message is one of the game's reliable messages.

@@ -15,9 +15,10 @@ const (
 	// MaxEventsWaiting is how many of those may be on their way to one client.
 	MaxEventsWaiting = 4096
 	numberBits       = 14
-	sourceBits       = 16
-	// paddedSourceBits makes the head of a reliable event whole bytes, as its body follows it.
-	paddedSourceBits = 11*8 - (stampBits + 1) - state.KeyBits
+	// SourceBits is the width of a short source.
+	SourceBits = 12
+	// shortPressBits makes the head of a reliable event whole bytes, as its body follows it.
+	shortPressBits = 11*8 - (stampBits + 1) - state.KeyBits - SourceBits
 )
 
 // An Event is an event as one client is told of it.
@@ -27,14 +28,28 @@ type Event struct {
 	Tick int64
 	// Prompt says to show it at once, as it is on this client's own timeline.
 	Prompt bool
-	// Keyed says that this client may have predicted it, under Key.
+	// Keyed says that this client may have predicted it: under Key, or under another key but from the
+	// same short Source and Press.
 	Keyed  bool
 	Key    uint64
 	Source uint16
+	Press  uint8
+}
+
+// KeyedEvent returns an event with all that pairs it with a prediction.
+func KeyedEvent(e *state.Event) Event {
+	told := Event{Type: e.Type, Row: e.Row, Tick: e.Tick, Keyed: true, Key: e.Key, Source: ShortSource(e.Source)}
+	if e.Press != 0 && !e.Flown {
+		told.Press = ShortPress(e.Press)
+	}
+	return told
 }
 
 // ShortSource is the part of an event's source that is sent, to pair it with a prediction.
-func ShortSource(id state.ID) uint16 { return uint16(id) & (1<<sourceBits - 1) }
+func ShortSource(id state.ID) uint16 { return uint16(id) & (1<<SourceBits - 1) }
+
+// ShortPress is the same for the number of a press. It is never 0, which stands for none.
+func ShortPress(number int64) uint8 { return uint8(1 + uint64(number)%(1<<shortPressBits-1)) }
 
 // EventBody returns what every player is sent of an event. The caller releases it.
 func (b *Buffers) EventBody(game *schema.Game, e *state.Event) *channel.Body {
@@ -58,22 +73,25 @@ func (p *Peer) readEventBody(r *bits.Reader, e Event) *Event {
 }
 
 // SendEvent queues an event on its lane. Of e it takes all but the type and the row, which are the body's.
-func (p *Peer) SendEvent(e *Event, body *channel.Body) {
+// It returns the lane's offset past the event.
+func (p *Peer) SendEvent(e *Event, body *channel.Body) (end int64) {
 	w := p.buffers.begin()
 	w.Low(uint64(e.Tick), stampBits-1)
 	w.Bool(e.Prompt)
 	if w.Bool(e.Keyed) {
 		w.Low(e.Key, state.KeyBits)
-		w.Write(uint64(e.Source), paddedSourceBits)
+		w.Write(uint64(e.Source), SourceBits)
+		w.Write(uint64(e.Press), shortPressBits)
 	}
-	p.Streams[Events].Out.Send(p.buffers.written(), body)
+	return p.Streams[Events].Out.Send(p.buffers.written(), body)
 }
 
 func (p *Peer) readReliableEvent(r *bits.Reader, tick int64) *Event {
 	e := Event{Tick: min(bits.Expand(r.Read(stampBits-1), stampBits-1, tick), tick), Prompt: r.Bool(), Keyed: r.Bool()}
 	if e.Keyed {
 		e.Key = r.Read(state.KeyBits)
-		e.Source = uint16(r.Read(paddedSourceBits))
+		e.Source = uint16(r.Read(SourceBits))
+		e.Press = uint8(r.Read(shortPressBits))
 	}
 	return p.readEventBody(r, e)
 }
