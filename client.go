@@ -137,8 +137,7 @@ func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.T
 		}
 		d.Pin = &pin
 	}
-	c := &Client{game: g, endpoint: config.Endpoint, updateServer: updateServer, requests: newPools(g), reports: newPools(g),
-		frame: newView(g), newest: newView(g), predicted: newView(g)}
+	c := &Client{game: g, endpoint: config.Endpoint, updateServer: updateServer, requests: newPools(g), reports: newPools(g)}
 	c.mistakes = inputMistakes{layout: g.def.Input, tell: config.OnMistake, told: map[int]bool{}}
 	core := client.Config{Game: &g.def, Trace: config.Trace, Bind: func(s *sim.Sim) sim.Rules {
 		c.tick = newTick(g, s)
@@ -149,6 +148,9 @@ func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.T
 	}
 	c.core = client.New(dial.New(d), core, config.Tuning.internal())
 	c.takeProbe(config.Rand)
+	c.frame = newView(g, c.core.Pages())
+	c.newest = newView(g, c.core.Pages())
+	c.predicted = newView(g, c.core.Pages())
 	if g.transfers.enable != nil {
 		g.transfers.enable(c.core)
 	}
@@ -215,10 +217,10 @@ func (c *Client) attachSetups(v *View) {
 		c.shown = c.tick
 	}
 	for i, setup := range c.game.setups {
-		if c.shown != nil {
+		if c.shown != nil && (v != c.frame || !c.core.Frozen()) {
 			v.resources[i] = c.shown.resource(i)
 		} else {
-			v.resources[i] = setup.build(nil, v.resources[i])
+			v.resources[i] = setup.build(nil, c.core.Pages(), v.resources[i])
 		}
 	}
 	if c.shown != nil {

@@ -29,6 +29,7 @@ type Game struct {
 	requests  []func(*Tick, PlayerID, []int64)
 	transfers transferRules
 	setups    []setupRules
+	indexes   int
 	on        hooks
 }
 
@@ -44,6 +45,7 @@ type hooks struct {
 }
 
 type kindRules struct {
+	slot     int // of its part
 	filter   func(*Tick, *state.Entity, PlayerID) bool
 	distance func(t *Tick, a, b []int64) float64
 }
@@ -127,12 +129,14 @@ var special = schema.Special{Button: reflect.TypeFor[Button](), Look: reflect.Ty
 
 // newPart reads T. role is what the game declared it as.
 func newPart[T any](g *Game, role string, use schema.Use) *part {
-	return g.parsePart(reflect.TypeFor[T](), role, use)
+	return g.parsePart(reflect.TypeFor[T](), role, use, false)
 }
 
 // parsePart is not generic, so that a program has one copy of it.
-func (g *Game) parsePart(t reflect.Type, role string, use schema.Use) *part {
-	layout, err := schema.Parse(t, use, special)
+func (g *Game) parsePart(t reflect.Type, role string, use schema.Use, attachable bool) *part {
+	asked := special
+	asked.Attachable = attachable
+	layout, err := schema.Parse(t, use, asked)
 	if err != nil {
 		g.fail("%s %w", role, err)
 		layout, _ = schema.Parse(reflect.TypeFor[struct{}](), use, special)

@@ -1,6 +1,8 @@
 package hindcast
 
 import (
+	"reflect"
+
 	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/sim"
@@ -28,32 +30,39 @@ const maxKindColumns = 511
 // NewKind adds a kind to a game. T is a struct, as the package's documentation describes.
 func NewKind[T any](g *Game, options ...KindOption) *Kind[T] {
 	o := schema.KindOptions{Priority: 1}
+	attachable := false
 	for _, option := range options {
 		option.apply(g, &o)
+		attachable = attachable || option.attachable
 	}
-	return newKind[T](g, "kind", o)
+	p := g.parsePart(reflect.TypeFor[T](), "kind", schema.State, attachable)
+	if o.Grid.CellSize != 0 {
+		g.fail("kind %s has CellSize, which is for a grid", p.layout.Name)
+	}
+	return &Kind[T]{p, g.addKind(p, "kind", o)}
 }
 
-func newKind[T any](g *Game, role string, o schema.KindOptions) *Kind[T] {
-	p := newPart[T](g, role, schema.State)
-	rowBits := func() int { return codec.MaxBits(wire.Shape(p.layout, schema.Owner)) }
-	if o.Singleton && rowBits()+64*len(p.layout.Twinned) <= wire.MaxRowBits {
+func (g *Game) addKind(p *part, role string, o schema.KindOptions) *schema.Kind {
+	sent := func() codec.Shape { return wire.Shape(p.layout, schema.Owner) }
+	rowBits := func() int { return codec.MaxBits(sent()) + len(p.layout.Lists) }
+	if twins := len(p.layout.Twinned); o.Singleton && len(sent())+twins <= maxKindColumns && rowBits()+64*twins <= wire.MaxRowBits {
 		p.layout.ShareTwins() // there is only the one, and every step may read it
 	}
 	k := &schema.Kind{Layout: p.layout, KindOptions: o}
 	k.Index = add(g, &g.def.Kinds, k)
-	add(g, &g.kinds, kindRules{})
+	add(g, &g.kinds, kindRules{slot: p.slot})
 	switch name := p.layout.Name; {
-	case p.layout.Fields > maxKindColumns:
-		g.fail("%s %s has %d values, and the limit is %d", role, name, p.layout.Fields, maxKindColumns)
 	case p.layout.Dims == 0 && (o.Projectile || o.Radius > 0):
 		g.fail("%s %s needs a geom.Vec2 or geom.Vec3 for its position, to be a Projectile or sent Within a radius", role, name)
 	case o.Shared && (o.Projectile || o.Latest):
 		g.fail("%s %s is Shared, so it is predicted, and cannot be a Projectile or Latest too", role, name)
+	case o.Audience == schema.Server:
+	case len(sent()) > maxKindColumns:
+		g.fail("%s %s has %d values that are sent, and the limit is %d; keep some in a slice", role, name, len(sent()), maxKindColumns)
 	default:
 		p.limit(role, rowBits(), wire.MaxRowBits)
 	}
-	return &Kind[T]{p, k}
+	return k
 }
 
 // Step adds a step that runs each tick for each entity, in order of ID: on the server for all, and
@@ -71,13 +80,14 @@ func (k *Kind[T]) addStep(server bool, step func(*Tick, *T)) {
 
 // Filter adds a test that an entity must pass to be sent to a player who does not own it. The server
 // runs it for each snapshot, on the entities that are otherwise in that player's interest, or less
-// often with [FilterEvery]. It may read the world; a call that would change it panics.
+// often with [FilterEvery]. It may read the world; a call that would change it panics. The slices in v are
+// lent, as by [Tick.Borrowed].
 func (k *Kind[T]) Filter(visible func(t *Tick, to PlayerID, id ID, v T) bool) {
 	rules := k.rules()
 	earlier := rules.filter
 	k.kind.Filtered = true
 	rules.filter = func(t *Tick, e *state.Entity, to PlayerID) bool {
-		return (earlier == nil || earlier(t, e, to)) && visible(t, to, ID(e.ID), *poolOf[T](t.pools, k.part).read(e.Row))
+		return (earlier == nil || earlier(t, e, to)) && visible(t, to, ID(e.ID), *poolOf[T](t.pools, k.part).borrow(t.sim.World.InWorld(e)))
 	}
 }
 
@@ -129,19 +139,22 @@ func (k *Kind[T]) Edit(t *Tick, id ID, edit func(*T)) bool {
 	return true
 }
 
-// Recall is Edit after moving the entity back to its position in a past view, as a teleport. With
-// it something that is killed in the past dies where it was hit. If the view lacks the entity or its
-// position, it is not moved.
+// Recall is Edit after moving the entity back to its position in a past view, as a teleport, and off whatever it
+// is attached to. With it something that is killed in the past dies where it was hit. If the view lacks the entity
+// or its position, it is not moved. If it is no longer in the [Kind.SameLife] it is spared, and Recall reports false.
 func (k *Kind[T]) Recall(t *Tick, seen *View, id ID, edit func(*T)) bool {
-	table := seen.picture.Table(k.kind)
-	item := table.Find(state.ID(id))
+	e, was := t.writable("Recall").Editable(state.ID(id)), k.rowOf(seen, id)
+	if e == nil || e.Kind != k.kind || was != nil && !e.SameLife(was) {
+		return false
+	}
 	return k.Edit(t, id, func(v *T) {
-		if item != nil && !k.part.layout.HidesPosition(table.Row(item)) {
-			p := poolOf[T](t.pools, k.part)
-			row, _ := p.write(v)
-			k.part.layout.CopyPosition(row, table.Row(item))
-			*v = *p.read(row)
-			t.Teleport(id)
+		if was != nil && !k.part.layout.HidesPosition(was) {
+			t.throughRow(e, func() {
+				t.sim.Mounts.Detach(e)
+				k.part.layout.CopyPosition(e.Row, was)
+				t.sim.Recall(e)
+				t.sim.Edited(e)
+			})
 		}
 		edit(v)
 	})

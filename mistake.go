@@ -31,7 +31,7 @@ func faultError(l *schema.Layout, f schema.Fault) error {
 		return nil
 	}
 	cause := ErrOutOfRange
-	if f.Flaw == schema.TooLong {
+	if f.Flaw == schema.TooLong || f.Flaw == schema.TooMany {
 		cause = ErrTooLong
 	}
 	field, limit := l.Describe(f)

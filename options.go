@@ -12,6 +12,7 @@ import (
 type KindOption struct {
 	set                    schema.KindOptions
 	within, weighed, timed bool
+	sized, attachable      bool
 }
 
 // The options for a kind that take no value.
@@ -28,6 +29,8 @@ var (
 	// from the frame of the click. In its steps, reading gives the world as it was at that point of
 	// its flight. Move it in a [Kind.Step], added after the steps of what it can hit.
 	Projectile = KindOption{set: schema.KindOptions{Projectile: true}}
+	// Attachable lets the kind's entities ride on others: see [Tick.Attach]. A parent needs no option.
+	Attachable = KindOption{attachable: true}
 	// OwnerOnly sends each entity to its owner alone.
 	OwnerOnly = KindOption{set: schema.KindOptions{Audience: schema.Owner}}
 	// GroupOnly sends each entity to its owner and to the players in its group.
@@ -57,6 +60,11 @@ func FilterEvery(interval time.Duration) KindOption {
 	return KindOption{set: schema.KindOptions{FilterEvery: interval}, timed: true}
 }
 
+// CellSize is the side of a [Grid]'s cells in the units of positions, 1 by default. It says only what is [Within] reach.
+func CellSize(side float64) KindOption {
+	return KindOption{set: schema.KindOptions{Grid: schema.Grid{CellSize: side}}, sized: true}
+}
+
 func (o KindOption) apply(g *Game, to *schema.KindOptions) {
 	to.Rewound = to.Rewound || o.set.Rewound
 	to.Shared = to.Shared || o.set.Shared
@@ -67,6 +75,12 @@ func (o KindOption) apply(g *Game, to *schema.KindOptions) {
 		to.Radius = o.set.Radius
 		if !(to.Radius > 0 && to.Radius < 1e15) {
 			g.fail("Within needs a positive radius, not %v", to.Radius)
+		}
+	}
+	if o.sized {
+		to.Grid.CellSize = o.set.Grid.CellSize
+		if !(to.Grid.CellSize > 0 && to.Grid.CellSize < 1e6) {
+			g.fail("CellSize needs a positive size under a million, not %v", to.Grid.CellSize)
 		}
 	}
 	if o.timed {

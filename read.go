@@ -7,17 +7,18 @@ import (
 	"github.com/hindcast/hindcast/internal/view"
 )
 
-// Get returns an entity's state, and whether there is such an entity of this kind.
+// Get returns an entity's state, and whether there is such an entity of this kind. Its slices are copies; to
+// make no garbage, read from [Tick.Borrowed] or [View.Borrowed].
 func (k *Kind[T]) Get(s Source, id ID) (T, bool) {
 	src := s.source()
 	p := poolOf[T](src.pools, k.part)
 	if src.picture != nil {
 		table := src.picture.Table(k.kind)
 		if item := table.Find(state.ID(id)); item != nil {
-			return *p.readFine(table.Row(item)), true
+			return *p.readFine(table.Row(item), src.borrowed), true
 		}
 	} else if e := src.get(k.kind, id); e != nil {
-		return *p.current(e), true
+		return *p.current(src.tick, e, src.borrowed), true
 	}
 	var zero T
 	return zero, false
@@ -36,21 +37,34 @@ func (k *Kind[T]) All(s Source) iter.Seq2[ID, T] {
 
 // Len is the number of entities of the kind.
 func (k *Kind[T]) Len(s Source) (n int) {
+	if src := s.source(); src.picture == nil {
+		src.tick.sim.Read(k.kind)
+		return src.tick.sim.World.Len(k.kind)
+	}
 	for c := k.cursor(s); c.next(); {
 		n++
 	}
 	return n
 }
 
-// OwnedBy returns the first entity of the kind that a player owns. Its ID is zero if there is none.
-func (k *Kind[T]) OwnedBy(s Source, who PlayerID) (ID, T) {
-	for c := k.cursor(s); c.next(); {
-		if c.owner == who && who != 0 {
-			return c.id, *c.value()
+// rowOf returns an entity's row, which is fine if the source is a picture, or nil.
+func (k *Kind[T]) rowOf(s Source, id ID) []int64 {
+	if src := s.source(); src.picture != nil {
+		table := src.picture.Table(k.kind)
+		if item := table.Find(state.ID(id)); item != nil {
+			return table.Row(item)
 		}
+	} else if e := src.get(k.kind, id); e != nil {
+		return e.Row
 	}
-	var zero T
-	return 0, zero
+	return nil
+}
+
+// SameLife reports whether an entity that a past view has is still there, and has not teleported since. Ask it
+// before a shot wounds what it hit: a player who has respawned is in their next life.
+func (k *Kind[T]) SameLife(t *Tick, seen *View, id ID) bool {
+	was, e := k.rowOf(seen, id), t.live().Get(k.kind, state.ID(id))
+	return was != nil && e != nil && e.SameLife(was)
 }
 
 // Owner returns the player who owns an entity, or zero.
@@ -96,19 +110,21 @@ func (k *Kind[T]) Departures(v *View) iter.Seq2[ID, Departure] {
 
 // A cursor walks a kind in a picture or in the live world.
 type cursor[T any] struct {
-	pool   *pool[T]
-	table  *view.Table
-	place  view.Cursor
-	item   *view.Item
-	live   state.Cursor
-	entity *state.Entity
-	id     ID
-	owner  PlayerID
+	pool     *pool[T]
+	tick     *Tick
+	borrowed bool
+	table    *view.Table
+	place    view.Cursor
+	item     *view.Item
+	live     state.Cursor
+	entity   *state.Entity
+	id       ID
+	owner    PlayerID
 }
 
 func (k *Kind[T]) cursor(s Source) cursor[T] {
 	src := s.source()
-	c := cursor[T]{pool: poolOf[T](src.pools, k.part)}
+	c := cursor[T]{pool: poolOf[T](src.pools, k.part), tick: src.tick, borrowed: src.borrowed}
 	if src.picture != nil {
 		c.table = src.picture.Table(k.kind)
 		return c
@@ -134,7 +150,14 @@ func (c *cursor[T]) next() bool {
 
 func (c *cursor[T]) value() *T {
 	if c.table == nil {
-		return c.pool.current(c.entity)
+		return c.pool.current(c.tick, c.entity, c.borrowed)
 	}
-	return c.pool.readFine(c.table.Row(c.item))
+	return c.pool.readFine(c.row(), c.borrowed)
+}
+
+func (c *cursor[T]) row() []int64 {
+	if c.table == nil {
+		return c.entity.Row
+	}
+	return c.table.Row(c.item)
 }

@@ -73,7 +73,8 @@ func OpenReplay(g *Game, from io.ReaderAt) (*Replay, error) {
 	if name := file.Game.Name; name != g.def.Name {
 		return nil, fmt.Errorf("the recording is of the game %.64q, not %q", name, g.def.Name)
 	}
-	r := &Replay{game: g, file: file, screen: record.NewScreen(file, &g.def), view: newView(g)}
+	r := &Replay{game: g, file: file, screen: record.NewScreen(file, &g.def)}
+	r.view = newView(g, r.screen.Pages)
 	r.view.rate = file.Settings.Rate
 	return r, nil
 }
@@ -137,7 +138,7 @@ func (r *Replay) View(tick float64, who PlayerID) (*View, error) {
 		return nil, err
 	}
 	for i, setup := range r.game.setups {
-		v.resources[i] = setup.build(r.screen.Singleton(setup.kind), v.resources[i])
+		v.resources[i] = setup.build(r.screen.Singleton(setup.kind), r.screen.Pages, v.resources[i])
 	}
 	return v, nil
 }

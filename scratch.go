@@ -22,6 +22,8 @@ type pool[T any] struct {
 	reader *scratch[T]
 	row    []int64
 	driven *drivenControls[T] // of an input
+	// The memory of the slices that are lent: to a step, to the loans, and to the last borrowed read.
+	stepArena, loanArena, readArena schema.Arena
 
 	// stepper holds the entity whose own step is running.
 	stepper  *scratch[T]
@@ -44,14 +46,27 @@ type loan[T any] struct {
 type pools struct {
 	game *Game
 	list []anyPool
+	// pages has the contents of the lists in the rows that they read.
+	pages *schema.Pages
 }
 
 type anyPool interface {
 	// recall ends the loans, and keeps what was written through them.
 	recall(t *Tick)
+	// save puts in an entity's row the value that the running rule has a pointer to, if any, and restore undoes it.
+	save(t *Tick, e *state.Entity)
+	restore(e *state.Entity)
 }
 
+// newPools returns pools for values, which have no lists.
 func newPools(g *Game) *pools { return &pools{game: g, list: make([]anyPool, len(g.parts))} }
+
+// newStatePools returns pools that can read entities too.
+func newStatePools(g *Game, pages *schema.Pages) *pools {
+	p := newPools(g)
+	p.pages = pages
+	return p
+}
 
 func poolOf[T any](s *pools, p *part) *pool[T] {
 	if p.game != s.game {
@@ -60,6 +75,7 @@ func poolOf[T any](s *pools, p *part) *pool[T] {
 	found, ok := s.list[p.slot].(*pool[T])
 	if !ok {
 		found = &pool[T]{layout: p.layout, reader: newScratch[T](p.layout), row: p.layout.Zero()}
+		found.reader.binder.UsePages(s.pages)
 		s.list[p.slot] = found
 	}
 	return found
@@ -72,27 +88,90 @@ func newScratch[T any](l *schema.Layout) *scratch[T] {
 	return s
 }
 
-// read returns a row's value, valid until the pool's next read or write.
-func (p *pool[T]) read(row []int64) *T {
+// read returns a row's value, valid until the pool's next read or write. Its slices are the caller's.
+func (p *pool[T]) read(row []int64) *T { return p.readInto(row, nil) }
+
+func (p *pool[T]) readInto(row []int64, arena *schema.Arena) *T {
+	p.reader.binder.UseArena(arena)
 	p.reader.binder.Store(row)
 	return &p.reader.value
 }
 
-// readFine is read for a row of a picture.
-func (p *pool[T]) readFine(row []int64) *T {
+// borrow is read with slices that last only until the next borrowed read.
+func (p *pool[T]) borrow(row []int64) *T { return p.readInto(row, p.arenaFor(true)) }
+
+func (p *pool[T]) arenaFor(borrowed bool) *schema.Arena {
+	if !borrowed {
+		return nil
+	}
+	p.readArena.Reset()
+	return &p.readArena
+}
+
+// readFine is read or borrow for a row of a picture.
+func (p *pool[T]) readFine(row []int64, borrowed bool) *T {
+	p.reader.binder.UseArena(p.arenaFor(borrowed))
 	p.reader.binder.StoreFine(row)
 	return &p.reader.value
 }
 
-// current returns an entity's value, with the changes of a step or edit that is under way.
-func (p *pool[T]) current(e *state.Entity) *T {
+// inHand returns the value that the running rule has a pointer to, or nil.
+func (p *pool[T]) inHand(e *state.Entity) *T {
 	if e == p.stepping {
 		return &p.stepper.value
 	}
 	if l := p.loan(e); l != nil {
 		return &l.value
 	}
-	return p.read(e.Row)
+	return nil
+}
+
+// current is read or borrow for an entity, in the world's frame, with the changes of a step or edit that is under way.
+func (p *pool[T]) current(t *Tick, e *state.Entity, borrowed bool) *T {
+	v := p.inHand(e)
+	switch {
+	case p.layout.ParentOf(e.Row) != 0:
+		t.saveAncestors(e)
+		return p.readInto(t.sim.World.InWorld(e), p.arenaFor(borrowed))
+	case v == nil:
+		return p.readInto(e.Row, p.arenaFor(borrowed))
+	case borrowed || len(p.layout.Lists) == 0:
+		return v
+	}
+	p.reader.value = *v
+	p.reader.binder.Unshare()
+	return &p.reader.value
+}
+
+func (p *pool[T]) save(t *Tick, e *state.Entity) {
+	v := p.inHand(e)
+	if v == nil {
+		return
+	}
+	p.reader.value = *v
+	if changed := p.reader.binder.Load(e.Row); !changed {
+		return
+	}
+	if e == p.stepping {
+		t.sim.Stepped(e)
+	} else {
+		t.edited(e)
+	}
+}
+
+func (p *pool[T]) restore(e *state.Entity) {
+	if e == p.stepping {
+		p.stepper.binder.Store(e.Row)
+	} else if l := p.loan(e); l != nil {
+		l.value = *p.readInto(e.Row, &p.loanArena)
+	}
+}
+
+// edited notes that the running rule has changed an entity through a pointer that it was lent.
+func (t *Tick) edited(e *state.Entity) {
+	outer := t.sim.Scope.EnterEdit(e)
+	t.sim.Edited(e)
+	t.sim.Scope.Leave(outer)
 }
 
 // write returns a value's row, valid until the pool's next write, and what of it could not be kept.
@@ -108,8 +187,11 @@ func (p *pool[T]) write(v *T) ([]int64, schema.Fault) {
 func (p *pool[T]) step(t *Tick, e *state.Entity, step func(*Tick, *T)) {
 	if p.stepper == nil {
 		p.stepper = newScratch[T](p.layout)
+		p.stepper.binder.UsePages(t.pools.pages)
+		p.stepper.binder.UseArena(&p.stepArena)
 	}
 	s := p.stepper
+	p.stepArena.Reset()
 	s.binder.Store(e.Row)
 	p.stepping = e
 	defer func() { p.stepping = nil }()
@@ -129,7 +211,7 @@ func (p *pool[T]) changing(e *state.Entity) bool {
 // change runs an edit.
 func (p *pool[T]) change(t *Tick, e *state.Entity, edit func(*T)) {
 	if p.changing(e) {
-		edit(p.current(e))
+		edit(p.inHand(e))
 		t.sim.Edited(e)
 		return
 	}
@@ -140,7 +222,7 @@ func (p *pool[T]) change(t *Tick, e *state.Entity, edit func(*T)) {
 	if p.keep(t, l) {
 		t.sim.Edited(e)
 	}
-	l.value = *p.read(e.Row) // rounded and clamped, as any other reader would have it
+	l.value = *p.readInto(e.Row, &p.loanArena) // rounded and clamped, as any other reader would have it
 }
 
 func (p *pool[T]) loan(e *state.Entity) *loan[T] {
@@ -159,6 +241,7 @@ func (p *pool[T]) lend(t *Tick, e *state.Entity) *loan[T] {
 	}
 	if p.lent == 0 {
 		t.lenders = append(t.lenders, p)
+		p.loanArena.Reset()
 	}
 	if p.lent == len(p.loans) {
 		p.loans = append(p.loans, new(loan[T]))
@@ -167,7 +250,7 @@ func (p *pool[T]) lend(t *Tick, e *state.Entity) *loan[T] {
 		p.loanOf = append(p.loanOf, make([]int32, missing)...)
 	}
 	l := p.loans[p.lent]
-	*l = loan[T]{value: *p.read(e.Row), entity: e, id: e.ID}
+	*l = loan[T]{value: *p.readInto(e.Row, &p.loanArena), entity: e, id: e.ID}
 	p.loanOf[e.Index] = int32(p.lent)
 	p.lent++
 	return l
@@ -186,9 +269,7 @@ func (p *pool[T]) recall(t *Tick) {
 	p.lent = 0
 	for _, l := range loans {
 		if e := l.entity; e.ID == l.id && p.keep(t, l) {
-			outer := t.sim.Scope.EnterEdit(e)
-			t.sim.Edited(e)
-			t.sim.Scope.Leave(outer)
+			t.edited(e)
 		}
 	}
 }

@@ -114,7 +114,7 @@ func (s *Server) SetRewind(on bool) {
 func (s *Server) Inspect(f func(*View)) {
 	s.host.Pause(func(p host.Paused) {
 		if s.present == nil {
-			s.present = &View{picture: new(view.Picture), pools: newPools(s.game), rate: p.Match.World.Rate, tick: s.tick}
+			s.present = &View{picture: new(view.Picture), pools: newStatePools(s.game, p.Match.World.Pages), rate: p.Match.World.Rate, tick: s.tick}
 		}
 		view.Present(s.present.picture, p.Match.World)
 		f(s.present)

@@ -22,7 +22,8 @@ func newSingleton[T any](g *Game, setup bool, first T) *Singleton[T] {
 	if setup {
 		role = "setup"
 	}
-	s := &Singleton[T]{newKind[T](g, role, schema.KindOptions{Singleton: true, Setup: setup, Latest: true, Priority: 1}), first}
+	p := newPart[T](g, role, schema.State)
+	s := &Singleton[T]{&Kind[T]{p, g.addKind(p, role, schema.KindOptions{Singleton: true, Setup: setup, Latest: true, Priority: 1})}, first}
 	add(g, &g.on.firsts, func(t *Tick) { s.kind.Spawn(t, first) })
 	return s
 }
@@ -32,7 +33,10 @@ func (s *Singleton[T]) Get(from Source) T {
 	if c := s.kind.cursor(from); c.next() {
 		return *c.value()
 	}
-	return s.first
+	p := poolOf[T](from.source().pools, s.kind.part)
+	p.reader.value = s.first
+	p.reader.binder.Unshare()
+	return p.reader.value
 }
 
 // Edit changes the value on the server, and does nothing on a client.
@@ -53,7 +57,7 @@ type Setup[S, R any] struct {
 type setupRules struct {
 	kind *schema.Kind
 	// build returns what is built from a row: old, if that will do. With no row it starts from the first value.
-	build func(row []int64, old resource) resource
+	build func(row []int64, pages *schema.Pages, old resource) resource
 }
 
 // resource returns what is built from a setup's present value.
@@ -64,7 +68,7 @@ func (t *Tick) resource(i int) resource {
 	if e := walk.Next(); e != nil {
 		row = e.Row
 	}
-	t.resources[i] = setup.build(row, t.resources[i])
+	t.resources[i] = setup.build(row, t.pools.pages, t.resources[i])
 	return t.resources[i]
 }
 
@@ -84,11 +88,11 @@ func (b *built[R]) builtFrom() []int64 { return b.row }
 func NewSetup[S, R any](g *Game, first S, build func(S) R) *Setup[S, R] {
 	s := &Setup[S, R]{value: newSingleton(g, true, first)}
 	k := s.value.kind
-	s.index = add(g, &g.setups, setupRules{k.kind, func(row []int64, old resource) resource {
+	s.index = add(g, &g.setups, setupRules{k.kind, func(row []int64, pages *schema.Pages, old resource) resource {
 		if old != nil && (row == nil || k.part.layout.SameValue(old.builtFrom(), row)) {
 			return old
 		}
-		p := poolOf[S](newPools(g), k.part)
+		p := poolOf[S](newStatePools(g, pages), k.part)
 		if row == nil {
 			row, _ = p.write(&first)
 		}

@@ -22,6 +22,8 @@ type Tick struct {
 	pools        *pools
 	views        []*View
 	resources    []resource
+	indexes      []anyIndex
+	found        []state.ID // by the lookups that are being ranged over
 	rand, secret *rand.Rand
 }
 
@@ -30,7 +32,8 @@ type randomFunc func() uint64
 func (f randomFunc) Uint64() uint64 { return f() }
 
 func newTick(g *Game, s *sim.Sim) *Tick {
-	t := &Tick{sim: s, game: g, pools: newPools(g), resources: make([]resource, len(g.setups))}
+	t := &Tick{sim: s, game: g, pools: newStatePools(g, s.World.Pages), resources: make([]resource, len(g.setups)),
+		indexes: make([]anyIndex, g.indexes)}
 	t.rand = rand.New(randomFunc(func() uint64 { return t.live().Scope.Random() }))
 	t.secret = rand.New(randomFunc(func() uint64 { return t.live().Scope.SecretRandom() }))
 	return t
@@ -80,7 +83,8 @@ func (t *Tick) Server(f func()) {
 // remove one entity, only the first is told true, so a pickup is taken once.
 func (t *Tick) Remove(id ID) bool { return t.writable("Remove").Remove(state.ID(id)) }
 
-// Teleport says that an entity jumps in this tick. It is never drawn, smoothed or rewound in between.
+// Teleport says that an entity jumps in this tick. It is never drawn, smoothed or rewound in between, and for
+// [Kind.SameLife] it begins a new life.
 func (t *Tick) Teleport(id ID) { t.writable("Teleport").Teleport(state.ID(id)) }
 
 // Impact says that the running projectile has hit something and stays, as an arrow does. That ends

@@ -18,6 +18,27 @@ type source struct {
 	picture   *view.Picture
 	tick      *Tick
 	resources []resource // if there is no tick
+	borrowed  bool
+}
+
+// Borrowed returns the tick as a source whose reads make no garbage. The slices in what they give are lent: do
+// not change them, and do not use them after the next borrowed read of that kind.
+func (t *Tick) Borrowed() Source { return (*borrowedTick)(t) }
+
+// Borrowed is [Tick.Borrowed] for a view.
+func (v *View) Borrowed() Source { return (*borrowedView)(v) }
+
+type (
+	borrowedTick Tick
+	borrowedView View
+)
+
+func (t *borrowedTick) source() source { return (*Tick)(t).source().borrowing() }
+func (v *borrowedView) source() source { return (*View)(v).source().borrowing() }
+
+func (s source) borrowing() source {
+	s.borrowed = true
+	return s
 }
 
 func (s source) get(k *schema.Kind, id ID) *state.Entity {
@@ -37,8 +58,8 @@ type View struct {
 	unpacked  []int64 // a message's row
 }
 
-func newView(g *Game) *View {
-	v := &View{pools: newPools(g), resources: make([]resource, len(g.setups)), rate: defaultTickRate}
+func newView(g *Game, pages *schema.Pages) *View {
+	v := &View{pools: newStatePools(g, pages), resources: make([]resource, len(g.setups)), rate: defaultTickRate}
 	v.picture = &v.frame.Picture
 	return v
 }
@@ -72,5 +93,5 @@ func (v *View) Depth() time.Duration { return v.rate.Span(v.picture.Depth) }
 
 // Clamped reports whether a rewound view may differ from what the player saw, because it was past
 // the rewind limit, the server could not believe the claim, or an entity on their screen was older than
-// the server's history. That last is found as each kind is read, so ask after reading.
+// the server's history or had just changed its owner or parent. Those last are found as each kind is read, so ask after reading.
 func (v *View) Clamped() bool { return v.source().picture.Clamped() }

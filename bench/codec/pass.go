@@ -122,7 +122,7 @@ type receiver struct {
 }
 
 func newReceiver(w *state.World) *receiver {
-	return &receiver{game: w.Game, mirror: predict.NewMirror(w.Game, w.Settings)}
+	return &receiver{game: w.Game, mirror: predict.NewMirror(w.Game, w.Settings, new(schema.Pages))}
 }
 
 func (c *receiver) read(book, payload []byte) error {

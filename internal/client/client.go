@@ -62,10 +62,11 @@ type Client struct {
 	woken   time.Time // of the last Update that was not for a frame
 	session *session
 	// shown is the last session that had a snapshot. It is drawn, frozen, while reconnecting.
-	shown   *session
-	roster  roster
-	mail    mailbox
-	buffers wire.Buffers
+	shown    *session
+	roster   roster
+	mail     mailbox
+	buffers  wire.Buffers
+	holdings holdings
 }
 
 // A session is what lasts as long as one connection.
@@ -87,7 +88,7 @@ type session struct {
 	render    clock.Render
 	news      news
 
-	floor    clock.Time     // render time may not be before the first snapshot of this map
+	cut      cut
 	onScreen input.ViewTime // of the last frame, if drawn
 	drawn    bool
 }
@@ -105,7 +106,9 @@ type commandClock struct {
 
 // New returns a client that starts to connect at its first Update.
 func New(d *dial.Client, config Config, tuning Tuning) *Client {
-	return &Client{Dial: d, config: config, tuning: tuning, held: config.Game.Input.Zero()}
+	c := &Client{Dial: d, config: config, tuning: tuning, held: config.Game.Input.Zero()}
+	c.Pages().Hold(c)
+	return c
 }
 
 // Playing reports whether the client is connected and has a snapshot.
@@ -129,6 +132,7 @@ func (c *Client) Update(now time.Time, forFrame bool) (next time.Time) {
 		c.woken = now
 	}
 	next = c.catchUp(now)
+	c.Pages().Sweep()
 	if c.connected() && c.mail.bulk != nil {
 		c.mail.bulk.Feed(c.now, &c.session.peer.Link.Path, c.session.commands.budget.Rate())
 	}
@@ -202,12 +206,14 @@ func (c *Client) begin() {
 	}
 	game := c.config.Game
 	c.mail.open(game, &welcome, last)
-	s := &session{number: c.Dial.Session(), welcome: welcome, peer: wire.NewPeer(game, &c.mail.streams, &c.buffers, nil), mirror: predict.NewMirror(game, welcome.World),
+	s := &session{number: c.Dial.Session(), welcome: welcome, peer: wire.NewPeer(game, &c.mail.streams, &c.buffers, nil), mirror: predict.NewMirror(game, welcome.World, c.Pages()),
 		log: input.NewLog(game.Input, welcome.World.Rate, c.held, welcome.Applied.Look, welcome.Applied.Press)}
-	s.sim = sim.NewPrediction(sim.Config{Game: game, Settings: welcome.World, Bind: c.config.Bind, Trace: c.config.Trace, Probe: c.config.Probe}, welcome.Start, s.mirror)
+	s.sim = sim.NewPrediction(sim.Config{Game: game, Settings: welcome.World, Bind: c.config.Bind, Trace: c.config.Trace, Probe: c.config.Probe, Pages: c.Pages()},
+		welcome.Start, s.mirror)
 	s.predictor = predict.New(predict.Config{Sim: s.sim, Mirror: s.mirror, Ledger: c.mail.ledger, Log: s.log, Tally: &c.Counters.Prediction, Report: c.config.Report})
 	s.received = wire.Received{Receipt: wire.Receipt{Tick: welcome.Tick, Press: welcome.Applied.Press}, Entities: s.mirror, Messages: inbound{c, s}}
 	s.commands.budget.Start(c.now, uplinkBytesPerSecond)
+	s.beginCut(0, c.now)
 	c.session = s
 	c.Tune(c.tuning)
 }

@@ -12,7 +12,7 @@ import (
 // viewTime returns what a frame drawn now would show.
 func (c *Client) viewTime(s *session) input.ViewTime {
 	now, newest := c.clock(c.now), s.received.Receipt.Tick
-	floor := s.floor
+	floor := s.cut.floor
 	if c.tuning.NoInterpolation {
 		floor = clock.At(newest)
 	}
@@ -24,12 +24,15 @@ func (c *Client) viewTime(s *session) input.ViewTime {
 // Draw fills a frame for the time of the last Update.
 func (c *Client) Draw(f *view.Frame) {
 	f.ClearNews()
+	c.holdings.lend(&f.Picture)
 	if c.mail.bulk != nil {
 		c.mail.bulk.deliver(c.Dial.State() == dial.Closed, &f.Transfers)
 	}
 	s := c.shown
-	if s == nil {
-		f.Picture.Reset(c.config.Game, 0, 0, 0)
+	if s == nil || c.holdForCut(s, f) {
+		if c.Counters.Frames == 0 {
+			f.Picture.Reset(c.config.Game, 0, 0, 0)
+		}
 		return
 	}
 	if !s.lost || !s.drawn {
@@ -49,6 +52,7 @@ func (c *Client) Draw(f *view.Frame) {
 		render, shown = math.MaxInt64, math.MaxInt64
 	}
 	c.mail.ledger.Deliver(render, shown, &f.Events)
+	s.dropLastMap(f)
 	c.mail.deliver(shown, &f.Messages)
 	c.roster.update(f, s)
 	if c.config.Probe != nil {
@@ -63,6 +67,7 @@ func (c *Client) Draw(f *view.Frame) {
 // DrawNewest fills a picture with every entity as the server last sent it, or if asked, and it is
 // predicted, as the newest tick has it.
 func (c *Client) DrawNewest(p *view.Picture, predicted bool) {
+	c.holdings.lend(p)
 	if c.shown == nil {
 		p.Reset(c.config.Game, 0, 0, 0)
 		return

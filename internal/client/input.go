@@ -73,7 +73,8 @@ func (c *Client) Face(yaw, pitch float64) {
 		return
 	}
 	if fromYaw, fromPitch, aimed := c.session.predictor.Aim(); aimed {
-		c.session.log.Face(yaw, pitch, fromYaw, fromPitch)
+		to := c.session.predictor.InSeat(yaw, pitch)
+		c.session.log.Face(to.Yaw, to.Pitch, fromYaw, fromPitch)
 	}
 }
 

@@ -45,7 +45,8 @@ func (c *Client) receive(s *session, now time.Time) {
 
 func (c *Client) reconcile(s *session, r wire.Receipt) {
 	if r.MapTick > s.sim.Sim.World.MapTick {
-		s.floor = clock.At(r.Tick)
+		s.beginCut(r.MapTick, c.now)
+		s.cut.floor = clock.At(r.Tick)
 	}
 	s.log.SkipTo(r.Tick)
 	s.predictor.Reconcile(r, &s.received, c.viewTime(s), c.clock(c.now))

@@ -48,7 +48,7 @@ func randomShape(rng *rand.Rand, width int) Shape {
 	for _, at := range places {
 		if rng.IntN(5) > 0 {
 			wrap := []uint8{0, 0, 0, 1, 2, 8, 16, 31, 32, 63, 64}[rng.IntN(11)]
-			s = append(s, Column{at, wrap, rng.IntN(2) == 0, rng.IntN(4) == 0, rng.IntN(2) == 0})
+			s = append(s, Column{Index: at, Wrap: wrap, Smooth: rng.IntN(2) == 0, Angle: rng.IntN(4) == 0, Joined: rng.IntN(2) == 0})
 		}
 	}
 	return s

@@ -10,8 +10,8 @@ func (b *Book) Decode(r *bits.Reader, shape int, row []int64, ref Ref) {
 	if p.readBusy(r, &j) && p.readQuiet(r, &j) {
 		return
 	}
-	for _, c := range p.columns {
-		row[c.index] = int64(r.Read(c.width()))
+	for _, c := range p.shape {
+		row[c.Index] = c.Min + int64(r.Read(c.rawWidth()))
 	}
 }
 

@@ -175,8 +175,8 @@ func (p *plan) writeRaw(w *bits.Writer, j *job) {
 	_, code := first.expect(j, 0)
 	word := words[code][escape]
 	w.Write(word.bits(), word.len()+lengthBits)
-	for _, c := range p.columns {
-		w.Low(uint64(j.row[c.index]), c.width())
+	for _, c := range p.shape {
+		w.Low(uint64(j.row[c.Index]-c.Min), c.rawWidth())
 	}
 }
 

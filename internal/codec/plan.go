@@ -8,6 +8,7 @@ import (
 
 // A layout is a shape as Encode needs it.
 type layout struct {
+	shape   Shape
 	columns []column
 	maxBits int
 	width   int // the least length of a row
@@ -110,7 +111,7 @@ func (s *modelPool) take() *model {
 }
 
 func newLayout(s Shape) layout {
-	l := layout{maxBits: MaxBits(s)}
+	l := layout{shape: s, maxBits: MaxBits(s)}
 	for _, c := range s {
 		l.columns = append(l.columns, column{index: c.Index, ones: 1<<c.width() - 1, limit: 1 << min(c.width()-1, escape-1)})
 		l.width = max(l.width, c.Index+1)

@@ -9,6 +9,16 @@ type Column struct {
 	Smooth bool  // a float that blends, and not an integer, bool, tick, id or piece of a string
 	Angle  bool  // yaw, pitch or a lone angle
 	Joined bool  // a further component of the same vector, angle pair or string as the column before
+	// Min and Max are its range, unless both are 0.
+	Min, Max int64
+}
+
+// rawWidth is the number of bits that hold any value of the column's range, counted from Min.
+func (c Column) rawWidth() uint {
+	if c.Min == 0 && c.Max == 0 {
+		return c.width()
+	}
+	return uint(mathbits.Len64(uint64(c.Max - c.Min)))
 }
 
 // width is the number of bits that hold any value of the column.
@@ -37,7 +47,7 @@ func MaxBits(s Shape) int {
 	}
 	n := rawMarkBits
 	for _, c := range s {
-		n += int(c.width())
+		n += int(c.rawWidth())
 	}
 	return n
 }

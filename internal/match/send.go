@@ -106,7 +106,7 @@ func (m *Match) sendSnapshot(p *Player, wireBytes int, now time.Time) {
 	s := &m.snapshot
 	*s = wire.Snapshot{Receipt: m.receipt(p, seat), Effects: m.effectsFor(p, seat, s.Effects[:0]), Events: p.events}
 	demand := replicate.Demand{RoomBits: wire.ContentBits(wireBytes, size.Payload()), DatagramBits: size.Payload() * 8, LaneBits: p.peer.Prepare(),
-		EventBits: p.events.Prepare(), Copies: p.Path().Copies(), Disturbed: s.Receipt.Late || s.Receipt.Touched}
+		EventBits: p.events.Prepare(), Copies: p.Path().Copies(), Disturbed: s.Receipt.Late || s.Receipt.Touched, Peer: p.peer}
 	if p.Path().Silent(now) {
 		demand.EventBits = 0
 	}

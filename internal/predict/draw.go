@@ -49,6 +49,10 @@ func (m *Mirror) rests(r *Replica, at *input.ViewTime) bool {
 	if r.changed == t.NewestTick() && t.Len() > 1 || !r.live() || r.Older != nil || t.Len() > 3 && !m.Forgets(r.changed) {
 		return false
 	}
+	// One that is attached moves with its parent, and one that lately was may still be shifting.
+	if l := r.projection.layout; m.stale(r) || l.Mount.Attachable && (l.ParentOf(t.Newest().Row) != 0 || t.Len() > 1 && !m.Forgets(r.changed)) {
+		return false
+	}
 	still := t.Sample(min(t.Index(r.changed)+1, t.Len()-1))
 	return held(still, at) && at.Render >= clock.At(max(still.Tick, r.Start+r.Warp))
 }
@@ -63,28 +67,40 @@ func (m *Mirror) drawNewest(to *view.Picture, r *Replica) []int64 {
 	return out
 }
 
-// draw adds a replica at render time, or if latest as the view's newest snapshot had it.
-func (m *Mirror) draw(to *view.Picture, r *Replica, at *input.ViewTime, latest bool) (starved bool) {
+// spanOf returns the samples of a replica at render time, or if latest as the view's newest snapshot had it.
+func (m *Mirror) spanOf(r *Replica, at *input.ViewTime, latest bool) (span view.Span, shown bool) {
 	if !r.Shown(at) {
-		return false
+		return span, false
 	}
-	span := r.span(at.Render, at)
+	span = r.span(at.Render, at)
 	if latest {
 		span = view.Span{At: r.span(clock.At(at.Newest), at).At}
 	}
-	if span.At.Row == nil && span.After.Row == nil {
-		return false // a view from before the samples kept
+	if m.mapTick > 0 && !r.Kind.Singleton {
+		return span, span.Since(m.mapTick)
+	}
+	return span, span.At.Row != nil || span.After.Row != nil // or it is a view from before the samples kept
+}
+
+func (m *Mirror) interpolate(out []int64, r *Replica, span view.Span, render clock.Time) {
+	p := r.projection
+	m.row = reuse.Zeros(m.row, p.layout.Width())
+	view.Interpolate(m.row, &m.settings, p.layout, span, render)
+	p.expand(out, m.row)
+	r.FromMuzzle(out, render)
+}
+
+// draw adds a replica as spanOf finds it.
+func (m *Mirror) draw(to *view.Picture, r *Replica, at *input.ViewTime, latest bool) (starved bool) {
+	span, shown := m.spanOf(r, at, latest)
+	if !shown {
+		return false
 	}
 	rank := r.Start
 	if r.Role == view.OwnFlight && at.Render < clock.At(r.FirstSnapshot) {
 		rank = view.RankAwaited
 	}
-	p := r.projection
-	m.row = reuse.Zeros(m.row, p.layout.Width())
-	view.Interpolate(m.row, &m.settings, p.layout, span, at.Render)
-	out := to.Table(r.Kind).Add(r.ID, r.Owner, rank)
-	p.expand(out, m.row)
-	r.FromMuzzle(out, at.Render)
+	m.interpolate(to.Table(r.Kind).Add(r.ID, r.Owner, rank), r, span, at.Render)
 	return !latest && span.After.Row == nil && r.Current() && r.changed == span.At.Tick &&
 		span.Before.Row != nil && at.Render > clock.At(span.At.Tick)
 }
@@ -101,7 +117,7 @@ func (m *Mirror) Seen(to *view.Picture, k *schema.Kind, screen *view.Screen) boo
 		case r.Role == view.Predicted:
 		case screen.Fidelity != view.AsPresent:
 			m.draw(to, r, &at, k.Latest)
-		case r.live():
+		case r.live() && !m.stale(r):
 			m.drawNewest(to, r)
 		}
 	}
@@ -119,7 +135,7 @@ func (m *Mirror) Everything(to *view.Picture, k *schema.Kind) {
 // Newest implements sim.Samples.
 func (m *Mirror) Newest(k *schema.Kind, visit func(*view.Arrival, []int64)) {
 	for _, r := range m.kinds[k.Index].all {
-		if r.live() && r.Role != view.Predicted {
+		if r.live() && r.Role != view.Predicted && !m.stale(r) {
 			row, _ := m.best(r, nil)
 			visit(&r.Arrival, row)
 		}

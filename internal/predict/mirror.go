@@ -30,19 +30,25 @@ type Mirror struct {
 
 	settings state.Settings
 	keep     int64 // ticks for which samples are kept
-	previous int64 // the tick of the snapshot before
-	stamp    int64
-	shelf    shelf
-	kinds    []mirrored
-	byID     map[state.ID]*Replica // the newest of each entity
+	reading  struct {
+		previous int64 // the tick of the snapshot before
+		stamp    int64
+	}
+	mapTick int64 // of the last change of map that the client has heard of, or 0
+	shelf   shelf
+	kinds   []mirrored
+	byID    map[state.ID]*Replica // the newest of each entity
 	// moving is those that each frame draws anew, and fresh those with news since the last reconciliation.
 	moving, predicted, fresh list
 	ended                    []*Replica // in the order in which that was heard
 	canvas                   *view.Picture
 
-	row         []int64 // scratch
-	store       history.Store
-	values      int64
+	row    []int64 // scratch
+	memory struct {
+		store  history.Store
+		values int64 // that are not in the store
+	}
+	depot       depot
 	lateTwinsAt int64 // the last snapshot with the first twins of an entity that had come without them
 }
 
@@ -61,10 +67,10 @@ type mirrored struct {
 }
 
 // NewMirror returns an empty mirror, which keeps samples for as long as the server could rewind to them.
-func NewMirror(game *schema.Game, settings state.Settings) *Mirror {
+func NewMirror(game *schema.Game, settings state.Settings, pages *schema.Pages) *Mirror {
 	shapes := wire.NewShapes(game, true)
 	m := &Mirror{settings: settings, keep: settings.ServerHorizon().Long, kinds: make([]mirrored, len(game.Kinds)), byID: map[state.ID]*Replica{},
-		shelf: shelf{books: [2]*codec.Book{codec.NewBook(shapes.List), codec.NewBook(shapes.List)}}}
+		depot: depot{pages: pages, shipments: map[berth]shipment{}}, shelf: shelf{books: [2]*codec.Book{codec.NewBook(shapes.List), codec.NewBook(shapes.List)}}}
 	for _, k := range game.Kinds {
 		for a := range schema.Server {
 			layout, from := k.Layout.Project(a)
@@ -75,10 +81,22 @@ func NewMirror(game *schema.Game, settings state.Settings) *Mirror {
 }
 
 // Full reports whether the server has sent more than a client will hold.
-func (m *Mirror) Full() bool { return m.values+m.store.Values() > maxValues }
+func (m *Mirror) Full() bool {
+	return m.memory.values+m.memory.store.Values()+m.depot.pages.Values() > maxValues
+}
 
 // Find returns the newest replica of an entity, or nil.
 func (m *Mirror) Find(id state.ID) *Replica { return m.byID[id] }
+
+// KindOf implements sim.Samples.
+func (m *Mirror) KindOf(id state.ID) *schema.Kind {
+	if r := m.byID[id]; r != nil {
+		return r.Kind
+	}
+	return nil
+}
+
+func (m *Mirror) predicts(id state.ID) bool { return m.byID[id].places[predicted] != 0 }
 
 // AddBook takes a code book.
 func (m *Mirror) AddBook(data []byte) error {
@@ -92,10 +110,10 @@ func (m *Mirror) UseBook(book int) { m.shelf.open = m.shelf.books[book] }
 // BeginPart implements wire.EntitySink. The tick must not be before the last.
 func (m *Mirror) BeginPart(tick int64, part int) {
 	if tick > m.Tick {
-		m.previous, m.Tick = m.Tick, tick
+		m.reading.previous, m.Tick = m.Tick, tick
 	}
-	m.PreviousSample = m.previous
-	m.stamp = stampOf(tick, part)
+	m.PreviousSample = m.reading.previous
+	m.reading.stamp = stampOf(tick, part)
 	old := 0
 	for ; old < len(m.ended) && m.Forgets(m.ended[old].GoneSnapshot) && m.ended[old].places[fresh] == 0; old++ {
 		m.forget(m.ended[old])
@@ -103,7 +121,7 @@ func (m *Mirror) BeginPart(tick int64, part int) {
 	m.ended = slices.Delete(m.ended, 0, old)
 }
 
-func (m *Mirror) part() uint8 { return uint8(m.stamp & (1<<partBits - 1)) }
+func (m *Mirror) part() uint8 { return uint8(m.reading.stamp & (1<<partBits - 1)) }
 
 // Forgets reports whether a replica that was gone in the snapshot of a tick may have been forgotten.
 func (m *Mirror) Forgets(gone int64) bool { return gone < m.Tick-m.keep }
@@ -169,7 +187,7 @@ func (m *Mirror) Arrive(from *bits.Reader, s wire.Section, slot int, h wire.Head
 	slots, p := m.slotsOf(s), &m.kinds[a.Kind.Index].projections[a.Audience]
 	if grow := slot + 1 - len(*slots); grow > 0 {
 		*slots = append(*slots, make([]*Replica, grow)...)
-		m.values += int64(grow)
+		m.memory.values += int64(grow)
 	}
 	r := (*slots)[slot]
 	if r == nil || r.Arrival != a {
@@ -177,11 +195,18 @@ func (m *Mirror) Arrive(from *bits.Reader, s wire.Section, slot int, h wire.Head
 		r = m.newReplica(a, p)
 		(*slots)[slot] = r
 	}
-	m.endRest(r, h.Baselines)
+	var baseline []int64
+	if h.Baselines != 0 && !h.Late {
+		m.endRest(r, h.Baselines)
+		baseline = r.samples.At(m.Tick - h.Baselines.Age())
+	}
 	m.row = reuse.Zeros(m.row, p.layout.Width())
 	wire.ReadWholeRow(from, m.shelf.open, p.shape, m.row)
 	p.layout.Clamp(m.row, a.Audience)
-	m.put(from, r, h.Twins)
+	m.readLists(from, s, slot, p, baseline)
+	if tick := h.SampleTick(m.Tick); r.samples.Len() == 0 || tick >= r.samples.NewestTick() {
+		m.put(from, r, tick, h.Twins)
+	}
 	if m.Full() {
 		from.Fail()
 	}
@@ -189,14 +214,14 @@ func (m *Mirror) Arrive(from *bits.Reader, s wire.Section, slot int, h wire.Head
 
 func (m *Mirror) newReplica(a view.Arrival, p *projection) *Replica {
 	if len(p.free) == 0 {
-		m.values += replicaValues + 4*int64(p.layout.Width()+1)
+		m.memory.values += replicaValues + 4*int64(p.layout.Width()+1)
 		p.free = append(p.free, new(Replica))
 	}
 	r := p.free[len(p.free)-1]
 	p.free = p.free[:len(p.free)-1]
 	*r = Replica{Replica: view.NewReplica(a), Older: m.byID[a.ID], projection: p, samples: r.samples, exact: r.exact[:0]}
 	r.Sampled(m.Tick, m.part())
-	r.samples.Reset(&m.store, p.layout.Width(), int(m.keep)+3)
+	r.samples.Reset(&m.memory.store, p.layout.Width(), int(m.keep)+3)
 	if older := r.Older; older != nil {
 		older.superseded = true
 		m.predicted.remove(predicted, older)
@@ -225,23 +250,24 @@ func (m *Mirror) Update(from *bits.Reader, run wire.Run) {
 		from.Fail()
 		return
 	}
-	for _, r := range slots[run.From:run.To] {
+	for i, r := range slots[run.From:run.To] {
 		if r == nil && run.Op == wire.OpSame && !run.Twins {
 			continue // such a run may pass over free slots
 		}
-		if from.Failed() || r == nil || run.Op == wire.OpDelta && !m.decode(from, r, run.Baselines) {
+		if from.Failed() || r == nil || run.Op == wire.OpDelta && !m.decode(from, r, &run, i) {
 			from.Fail()
 			return
 		}
 		if run.Op == wire.OpSame {
 			m.row = append(m.row[:0], r.samples.Newest().Row...)
 		}
-		m.put(from, r, run.Twins)
+		m.put(from, r, m.Tick, run.Twins)
 	}
 }
 
-// decode reads a delta into m.row, and reports whether the replica had its baselines.
-func (m *Mirror) decode(from *bits.Reader, r *Replica, b wire.Baselines) bool {
+// decode reads the i-th delta of a run into m.row, and reports whether the replica had its baselines.
+func (m *Mirror) decode(from *bits.Reader, r *Replica, run *wire.Run, i int) bool {
+	b := run.Baselines
 	m.endRest(r, b)
 	var ref codec.Ref
 	b.Find(&ref, &r.samples, m.Tick)
@@ -251,21 +277,23 @@ func (m *Mirror) decode(from *bits.Reader, r *Replica, b wire.Baselines) bool {
 	m.row = append(m.row[:0], ref.Base...)
 	m.shelf.open.Decode(from, r.projection.shape, m.row, ref)
 	r.projection.layout.Clamp(m.row, r.Audience)
+	m.readLists(from, run.Section, int(run.From)+i, r.projection, ref.Base)
 	return true
 }
 
-// put gives a replica m.row as this snapshot's sample, and then reads its twins if it has them.
-func (m *Mirror) put(from *bits.Reader, r *Replica, twins bool) {
+// put gives a replica m.row as its sample of a tick, and then reads its twins if it has them.
+func (m *Mirror) put(from *bits.Reader, r *Replica, tick int64, twins bool) {
 	if last := r.samples.Newest(); last.Row != nil && last.Row[0] == m.row[0] && sameValues(last.Row, m.row) {
-		m.repeat(r, m.Tick)
+		m.repeat(r, tick)
 	} else {
 		// One that had been at rest was sent seldom, which says nothing of the delay needed.
 		if last.Row != nil && r.changed == last.Tick {
 			m.PreviousSample = min(m.PreviousSample, last.Tick)
 		}
-		r.changed = m.Tick
+		r.changed = tick
+		r.late = tick < m.Tick
 		m.stir(r)
-		m.append(r, m.Tick)
+		m.append(r, tick)
 	}
 	if twins {
 		m.readTwins(from, r)
@@ -285,7 +313,7 @@ func (m *Mirror) repeat(r *Replica, tick int64) {
 }
 
 func (m *Mirror) append(r *Replica, tick int64) {
-	m.row[len(m.row)-2] = m.stamp
+	m.row[len(m.row)-2] = m.reading.stamp
 	r.samples.Spare(m.Tick - m.keep)
 	r.samples.Put(tick, m.row)
 }

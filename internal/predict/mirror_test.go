@@ -77,7 +77,7 @@ func newPair(t *testing.T, seed uint64) *pair {
 		game.Kinds = append(game.Kinds, &schema.Kind{Index: i, Layout: l, KindOptions: schema.KindOptions{Priority: 1, Rewound: true, Latest: i == 1}, Filtered: true})
 	}
 	settings := state.Settings{Rate: 60, MaxRewind: 30, Extrapolation: clock.At(3)}
-	p := &pair{Writer: state.New(game, settings, settings.ServerHorizon()), t: t, random: rand.New(rand.NewPCG(seed, 0)), roomBits: 1 << 18}
+	p := &pair{Writer: state.New(game, settings, settings.ServerHorizon(), new(schema.Pages)), t: t, random: rand.New(rand.NewPCG(seed, 0)), roomBits: 1 << 18}
 	p.SetNow(100)
 	p.AddSeat(1, "", "", state.Applied{})
 	p.interest = replicate.NewInterest(p.World, p)
@@ -85,7 +85,7 @@ func newPair(t *testing.T, seed uint64) *pair {
 	p.table = p.encoder.NewTable(p.World.Now - 1)
 	p.server = wire.NewPeer(game, new(wire.Streams), new(wire.Buffers), p.table)
 	p.client = wire.NewPeer(game, new(wire.Streams), new(wire.Buffers), nil)
-	p.mirror = NewMirror(game, settings)
+	p.mirror = NewMirror(game, settings, new(schema.Pages))
 	p.received.Entities = p.mirror
 	return p
 }
@@ -276,3 +276,5 @@ func TestRestIsSilentAndRewindIsWhatWasDrawn(t *testing.T) {
 		})
 	}
 }
+
+func (*pair) AppendChildren(list []*state.Entity, _ state.ID) []*state.Entity { return list }

@@ -54,6 +54,7 @@ type Predictor struct {
 	options  Options
 	ledger   *Ledger
 	smoother smoother
+	shifter  shifter
 
 	receipt   wire.Receipt // of the snapshot being reconciled
 	wrong     bool         // it has shown a misprediction

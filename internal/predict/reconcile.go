@@ -32,14 +32,20 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 	}
 	stale := !predicted || applied != p.sim.Me.AppliedAt(r.Tick)
 	if r.MapTick > p.world.MapTick {
-		p.sim.ChangeMap(r.MapTick)
+		p.changeMap(r.MapTick)
 		p.log.Void(r.Tick)
 		p.disturbed = r.Tick
 		stale = true
 	}
 
 	p.handOver(drawn.Render)
+	for _, replica := range p.mirror.fresh {
+		if replica.Role == view.Predicted {
+			p.noteHandOver(replica, &drawn, now)
+		}
+	}
 	stale = p.copyOthers() || stale
+	stale = p.settleChunks(in.Progress.Current) || stale
 	if in.EffectsTick == r.Tick {
 		stale = p.adoptEffects(in.Effects) || stale
 	}
@@ -69,8 +75,11 @@ func (p *Predictor) copyOthers() (changed bool) {
 			return
 		}
 		switch e := p.world.Find(r.ID); {
-		case drawn && r.Current() && p.sim.Mirrors(r.Kind):
+		case drawn && r.Current() && p.sim.Mirrors(r.Kind) && !p.mirror.stale(r):
 			row, _ := p.mirror.best(r, nil)
+			if r.Kind.IsGrid() && e != nil && e.Simulated() && e.Kind == r.Kind {
+				p.checkChunk(e, row, r.samples.NewestTick())
+			}
 			p.sim.Mirror(&r.Arrival, row)
 		case e != nil && (e.Motion == state.Mirrored || drawn && r.Current() && e.Simulated()):
 			p.sim.Drop(e)
@@ -92,6 +101,9 @@ func (p *Predictor) compare(predicted bool) (differs bool) {
 	for _, r := range p.mirror.predicted {
 		e, last := p.sim.Predicted(&r.Arrival), r.samples.Newest()
 		switch {
+		case r.late && last.Tick != tick:
+			r.late = e == nil || r.Kind.Layout.Differs(e.Track.Nearest(last.Tick), p.mirror.wholeRow(r, last), r.Audience) >= 0
+			differs = differs || r.late
 		case last.Tick != tick:
 		case e == nil || e.Owner != r.Owner || !e.ExistsAt(tick):
 			differs = true
@@ -171,7 +183,8 @@ func (p *Predictor) install() {
 		if e := p.sim.Predicted(&r.Arrival); e != nil {
 			ours = e.Row
 		}
-		if r.samples.NewestTick() == p.receipt.Tick || ours == nil {
+		if r.samples.NewestTick() == p.receipt.Tick || (ours == nil || r.late) && !p.mirror.stale(r) {
+			r.late = false
 			row, rough := p.mirror.best(r, ours)
 			r.rough = r.rough || rough
 			p.sim.Install(&r.Arrival, row)

@@ -60,6 +60,7 @@ type Replica struct {
 
 	places     [lists]int32 // one more than its place in each
 	rough      bool         // its prediction started from a row whose twins were not known
+	late       bool         // its newest sample is older than the snapshot that brought it, and has yet to be reconciled
 	superseded bool         // a newer replica of the entity has come, perhaps before word of this one's end
 	painted    bool         // it rests in the mirror's canvas
 }

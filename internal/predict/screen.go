@@ -20,10 +20,14 @@ func (p *Predictor) Draw(to *view.Picture, at *input.ViewTime, now time.Duration
 		p.smoother.decay(now, p.options.HalfLife)
 		for _, k := range p.world.Game.Kinds {
 			p.sim.DrawFlights(to, k, at.Render)
-			p.sim.DrawPredicted(to, k, at, true, p.smoother.apply)
+			p.sim.DrawPredicted(to, k, at, true, func(e *state.Entity, out []int64) {
+				p.showEarlyLists(e, out)
+				p.smoother.apply(e, out)
+			})
 		}
 	}
-	to.Finish()
+	p.shifter.finish(to, p.world.Rate.Span(at.Own-at.Render), now)
+	p.noteSeat(to)
 	return starved
 }
 

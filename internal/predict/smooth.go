@@ -24,7 +24,10 @@ type smoother struct {
 type offset struct {
 	id        state.ID
 	teleports int64
+	parent    int64
 	fine      []float64
+	// until is set if it is part of a change of timeline, and so falls at a steady rate to nothing by then.
+	until time.Duration
 }
 
 // A pose is a predicted entity before a replay.
@@ -41,8 +44,13 @@ func (s *smoother) decay(now, halfLife time.Duration) {
 	if halfLife > 0 && len(s.offsets) > 0 {
 		keep = geom.Exp(float64(-math.Ln2*float64(now-s.at)) / float64(halfLife))
 	}
+	last := s.at
 	s.at = now
 	reuse.Keep(&s.offsets, func(o *offset) (visible bool) {
+		keep := keep
+		if o.until > last {
+			keep = float64(max(o.until-now, 0)) / float64(o.until-last)
+		}
 		for i := range o.fine {
 			o.fine[i] *= keep
 			visible = visible || math.Abs(o.fine[i]) >= 1<<schema.FineBits/2
@@ -61,31 +69,57 @@ func (s *smoother) find(id state.ID) *offset {
 }
 
 // add keeps an entity drawn where it was, before, although it is now at after.
-func (s *smoother) add(e *state.Entity, before, after []int64) {
+func (s *smoother) add(e *state.Entity, before, after []int64, until time.Duration) {
 	l, o := e.Kind.Layout, s.find(e.ID)
-	if before[l.Teleport] != after[l.Teleport] {
+	if l.Cut(before, after) {
 		return
 	}
 	if o == nil {
 		o = reuse.Next(&s.offsets)
 		*o = offset{id: e.ID, teleports: -1, fine: o.fine}
 	}
-	if o.teleports != after[l.Teleport] || len(o.fine) != len(after) {
-		o.teleports = after[l.Teleport]
-		o.fine = reuse.Zeros(o.fine, len(after))
+	if !o.fits(l, after) {
+		*o = offset{id: e.ID, teleports: after[l.Teleport], parent: l.ParentOf(after), fine: reuse.Zeros(o.fine, len(after))}
 	}
-	for _, q := range l.Quats { // q and -q are one rotation: go the short way
-		if before[q]*after[q]+before[q+1]*after[q+1]+before[q+2]*after[q+2]+before[q+3]*after[q+3] < 0 {
-			for i := q; i < q+4; i++ {
-				before[i] = -before[i]
-				o.fine[i] = -o.fine[i]
-			}
-		}
-	}
+	o.until = max(o.until, until)
+	alignQuats(l, before, after, func(i int) { o.fine[i] = -o.fine[i] })
 	for i := range l.Columns {
 		if c := &l.Columns[i]; c.Blend && (l.Aim < 0 || i != l.Aim && i != l.Aim+1) {
 			o.fine[i] += float64(wrapFine(c, before[i]-after[i]))
 		}
+	}
+}
+
+// fits reports whether no cut lies between the offset and a row.
+func (o *offset) fits(l *schema.Layout, row []int64) bool {
+	return len(o.fine) == len(row) && o.teleports == row[l.Teleport] && o.parent == l.ParentOf(row)
+}
+
+// alignQuats negates each of a row's quaternions that would go the long way to another's: q and -q are one
+// rotation. It calls negated with each column that it changes.
+func alignQuats(l *schema.Layout, row, to []int64, negated func(column int)) {
+	for _, q := range l.Quats {
+		if row[q]*to[q]+row[q+1]*to[q+1]+row[q+2]*to[q+2]+row[q+3]*to[q+3] < 0 {
+			for i := q; i < q+4; i++ {
+				row[i] = -row[i]
+				negated(i)
+			}
+		}
+	}
+}
+
+// nudge adds to one column of a fine row, within its range.
+func nudge(l *schema.Layout, row []int64, column int, by int64) {
+	if by == 0 {
+		return
+	}
+	c := &l.Columns[column]
+	row[column] += by
+	if c.Wrap == 0 {
+		row[column] = min(max(row[column], c.Min<<schema.FineBits), c.Max<<schema.FineBits)
+	}
+	if c.Twin > 0 {
+		row[c.Twin] = 0 // or it would be drawn in place of the steps
 	}
 }
 
@@ -98,19 +132,9 @@ func wrapFine(c *schema.Column, v int64) int64 {
 
 // apply adds an entity's offset to its fine row.
 func (s *smoother) apply(e *state.Entity, row []int64) {
-	if o := s.find(e.ID); o != nil && len(o.fine) == len(row) && o.teleports == row[e.Kind.Layout.Teleport] {
+	if o := s.find(e.ID); o != nil && o.fits(e.Kind.Layout, row) {
 		for i, v := range o.fine {
-			c := &e.Kind.Layout.Columns[i]
-			if int64(v) == 0 {
-				continue
-			}
-			row[i] += int64(v)
-			if c.Wrap == 0 {
-				row[i] = min(max(row[i], c.Min<<schema.FineBits), c.Max<<schema.FineBits)
-			}
-			if c.Twin > 0 {
-				row[c.Twin] = 0 // or it would be drawn in place of the steps
-			}
+			nudge(e.Kind.Layout, row, i, int64(v))
 		}
 	}
 }
@@ -143,13 +167,17 @@ func (p *Predictor) smoothPoses(drawn input.ViewTime) {
 		if e == nil || !e.Simulated() || e.Kind != before.kind {
 			continue
 		}
-		if e.Owner == p.sim.Me.ID && !e.Kind.Projectile {
+		if e.Owner == p.sim.Me.ID && !e.Kind.Projectile && e.Kind.Layout.ParentOf(before.row) == e.Kind.Layout.ParentOf(e.Row) {
 			p.tally.Delta = max(p.tally.Delta, p.sim.Distance(e.Kind, before.row, e.Row))
 		}
 		if p.options.HalfLife > 0 && !before.teleported {
 			s.after = reuse.Zeros(s.after, len(e.Row))
 			view.Own(s.after, e, p.sim.Me, &drawn)
-			s.add(e, before.drawn, s.after)
+			var until time.Duration
+			if p.shifter.settling(e.ID, s.at) {
+				until = s.at + p.shifter.longest
+			}
+			s.add(e, before.drawn, s.after, until)
 		}
 	}
 	s.poses = s.poses[:0]

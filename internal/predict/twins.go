@@ -16,7 +16,7 @@ const roughSteps = 8
 
 func (m *Mirror) readTwins(from *bits.Reader, r *Replica) {
 	m.fresh.add(fresh, r)
-	m.values += int64(max(r.Kind.Layout.Width()-cap(r.exact), 0))
+	m.memory.values += int64(max(r.Kind.Layout.Width()-cap(r.exact), 0))
 	if len(r.exact) == 0 && r.Role != view.Predicted && r.FirstSnapshot < m.Tick {
 		m.lateTwinsAt = m.Tick
 	}

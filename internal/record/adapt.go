@@ -11,20 +11,27 @@ type adapter struct {
 	index    int // of the type in the watching game, or -1 if it has gone
 	from, to *schema.Layout
 	columns  []int // for each of to's columns, the recorded one, or -1
+	lists    []*listAdapter
 }
 
 // adapt returns an adapter for each recorded type.
 func adapt(recorded, current []*schema.Layout) []adapter {
 	adapters := make([]adapter, len(recorded))
 	for i, index := range pair(recorded, current, func(l *schema.Layout) string { return l.Name }) {
-		a := &adapters[i]
-		a.index = index
 		if index >= 0 {
-			a.from, a.to = recorded[i], current[index]
-			a.columns = pair(a.to.Columns, a.from.Columns, func(c schema.Column) string { return c.Name })
+			adapters[i] = adaptLayout(recorded[i], current[index])
 		}
+		adapters[i].index = index
 	}
 	return adapters
+}
+
+func adaptLayout(from, to *schema.Layout) adapter {
+	a := adapter{from: from, to: to, columns: pair(to.Columns, from.Columns, func(c schema.Column) string { return c.Name })}
+	for _, list := range listsOf(to) {
+		a.lists = append(a.lists, adaptList(listsOf(from), list))
+	}
+	return a
 }
 
 // pair returns, for each of these, the place of its namesake among those, or -1. Things that share a
@@ -44,6 +51,13 @@ func pair[T any](these, those []T, name func(T) string) []int {
 	return paired
 }
 
+// addLists gives a converted row the contents of its lists.
+func (a *adapter) addLists(out []int64, store *schema.Pages, recorded []*schema.Page) {
+	for n, column := range a.to.Lists {
+		out[column] = a.lists[n].convert(store, recorded)
+	}
+}
+
 // row converts a row into the memory of out. The result is in range, whatever the file held.
 func (a *adapter) row(out, recorded []int64) []int64 {
 	out = reuse.Zeros(out, a.to.Width())
@@ -52,7 +66,7 @@ func (a *adapter) row(out, recorded []int64) []int64 {
 			continue // a twin is set with its steps
 		}
 		switch from, to := &a.from.Columns[source], &a.to.Columns[i]; {
-		case (from.Text > 0) != (to.Text > 0):
+		case (from.Text > 0) != (to.Text > 0), from.List != nil, to.List != nil:
 		case from.PerUnit == to.PerUnit && from.Exact == to.Exact && from.Twin == 0:
 			out[i] = recorded[source]
 		default:

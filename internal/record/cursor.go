@@ -64,7 +64,7 @@ func (c *Cursor) advance() error {
 			last = &nothing
 		}
 	}
-	f.code(coder{&c.coder, c.file.version}, c.file.Game, last)
+	f.code(coder{Coder: &c.coder, version: c.file.version}, c.file.Game, last)
 	c.left--
 	if c.coder.Failed() || c.left == 0 && len(c.coder.Data()) > 0 {
 		return damaged(c.offset, "cannot be read")

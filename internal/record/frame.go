@@ -21,6 +21,7 @@ type Frame struct {
 	Answers    Answers
 
 	// What came out.
+	MapTick          int64 // of the last change of map; before format 3, always 0
 	Seats            []Seat
 	Kinds            [][]Entity // each in order of id
 	Trails           []Trail
@@ -28,7 +29,8 @@ type Frame struct {
 	// Hash covers the entities, the events and the state that a frame does not hold.
 	Hash uint32
 
-	cost int // bytes of memory, once read
+	cost      int // bytes of memory, once read
+	listBytes int // that its lists took, once written
 }
 
 // A Rewind is what the server found of one kind on a player's screen. In format 1 it has every kind, and no Part.
@@ -40,10 +42,12 @@ type Rewind struct {
 
 // An Entity is one living thing.
 type Entity struct {
-	ID     state.ID
-	Owner  state.Player
-	Group  state.Group
-	Row    []int64
+	ID    state.ID
+	Owner state.Player
+	Group state.Group
+	Row   []int64
+	// Pages has the contents of each of the row's lists.
+	Pages  []*schema.Page
 	before []int64 // its row in the last frame, if it was coded against that
 }
 
@@ -61,6 +65,7 @@ type Trail struct {
 func (f *Frame) captureOutput(a *sim.Authority) {
 	w := a.Sim.World
 	f.Tick = w.Now
+	f.MapTick = w.MapTick
 	f.Seats = f.Seats[:0]
 	f.Trails = f.Trails[:0]
 	for _, s := range w.Seats {
@@ -73,7 +78,8 @@ func (f *Frame) captureOutput(a *sim.Authority) {
 		f.Kinds[i] = f.Kinds[i][:0]
 		for _, e := range w.Of(k) {
 			slot := reuse.Next(&f.Kinds[i])
-			*slot = Entity{ID: e.ID, Owner: e.Owner, Group: e.Group, Row: append(slot.Row[:0], e.Row...)}
+			*slot = Entity{ID: e.ID, Owner: e.Owner, Group: e.Group, Row: append(slot.Row[:0], e.Row...),
+				Pages: capturePages(slot.Pages, w.Pages, k.Layout, e.Row)}
 			f.captureTrail(e)
 		}
 	}

@@ -23,6 +23,7 @@ var nothing Frame
 // code codes a frame whose Tick is known, against the last.
 func (f *Frame) code(c coder, g *schema.Game, last *Frame) {
 	c.TakeCost()
+	c.shelf = new(shelf)
 	stored.UpTo(c.Coder, &f.Role, sim.Offline)
 	c.Require(f.Role != sim.Client)
 	c.Flags(&f.RewindOff)
@@ -38,6 +39,9 @@ func (f *Frame) code(c coder, g *schema.Game, last *Frame) {
 	})
 	c.answers(&f.Answers)
 
+	if c.version > 2 {
+		stored.Near(c.Coder, &f.MapTick, last.MapTick)
+	}
 	c.seats(&f.Seats, last.Seats)
 	c.Charge(len(g.Kinds) * stored.ItemCost)
 	if c.Reading() {
@@ -70,6 +74,7 @@ func (f *Frame) code(c coder, g *schema.Game, last *Frame) {
 	c.Bytes(sum[:])
 	f.Hash = binary.LittleEndian.Uint32(sum[:])
 	f.cost = c.TakeCost()
+	f.listBytes = c.shelf.bytes
 }
 
 func (c coder) pick(p *view.Pick, g *schema.Game, tick int64) {
@@ -136,8 +141,10 @@ func (c coder) entities(entities *[]Entity, l *schema.Layout, old []Entity) {
 		}
 		if changed {
 			c.row(&e.Row, l, was.Row, was.before)
+			c.lists(e, &was, l)
 		} else if c.Require(place != 0) && c.Charge(8*l.Width()) && c.Reading() {
 			e.Row = was.Row
+			e.Pages = was.Pages
 		}
 	})
 }
@@ -161,6 +168,7 @@ func (c coder) trail(t *Trail, g *schema.Game, tick int64) {
 type coder struct {
 	*stored.Coder
 	version int
+	shelf   *shelf
 }
 
 // row codes a row as what a guess misses: for each seven columns, which were missed, and then by how

@@ -17,6 +17,10 @@ const lagTicks = 8
 
 // A Screen draws a recording for a game, without running its rules.
 type Screen struct {
+	// Pages has the contents of the lists in the last Draw.
+	Pages *schema.Pages
+
+	picture                 *view.Picture
 	game                    *schema.Game
 	singletons              [][]int64 // by kind, as of the last Draw
 	file                    *File
@@ -37,7 +41,7 @@ type instant struct {
 
 // NewScreen returns a screen that shows a file in the types of a game.
 func NewScreen(f *File, g *schema.Game) *Screen {
-	return &Screen{game: g, singletons: make([][]int64, len(g.Kinds)), file: f, present: f.Cursor(), past: f.Cursor(),
+	return &Screen{Pages: new(schema.Pages), game: g, singletons: make([][]int64, len(g.Kinds)), file: f, present: f.Cursor(), past: f.Cursor(),
 		kinds:    adapt(f.Game.KindLayouts(), g.KindLayouts()),
 		events:   adapt(f.Game.EventLayouts(), g.EventLayouts()),
 		messages: adapt(f.Game.Messages, g.Messages)}
@@ -45,6 +49,14 @@ func NewScreen(f *File, g *schema.Game) *Screen {
 
 // Singleton returns a singleton's row as of the last Draw, or nil if the recording lacks it.
 func (s *Screen) Singleton(k *schema.Kind) []int64 { return s.singletons[k.Index] }
+
+// MarkPages implements schema.Holder.
+func (s *Screen) MarkPages(store *schema.Pages) {
+	s.picture.MarkPages(store)
+	for _, k := range s.game.Kinds {
+		store.Mark(k.Layout, s.singletons[k.Index])
+	}
+}
 
 // Seats returns the players at a tick.
 func (s *Screen) Seats(tick int64) ([]Seat, error) {
@@ -86,6 +98,9 @@ func (s *Screen) Draw(out *view.Frame, at clock.Time, who state.Player) error {
 		s.paintTrails(p, now)
 	}
 	p.Finish()
+	s.picture = p
+	s.Pages.Hold(s)
+	s.Pages.Sweep()
 	out.ClearNews()
 	if playing {
 		s.deliver(out, last, now)
@@ -168,10 +183,22 @@ func (s *Screen) paintTrails(p *view.Picture, now instant) {
 	}
 }
 
+// adaptParent has a converted row name its parent's kind as the watching game does.
+func (s *Screen) adaptParent(l *schema.Layout, row []int64) {
+	parent := state.ParentIn(l, row)
+	if i := int(parent >> schema.ParentBits); parent != 0 && i < len(s.kinds) && s.kinds[i].index >= 0 {
+		row[l.Mount.Parent] = int64(state.AsParent(s.game.Kinds[s.kinds[i].index], parent.ID()))
+	}
+}
+
 // add adds an entity on its way to the next tick's row, as much of it as the viewer was sent.
 func (s *Screen) add(p *view.Picture, a *adapter, e *Entity, after []int64, at clock.Time) {
 	k, audience := s.game.Kinds[a.index], schema.Server
 	s.rows = [2][]int64{a.row(s.rows[0], e.Row), a.row(s.rows[1], after)}
+	a.addLists(s.rows[0], s.Pages, e.Pages)
+	for _, row := range s.rows {
+		s.adaptParent(k.Layout, row)
+	}
 	if k.Singleton {
 		s.singletons[k.Index] = append(s.singletons[k.Index][:0], s.rows[0]...)
 	}

@@ -15,6 +15,9 @@ const (
 	blockSpan = 500 * time.Millisecond
 	// blocksPerKey is how often a block starts with a keyframe.
 	blocksPerKey = 4
+	// A keyframe repeats every list and grid, so if those are large it comes less often.
+	listBytesPerBlock = 8 << 10
+	mostBlocksPerKey  = 120
 )
 
 // A Sink takes a recording's blocks, without holding up the tick.
@@ -29,12 +32,13 @@ type Sink interface {
 
 // A Writer is the journal that records a match. It is not safe for concurrent use.
 type Writer struct {
-	sink   Sink
-	sim    *sim.Authority
-	coder  stored.Coder
-	head   head
-	blocks int
-	closed bool
+	sink     Sink
+	sim      *sim.Authority
+	coder    stored.Coder
+	head     head
+	blocks   int // since the last keyframe
+	keyEvery int
+	closed   bool
 	// A frame is coded against the two before it.
 	frames [3]*Frame // this tick's, the last, and the one before that
 }
@@ -89,12 +93,16 @@ func (r *Writer) End() {
 	now.captureOutput(r.sim)
 	if r.head.ticks == 0 {
 		r.head = head{typ: deltaBlock, first: w.Now}
-		if r.blocks%blocksPerKey == 0 {
+		if r.blocks >= r.keyEvery {
 			r.head.typ = keyBlock
 			last = &nothing
 		}
 	}
-	now.code(coder{&r.coder, Version}, w.Game, last)
+	now.code(coder{Coder: &r.coder, version: Version}, w.Game, last)
+	if last == &nothing {
+		r.keyEvery = min(max(now.listBytes/listBytesPerBlock, blocksPerKey), mostBlocksPerKey)
+		r.blocks = 0
+	}
 	if !r.sound("a tick") {
 		return
 	}

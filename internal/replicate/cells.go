@@ -39,7 +39,7 @@ type spot struct {
 	at      [3]float64
 	entity  *state.Entity
 	touched int64 // the last tick in which it changed
-	altered int64 // and in which it came here, or its owner or group changed
+	altered int64 // and in which it came here, or its owner, group or parent changed
 	index   int32
 }
 
@@ -58,8 +58,9 @@ type place struct {
 	cell *cell
 	spot int32
 	// These are here so that a spot, which is seldom in the cache, is only written.
-	owner state.Player
-	group state.Group
+	owner  state.Player
+	group  state.Group
+	parent state.Parent
 }
 
 // cells keeps each entity in at most one cell.
@@ -91,13 +92,15 @@ func (cs *cells) put(e *state.Entity, k key, at [3]float64, now int64) {
 		c.hot++
 	}
 	s := &c.spots[p.spot]
-	if p.owner != e.Owner || p.group != e.Group {
+	parent := state.ParentIn(e.Kind.Layout, e.Row)
+	if p.owner != e.Owner || p.group != e.Group || p.parent != parent {
 		s.altered = now
 	}
 	s.at = at
 	s.touched = now
 	p.owner = e.Owner
 	p.group = e.Group
+	p.parent = parent
 }
 
 func (cs *cells) open(k key) *cell {

@@ -27,7 +27,7 @@ func (c *centre) follow(w *state.World, owned *cell) {
 	if owned.altered < w.Now {
 		if c.seenAt == w.Now-1 && c.body != nil {
 			c.seenAt = w.Now
-			c.at = c.body.Kind.Layout.Place(c.body.Row)
+			c.at = w.Place(c.body)
 		}
 		return
 	}
@@ -47,7 +47,7 @@ func (c *centre) follow(w *state.World, owned *cell) {
 	}
 	c.placed = c.placed && bodies // with only mines left, it stays where the body was
 	if body != nil {
-		*c = centre{cmp.Or(c.kind, body.Kind), body, body.ID, w.Now, body.Kind.Layout.Place(body.Row), true}
+		*c = centre{cmp.Or(c.kind, body.Kind), body, body.ID, w.Now, w.Place(body), true}
 	}
 }
 
@@ -67,7 +67,7 @@ func (x *Interest) placeOf(id state.ID) (at [3]float64, placed bool) {
 		return at, false
 	}
 	if e := x.world.Get(id); e != nil && e.Kind.Layout.Dims > 0 {
-		return e.Kind.Layout.Place(e.Row), true
+		return x.world.Place(e), true
 	}
 	return at, false
 }

@@ -41,6 +41,7 @@ type coding struct {
 	from, size  int32 // in rows
 	op          wire.Op
 	sent        bool
+	tooLong     bool // for its lists, so that it has no bits
 }
 
 // A Reader knows which kinds the rules read in steps that a client predicts.
@@ -97,6 +98,7 @@ func (enc *Encoder) code(s *slot, from wire.Baselines, b *book) *coding {
 		}
 	}
 	switch {
+	case c.tooLong:
 	case enc.shapes.Private[s.shape]: // every client is sent the book
 	case !c.sent:
 		c.sent = true
@@ -133,6 +135,10 @@ func (enc *Encoder) add(s *slot, from wire.Baselines, b *book) *coding {
 			b.Prepare(&enc.coder, shape, int(from.Age()), int(from.Gap()))
 		}
 		enc.coder.Encode(&enc.rows, e.Row, base, prev)
+	}
+	if len(e.Kind.Layout.Lists) > 0 && !enc.writeLists(s, e.Row, base, wire.FromBaseline, int(c.from)) {
+		c.tooLong = true
+		enc.rows.Truncate(int(c.from))
 	}
 	c.size = int32(enc.rows.Len()) - c.from
 	return c

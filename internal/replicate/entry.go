@@ -21,8 +21,8 @@ func (t *Table) baselines(base, prev int64) wire.Baselines {
 
 var unchanged = wire.Head{Op: wire.OpSame}
 
-// plan adds a slot's entry to the snapshot, and returns about how many bits it takes.
-func (c *section) plan(i int) (bits int) {
+// plan adds a slot's entry to the snapshot if it can, and returns about how many bits it takes.
+func (c *section) plan(i int) (bits int, result outcome) {
 	t, s := c.table, &c.slots[i]
 	n := len(c.entries)
 	c.entries = append(c.entries, wire.Entry{})
@@ -41,6 +41,13 @@ func (c *section) plan(i int) (bits int) {
 		e.Op = coded.op
 		e.From = coded.from
 		e.Size = coded.size
+		if coded.tooLong {
+			result = c.codeFromShipment(e)
+		}
+	}
+	if result != planned {
+		c.entries = c.entries[:n]
+		return 0, result
 	}
 	if e.Op >= wire.OpArrive || s.twinsDue >= inTime {
 		c.addExtras(e)
@@ -49,7 +56,7 @@ func (c *section) plan(i int) (bits int) {
 	if n == 0 || c.entries[n-1].Head != e.Head || c.entries[n-1].Slot != e.Slot-1 {
 		bits += c.startRun()
 	}
-	return bits
+	return bits, planned
 }
 
 // codeFromKept codes a delta from a baseline that has left history, and reports whether it could. The
@@ -63,10 +70,14 @@ func (c *section) codeFromKept(e *wire.Entry) bool {
 		return false
 	}
 	ref := codec.Ref{Base: r.kept, Age: int(age)}
-	e.Op = wire.OpDelta
-	e.Baselines = wire.MakeBaselines(age, 0)
 	e.From = int32(enc.rows.Len())
 	t.books.book().Encode(&enc.rows, int(s.shape), row, ref)
+	if !enc.writeLists(s, row, r.kept, wire.FromBaseline, int(e.From)) {
+		enc.rows.Truncate(int(e.From))
+		return false
+	}
+	e.Op = wire.OpDelta
+	e.Baselines = wire.MakeBaselines(age, 0)
 	e.Size = int32(enc.rows.Len()) - e.From
 	if !enc.shapes.Private[s.shape] {
 		enc.library.trainer.Observe(int(s.shape), row, ref, 1)
@@ -113,7 +124,7 @@ func (c *section) addExtras(e *wire.Entry) {
 	if e.Size > 0 {
 		w.Copy(&t.enc.rows, int(e.From), int(e.Size))
 	}
-	e.Twins = e.Op != wire.OpGone && t.twins.write(w, r, c.slots[e.Slot].twinsDue, from+wire.MaxEntryBits)
+	e.Twins = e.Op != wire.OpGone && !e.Late && t.twins.write(w, r, c.slots[e.Slot].twinsDue, from+wire.MaxEntryBits)
 	if e.Plain() {
 		w.Truncate(from)
 		return

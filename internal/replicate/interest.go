@@ -18,16 +18,21 @@ const (
 	memory = 300 * time.Millisecond
 )
 
-// A Filter runs the filter of an entity's kind, for one player.
-type Filter interface {
+// Rules is what interest needs of the simulation.
+type Rules interface {
+	// Visible runs the filter of an entity's kind, for one player.
 	Visible(e *state.Entity, to *state.Seat) bool
+	// AppendChildren appends the entities that are attached to one.
+	AppendChildren(list []*state.Entity, parent state.ID) []*state.Entity
 }
 
 // Interest decides which entities each player is sent. It keeps the entities sorted by owner, group and
 // place, so that a player's cost depends on what changes near them and not on the size of the world.
 type Interest struct {
 	world         *state.World
-	filter        Filter
+	rules         Rules
+	riders        riders
+	children      []*state.Entity // being reviewed
 	placed, owned cells
 	centres       map[state.Player]*centre
 	oldest        int64 // the first tick whose changes the cells know
@@ -40,8 +45,8 @@ type Interest struct {
 }
 
 // NewInterest returns the interest of a world's players.
-func NewInterest(w *state.World, filter Filter) *Interest {
-	return &Interest{world: w, filter: filter, placed: cells{byKey: map[key]*cell{}}, owned: cells{byKey: map[key]*cell{}},
+func NewInterest(w *state.World, rules Rules) *Interest {
+	return &Interest{world: w, rules: rules, placed: cells{byKey: map[key]*cell{}}, owned: cells{byKey: map[key]*cell{}},
 		centres: map[state.Player]*centre{}}
 }
 
@@ -54,6 +59,7 @@ func (x *Interest) Sort() {
 	for _, e := range w.Changes().Touched {
 		x.sort(e)
 	}
+	x.riders.findVehicles(w)
 	for _, s := range w.Seats {
 		c := x.centres[s.ID]
 		if c == nil {
@@ -69,6 +75,7 @@ func (x *Interest) Sort() {
 
 func (x *Interest) sort(e *state.Entity) {
 	k, now := e.Kind, x.world.Now
+	x.riders.sort(e)
 	if e.Alive() && e.Owner != 0 {
 		x.owned.put(e, ownedKey(e.Owner), [3]float64{}, now)
 	} else if x.owned.has(e) {
@@ -80,7 +87,7 @@ func (x *Interest) sort(e *state.Entity) {
 			x.placed.remove(e, now)
 		}
 	case k.Radius > 0:
-		at := k.Layout.Place(e.Row)
+		at := x.world.Place(e)
 		x.placed.put(e, squareKey(k, &at), at, now)
 	case k.Audience == schema.Group:
 		x.placed.put(e, groupKey(k, e.Group), [3]float64{}, now)
@@ -124,12 +131,14 @@ func (x *Interest) sees(s *state.Seat, to *Table, e *state.Entity) bool {
 	k := e.Kind
 	eye, _ := s.Eye()
 	switch {
+	case k.Audience != schema.Server && x.riders.rides(s.ID, e):
+		return true
 	case e.AudienceOf(s) < k.Audience:
 		return false
-	case e.Owner == s.ID, e.Owner == eye.ID:
+	case e.Owner == s.ID, e.Owner == eye.ID, x.riders.rides(eye.ID, e):
 		return true
 	case k.Radius > 0:
-		at := k.Layout.Place(e.Row)
+		at := x.world.Place(e)
 		within, outer := reach(k)
 		if to != nil && to.sends(e) {
 			within = outer
@@ -138,7 +147,10 @@ func (x *Interest) sees(s *state.Seat, to *Table, e *state.Entity) bool {
 			return false
 		}
 	}
-	return !k.Filtered || x.filter.Visible(e, eye)
+	if parent := x.world.Parent(e); parent != nil && !x.sees(s, to, parent) {
+		return false
+	}
+	return !k.Filtered || x.rules.Visible(e, eye)
 }
 
 // seesLaunch reports whether a player may know where a projectile started: they see its shooter, and

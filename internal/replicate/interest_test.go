@@ -53,7 +53,7 @@ func newField(t *testing.T) *field {
 		game.Kinds = append(game.Kinds, &schema.Kind{Index: i, Layout: l, KindOptions: options, Filtered: i&2 != 0})
 	}
 	settings := state.Settings{Rate: 60}
-	f := &field{Writer: state.New(game, settings, settings.ServerHorizon()), tables: map[state.Player]*Table{}}
+	f := &field{Writer: state.New(game, settings, settings.ServerHorizon(), new(schema.Pages)), tables: map[state.Player]*Table{}}
 	f.interest = NewInterest(f.World, f)
 	f.encoder = NewEncoder(f.World, nil)
 	return f
@@ -259,3 +259,6 @@ func TestAnEntityAtRestIsFilteredAsOftenAsItsKindAsks(t *testing.T) {
 		}
 	}
 }
+
+func (*field) AppendChildren(list []*state.Entity, _ state.ID) []*state.Entity        { return list }
+func (*switchFilter) AppendChildren(list []*state.Entity, _ state.ID) []*state.Entity { return list }

@@ -180,7 +180,7 @@ func (c *section) findSamples(n *nearest, r *replica, viewTime *input.ViewTime) 
 			continue
 		}
 		if run := rec.find(c.number, r.slot); run != nil {
-			n.offer(rec.tick)
+			n.offer(run.SampleTick(rec.tick))
 			if run.Baselines != 0 {
 				n.offer(rec.tick - run.Baselines.Age()) // it may be the end of a rest, which the client makes a sample
 			}

@@ -131,13 +131,36 @@ func (q *turns) goRound() {
 func (q *turns) oldestFirst() {
 	slots := q.section.slots
 	q.goRound() // among equals
+	if q.section.kind.IsGrid() {
+		q.nearestFirst()
+	}
 	slices.SortStableFunc(q.waiting, func(a, b int32) int { return cmp.Compare(slots[a].sent, slots[b].sent) })
+}
+
+// nearestFirst orders the chunks of a grid, so that a player who joins has the ground under their feet at once.
+func (q *turns) nearestFirst() {
+	c := q.section
+	foci := c.table.outlook.foci
+	if len(foci) == 0 {
+		return
+	}
+	distance := func(slot int32) float64 {
+		at := c.kind.Layout.Place(c.slots[slot].entity.Row)
+		return squared(&at, &foci[0])
+	}
+	slices.SortFunc(q.waiting, func(a, b int32) int { return cmp.Compare(distance(a), distance(b)) })
 }
 
 func (q *turns) take(bits int) (used int, more bool) {
 	for !q.done() && used < max(bits, 1) {
 		i := int(q.waiting[q.taken])
-		size := q.section.plan(i)
+		size, result := q.section.plan(i)
+		if result == stalled {
+			return used, false
+		}
+		if result == shipped || q.section.entries[len(q.section.entries)-1].Late {
+			q.section.holdBack(i)
+		}
 		q.meanBits += float64((float64(size) - q.meanBits) / 16)
 		q.next = int32(i) + 1
 		q.taken++

@@ -89,8 +89,9 @@ type section struct {
 	awake    set       // the slots that are neither free nor asleep
 	free     int       // no slot below it is free
 	// retired holds replicas whose slots are free again, for as long as a shot could see them.
-	retired []replica
-	twinned bool // the client computes with these entities' floats
+	retired   []replica
+	shipments map[int32]*shipment // by slot
+	twinned   bool                // the client computes with these entities' floats
 
 	entries                     []wire.Entry // of the snapshot being made
 	removals, updates, arrivals turns
@@ -148,6 +149,9 @@ func (c *section) release(i int) {
 	c.slots[i].entity = nil
 	c.replicas[i].entity = nil
 	c.free = min(c.free, i)
+	if last := c.shipments[int32(i)]; last != nil {
+		last.id = 0
+	}
 }
 
 // wakeAll has the next snapshot look at every replica, and if asked count on nothing that the client has.
@@ -181,6 +185,7 @@ type urge uint8
 
 const (
 	idle     urge = iota // the client has it
+	blocked              // its lists are on their way ahead of it
 	awaited              // enough copies are on their way
 	optional             // one more would make up for a loss sooner
 	due
@@ -194,6 +199,9 @@ const mostArrivals = 6
 func (c *section) urge(i int, spareCopies uint8) urge {
 	s := &c.slots[i]
 	changed, needed := c.changedAt(s), uint8(2)
+	if c.shipments != nil && s.phase != ended && c.shipping(i) {
+		return blocked
+	}
 	if s.phase == active && changed > s.sent && !c.twinned {
 		return due // as nearly all are
 	}
@@ -270,7 +278,7 @@ func (c *section) carried(run *wire.Run) {
 			s.copies = 0
 		}
 		s.copies = min(s.copies, math.MaxUint8-1) + 1
-		s.sent = now
+		s.sent = run.SampleTick(now)
 		if run.Twins {
 			c.replicas[i].twinsAt = now
 		}
@@ -287,23 +295,28 @@ func (c *section) taken(run *wire.Run, tick int64, part uint8) {
 				c.retire(i, tick, part)
 			}
 		case s.base == none && tick < c.replicas[i].added: // the run passed over a free slot
-		case tick > s.base:
+		case run.SampleTick(tick) > s.base:
 			if s.base == none {
 				c.replicas[i].Sampled(tick, part)
 				c.table.supersede(&c.replicas[i], tick, part)
 			}
-			s.base, s.prev = tick, s.base
-			if c.table.skipped >= tick && s.phase == active && s.sent == tick {
-				c.replicas[i].keep(tick)
+			s.base, s.prev = run.SampleTick(tick), s.base
+			if c.table.skipped >= tick && s.phase == active && s.sent == s.base {
+				c.keep(i)
 			}
 		}
 	}
 }
 
-func (r *replica) keep(tick int64) {
+// keep copies a replica's row as of its baseline.
+func (c *section) keep(i int) {
+	r, tick := &c.replicas[i], c.slots[i].base
 	if row := r.entity.Track.At(tick); row != nil && r.entity.ID == r.ID {
 		r.kept = append(r.kept[:0], row...)
 		r.keptAt = tick
+		if len(c.kind.Layout.Lists) > 0 {
+			c.table.enc.world.Pages.Hold(c.table)
+		}
 	}
 }
 

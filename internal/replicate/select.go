@@ -19,6 +19,7 @@ type outlook struct {
 	// foci are the points that the player sees from, and earlier those of the choice before.
 	foci, earlier [][3]float64
 	groups        []state.Group
+	vehicles      []state.ID
 	filtered      []int64 // by kind: when its entities at rest were last filtered
 	// reviewed has, by Index, what this choice has decided. Several foci would each come to it again.
 	reviewed set
@@ -70,6 +71,7 @@ func (x *Interest) Select(seat *state.Seat, to *Table) {
 	if o.eye != seat.ID {
 		s.scan(&x.owned, ownedKey(o.eye), nil, s.thorough)
 	}
+	s.reviewVehicles()
 	for _, k := range x.world.Game.Kinds {
 		s.filtering = k.Filtered && to.now-o.filtered[k.Index] >= x.world.Rate.Ticks(k.FilterEvery)
 		if s.filtering {
@@ -101,6 +103,9 @@ func (s *search) review(e *state.Entity) {
 		s.table.want(e)
 	} else {
 		s.table.end(e.Index)
+	}
+	if s.riders.all != nil {
+		s.reviewChildren(e)
 	}
 }
 

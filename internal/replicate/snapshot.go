@@ -34,6 +34,8 @@ type Demand struct {
 	Copies int
 	// Disturbed says that the client has probably mispredicted since its last acknowledgement.
 	Disturbed bool
+	// Peer takes the lists that are too long for a snapshot.
+	Peer *wire.Peer
 }
 
 // Plan decides what a snapshot carries, after Select, and reports whether that is all there is. What it
@@ -43,6 +45,7 @@ func (t *Table) Plan(d *Demand, s *wire.Snapshot) (complete bool) {
 	enc.library.snapshots++
 	enc.looks = (enc.looks + 1) % observeEvery
 	t.twins.begin(d.Disturbed)
+	t.shipper = shipper{peer: d.Peer, status: &s.Status}
 	t.noteWaits()
 	for _, c := range t.sections {
 		if c != nil {
@@ -63,6 +66,7 @@ func (t *Table) Plan(d *Demand, s *wire.Snapshot) (complete bool) {
 		used = t.planAll(d.RoomBits-others, uint8(3*d.Copies*d.Copies), &s.Status)
 	}
 	complete = used <= d.RoomBits-others
+	t.shipper.open = !complete
 	if !complete {
 		complete = t.planShares(d, s)
 	}
@@ -101,9 +105,16 @@ func (t *Table) planAll(roomBits int, spareCopies uint8, status *wire.Status) (u
 			continue
 		}
 		for i := range c.awake.all {
-			if u := c.urge(i, spareCopies); u >= optional {
-				used += c.plan(i)
-			} else if u == awaited {
+			switch u := c.urge(i, spareCopies); {
+			case u == blocked:
+				return math.MaxInt
+			case u >= optional:
+				size, result := c.plan(i)
+				if result != planned {
+					return math.MaxInt
+				}
+				used += size
+			case u == awaited:
 				c.leftOut(i, status)
 			}
 			c.noteUnknown(i, status)
@@ -186,6 +197,8 @@ func (c *section) queue(status *wire.Status) {
 			q.waiting = append(q.waiting, int32(i))
 		case awaited:
 			c.leftOut(i, status)
+		case blocked:
+			c.holdBack(i)
 		}
 		c.noteUnknown(i, status)
 	}
@@ -210,8 +223,8 @@ func (c *section) need() float64 {
 }
 
 func (t *Table) claimForEntities() {
-	t.updates.weight = updateShare
-	t.arrivals.weight = arrivalShare
+	t.pools.updates.weight = updateShare
+	t.pools.arrivals.weight = arrivalShare
 	own := 0.0
 	for _, c := range t.sections {
 		if c == nil {
@@ -230,10 +243,10 @@ func (t *Table) claimForEntities() {
 			extra = ownShare / max(own, 1)
 		}
 		if !c.updates.done() {
-			t.scheduler.addPooled(&c.updates, extra, &c.updates.credit, &t.updates, c.need())
+			t.scheduler.addPooled(&c.updates, extra, &c.updates.credit, &t.pools.updates, c.need())
 		}
 		if !c.arrivals.done() {
-			t.scheduler.addPooled(&c.arrivals, extra, &c.arrivals.credit, &t.arrivals, 1)
+			t.scheduler.addPooled(&c.arrivals, extra, &c.arrivals.credit, &t.pools.arrivals, 1)
 		}
 	}
 }
@@ -253,6 +266,14 @@ func (c *section) finishTurns(status *wire.Status) (complete bool) {
 	}
 	status.Predicted = status.Predicted && (complete || c.footing == wire.Drawn)
 	return complete
+}
+
+// holdBack leaves out a slot that is due, until its lists have arrived.
+func (c *section) holdBack(i int) {
+	t := c.table
+	t.skipped = t.now
+	t.shipper.status.Predicted = t.shipper.status.Predicted && c.footing == wire.Drawn
+	c.leftOut(i, t.shipper.status)
 }
 
 // leftOut takes into the status a slot that the snapshot does not carry.

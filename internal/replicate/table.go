@@ -47,13 +47,14 @@ type Table struct {
 	log           sentLog
 	stale         staleness
 
-	outlook           outlook
-	scheduler         scheduler
-	updates, arrivals pool
-	streams           [wire.Lanes + 1]stream // the lanes, and then the events that may be shed
-	roomy             bool                   // the last snapshot left nothing out, and was one datagram
-	books             clientBooks
-	twins             twins
+	outlook   outlook
+	scheduler scheduler
+	pools     struct{ updates, arrivals pool }
+	streams   [wire.Lanes + 1]stream // the lanes, and then the events that may be shed
+	roomy     bool                   // the last snapshot left nothing out, and was one datagram
+	books     clientBooks
+	twins     twins
+	shipper   shipper
 }
 
 // NewTable returns the table for a client that knows nothing yet. What is spawned after the given
@@ -66,7 +67,10 @@ func (enc *Encoder) NewTable(after int64) *Table {
 }
 
 // Close lets the encoder forget the table.
-func (t *Table) Close() { t.enc.library.dismiss(&t.books) }
+func (t *Table) Close() {
+	t.enc.library.dismiss(&t.books)
+	t.enc.world.Pages.Release(t)
+}
 
 // SkippedSince reports whether a snapshot after a tick has left an entity out.
 func (t *Table) SkippedSince(tick int64) bool { return t.skipped != none && t.skipped > tick }

@@ -10,6 +10,8 @@ import (
 // A Binder holds typed pointers into one scratch struct, so that moving it to or from a row needs
 // neither reflection nor package unsafe.
 type Binder struct {
+	pages  *Pages
+	arena  *Arena
 	layout *Layout
 	root   reflect.Value
 	floats []float[float64]
@@ -18,6 +20,7 @@ type Binder struct {
 	bools  []integer[bool]
 	others []field // the rarer types, behind an interface
 	texts  []text
+	slices []*slice
 	quats  []*geom.Quat
 	fault  Fault
 }
@@ -34,6 +37,8 @@ func (l *Layout) Bind(pointer reflect.Value) *Binder {
 		v, c := b.at(f.path), &l.Columns[f.column]
 		exact := c.Exact || c.Twin > 0
 		switch {
+		case f.slice != nil:
+			b.slices = append(b.slices, newSlice(v, &f))
 		case exact && f.kind == reflect.Float32:
 			b.others = append(b.others, &exactFloat[float32]{pointerTo[float32](v), l, f.column, f.angle})
 		case exact:
@@ -123,7 +128,23 @@ func (b *Binder) Load(row []int64) (changed bool) {
 	for i := range b.texts {
 		changed = b.texts[i].load(row, &b.fault) || changed
 	}
+	for _, s := range b.slices {
+		changed = s.load(row, b.pages, &b.fault) || changed
+	}
 	return changed
+}
+
+// UsePages says where the contents of the struct's slices are kept.
+func (b *Binder) UsePages(p *Pages) { b.pages = p }
+
+// UseArena says where Store takes the memory of slices from. With nil it is new.
+func (b *Binder) UseArena(a *Arena) { b.arena = a }
+
+// Unshare gives the struct's slices memory of their own.
+func (b *Binder) Unshare() {
+	for _, s := range b.slices {
+		s.unshare()
+	}
 }
 
 // Fault returns what the last Load could not keep as it was.
@@ -162,6 +183,9 @@ func (b *Binder) store(row []int64, shift uint) {
 	}
 	for i := range b.texts {
 		b.texts[i].store(row)
+	}
+	for _, s := range b.slices {
+		s.store(row, b.pages, b.arena)
 	}
 }
 

@@ -71,7 +71,7 @@ func (g *Game) CodeKind(c *stored.Coder, p **Kind) {
 }
 
 // made returns what p points to, after making it if need be.
-func made[T Kind | Layout](p **T) *T {
+func made[T Kind | Layout | List](p **T) *T {
 	if *p == nil {
 		*p = new(T)
 	}
@@ -84,6 +84,12 @@ func (d descriptor) kind(p **Kind) {
 	d.Flags(&k.Rewound, &k.Shared, &k.Latest, &k.Projectile, &k.Singleton)
 	if d.edition > FirstEdition {
 		d.Flags(&k.Setup)
+	}
+	if d.edition > SecondEdition {
+		for axis := range k.Grid.Size {
+			stored.UpTo(d.Coder, &k.Grid.Size[axis], MaxChunks)
+		}
+		d.Float(&k.Grid.CellSize)
 	}
 }
 
@@ -126,6 +132,38 @@ func (d descriptor) layout(p **Layout) {
 		stored.List(d.Coder, &l.Buttons, MaxButtons, func(column *int) { stored.Number(d.Coder, column) })
 		d.Flags(&l.HasLook)
 	}
+	if d.edition > SecondEdition {
+		d.Flags(&l.Mount.Attachable)
+		stored.UpTo(d.Coder, &l.Mount.Parent, max(l.Width()-1, 0))
+		stored.UpTo(d.Coder, &l.Mount.Turns, ByQuat)
+		stored.UpTo(d.Coder, &l.Mount.Facing, max(l.Width()-1, 0))
+		d.lists(l)
+	}
+}
+
+func (d descriptor) lists(l *Layout) {
+	next := 0
+	stored.List(d.Coder, &l.Lists, l.Width(), func(column *int) {
+		stored.UpTo(d.Coder, column, l.Width()-1)
+		if d.Require(*column >= next) {
+			next = *column + 1
+			d.list(&l.Columns[*column].List, 1)
+		}
+	})
+	d.Require(d.Failed() || l.checkLists() == nil)
+}
+
+func (d descriptor) list(p **List, depth int) {
+	l := made(p)
+	element := made(&l.Element)
+	d.Text(&l.Name)
+	stored.UpTo(d.Coder, &l.Max, MaxListValues)
+	stored.List(d.Coder, &element.Columns, 3*MaxColumns, d.column)
+	stored.List(d.Coder, &l.Nested, MaxColumns, func(nested **List) {
+		if d.Require(depth < MaxListDepth) {
+			d.list(nested, depth+1)
+		}
+	})
 }
 
 func (d descriptor) column(c *Column) {
@@ -142,6 +180,9 @@ func (d descriptor) column(c *Column) {
 		stored.UpTo(d.Coder, &c.Twin, 3*MaxColumns)
 		d.Float(&c.Least)
 		d.Float(&c.Most)
+	}
+	if d.edition > SecondEdition {
+		d.Flags(&c.Onward)
 	}
 }
 

@@ -13,6 +13,8 @@ const (
 	// OutOfRange and TooLong are past what a tag declares.
 	OutOfRange Flaw = iota + 1
 	TooLong
+	// TooMany is more elements than a slice may have. Cutting it loses things, which no tag asks for.
+	TooMany
 	// Overflow is past what the field's steps can count, where no tag gives a range.
 	Overflow
 	NotANumber
@@ -22,11 +24,19 @@ const (
 type Fault struct {
 	Flaw   Flaw
 	Column int
+	// Element is set if the column is not the struct's own, but that of an element of one of its slices.
+	Element *Layout
+}
+
+func (f *Fault) noteIn(element *Layout, inner Fault) {
+	if inner.Flaw > f.Flaw {
+		*f = Fault{inner.Flaw, inner.Column, cmp.Or(inner.Element, element)}
+	}
 }
 
 func (f *Fault) note(flaw Flaw, column int) {
 	if flaw > f.Flaw {
-		*f = Fault{flaw, column}
+		*f = Fault{Flaw: flaw, Column: column}
 	}
 }
 
@@ -41,11 +51,13 @@ func (f *Fault) noteClamped(column int, to int64) {
 
 // Describe names the field, and says what it can hold.
 func (l *Layout) Describe(f Fault) (field, limit string) {
-	c := &l.Columns[f.Column]
+	c := &cmp.Or(f.Element, l).Columns[f.Column]
 	field = l.Name + "." + c.Name
 	switch {
 	case f.Flaw == NotANumber:
 		return field, "it is NaN"
+	case f.Flaw == TooMany:
+		return field, fmt.Sprintf("its limit is %d elements", c.List.Max)
 	case f.Flaw == TooLong:
 		return field, fmt.Sprintf("its limit is %d bytes", c.Max)
 	case f.Flaw == Overflow:

@@ -34,6 +34,7 @@ type KindOptions struct {
 	Rewound, Shared, Latest, Projectile, Singleton bool
 	// Setup marks a singleton from which each side builds something of its own.
 	Setup bool
+	Grid  Grid
 
 	// Only the server acts on the rest, so they are not in the descriptor.
 

@@ -14,9 +14,10 @@ type Use uint8
 
 // The uses of a struct.
 const (
-	State Use = iota // an entity or a singleton
-	Input            // what a player holds and presses
-	Value            // an event, effect, request or message
+	State   Use = iota // an entity or a singleton
+	Input              // what a player holds and presses
+	Value              // an event, effect, request or message
+	element            // of a slice
 )
 
 // Audience says who is sent a column. A viewer of audience a is sent every column up to a.
@@ -54,6 +55,7 @@ type Column struct {
 	Wrap     uint8 // if not 0, the value wraps at 2^Wrap
 	Signed   bool  // a wrapping value that reads as -180 to 180 degrees
 	Blend    bool  // interpolated and smoothed, where others snap
+	Onward   bool  // moved on past its last sample, where others that blend stop there
 	Joined   bool  // a further part of the same vector or string as the column before
 	Keep     bool  // an input that keeps its value when commands stop
 	Text     int   // for the column that holds a string's length: how many columns of bytes follow
@@ -64,6 +66,8 @@ type Column struct {
 	Twin  int
 	// Least and Most are a float's range, before it is narrowed to whole steps.
 	Least, Most float64
+	// List is set if it holds the handle of a page.
+	List *List
 }
 
 // A Layout describes the rows of one struct type.
@@ -78,7 +82,9 @@ type Layout struct {
 	Twinned        []int // the columns whose twins are sent apart from the row
 	Quats          []int // first column of each quaternion
 	Buttons        []int // column that says whether each button is held
+	Lists          []int // the columns that hold the handles of pages
 	HasLook        bool
+	Mount          Mount
 
 	leaves  []leaf
 	buttons [][]int
@@ -91,11 +97,16 @@ type leaf struct {
 	kind   reflect.Kind
 	column int
 	angle  bool
+	slice  *sliceField
 	slack  float64 // how far outside its range a number may be before it is a stray
 }
 
 // Special names the types that the layout treats as more than their fields.
-type Special struct{ Button, Look reflect.Type }
+type Special struct {
+	Button, Look reflect.Type
+	// Attachable asks for a column that names a parent.
+	Attachable bool
+}
 
 // Width is the length of a row.
 func (l *Layout) Width() int { return len(l.Columns) }
@@ -211,6 +222,12 @@ func (l *Layout) Project(a Audience) (sent *Layout, from []int) {
 		}
 		if slices.Contains(l.Quats, i) {
 			sent.Quats = append(sent.Quats, len(from))
+		}
+		if c.List != nil {
+			sent.Lists = append(sent.Lists, len(from))
+		}
+		if i == l.Mount.Parent && i > 0 {
+			sent.Mount = Mount{Parent: len(from), Attachable: true}
 		}
 		from = append(from, i)
 		sent.Columns = append(sent.Columns, c)

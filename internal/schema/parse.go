@@ -19,10 +19,14 @@ const (
 )
 
 type parser struct {
-	*Layout
+	out     *Layout
 	use     Use
 	special Special
 	tagged  bool // the position was chosen by a tag
+
+	root        string // the name of the outermost struct
+	depth       int    // of slices
+	sliceFields *int   // counts those of the outermost struct
 }
 
 // Parse reads a struct type. Its error names the field at fault.
@@ -30,21 +34,24 @@ func Parse(t reflect.Type, use Use, special Special) (*Layout, error) {
 	if t.Kind() != reflect.Struct {
 		return nil, fmt.Errorf("%v must be a struct", t)
 	}
-	p := parser{Layout: &Layout{Name: t.Name(), Aim: -1, Teleport: -1}, use: use, special: special}
+	p := parser{out: &Layout{Name: t.Name(), Aim: -1, Teleport: -1}, use: use, special: special, root: t.Name(), sliceFields: new(int)}
 	if err := p.fields(t, "", nil, noTags()); err != nil {
 		return nil, fmt.Errorf("%s.%w", t.Name(), err)
 	}
-	p.Fields = len(p.Columns)
-	for _, i := range p.Twinned {
-		p.Columns[i].Twin = len(p.Columns)
-		p.Columns = append(p.Columns, Column{Name: p.Columns[i].Name, Exact: true, Audience: Server,
+	if err := errors.Join(p.out.checkLists(), p.finishMount()); err != nil {
+		return nil, fmt.Errorf("%s: %w", t.Name(), err)
+	}
+	p.out.Fields = len(p.out.Columns)
+	for _, i := range p.out.Twinned {
+		p.out.Columns[i].Twin = len(p.out.Columns)
+		p.out.Columns = append(p.out.Columns, Column{Name: p.out.Columns[i].Name, Exact: true, Audience: Server,
 			Min: toExact(math.Inf(-1)), Max: toExact(math.Inf(1))})
 	}
 	if use == State {
-		p.Teleport = len(p.Columns)
-		p.Columns = append(p.Columns, Column{Name: "(teleports)", Wrap: 8, Max: 255})
+		p.out.Teleport = len(p.out.Columns)
+		p.out.Columns = append(p.out.Columns, Column{Name: "(teleports)", Wrap: 8, Max: 255})
 	}
-	return p.Layout, nil
+	return p.out, nil
 }
 
 func (p *parser) fields(t reflect.Type, prefix string, path []int, outer tags) error {
@@ -55,8 +62,8 @@ func (p *parser) fields(t reflect.Type, prefix string, path []int, outer tags) e
 			return fmt.Errorf("%s: an unexported field can be neither sent nor replayed; export it", name)
 		}
 		tag, err := parseTags(f, outer, p.use)
-		if err == nil {
-			err = p.landmarks(f.Type, tag)
+		if err == nil && p.use != element {
+			err = errors.Join(p.landmarks(f.Type, tag), p.facing(f.Type, tag))
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
@@ -74,22 +81,22 @@ func (p *parser) landmarks(t reflect.Type, tag tags) error {
 	switch {
 	case tag.position && !vector:
 		return errors.New("tag position belongs on a geom.Vec2 or geom.Vec3")
-	case tag.position && p.tagged, tag.aim && p.Aim >= 0:
+	case tag.position && p.tagged, tag.aim && p.out.Aim >= 0:
 		return errors.New("only one field can be the position, and one the aim")
 	case tag.aim && (t != reflect.TypeFor[geom.Angles]() || tag.snap || tag.audience == Server):
 		return errors.New("tag aim belongs on a geom.Angles that blends and is sent")
 	case tag.aim:
-		p.Aim = len(p.Columns)
-	case vector && (tag.position || p.Dims == 0):
-		p.Position = len(p.Columns)
-		p.Dims = t.NumField()
+		p.out.Aim = len(p.out.Columns)
+	case vector && (tag.position || p.out.Dims == 0):
+		p.out.Position = len(p.out.Columns)
+		p.out.Dims = t.NumField()
 		p.tagged = tag.position
 	}
 	return nil
 }
 
 func (p *parser) value(t reflect.Type, name string, path []int, tag tags) error {
-	first := len(p.Columns)
+	first := len(p.out.Columns)
 	var err error
 	switch {
 	case first > MaxColumns:
@@ -106,10 +113,12 @@ func (p *parser) value(t reflect.Type, name string, path []int, tag tags) error 
 		err = p.angle(name+".Yaw", append(slices.Clip(path), 0), tag, false)
 		if err == nil {
 			err = p.angle(name+".Pitch", append(slices.Clip(path), 1), tag, true)
-			p.Columns[first+1].Joined = true
+			p.out.Columns[first+1].Joined = true
 		}
 	case t.Kind() == reflect.Struct:
 		return p.composite(t, name, path, tag)
+	case t.Kind() == reflect.Slice:
+		return p.slice(t, name, path, tag)
 	case t.Kind() == reflect.Array:
 		for i := range t.Len() {
 			if err := p.value(t.Elem(), name+"["+strconv.Itoa(i)+"]", append(slices.Clip(path), i), tag); err != nil {
@@ -126,21 +135,22 @@ func (p *parser) value(t reflect.Type, name string, path []int, tag tags) error 
 }
 
 func (p *parser) composite(t reflect.Type, name string, path []int, tag tags) error {
-	first := len(p.Columns)
+	first := len(p.out.Columns)
 	quat := t == reflect.TypeFor[geom.Quat]()
 	if quat {
 		tag.min, tag.max = -1, 1
 		tag.quat = true
+		tag.extrapolate = true
 		if !tag.snap {
-			p.Quats = append(p.Quats, first)
+			p.out.Quats = append(p.out.Quats, first)
 		}
 	}
 	if err := p.fields(t, name+".", path, tag); err != nil {
 		return err
 	}
 	if quat || t == reflect.TypeFor[geom.Vec2]() || t == reflect.TypeFor[geom.Vec3]() {
-		for i := first + 1; i < len(p.Columns); i++ {
-			p.Columns[i].Joined = true
+		for i := first + 1; i < len(p.out.Columns); i++ {
+			p.out.Columns[i].Joined = true
 		}
 	}
 	return nil
@@ -150,15 +160,15 @@ func (p *parser) control(t reflect.Type, name string, path []int) error {
 	switch {
 	case p.use != Input:
 		return fmt.Errorf("a %v belongs in the input struct only", t)
-	case t == p.special.Look && p.HasLook:
+	case t == p.special.Look && p.out.HasLook:
 		return errors.New("an input has at most one Look")
 	case t == p.special.Look:
-		p.HasLook, p.look = true, path
-	case len(p.Buttons) == MaxButtons:
+		p.out.HasLook, p.out.look = true, path
+	case len(p.out.Buttons) == MaxButtons:
 		return fmt.Errorf("an input has at most %d Buttons", MaxButtons)
 	default:
-		p.Buttons, p.buttons = append(p.Buttons, len(p.Columns)), append(p.buttons, path)
-		p.Columns = append(p.Columns, Column{Name: name, Max: 1})
+		p.out.Buttons, p.out.buttons = append(p.out.Buttons, len(p.out.Columns)), append(p.out.buttons, path)
+		p.out.Columns = append(p.out.Columns, Column{Name: name, Max: 1})
 	}
 	return nil
 }
@@ -169,24 +179,26 @@ func (p *parser) angle(name string, path []int, tag tags, signed bool) error {
 		return errors.New("an angle takes no min or max, and no step but 360/65536")
 	}
 	c := Column{Name: name, PerUnit: 1 / step, Wrap: AngleBits, Max: 1<<AngleBits - 1, Signed: signed, Blend: !tag.snap, Most: 360}
+	tag.extrapolate = true
 	if signed {
 		c.Least, c.Most = -180, 180
 	}
 	switch stepless := math.IsNaN(tag.step); {
 	case stepless && p.use == State && !tag.aim: // the mouse turns an aim by whole steps
-		p.Twinned = append(p.Twinned, len(p.Columns))
-	case stepless && p.use == Value:
+		p.out.Twinned = append(p.out.Twinned, len(p.out.Columns))
+	case stepless && (p.use == Value || p.use == element):
 		c = exactColumn(name, c.Least, c.Most)
 	}
 	p.add(c, reflect.Float64, path, tag)
-	p.leaves[len(p.leaves)-1].angle = true
+	p.out.leaves[len(p.out.leaves)-1].angle = true
 	return nil
 }
 
 func (p *parser) add(c Column, kind reflect.Kind, path []int, tag tags) {
 	c.Audience, c.Keep = tag.audience, tag.keep
-	p.leaves = append(p.leaves, leaf{path: path, kind: kind, column: len(p.Columns), slack: tag.slack()})
-	p.Columns = append(p.Columns, c)
+	c.Onward = c.Blend && tag.extrapolate
+	p.out.leaves = append(p.out.leaves, leaf{path: path, kind: kind, column: len(p.out.Columns), slack: tag.slack()})
+	p.out.Columns = append(p.out.Columns, c)
 }
 
 func (p *parser) scalar(t reflect.Type, name string, path []int, tag tags) error {
@@ -196,6 +208,8 @@ func (p *parser) scalar(t reflect.Type, name string, path []int, tag tags) error
 		return p.text(name, path, tag)
 	case k == reflect.Float32 || k == reflect.Float64:
 		return p.float(name, k, path, tag)
+	case k == reflect.Map:
+		return errors.New("a map has no fixed order; use a slice, or a kind with an index")
 	case k == reflect.Bool:
 		c.Max, c.Blend = 1, false
 	case k >= reflect.Int && k <= reflect.Int64:
@@ -208,7 +222,7 @@ func (p *parser) scalar(t reflect.Type, name string, path []int, tag tags) error
 	case k >= reflect.Uint && k <= reflect.Uint64:
 		c.Max = 1<<width(t) - 1
 	default:
-		return fmt.Errorf("a %v cannot be sent; use bools, numbers, strings, arrays and structs, and an ID to refer to an entity", k)
+		return fmt.Errorf("a %v cannot be sent; use bools, numbers, strings, arrays, slices and structs, and an ID to refer to an entity", k)
 	}
 	if !math.IsNaN(tag.step) {
 		return fmt.Errorf("tag step is for floats, and this is a %v", t)
@@ -246,7 +260,7 @@ func (p *parser) float(name string, kind reflect.Kind, path []int, tag tags) err
 		if c.units(c.Max, 0) > c.Most && c.Min < c.Max {
 			c.Max--
 		}
-		p.Twinned = append(p.Twinned, len(p.Columns))
+		p.out.Twinned = append(p.out.Twinned, len(p.out.Columns))
 	case stepless && !axis && !tag.quat:
 		c = exactColumn(name, c.Least, c.Most)
 	default:
@@ -312,7 +326,7 @@ func (p *parser) text(name string, path []int, tag tags) error {
 	words := (int(tag.max) + 7) / 8
 	p.add(Column{Name: name, Max: int64(tag.max), Text: words}, reflect.String, path, tag)
 	for range words {
-		p.Columns = append(p.Columns, Column{Name: name, Min: math.MinInt64, Max: math.MaxInt64,
+		p.out.Columns = append(p.out.Columns, Column{Name: name, Min: math.MinInt64, Max: math.MaxInt64,
 			Joined: true, Audience: tag.audience, Keep: tag.keep})
 	}
 	return nil

@@ -23,7 +23,7 @@ func (b *Binder) Strays(visit func(Fault)) {
 	for i := range b.layout.leaves {
 		f := &b.layout.leaves[i]
 		if flaw := b.stray(f); flaw != 0 {
-			visit(Fault{flaw, f.column})
+			visit(Fault{Flaw: flaw, Column: f.column})
 		}
 	}
 }

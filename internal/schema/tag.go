@@ -17,15 +17,21 @@ type tags struct {
 	snap, blend    bool
 	keep           bool
 	quat           bool // the field is a part of a quaternion
-	aim, position  bool // these two are not inherited
+	extrapolate    bool
+	// The rest are not inherited.
+	aim, position, facing bool
+	ownMin, ownMax        bool
 }
 
 func noTags() tags { return tags{step: math.NaN(), min: math.NaN(), max: math.NaN()} }
 
+var stateTags = []string{"step", "min", "max", "owner", "group", "server", "snap", "blend", "extrapolate", "aim", "position", "facing"}
+
 var tagsByUse = [...][]string{
-	State: {"step", "min", "max", "owner", "group", "server", "snap", "blend", "aim", "position"},
-	Input: {"step", "min", "max", "keep"},
-	Value: {"step", "min", "max"},
+	State:   stateTags,
+	element: stateTags, // a kind's struct may be an element too, where only the first six mean anything
+	Input:   {"step", "min", "max", "keep"},
+	Value:   {"step", "min", "max"},
 }
 
 // otherKeys belong to other packages, and so may hold any word.
@@ -69,6 +75,8 @@ func parseTags(f reflect.StructField, outer tags, use Use) (tags, error) {
 	text, err := ourTag(f)
 	t := outer
 	t.aim, t.position = false, false
+	t.ownMin, t.ownMax = false, false
+	t.facing = false
 	if text == "" {
 		return t, err
 	}
@@ -78,6 +86,8 @@ func parseTags(f reflect.StructField, outer tags, use Use) (tags, error) {
 			return t, fmt.Errorf("unknown tag %q; here it may be one of %s", name, strings.Join(tagsByUse[use], ", "))
 		}
 		if number := t.number(name); number != nil {
+			t.ownMin = t.ownMin || name == "min"
+			t.ownMax = t.ownMax || name == "max"
 			var ok bool
 			*number, ok = parseNumber(value)
 			if !ok {
@@ -93,7 +103,7 @@ func parseTags(f reflect.StructField, outer tags, use Use) (tags, error) {
 	switch {
 	case t.step < 1e-12 || t.step > 1e12:
 		return t, fmt.Errorf("step must be between 1e-12 and 1e12, not %v", t.step)
-	case t.min > t.max:
+	case t.min > t.max && f.Type.Kind() != reflect.Slice:
 		return t, fmt.Errorf("min %v is above max %v", t.min, t.max)
 	case t.snap && t.blend:
 		return t, fmt.Errorf("it cannot both snap and blend")
@@ -127,6 +137,10 @@ func (t *tags) set(name string) {
 		t.blend = true
 	case "keep":
 		t.keep = true
+	case "extrapolate":
+		t.extrapolate = true
+	case "facing":
+		t.facing = true
 	case "aim":
 		t.aim = true
 	case "position":

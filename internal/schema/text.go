@@ -82,6 +82,10 @@ func (l *Layout) Format(row []int64, column int) string {
 	switch c := &l.Columns[column]; {
 	case l.Columns[first].Text > 0:
 		return strconv.Quote(string(appendText(nil, row[first:])))
+	case c.List != nil && row[column] == 0:
+		return "[]"
+	case c.List != nil:
+		return "[...]#" + strconv.FormatUint(uint64(row[column])>>32, 16)
 	case c.Exact || c.Twin > 0:
 		return strconv.FormatFloat(l.Value(row, column), 'g', -1, 64)
 	case c.PerUnit != 0:

@@ -69,7 +69,9 @@ type Authority struct {
 // NewAuthority returns a server's simulation of an empty world.
 func NewAuthority(config Config, screens Screens) *Authority {
 	a := &Authority{screens: screens, roster: roster{happened: map[uint64]uint64{}, aimed: map[state.Player]state.ID{}}}
+	config.Pages = new(schema.Pages)
 	a.Sim = newSim(config, config.Settings.ServerHorizon(), serverSide{a}, a)
+	config.Pages.Hold(a.Sim.World)
 	a.rewinder = view.NewRewinder(a.Sim.World, screens)
 	return a
 }
@@ -134,6 +136,7 @@ func (a *Authority) finish() {
 	}
 	s.commit()
 	s.writer.Tidy()
+	s.World.Pages.Sweep()
 }
 
 // End asks for the match to end after this tick.
@@ -158,6 +161,11 @@ func (a *Authority) Give(id state.ID, to state.Player) {
 		a.Sim.Mistake(errAbsent("Give"))
 	} else if e := a.Sim.World.Get(id); e != nil {
 		a.Sim.Output.FormerOwners.note(e, a.Sim.World)
+		for _, who := range [...]state.Player{e.Owner, to} {
+			if e.Owner != to && who != 0 && !e.Kind.Shared && e.Origin != state.Unpredicted && e.Spawned < a.Sim.World.Now {
+				a.Sim.Mounts.noteShift(e, who)
+			}
+		}
 		a.Sim.writer.Give(e, to)
 		a.Sim.writer.DisownPrediction(e)
 	}
@@ -173,7 +181,11 @@ func (a *Authority) Regroup(id state.ID, to state.Group) {
 type serverSide struct{ a *Authority }
 
 func (side serverSide) Seen(p *view.Picture, k *schema.Kind, s *view.Screen) bool {
-	return side.a.rewinder.Seen(p, k, s)
+	exact := side.a.rewinder.Seen(p, k, s)
+	if k.IsGrid() {
+		side.a.Sim.Grids.patch(p, k, s, side.a.rewinder.Picks())
+	}
+	return exact && !side.a.Sim.Mounts.eased(k, s, side.a.rewinder.Picks())
 }
 
 func (side serverSide) Everything(p *view.Picture, k *schema.Kind) { side.a.rewinder.Everything(p, k) }
@@ -212,6 +224,13 @@ func (a *Authority) hiddenID(k *schema.Kind, row []int64, owner state.Player) st
 }
 
 func (serverSide) fetch(*schema.Kind) {}
+
+func (side serverSide) kindOf(id state.ID) *schema.Kind {
+	if e := side.a.Sim.World.Find(id); e != nil {
+		return e.Kind
+	}
+	return nil
+}
 
 func (serverSide) makes(e *state.Birth, spawn *Spawn, flight *Flight) bool {
 	if flight != nil {

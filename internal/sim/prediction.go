@@ -26,6 +26,8 @@ type Samples interface {
 	view.Past
 	// Has reports whether the newest snapshot has an entity.
 	Has(id state.ID) bool
+	// KindOf returns the kind of an entity that has been sent, or nil.
+	KindOf(id state.ID) *schema.Kind
 	// Newest calls visit with each of a kind's entities as it was last sent.
 	Newest(k *schema.Kind, visit func(*view.Arrival, []int64))
 }
@@ -72,13 +74,13 @@ func (p *Prediction) Run(in input.Intent, traced bool) (askedViewTime bool) {
 func (p *Prediction) SetRewindOff(off bool) { p.Sim.Views.rewindOff = off }
 
 // ChangeMap follows the server's change of map. What only this client has ends with the old map, as the
-// server's rules cannot clear it away.
-func (p *Prediction) ChangeMap(tick int64) {
+// server's rules cannot clear it away. So does each entity that is stale: it has yet to be sent on the new one.
+func (p *Prediction) ChangeMap(tick int64, stale func(*state.Entity) bool) {
 	w := p.Sim.World
 	p.Sim.writer.SetMapTick(tick)
 	for _, k := range w.Game.Kinds {
 		for _, e := range slices.Backward(w.Of(k)) {
-			if e.Simulated() && e.Private() && e.Born <= tick {
+			if e.Simulated() && e.Private() && e.Born <= tick || e.Motion != state.Flown && stale(e) {
 				p.Drop(e)
 			}
 		}
@@ -127,6 +129,7 @@ func (p *Prediction) Mirror(a *view.Arrival, row []int64) {
 	w := p.Sim.World
 	if e := w.Find(a.ID); e != nil && e.Motion == state.Mirrored && e.Kind == a.Kind && e.Owner == a.Owner {
 		copy(e.Row, row)
+		p.Sim.writer.Stir(e)
 		return
 	}
 	p.Sim.writer.Add(&state.Birth{ID: a.ID, Kind: a.Kind, Owner: a.Owner, Row: row, Motion: state.Mirrored, Born: w.Now, Spawned: w.Now})
@@ -214,6 +217,13 @@ func (side clientSide) fetch(k *schema.Kind) {
 			p.Mirror(a, row)
 		}
 	})
+}
+
+func (side clientSide) kindOf(id state.ID) *schema.Kind {
+	if e := side.p.Sim.World.Find(id); e != nil {
+		return e.Kind
+	}
+	return side.p.samples.KindOf(id)
 }
 
 func (clientSide) spawnID(keyed state.ID, _ *schema.Kind, _ []int64, _ *Spawn) state.ID { return keyed }

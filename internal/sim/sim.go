@@ -44,6 +44,8 @@ type Config struct {
 	Mistake func(error)
 	// Probe, if set, is told what the rules do.
 	Probe Probe
+	// Pages is where a client keeps its lists. A server has its own.
+	Pages *schema.Pages
 }
 
 // Role is the part that a process plays. Recordings store its values.
@@ -66,6 +68,8 @@ type side interface {
 	fetch(k *schema.Kind)
 	// sends reports whether a player is sent an entity that they do not own.
 	sends(to *state.Seat, id state.ID) bool
+	// kindOf returns the kind of an entity that this side knows of, or nil.
+	kindOf(id state.ID) *schema.Kind
 	// makes reports whether this side makes the entity, and if so gives it its motion.
 	makes(e *state.Birth, s *Spawn, flight *Flight) bool
 }
@@ -77,6 +81,9 @@ type Sim struct {
 	Effects Effects
 	Views   Views
 	Output  Output
+	Grids   Grids
+	Lookups Lookups
+	Mounts  Mounts
 
 	writer    *state.Writer
 	rules     Rules
@@ -99,11 +106,14 @@ type step struct {
 }
 
 func newSim(config Config, horizon state.Horizon, side side, authority *Authority) *Sim {
-	writer := state.New(config.Game, config.Settings, horizon)
+	writer := state.New(config.Game, config.Settings, horizon, config.Pages)
 	s := &Sim{World: writer.World, writer: writer, mistake: config.Mistake, side: side, authority: authority, read: make([]bool, len(config.Game.Kinds))}
 	s.Scope = Scope{sim: s, counts: map[uint64]uint32{}, trace: config.Trace, secret: newSecret(config.Settings.Secret)}
 	s.Effects = Effects{sim: s}
 	s.Views = Views{sim: s}
+	s.Grids = Grids{sim: s}
+	s.Lookups = Lookups{sim: s}
+	s.Mounts = newMounts(s)
 	s.Output = Output{sim: s, direct: map[direct]int{}}
 	for i, declared := range config.Game.Steps {
 		if authority != nil || !declared.Server {
@@ -172,6 +182,7 @@ func (s *Sim) stepKind(step step, scope uint64) {
 // commit ends the tick. Nothing changes the world from here until the next.
 func (s *Sim) commit() {
 	s.Effects.endTick()
+	s.Mounts.follow()
 	s.writer.Commit(s.CatchingUp)
 	s.writer.Forget()
 	s.Views.forget()
@@ -204,12 +215,17 @@ func (s *Sim) Get(k *schema.Kind, id state.ID) *state.Entity {
 	return e
 }
 
-// Walk returns a cursor over a kind, for the rules to read.
-func (s *Sim) Walk(k *schema.Kind) state.Cursor {
+// Read readies a kind for the rules to read all of.
+func (s *Sim) Read(k *schema.Kind) {
 	s.side.fetch(k)
 	if !k.Shared {
 		s.noteRead(k)
 	}
+}
+
+// Walk returns a cursor over a kind, for the rules to read.
+func (s *Sim) Walk(k *schema.Kind) state.Cursor {
+	s.Read(k)
 	return s.World.Walk(k)
 }
 

@@ -130,6 +130,9 @@ func (s *Sim) Remove(id state.ID) bool {
 	return true
 }
 
+// Recall cuts the path of an entity that is being moved back to where it was hit.
+func (s *Sim) Recall(e *state.Entity) { s.writer.Recall(e) }
+
 // Teleport cuts an entity's path at this tick, if this side simulates it.
 func (s *Sim) Teleport(id state.ID) {
 	if e := s.Editable(id); e != nil {

@@ -195,4 +195,5 @@ func (d *duo) compare(t *testing.T) {
 	}
 }
 
-func (serversPast) Has(state.ID) bool { return false }
+func (serversPast) Has(state.ID) bool            { return false }
+func (serversPast) KindOf(state.ID) *schema.Kind { return nil }

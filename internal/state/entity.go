@@ -52,12 +52,13 @@ type Entity struct {
 	Owner Player
 	Group Group
 	// Index is a small number that no other entity of this world has at the same time.
-	Index  int32
-	Motion Motion
-	Origin Origin
-	dirty  bool          // its row is to be recorded at the commit
-	listed bool          // it is in its kind's list, and not among the dead
-	Track  history.Track // the rows that it had, one for each tick in which it changed
+	Index   int32
+	Motion  Motion
+	Origin  Origin
+	dirty   bool          // its row is to be recorded at the commit
+	listed  bool          // it is in its kind's list, and not among the dead
+	recalls uint8         // the teleports that have only moved it back to where it was hit, since its last true one
+	Track   history.Track // the rows that it had, one for each tick in which it changed
 
 	// Born is the first tick of its history, and Spawned the tick that made it: later, if it flies.
 	Died, Spawned, Born int64
@@ -73,6 +74,12 @@ func (e *Entity) Alive() bool { return e.Died == Never }
 
 // ExistsAt reports whether the entity was in the world after tick.
 func (e *Entity) ExistsAt(tick int64) bool { return e.Born <= tick && tick < e.Died }
+
+// SameLife reports whether the entity has not teleported since it had a row, unless to be recalled.
+func (e *Entity) SameLife(earlier []int64) bool {
+	column := e.Kind.Layout.Teleport
+	return uint8(e.Row[column]-earlier[column]) <= e.recalls
+}
 
 // Simulated reports whether this side runs the entity's steps in each tick.
 func (e *Entity) Simulated() bool { return e.Motion <= CaughtUp }

@@ -9,7 +9,9 @@ import (
 type population struct {
 	all, owned roll
 	free       []*Entity
+	watches    []*Watch
 	simulated  int
+	living     int       // of all
 	spawned    int       // since the world was last tidied
 	killed     []*Entity // of all, since the last commit
 	horizon    int64     // ticks of history
@@ -51,6 +53,9 @@ func (r *roll) remove(e *Entity) {
 func (p *population) add(e *Entity) {
 	p.all.add(e)
 	p.spawned++
+	if e.Alive() {
+		p.living++
+	}
 	if e.Owner != 0 {
 		p.owned.add(e)
 	}
@@ -71,6 +76,9 @@ func (p *population) remove(e *Entity) {
 func (p *population) unlist(e *Entity) {
 	if e.Simulated() {
 		p.simulated--
+	}
+	if e.Alive() {
+		p.living--
 	}
 	e.listed = false
 }

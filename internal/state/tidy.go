@@ -41,6 +41,7 @@ func (w *Writer) tidy(p *population) {
 		*home = *v
 		p.all.list[places[n]] = home
 		w.World.byID[home.ID] = home
+		w.Stir(home)
 	}
 	p.owned.list = p.owned.list[:0]
 	for _, e := range p.all.list {

@@ -86,6 +86,8 @@ type World struct {
 	Settings
 	Game    *schema.Game
 	Horizon Horizon
+	// Pages has the contents of the lists that rows name.
+	Pages *schema.Pages
 	// Now is the tick being run, or between ticks the last one run.
 	Now int64
 	// MapTick is the tick of the last change of map. Nothing seen before it counts.
@@ -99,6 +101,8 @@ type World struct {
 	dead    []*Entity
 	changes Changes
 	serial  int64 // counts spawns
+
+	placed, carried []int64 // scratch
 }
 
 // Find returns the entity with an id, alive or lately dead, or nil.
@@ -114,6 +118,9 @@ func (w *World) Get(id ID) *Entity {
 
 // Of returns a kind's entities in order of id. Those removed in this tick are still among them.
 func (w *World) Of(k *schema.Kind) []*Entity { return w.kinds[k.Index].all.sorted() }
+
+// Len is the number of a kind's living entities.
+func (w *World) Len(k *schema.Kind) int { return w.kinds[k.Index].living }
 
 // Owned returns those of Of that have an owner.
 func (w *World) Owned(k *schema.Kind) []*Entity { return w.kinds[k.Index].owned.sorted() }

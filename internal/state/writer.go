@@ -13,12 +13,13 @@ type Writer struct {
 	World *World
 
 	dirty   []*Entity
+	drafts  drafts
 	history history.Store
 }
 
 // New returns the writer of an empty world.
-func New(game *schema.Game, settings Settings, horizon Horizon) *Writer {
-	w := &World{Settings: settings, Game: game, Horizon: horizon, Now: settings.First, MapTick: settings.First,
+func New(game *schema.Game, settings Settings, horizon Horizon, pages *schema.Pages) *Writer {
+	w := &World{Settings: settings, Game: game, Horizon: horizon, Pages: pages, Now: settings.First, MapTick: settings.First,
 		kinds: make([]population, len(game.Kinds)), byID: map[ID]*Entity{}}
 	for i, k := range game.Kinds {
 		w.kinds[i].horizon = horizon.Short
@@ -126,6 +127,7 @@ func (w *Writer) SetSpawned(e *Entity, tick int64) { e.Spawned = tick }
 
 // Changed notes that an entity's row must be recorded at the commit.
 func (w *Writer) Changed(e *Entity) {
+	w.Stir(e)
 	if !e.dirty && e.Simulated() {
 		e.dirty = true
 		w.dirty = append(w.dirty, e)
@@ -136,14 +138,26 @@ func (w *Writer) Changed(e *Entity) {
 func (w *Writer) Teleport(e *Entity) {
 	count := &e.Row[e.Kind.Layout.Teleport]
 	*count = (*count + 1) & 0xff
+	e.recalls = 0
 	w.Changed(e)
+}
+
+// Recall is a Teleport that begins no new life.
+func (w *Writer) Recall(e *Entity) {
+	const most = 127 // so that a later life is not taken for an earlier
+	recalls := min(e.recalls+1, most)
+	w.Teleport(e)
+	e.recalls = recalls
 }
 
 // Kill ends an entity's life at a tick. It stays listed until the commit, so that walks are not upset.
 func (w *Writer) Kill(e *Entity, tick int64) {
+	p := &w.World.kinds[e.Kind.Index]
+	if e.listed && e.Alive() {
+		p.living--
+	}
 	e.Died = tick
 	w.Changed(e)
-	p := &w.World.kinds[e.Kind.Index]
 	p.killed = append(p.killed, e)
 }
 
@@ -154,15 +168,23 @@ func (w *Writer) Revive(e *Entity) {
 		w.World.byID[e.ID] = e
 		w.World.kinds[e.Kind.Index].add(e)
 	}
+	if !e.Alive() {
+		w.World.kinds[e.Kind.Index].living++
+	}
 	e.Died = Never
+	w.Stir(e)
 }
 
 // Record puts a row in an entity's history, in place of any from that tick on.
-func (w *Writer) Record(e *Entity, tick int64, row []int64) { e.Track.Put(tick, row) }
+func (w *Writer) Record(e *Entity, tick int64, row []int64) {
+	e.Track.Put(tick, row)
+	w.Stir(e)
+}
 
 // Restore takes an entity back to how it was after a tick.
 func (w *Writer) Restore(e *Entity, tick int64) {
 	copy(e.Row, e.Track.Nearest(tick))
+	w.Stir(e)
 	e.Track.Truncate(tick)
 	if e.Track.Len() == 0 {
 		e.Track.Put(tick, e.Row)
@@ -183,6 +205,7 @@ func (w *Writer) Detach(e *Entity) {
 		return
 	}
 	delete(world.byID, e.ID)
+	w.Stir(e)
 	if e.listed {
 		world.kinds[e.Kind.Index].remove(e)
 	} else {
@@ -211,6 +234,7 @@ func (w *Writer) Drop(e *Entity) {
 // are still of an earlier tick, and so must not be recorded under this one.
 func (w *Writer) Commit(behind func(*Entity) bool) {
 	world := w.World
+	w.CloseDrafts()
 	for _, e := range w.dirty {
 		if !e.dirty {
 			continue

@@ -26,6 +26,16 @@ func Around(t *history.Track, render clock.Time, newest int64) Span {
 	return s
 }
 
+// Since leaves out the samples from before a change of map, and reports whether any is left.
+func (s *Span) Since(mapTick int64) bool {
+	for _, sample := range [...]*history.Sample{&s.Before, &s.At, &s.After} {
+		if sample.Tick < mapTick {
+			sample.Row = nil
+		}
+	}
+	return s.At.Row != nil || s.After.Row != nil
+}
+
 // dense returns the span at render of a track that has every change up to and including newest.
 func dense(t *history.Track, render clock.Time, newest int64) Span {
 	tick := min(render.Tick(), newest)
@@ -37,7 +47,7 @@ func dense(t *history.Track, render clock.Time, newest int64) Span {
 }
 
 // Interpolate fills a fine row with an entity's state at render. Between two samples it blends;
-// past the last it carries on for a bounded time; and it never crosses a teleport or a long gap.
+// past the last, what moves carries on for a bounded time; and it never crosses a cut or a long gap.
 func Interpolate(out []int64, w *state.Settings, l *schema.Layout, s Span, render clock.Time) {
 	maxGap := w.Rate.Ticks(state.MaxGap)
 	switch a, b := s.At, s.After; {
@@ -63,10 +73,10 @@ func Refine(out []int64, l *schema.Layout, row []int64) {
 	}
 }
 
-// blend goes part of the way from a to b. What snaps, and everything across a teleport, is as in
+// blend goes part of the way from a to b. What snaps, and everything across a cut, is as in
 // snapped.
 func blend(out []int64, l *schema.Layout, a, b, snapped []int64, part, whole clock.Time) {
-	if a[l.Teleport] != b[l.Teleport] {
+	if l.Cut(a, b) {
 		Refine(out, l, snapped)
 		return
 	}
@@ -80,6 +90,8 @@ func blend(out []int64, l *schema.Layout, a, b, snapped []int64, part, whole clo
 		switch c := &l.Columns[i]; {
 		case !c.Blend:
 			out[i] = snapped[i]
+		case part > whole && !c.Onward:
+			out[i] = b[i] << schema.FineBits
 		case c.Wrap != 0:
 			out[i] = between(a[i], c.Diff(a[i], b[i])) & (1<<(c.Wrap+schema.FineBits) - 1)
 		default:

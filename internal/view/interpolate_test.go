@@ -43,7 +43,7 @@ func (d *drawing) at(tick float64, newest int64) (row []float64) {
 
 func TestWhatIsDrawnBetweenAndBeyondSamples(t *testing.T) {
 	l, err := schema.Parse(reflect.TypeFor[struct {
-		X    float64 `net:"step=1,min=0,max=100"`
+		X    float64 `net:"step=1,min=0,max=100,extrapolate"`
 		Ammo int
 	}](), schema.State, schema.Special{})
 	if err != nil {

@@ -77,19 +77,52 @@ func (p *Picture) Clamped() bool {
 
 // Table returns a kind's table.
 func (p *Picture) Table(k *schema.Kind) *Table {
+	t := p.paint(k)
+	if t.whole {
+		p.mount(k, nil)
+	}
+	return t
+}
+
+func (p *Picture) paint(k *schema.Kind) *Table {
 	t := &p.tables[k.Index]
 	if p.painter != nil && !t.painted {
 		t.painted = true
 		exact := p.painter.Paint(p, k)
 		p.Inexact = p.Inexact || !exact
 		t.sort()
+		t.whole = true
 	}
 	return t
 }
 
-// Finish puts the picture in order.
+// Finish puts the picture in order, and what is attached in its place.
 func (p *Picture) Finish() {
+	p.Sort()
+	p.Mount(nil)
+}
+
+// Mount is the second half of Finish. The easer may be nil.
+func (p *Picture) Mount(easer Easer) {
+	for _, k := range p.game.Kinds {
+		p.mount(k, easer)
+	}
+}
+
+// Sort is the first half of Finish.
+func (p *Picture) Sort() {
 	for i := range p.tables {
 		p.tables[i].sort()
+	}
+}
+
+// MarkPages implements schema.Holder.
+func (p *Picture) MarkPages(store *schema.Pages) {
+	for i := range p.tables {
+		var c Cursor
+		l, t := p.game.Kinds[i].Layout, &p.tables[i]
+		for item := t.Next(&c); item != nil && len(l.Lists) > 0; item = t.Next(&c) {
+			store.Mark(l, t.row(item))
+		}
 	}
 }

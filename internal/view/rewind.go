@@ -58,6 +58,17 @@ type Pick struct {
 	Before, At, After int64
 }
 
+// Tick is that of the newest state that went into the pick.
+func (p *Pick) Tick(s *Screen) int64 {
+	switch p.Source {
+	case FromSamples:
+		return max(p.At, p.After)
+	case FromPresent:
+		return state.Never
+	}
+	return s.At.Render.Tick()
+}
+
 // A Picker says what was on a player's screen.
 type Picker interface {
 	// Pick appends one kind to picks, and reports false if the client may have drawn something else.
@@ -75,6 +86,9 @@ type Rewinder struct {
 // NewRewinder returns the rewinder of a server's world.
 func NewRewinder(w *state.World, picker Picker) *Rewinder { return &Rewinder{world: w, picker: picker} }
 
+// Picks returns what the last call of Seen painted from.
+func (r *Rewinder) Picks() []Pick { return r.picks }
+
 // Seen implements Past.
 func (r *Rewinder) Seen(p *Picture, k *schema.Kind, s *Screen) (exact bool) {
 	r.picks, exact = r.picker.Pick(r.picks[:0], k, s)
@@ -83,6 +97,9 @@ func (r *Rewinder) Seen(p *Picture, k *schema.Kind, s *Screen) (exact bool) {
 		e := r.world.Find(pick.ID)
 		if e == nil || e.Kind != k {
 			exact = false
+			continue
+		}
+		if r.ofLastMap(pick, s) {
 			continue
 		}
 		rank := pick.Start
@@ -98,7 +115,11 @@ func (r *Rewinder) Seen(p *Picture, k *schema.Kind, s *Screen) (exact bool) {
 			MaskOwn(out, k.Layout, pick.Audience)
 			continue
 		default:
-			Interpolate(out, &r.world.Settings, k.Layout, r.span(e, pick, s.At.Render), s.At.Render)
+			span := r.span(e, pick, s.At.Render)
+			if pick.Source == FromSamples && pick.Tick(s) >= r.world.MapTick {
+				span.Since(r.world.MapTick)
+			}
+			Interpolate(out, &r.world.Settings, k.Layout, span, s.At.Render)
 			pick.FromMuzzle(out, s.At.Render)
 		}
 		Mask(out, k.Layout, pick.Audience)
@@ -120,6 +141,12 @@ func (r *Rewinder) addUnsentFlights(p *Picture, k *schema.Kind, s *Screen) {
 			Mask(out, k.Layout, schema.Owner)
 		}
 	}
+}
+
+// ofLastMap reports whether a client that was drawing the present map had an entity only as it was on the last.
+func (r *Rewinder) ofLastMap(pick *Pick, s *Screen) bool {
+	cut := r.world.MapTick
+	return pick.Source == FromSamples && cut > r.world.First && pick.Tick(s) < cut && !pick.Kind.Singleton
 }
 
 func (r *Rewinder) span(e *state.Entity, pick *Pick, render clock.Time) Span {
@@ -163,4 +190,5 @@ func Present(p *Picture, w *state.World) {
 			Refine(p.Table(k).Add(e.ID, e.Owner, 0), k.Layout, e.Row)
 		}
 	}
+	p.Mount(nil)
 }

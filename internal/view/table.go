@@ -16,10 +16,11 @@ type Table struct {
 	// Woken holds the ids that have stopped resting since then.
 	Woken []state.ID
 
-	rows    []int64
-	width   int
-	painted bool
-	read    uint64 // a bit for each row that has been asked for
+	rows  []int64
+	width int
+	// A painter has begun on it, has finished, and what is attached has been carried.
+	painted, whole, mounted bool
+	read                    uint64 // a bit for each row that has been asked for
 
 	resting  []Item // the first sorted of them in order of id
 	sorted   int
@@ -30,10 +31,11 @@ type Table struct {
 
 // An Item is one entity in a picture.
 type Item struct {
-	ID    state.ID
-	Owner state.Player
-	at    int32
-	rank  int64
+	ID       state.ID
+	Owner    state.Player
+	at       int32
+	rank     int64
+	mounting mounting
 }
 
 // The ranks of the items in Table.resting.
@@ -48,6 +50,8 @@ func (t *Table) reset(width int) {
 	t.rows = t.rows[:0]
 	t.width = width
 	t.painted = false
+	t.whole = false
+	t.mounted = false
 	t.read = 0
 }
 
@@ -55,9 +59,21 @@ func (t *Table) reset(width int) {
 // keeps the one of higher rank.
 func (t *Table) Add(id state.ID, owner state.Player, rank int64) []int64 {
 	at := len(t.rows)
-	t.Moving = append(t.Moving, Item{id, owner, int32(at), max(rank, RankAwaited)})
+	t.Moving = append(t.Moving, Item{ID: id, Owner: owner, at: int32(at), rank: max(rank, RankAwaited)})
 	t.rows = slices.Grow(t.rows, t.width)[:at+t.width]
 	return t.rows[at:]
+}
+
+// Amend returns the row of an item that has been added since the last sorting, or adds one of zeros.
+func (t *Table) Amend(id state.ID) []int64 {
+	for i := range slices.Backward(t.Moving) {
+		if t.Moving[i].ID == id {
+			return t.Row(&t.Moving[i])
+		}
+	}
+	row := t.Add(id, 0, 0)
+	clear(row)
+	return row
 }
 
 // Rest is Add for an item that stays until Wake, and that any other with its id outranks.
@@ -134,6 +150,10 @@ func (t *Table) mergeResting() {
 // Row returns an item's fine row.
 func (t *Table) Row(item *Item) []int64 {
 	t.read |= readBit(item.ID)
+	return t.row(item)
+}
+
+func (t *Table) row(item *Item) []int64 {
 	if item.rank == rankResting {
 		return t.restRows[item.at:][:t.width]
 	}

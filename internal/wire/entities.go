@@ -79,6 +79,17 @@ type Head struct {
 	Op        Op
 	// Twins says that each row is followed by its twins.
 	Twins bool
+	// Late says that an arrival's row is not of the snapshot's tick, but of its baseline's. So goes an entity
+	// whose lists change faster than they can be shipped.
+	Late bool
+}
+
+// SampleTick is the tick of the rows in the snapshot of a tick.
+func (h Head) SampleTick(tick int64) int64 {
+	if h.Late {
+		return tick - h.Baselines.Age()
+	}
+	return tick
 }
 
 // An Entry is what a snapshot has for one slot: Size bits, from From, of a Plan's Rows or Extras.
@@ -193,6 +204,9 @@ func (h Head) write(w *bits.Writer, k *schema.Kind, last *Baselines) {
 	}
 	if h.Op == OpArrive && w.Bool(h.Baselines != 0) {
 		h.Baselines.write(w)
+		if len(k.Layout.Lists) > 0 {
+			w.Bool(h.Late)
+		}
 	}
 	if h.Op != OpGone && len(k.Layout.Twinned) > 0 {
 		w.Bool(h.Twins)
@@ -209,6 +223,7 @@ func readHead(r *bits.Reader, o Op, k *schema.Kind, last *Baselines) Head {
 	}
 	if o == OpArrive && r.Bool() {
 		h.Baselines = readBaselines(r)
+		h.Late = len(k.Layout.Lists) > 0 && r.Bool()
 	}
 	h.Twins = o != OpGone && len(k.Layout.Twinned) > 0 && r.Bool()
 	return h

@@ -17,6 +17,8 @@ const (
 	tagRewind   = 4 // server: one byte, 1 if rewind is off
 	tagStaleMax = 5 // server: the most ticks that a change has waited to be sent
 	tagViewing  = 6 // server: the player whom a spectator views as, and from which tick
+	// server: the next bytes of a shipment
+	tagPiece, tagLastPiece = 7, 8
 )
 
 // What a client may have sent and not yet heard to have been run.
@@ -43,6 +45,7 @@ type ClientMessages interface {
 // ServerMessages takes what a server says besides its entities, on the same terms.
 type ServerMessages interface {
 	Book(book []byte) bool
+	Shipment(piece []byte, last bool) bool
 	RewindOff(off bool)
 	Served(offset int64)
 	StaleMax(ticks int64)
@@ -160,6 +163,8 @@ func (p *Peer) readServerMessage(lane Lane, message []byte, tick int64, to Serve
 	switch r.Read(8) {
 	case tagBook:
 		return to.Book(message[1:])
+	case tagPiece, tagLastPiece:
+		return to.Shipment(message[1:], message[0] == tagLastPiece)
 	case tagRewind:
 		to.RewindOff(r.Bool())
 	case tagServed:

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"slices"
+
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/schema"
@@ -71,7 +73,9 @@ type Shapes struct {
 	List []codec.Shape
 	// Private says of each whether some players are not sent all of it.
 	Private []bool
-	of      [][schema.Server]int
+	// Lists says of each whether lists follow its rows.
+	Lists []bool
+	of    [][schema.Server]int
 }
 
 // NewShapes works out a game's shapes. A client keeps only what it is sent, and so has projected ones:
@@ -84,9 +88,14 @@ func NewShapes(game *schema.Game, projected bool) *Shapes {
 			if projected {
 				layout, _ = layout.Project(a)
 			}
-			if shape := Shape(layout, a); a == schema.Everyone || len(shape) > len(s.List[len(s.List)-1]) {
+			var shape codec.Shape
+			if k.Audience != schema.Server {
+				shape = Shape(layout, a)
+			}
+			if a == schema.Everyone || slices.ContainsFunc(layout.Columns, func(c schema.Column) bool { return c.Audience == a }) {
 				s.List = append(s.List, shape)
 				s.Private = append(s.Private, a > schema.Everyone || k.Audience > schema.Everyone)
+				s.Lists = append(s.Lists, layout.SendsLists(a))
 			}
 			s.of[k.Index][a] = len(s.List) - 1
 		}
@@ -97,13 +106,13 @@ func NewShapes(game *schema.Game, projected bool) *Shapes {
 // Of returns the place in List of a kind's shape for an audience.
 func (s *Shapes) Of(k *schema.Kind, a schema.Audience) int { return s.of[k.Index][a] }
 
-// Shape returns the columns of a layout that an audience is sent, less the count of teleports: that
+// Shape returns the columns of a layout that an audience is sent, less its lists and the count of teleports: that
 // would cost every row a bit, so an entity that teleports arrives again instead.
 func Shape(l *schema.Layout, a schema.Audience) (shape codec.Shape) {
 	for i, c := range l.Columns {
-		if c.Audience <= a && i != l.Teleport {
+		if c.Audience <= a && i != l.Teleport && c.List == nil {
 			shape = append(shape, codec.Column{Index: i, Wrap: c.Wrap, Smooth: c.Blend || c.Exact,
-				Angle: c.Wrap == schema.AngleBits, Joined: c.Joined})
+				Angle: c.Wrap == schema.AngleBits, Joined: c.Joined, Min: c.Min, Max: c.Max})
 		}
 	}
 	return shape

@@ -45,6 +45,8 @@ const (
 	MaxMessageBits = (channel.MaxMessageBytes - 16) * 8 // a request or a message, less its own header
 	// MaxEntryBits bounds all that one snapshot says of one entity.
 	MaxEntryBits = packetEnd - headEnd - tailBits - runBits
+	// MaxListedRowBits bounds a row together with its lists. A list that is the same as its base takes a bit.
+	MaxListedRowBits = MaxEntryBits - labelBits
 )
 
 // The sums. A negative constant is no uint, so the package compiles only if each holds.

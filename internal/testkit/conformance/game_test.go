@@ -35,7 +35,7 @@ func TestAMistakeInADefinitionNamesItsField(t *testing.T) {
 	_ = Shy{}.hidden
 	for want, define := range map[string]func(*hindcast.Game){
 		`kind Typo.Pos: unknown tag "stpe"`:             func(g *hindcast.Game) { hindcast.NewKind[Typo](g) },
-		"kind Deep.Parts[0].List: a slice cannot":       func(g *hindcast.Game) { hindcast.NewKind[Deep](g) },
+		"kind Deep.Parts[0].List: a slice needs":        func(g *hindcast.Game) { hindcast.NewKind[Deep](g) },
 		"event Shy.hidden: an unexported field":         func(g *hindcast.Game) { hindcast.NewEvent[Shy](g) },
 		"message Text.Name: a string needs":             func(g *hindcast.Game) { hindcast.NewMessage[Text](g) },
 		"input Range.N: 300 is outside":                 func(g *hindcast.Game) { hindcast.NewInput[Range](g) },

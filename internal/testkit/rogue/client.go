@@ -84,20 +84,21 @@ func NewClient(game *schema.Game, endpoint transport.Endpoint, name string) *Cli
 // A listener takes a server's messages, and keeps only the code books.
 type listener struct{ mirror *predict.Mirror }
 
-func (l listener) StaleMax(int64)               {}
-func (l listener) Book(book []byte) bool        { return l.mirror.AddBook(book) == nil }
-func (listener) ViewingAs(state.Player, int64)  {}
-func (listener) RewindOff(bool)                 {}
-func (listener) Served(int64)                   {}
-func (listener) Event(*wire.Event) bool         { return true }
-func (listener) Message(wire.Value, int64) bool { return true }
-func (listener) Bulk([]byte) bool               { return true }
+func (l listener) StaleMax(int64)                        {}
+func (l listener) Book(book []byte) bool                 { return l.mirror.AddBook(book) == nil }
+func (l listener) Shipment(piece []byte, last bool) bool { return l.mirror.AddShipment(piece, last) }
+func (listener) ViewingAs(state.Player, int64)           {}
+func (listener) RewindOff(bool)                          {}
+func (listener) Served(int64)                            {}
+func (listener) Event(*wire.Event) bool                  { return true }
+func (listener) Message(wire.Value, int64) bool          { return true }
+func (listener) Bulk([]byte) bool                        { return true }
 
 // Update reads the server's packets.
 func (c *Client) Update(now time.Time) {
 	c.Dial.Update(now)
 	if welcome, ok := wire.ParseWelcome(c.Dial.Welcome()); ok && c.Log == nil {
-		c.mirror = predict.NewMirror(c.game, welcome.World)
+		c.mirror = predict.NewMirror(c.game, welcome.World, new(schema.Pages))
 		c.rate = welcome.World.Rate
 		c.Log = input.NewLog(c.game.Input, c.rate, c.Held, welcome.Applied.Look, welcome.Applied.Press)
 		c.Receipt = wire.Receipt{Tick: welcome.Tick}

@@ -1,0 +1,76 @@
+package client
+
+import (
+	"slices"
+	"time"
+
+	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/view"
+	"github.com/hindcast/hindcast/internal/wire"
+)
+
+// longestCut is how long the last frame of a map stays, waiting for all of the next. After that what is
+// missing appears as it comes.
+const longestCut = 500 * time.Millisecond
+
+// A cut takes the screen from one map to the next in a single frame.
+type cut struct {
+	pending bool
+	tick    int64      // of the change, or 0 at the start of a connection
+	ended   int64      // the tick at which the map on the screen did: earlier, if a map has been passed over
+	floor   clock.Time // render time may not be before the first snapshot of this map
+	since   time.Time
+	// eventsEnd is the offset by which the reliable events of the last map have all come.
+	eventsEnd int64
+	early     []view.Delivery // events of the next map
+}
+
+// Frozen reports whether the last Draw left the picture as it was, as the next map is still on its way.
+func (c *Client) Frozen() bool { return c.shown != nil && c.shown.cut.pending }
+
+func (s *session) beginCut(tick int64, now time.Time) {
+	ended := tick
+	if s.cut.pending {
+		ended = s.cut.ended
+	}
+	s.cut = cut{pending: true, tick: tick, ended: ended, since: now, eventsEnd: s.received.EventsEnd, early: s.cut.early}
+}
+
+// holdForCut reports whether a frame must keep the picture that it has. It then gets only what is left of
+// that map's events.
+func (c *Client) holdForCut(s *session, f *view.Frame) bool {
+	x := &s.cut
+	if !x.pending {
+		return false
+	}
+	whole := true
+	if x.tick != 0 && s.drawn && !s.lost {
+		c.mail.ledger.Deliver(clock.At(x.ended-1), x.ended-1, &f.Events)
+		reuse.Keep(&f.Events, func(d *view.Delivery) bool {
+			if d.Tick >= x.ended {
+				x.early = append(x.early, *d)
+				d.Row = nil // it has gone with the copy
+			}
+			return d.Tick < x.ended
+		})
+		arrived := s.received.Progress.Current >= x.tick && c.mail.streams[wire.Events].In.Delivered() >= x.eventsEnd
+		whole = len(f.Events) == 0 && (arrived || c.now.Sub(x.since) >= longestCut)
+	}
+	if s.lost || whole && s.mirror.HasSetups(c.config.Game) { // with no connection there is nothing to wait for
+		x.pending = false
+		f.Events = append(f.Events, x.early...)
+		x.early = nil
+	}
+	return x.pending
+}
+
+// dropLastMap takes from a frame the events of an earlier map that have come too late, unless they are owed.
+func (s *session) dropLastMap(f *view.Frame) {
+	late := func(d view.Delivery) bool {
+		return d.Tick < s.cut.tick && !d.Verdict && !s.sim.Sim.World.Game.Events[d.Type].Reliable
+	}
+	if s.cut.tick != 0 && slices.ContainsFunc(f.Events, late) {
+		reuse.Keep(&f.Events, func(d *view.Delivery) bool { return !late(*d) })
+	}
+}

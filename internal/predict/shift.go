@@ -1,0 +1,251 @@
+package predict
+
+import (
+	"math"
+	"time"
+
+	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/input"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
+)
+
+// A timeline says how an entity is drawn. When that changes, as it is given away or mounts something, it would
+// leap by what it moves in a round trip.
+type timeline struct {
+	predicted bool
+	parent    state.Parent
+}
+
+const (
+	shortestShift = 50 * time.Millisecond
+	// usualShift is the least for an entity whose speed says nothing of how fast it may be moved.
+	usualShift = 400 * time.Millisecond
+)
+
+// A shifter spreads each change of timeline over time. The entity stays where it would have been drawn, and
+// closes the gap at a steady rate: about half of its own speed.
+type shifter struct {
+	shifts map[state.ID]*shift
+	handed []*shift // those of kinds that cannot be attached
+	free   []*shift
+
+	now, last time.Duration // of this frame and the one before
+	longest   time.Duration
+	frame     int64
+	seat      schema.Pose
+}
+
+// A shift follows one entity. One that can be attached is followed in every frame, and any other from when
+// its owner changes.
+type shift struct {
+	id       state.ID
+	kind     *schema.Kind
+	timeline timeline
+	frame    int64 // the last that had it
+	// row is where it was last drawn, and speed how much that changes in a second.
+	row   []int64
+	speed []float64
+	// gap is what was added to its row at from, and falls to nothing at until.
+	gap         []int64
+	from, until time.Duration
+	shiftedAt   time.Duration
+	leaving     bool // row is where it would be drawn on the timeline that it has left
+}
+
+func (s *shifter) follow(id state.ID, k *schema.Kind) *shift {
+	if s.shifts == nil {
+		s.shifts = map[state.ID]*shift{}
+	}
+	if len(s.free) == 0 {
+		s.free = append(s.free, new(shift))
+	}
+	f, width := s.free[len(s.free)-1], k.Layout.Width()
+	s.free = s.free[:len(s.free)-1]
+	*f = shift{id: id, kind: k, row: reuse.Zeros(f.row, width), speed: append(f.speed[:0], make([]float64, width)...),
+		gap: reuse.Zeros(f.gap, width), shiftedAt: -view.LongestShift}
+	s.shifts[id] = f
+	return f
+}
+
+// leave notes that an entity has changed hands, and returns the row for where it was being drawn.
+func (s *shifter) leave(id state.ID, k *schema.Kind, now time.Duration) []int64 {
+	f := s.shifts[id]
+	if f == nil || f.kind != k {
+		f = s.follow(id, k)
+		s.handed = append(s.handed, f)
+	}
+	f.leaving = true
+	f.shiftedAt = now
+	return f.row
+}
+
+// settling reports whether an entity has lately changed its timeline, so that a correction is part of that.
+func (s *shifter) settling(id state.ID, now time.Duration) bool {
+	f := s.shifts[id]
+	return f != nil && now-f.shiftedAt < s.longest
+}
+
+// finish is Picture.Finish for a frame.
+func (s *shifter) finish(p *view.Picture, lag, now time.Duration) {
+	s.last, s.now = s.now, now
+	s.frame++
+	s.longest = min(max(2*lag, usualShift), view.LongestShift)
+	p.Sort()
+	reuse.Keep(&s.handed, func(f **shift) bool { return s.easeHanded(p, *f) })
+	p.Mount(s)
+	for id, f := range s.shifts {
+		if f.frame != s.frame {
+			delete(s.shifts, id)
+			s.free = append(s.free, f)
+		}
+	}
+}
+
+// easeHanded moves an entity that has changed hands, and reports whether there is more to do.
+func (s *shifter) easeHanded(p *view.Picture, f *shift) bool {
+	t := p.Table(f.kind)
+	if item := t.Find(f.id); item != nil && !item.Rests() {
+		if f.leaving {
+			f.leaving = false
+			f.addGap(f.row, s.now)
+			f.begin(t.Row(item), true, s.now, s.longest)
+		}
+		f.addGap(t.Row(item), s.now)
+	}
+	if s.now-f.shiftedAt > view.LongestShift && s.now >= f.until {
+		return false
+	}
+	f.frame = s.frame
+	return true
+}
+
+// Ease implements view.Easer.
+func (s *shifter) Ease(k *schema.Kind, item *view.Item, row []int64, orphan bool) (shown bool) {
+	f, on := s.shifts[item.ID], timeline{item.Predicted(), state.ParentIn(k.Layout, row)}
+	fresh := f == nil || f.kind != k || f.row[k.Layout.Teleport] != row[k.Layout.Teleport]
+	if orphan {
+		return !fresh && s.hold(f, row)
+	}
+	if fresh {
+		f = s.follow(item.ID, k)
+	}
+	seconds := (s.now - s.last).Seconds()
+	if !fresh && (on != f.timeline || f.leaving) {
+		speed := f.moveOn(seconds)
+		span := s.longest
+		if size := f.distanceTo(row); speed > 0 {
+			span = time.Duration(min(max(2*size/speed, shortestShift.Seconds()), span.Seconds()) * float64(time.Second))
+		}
+		f.begin(row, on.predicted != f.timeline.predicted, s.now, span)
+		f.shiftedAt = s.now
+		fresh = true // so that it keeps its speed
+	}
+	f.addGap(row, s.now)
+	for i := 0; i < len(row) && !fresh && seconds > 0; i++ {
+		f.speed[i] = float64(wrapFine(&k.Layout.Columns[i], row[i]-f.row[i])) / seconds
+	}
+	copy(f.row, row)
+	f.timeline = on
+	f.leaving = false
+	f.frame = s.frame
+	return true
+}
+
+// hold keeps an entity where it was for a while, when its parent has left the screen before it has left its parent.
+func (s *shifter) hold(f *shift, row []int64) (shown bool) {
+	if !f.leaving {
+		f.leaving = true
+		f.shiftedAt = s.now
+		clear(f.speed)
+	}
+	if s.now-f.shiftedAt > view.LongestShift {
+		return false
+	}
+	for i := range row {
+		if l := f.kind.Layout; l.Posed(i) {
+			row[i] = f.row[i]
+			row[max(i, l.Columns[i].Twin)] = f.row[max(i, l.Columns[i].Twin)]
+		}
+	}
+	f.frame = s.frame
+	return true
+}
+
+// moveOn takes the row to where it would have been drawn next, and returns its speed in fine steps.
+func (f *shift) moveOn(seconds float64) (speed float64) {
+	l := f.kind.Layout
+	for i := l.Position; i < l.Position+l.Dims; i++ {
+		f.row[i] += int64(f.speed[i] * min(seconds, shortestShift.Seconds()))
+		speed = math.Hypot(speed, f.speed[i])
+	}
+	return speed
+}
+
+func (f *shift) distanceTo(row []int64) (size float64) {
+	l := f.kind.Layout
+	for i := l.Position; i < l.Position+l.Dims; i++ {
+		size = math.Hypot(size, float64(f.row[i]-row[i]))
+	}
+	return size
+}
+
+// begin opens a gap between the shift's row and another: in all that blends, or only in the pose.
+func (f *shift) begin(row []int64, all bool, now, span time.Duration) {
+	l := f.kind.Layout
+	clear(f.gap)
+	f.from, f.until = now, now+span
+	if f.row[l.Teleport] != row[l.Teleport] {
+		return
+	}
+	alignQuats(l, f.row, row, func(int) {})
+	for i := range l.Fields {
+		if c := &l.Columns[i]; c.Blend && (all && c.Audience == schema.Everyone || l.Posed(i)) {
+			f.gap[i] = wrapFine(c, f.row[i]-row[i])
+		}
+	}
+}
+
+func (f *shift) addGap(row []int64, now time.Duration) {
+	if now >= f.until || row[f.kind.Layout.Teleport] != f.row[f.kind.Layout.Teleport] {
+		return
+	}
+	left := float64(f.until-now) / float64(f.until-f.from)
+	for i, gap := range f.gap {
+		nudge(f.kind.Layout, row, i, int64(float64(gap)*left))
+	}
+}
+
+// noteHandOver looks at a replica with news. If it has changed hands to or from this player, the shifter is
+// told where it was being drawn.
+func (p *Predictor) noteHandOver(r *Replica, drawn *input.ViewTime, now time.Duration) {
+	if r.Kind.Layout.Mount.Attachable || p.options.NoPrediction {
+		return
+	}
+	e := p.sim.Predicted(&r.Arrival)
+	switch {
+	case r.Role == view.Predicted && r.live() && r.Older != nil && r.Older.Kind == r.Kind && r.Older.Role != view.Predicted && e == nil:
+		if span, shown := p.mirror.spanOf(r.Older, drawn, r.Kind.Latest); shown {
+			p.mirror.interpolate(p.shifter.leave(r.ID, r.Kind, now), r.Older, span, drawn.Render)
+		}
+	case r.Role == view.Predicted && !r.live() && !r.Removed && !r.Kind.Shared && e != nil && e.Alive() && !p.mirror.predicts(r.ID):
+		row := p.shifter.leave(r.ID, r.Kind, now)
+		view.Own(row, e, p.sim.Me, drawn)
+		p.smoother.apply(e, row)
+	}
+}
+
+// noteSeat remembers where a frame has what the player's aim is attached to.
+func (p *Predictor) noteSeat(frame *view.Picture) {
+	p.shifter.seat = schema.Pose{}
+	if e := p.aimedEntity(); e != nil && e.Kind.Layout.ParentOf(e.Row) != 0 {
+		p.shifter.seat, _ = frame.PoseOf(state.ParentIn(e.Kind.Layout, e.Row))
+	}
+}
+
+// InSeat returns a direction of the world, as it was last drawn, in the frame that the player's aim is in.
+func (p *Predictor) InSeat(yaw, pitch float64) geom.Angles {
+	return p.shifter.seat.Within(geom.Angles{Yaw: yaw, Pitch: pitch})
+}

@@ -1,0 +1,135 @@
+package replicate
+
+import (
+	"math"
+
+	"github.com/hindcast/hindcast/internal/base/bits"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/wire"
+)
+
+// shipAheadBytes is how much may wait on the lane before the next shipment does. The rest keep their turns.
+const shipAheadBytes = 16 << 10
+
+// A shipment is the last that a slot has been sent.
+type shipment struct {
+	as       wire.Source
+	id       state.ID // or 0, once its replica has gone
+	row      []int64
+	tick     int64
+	mark     int64 // on the lane
+	outdated bool  // it has been sent as a late sample, so the next must follow
+}
+
+// A shipper sends one client's shipments.
+type shipper struct {
+	peer   *wire.Peer
+	status *wire.Status // of the snapshot being planned
+	// open says that the snapshot being planned may start shipments: it is one that gives each flow its share.
+	open bool
+}
+
+// An outcome is what became of a slot's turn.
+type outcome uint8
+
+const (
+	planned outcome = iota
+	shipped         // its lists have gone ahead of it
+	stalled         // they must, and there is no room yet
+)
+
+// writeLists adds an entity's lists to its row, which began at a bit, and reports whether they fit.
+func (enc *Encoder) writeLists(s *slot, row, base []int64, from wire.Source, began int) (fits bool) {
+	if !enc.shapes.Lists[s.shape] {
+		return true
+	}
+	w := &enc.rows
+	from.Write(w)
+	end := min(w.Len()+wire.InlineListBits, began+wire.MaxListedRowBits)
+	return wire.WriteLists(w, enc.world.Pages, s.entity.Kind.Layout, s.audience, row, base, end)
+}
+
+// shipping reports whether a slot waits for its lists to arrive.
+func (c *section) shipping(i int) bool {
+	last := c.shipments[int32(i)]
+	return last != nil && last.id != 0 && last.mark > c.table.shipper.peer.Streams[wire.Control].Out.Delivered()
+}
+
+// codeFromShipment codes an entry whose lists are too far from its baseline's.
+func (c *section) codeFromShipment(e *wire.Entry) outcome {
+	s, last := &c.slots[e.Slot], c.shipments[e.Slot]
+	if last == nil || last.id != s.id {
+		return c.ship(e.Slot)
+	}
+	if c.codeWhole(e, s.entity.Row, last) {
+		return planned
+	}
+	age := c.table.now - last.tick
+	if last.outdated || last.tick <= s.base || age > wire.MaxBaselineAge || !c.table.shipper.open {
+		return c.ship(e.Slot)
+	}
+	c.codeWhole(e, last.row, last)
+	e.Baselines = wire.MakeBaselines(age, 0)
+	e.Late = true
+	last.outdated = true
+	return planned
+}
+
+func (c *section) codeWhole(e *wire.Entry, row []int64, from *shipment) (fits bool) {
+	enc, s := c.table.enc, &c.slots[e.Slot]
+	began := enc.rows.Len()
+	wire.WriteWholeRow(&enc.rows, c.table.books.book().Book, int(s.shape), row)
+	if !enc.writeLists(s, row, from.row, from.as, began) {
+		enc.rows.Truncate(began)
+		return false
+	}
+	e.Op = wire.OpArrive
+	e.From = int32(began)
+	e.Size = int32(enc.rows.Len() - began)
+	return true
+}
+
+func (c *section) ship(slot int32) outcome {
+	t, s := c.table, &c.slots[slot]
+	if !t.shipper.open || c.footing != wire.Own && t.shipper.peer.Streams[wire.Control].Out.Unsent() > shipAheadBytes {
+		return stalled
+	}
+	if c.shipments == nil {
+		c.shipments = map[int32]*shipment{}
+		t.enc.world.Pages.Hold(t)
+	}
+	if c.shipments[slot] == nil {
+		c.shipments[slot] = new(shipment)
+	}
+	last := c.shipments[slot]
+	head := wire.Shipment{Section: c.number, Slot: int(slot), Audience: s.audience, As: last.as.Other(), Follows: last.id == s.id}
+	var base []int64
+	if head.Follows {
+		base = last.row
+	}
+	var w bits.Writer
+	head.Write(&w)
+	wire.WriteLists(&w, t.enc.world.Pages, c.kind.Layout, s.audience, s.entity.Row, base, math.MaxInt)
+	*last = shipment{as: head.As, id: s.id, row: append(last.row[:0], s.entity.Row...), tick: t.now, mark: t.shipper.peer.SendShipment(w.AppendTo(nil))}
+	return shipped
+}
+
+// MarkPages implements schema.Holder.
+func (t *Table) MarkPages(store *schema.Pages) {
+	for _, c := range t.sections {
+		if c == nil || len(c.kind.Layout.Lists) == 0 {
+			continue
+		}
+		for _, last := range c.shipments {
+			if last.id != 0 {
+				store.Mark(c.kind.Layout, last.row)
+			}
+		}
+		for i := range c.replicas {
+			if r := &c.replicas[i]; r.entity != nil && r.keptAt != none {
+				store.Mark(c.kind.Layout, r.kept)
+			}
+		}
+	}
+}
