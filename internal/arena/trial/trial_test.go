@@ -53,16 +53,19 @@ func dump[T any](w io.Writer, v *hindcast.View, kind *hindcast.Kind[T]) {
 	}
 }
 
-func TestBrokenKeysShowTwice(t *testing.T) {
+func TestWhatIsShownTwiceIsCounted(t *testing.T) {
 	t.Parallel()
 	var a *rules.Arena
 	r := play(t, Config{Lab: lab.Config{Link: jittery}, Scenario: bot.Brawl, Players: 4, Duration: 15 * time.Second,
 		Start: func(m *Match) error { a = m.Arena; return nil },
 		Rules: rules.Options{Meddle: func(t *hindcast.Tick) {
-			if t.Role() == hindcast.RoleClient { // neither shows, but each uses up a key
+			if t.Role() == hindcast.RoleClient { // it does not show, but uses up a key
 				a.Rockets.Spawn(t, rules.Missile{}, hindcast.Unpredicted)
-				a.Shots.EmitTo(t, hindcast.Members(1), rules.Shot{})
 			}
+			t.Server(func() { // an event under a wrong key is still known by its value, so this one is really repeated
+				a.Shots.Emit(t, rules.Shot{})
+				a.Shots.Emit(t, rules.Shot{})
+			})
 		}}})
 	if r.DuplicateSpawns == 0 || r.DuplicateEvents == 0 {
 		t.Errorf("want both kinds of duplicate:\n%v", r)

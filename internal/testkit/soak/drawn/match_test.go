@@ -28,6 +28,7 @@ var features = []struct {
 	{"shots", newShots},
 	{"streams", newStreams},
 	{"requests", newRequests},
+	{"verdicts", newVerdicts},
 }
 
 // A match is one run of a seed.

@@ -37,6 +37,7 @@ type player struct {
 	regrouped int64 // the last tick at which it changed
 	left      bool
 	counted   time.Time // since when the lab has counted their traffic
+	closed    time.Time // and until when
 
 	frames    int
 	drawnAt   time.Time
@@ -265,6 +266,9 @@ func (p *player) newest() *hindcast.View {
 
 func (p *player) frame(_ *lab.Player, v *hindcast.View) {
 	m := p.match
+	if p.Client.State() == hindcast.StateClosed {
+		p.closed = m.Now()
+	}
 	if p.gone() || !p.seated() || v.Me() == 0 {
 		return
 	}

@@ -1,6 +1,7 @@
 package drawn
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/hindcast/hindcast"
@@ -154,7 +155,7 @@ func (m *match) bytesDown() float64 {
 	var counted time.Duration
 	for _, p := range m.players {
 		if !p.counted.IsZero() {
-			counted += m.Now().Sub(p.counted)
+			counted += cmp.Or(p.closed, m.Now()).Sub(p.counted)
 		}
 	}
 	return m.Report().DownBytesPerS * counted.Seconds()
