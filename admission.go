@@ -1,6 +1,7 @@
 package hindcast
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -10,6 +11,8 @@ import (
 	"github.com/hindcast/hindcast/internal/conn/gate"
 	"github.com/hindcast/hindcast/internal/conn/secure"
 	"github.com/hindcast/hindcast/internal/host"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 // A ServerKey is a server's secret identity. The zero ServerKey has a server make a new one.
@@ -66,12 +69,28 @@ type Applicant struct {
 	Name, Room string
 	// Addr is zero for a client in the same process.
 	Addr netip.AddrPort
+	// JoinData is what it brings, to be read with [JoinData.OfApplicant].
+	JoinData Values
+}
+
+func (g *Game) applicant(a gate.Applicant) Applicant {
+	var data Values
+	for _, given := range wire.JoinDataOf(&g.def, a.ClientData, a.TicketData) {
+		data = data.And(Values{&value{part: g.joinData[given.Type].part, joining: true, given: given}})
+	}
+	return Applicant{a.Identity, a.Name, a.Room, a.Addr.IP, data}
+}
+
+// checkClientData judges the join data in a hello.
+func (g *Game) checkClientData(encoded string) error {
+	data, err := wire.ReadJoinData(&g.def, encoded, state.ByClient)
+	return errors.Join(err, g.checkChosen(data))
 }
 
 // A TicketChecker checks join tickets. Package ticket has one for signed JWTs.
 type TicketChecker interface {
-	// Redeem spends a ticket and returns the identity, and any name and room, that it gives. The
-	// client is told the error, which may be a [Disconnect] to choose the reason.
+	// Redeem spends a ticket and returns the identity, and any name, room and join data, that it
+	// gives. The client is told the error, which may be a [Disconnect] to choose the reason.
 	Redeem(token string, now time.Time) (Applicant, error)
 }
 
@@ -100,17 +119,20 @@ func checkedRefusal(hook string, err error, fallback Reason, report func(error))
 
 // newDoor opens the way in that a config describes, to one match or to rooms.
 func newDoor(g *Game, c *ServerConfig, rooms bool) (*host.Door, error) {
-	config := gate.Config{Endpoints: c.Endpoints, Key: c.Key.key, Rand: c.Rand, Game: g.identity, Password: c.Password, Timeout: c.Timeout, Rooms: rooms}
+	config := gate.Config{Endpoints: c.Endpoints, Key: c.Key.key, Rand: c.Rand, Game: g.identity, Password: c.Password, Timeout: c.Timeout, Rooms: rooms,
+		CheckData: g.checkClientData}
 	report := logMistakes(c.Logger)
 	if tickets := c.Tickets; tickets != nil {
 		config.Ticket = func(token string, now time.Time) (gate.Claims, admit.Ending) {
 			a, err := tickets.Redeem(token, now)
-			return gate.Claims{Identity: a.Identity, Name: a.Name, Room: a.Room}, checkedRefusal("Tickets", err, ReasonBadTicket, report)
+			data, badData := a.JoinData.joining(g, "the ticket's join data")
+			claims := gate.Claims{Identity: a.Identity, Name: a.Name, Room: a.Room, Data: wire.WriteJoinData(&g.def, data)}
+			return claims, checkedRefusal("Tickets", cmp.Or(err, badData), ReasonBadTicket, report)
 		}
 	}
 	if allow := c.Admit; allow != nil {
 		config.Admit = func(a gate.Applicant) admit.Ending {
-			return checkedRefusal("Admit", allow(Applicant{a.Identity, a.Name, a.Room, a.Addr.IP}), ReasonBanned, report)
+			return checkedRefusal("Admit", allow(g.applicant(a)), ReasonBanned, report)
 		}
 	}
 	return host.NewDoor(config, c.logger())

@@ -14,9 +14,18 @@ import (
 
 // AddBot adds a player who has no connection, runs [Game.OnJoin] for them, and returns their ID. Give them
 // input with [Input.Drive]. A bot does not count toward [ServerConfig.MaxPlayers], and keeps no room open.
-// It returns zero on a client, once the match is over, or if there are 1,024 bots, which is a mistake.
-func (t *Tick) AddBot(name string) (bot PlayerID) {
-	t.writable("AddBot").OnServer(func(a *sim.Authority) { bot = PlayerID(a.AddBot(name)) })
+// It brings any join data given, from [JoinData.With].
+//
+// It returns zero on a client, once the match is over, or by a mistake: bad join data, or a 1,025th bot.
+func (t *Tick) AddBot(name string, joinData ...Values) (bot PlayerID) {
+	t.writable("AddBot").OnServer(func(a *sim.Authority) {
+		data, err := Values{}.And(joinData...).joining(t.game, "the join data given to AddBot")
+		if err != nil {
+			a.Sim.Mistake(err)
+			return
+		}
+		bot = PlayerID(a.AddBot(name, data))
+	})
 	return bot
 }
 

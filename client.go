@@ -26,6 +26,8 @@ type ClientConfig struct {
 	Key PublicKey
 	// Name and Room are at most 64 bytes each.
 	Name, Room string
+	// JoinData is what the player brings to the match, from [JoinData.With].
+	JoinData Values
 	// Password, if set, must be the server's too: one that has none, or cannot prove it, is refused.
 	Password string
 	// Ticket is asked for a ticket before joining, and again if the server has restarted. It must
@@ -128,7 +130,11 @@ func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.T
 	if config.Endpoint == nil {
 		return nil, errors.New("hindcast: ClientConfig.Endpoint is not set; use udp.Dial, or Server.Connect in one process")
 	}
-	d := dial.Config{Endpoint: config.Endpoint, Rand: config.Rand, Game: g.identity, Name: config.Name, Room: config.Room,
+	data, err := g.clientData(config.JoinData)
+	if err != nil {
+		return nil, err
+	}
+	d := dial.Config{Endpoint: config.Endpoint, Rand: config.Rand, Game: g.identity, Name: config.Name, Room: config.Room, Data: data,
 		Password: config.Password, Ticket: config.Ticket, Timeout: config.Timeout, Reconnect: orNone(config.Reconnect, time.Minute)}
 	if config.Key != "" {
 		pin, err := admit.ParseKey(string(config.Key))

@@ -48,7 +48,13 @@
 // # Hiding
 //
 // [Within], [Kind.Filter], [OwnerOnly], [GroupOnly] and [NeverSent] keep an entity from some players.
-// What it does is hidden with it: see [Event.Emit].
+// What it does is hidden with it: see [Event.Emit]. [Tick.Sees] asks whether a player is sent one,
+// [Tick.SeeFrom] widens what they are sent, and [Tick.ViewAs] shares it with a spectator.
+//
+// # Players
+//
+// A player brings [JoinData] to [Game.OnJoin]. [Tick.AddBot] adds a player with no connection, and
+// [Input.Drive] gives input to a bot, or to a player who has dropped.
 //
 // # Sending
 //

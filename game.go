@@ -30,6 +30,7 @@ type Game struct {
 	transfers transferRules
 	setups    []setupRules
 	indexes   int
+	joinData  []joinDataRules
 	on        hooks
 }
 

@@ -22,6 +22,9 @@ type RoomsConfig struct {
 	// MaxRooms is at most 4,096, and 64 by default. At the limit a client that asks for one more is
 	// refused with [ReasonNoRoom].
 	MaxRooms int
+	// Start, if set, chooses what a new room's setups and singletons start with, over [ServerConfig.Start].
+	// It is given the applicant who asked for the room. An error refuses the room, as one of OnOpen does.
+	Start func(first Applicant) (Values, error)
 	// OnOpen is called before a new room's first tick. An error closes the room again; its clients
 	// are told the error, which may be a [Disconnect] to choose the reason.
 	OnOpen func(Room) error
@@ -30,6 +33,13 @@ type RoomsConfig struct {
 	OnDrain func(room Room, limit time.Duration)
 	// OnClose is called once the server of a room that opened is closed.
 	OnClose func(room Room, why Disconnect)
+}
+
+func (c RoomsConfig) start(first Applicant) (Values, error) {
+	if c.Start == nil {
+		return Values{}, nil
+	}
+	return c.Start(first)
 }
 
 func (c RoomsConfig) opened(room Room) admit.Ending {
@@ -77,7 +87,8 @@ func NewRooms(g *Game, server ServerConfig, config RoomsConfig) (*Rooms, error) 
 	if len(server.Endpoints) == 0 {
 		err = errors.Join(err, errors.New("hindcast: rooms need at least one of ServerConfig.Endpoints"))
 	}
-	err = errors.Join(g.finish(), err, within("MaxRooms", limit, 1, maxRooms))
+	_, badStart := server.Start.starting(g, "ServerConfig.Start")
+	err = errors.Join(g.finish(), err, badStart, within("MaxRooms", limit, 1, maxRooms))
 	if err != nil {
 		return nil, err
 	}
@@ -85,13 +96,20 @@ func NewRooms(g *Game, server ServerConfig, config RoomsConfig) (*Rooms, error) 
 	if err != nil {
 		return nil, err
 	}
-	open := func(place host.Place) (Room, *host.Server, error) {
+	open := func(place host.Place) (Room, *host.Server, admit.Ending) {
+		chosen, err := config.start(g.applicant(place.First))
+		if err != nil {
+			return Room{}, nil, refusal(err, ReasonNoRoom)
+		}
 		own := resolved
-		if err := seed(&own.Match.Sim.Settings, server.Rand); err != nil {
-			return Room{}, nil, err
+		own.Match.Sim.Start, err = server.Start.And(chosen).starting(g, "RoomsConfig.Start")
+		err = errors.Join(err, seed(&own.Match.Sim.Settings, server.Rand))
+		if err != nil {
+			place.Log.Error("room not opened", "error", err.Error())
+			return Room{}, nil, admit.Ending{Reason: admit.MatchFailed}
 		}
 		s := startServer(g, own, place)
-		return Room{place.Room, s}, s.host, nil
+		return Room{place.Room, s}, s.host, admit.Ending{}
 	}
 	return &Rooms{host.NewRooms(host.RoomsConfig[Room]{MaxRooms: limit, Interval: resolved.Match.Sim.Settings.Rate.Duration(1),
 		Log: server.logger(), New: open, OnOpen: config.opened, OnDrain: config.draining, OnClose: config.closed}, door), door}, nil

@@ -26,7 +26,9 @@ type Server struct {
 // NewServer starts a match. Its error names any mistake in the game's definition or the config.
 func NewServer(g *Game, config ServerConfig) (*Server, error) {
 	resolved, err := config.resolve()
-	err = errors.Join(g.finish(), err, seed(&resolved.Match.Sim.Settings, config.Rand))
+	start, badStart := config.Start.starting(g, "ServerConfig.Start")
+	resolved.Match.Sim.Start = start
+	err = errors.Join(g.finish(), err, badStart, seed(&resolved.Match.Sim.Settings, config.Rand))
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +72,7 @@ func (s *Server) Drain(limit time.Duration) { s.host.Drain(limit) }
 // [Room] it ends that match alone, with [ReasonMatchEnded].
 func (s *Server) Close() error { return s.host.Close() }
 
-// Connect returns a client in the server's own process, for a bot, a host who also plays or, if the
+// Connect returns a client in the server's own process, for a test, a host who also plays or, if the
 // server has no endpoints, for playing offline. It is admitted like any other, but does not hold up a
 // drain or keep a room open. Updating the client updates the server too, so one frame loop can drive
 // both; the server of a [Room] is left to its [Rooms].

@@ -33,8 +33,11 @@ type ServerConfig struct {
 
 	// TickRate is in ticks a second, from 10 to 256. The default is 60.
 	TickRate int
-	// MaxPlayers is at most 4,096, and 64 by default.
+	// MaxPlayers is at most 4,096, and 64 by default. The bots of [Tick.AddBot] do not count.
 	MaxPlayers int
+	// Start replaces what setups and singletons start with, before [Game.OnStart] runs. Make it with
+	// [Setup.With] and [Singleton.With].
+	Start Values
 	// StartTick is the tick before the first, for tests of a server that has run for long.
 	StartTick int64
 

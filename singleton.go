@@ -14,7 +14,8 @@ type Singleton[T any] struct {
 	first T
 }
 
-// NewSingleton adds a singleton to a game, with the value that each match starts with.
+// NewSingleton adds a singleton to a game, with the value that each match starts with unless
+// [ServerConfig.Start] has another.
 func NewSingleton[T any](g *Game, first T) *Singleton[T] { return newSingleton(g, false, first) }
 
 func newSingleton[T any](g *Game, setup bool, first T) *Singleton[T] {
@@ -24,11 +25,11 @@ func newSingleton[T any](g *Game, setup bool, first T) *Singleton[T] {
 	}
 	p := newPart[T](g, role, schema.State)
 	s := &Singleton[T]{&Kind[T]{p, g.addKind(p, role, schema.KindOptions{Singleton: true, Setup: setup, Latest: true, Priority: 1})}, first}
-	add(g, &g.on.firsts, func(t *Tick) { s.kind.Spawn(t, first) })
+	add(g, &g.on.firsts, func(t *Tick) { s.kind.Spawn(t, s.startValue(t)) })
 	return s
 }
 
-// Get returns the value. Before a client's first snapshot it is the value that matches start with.
+// Get returns the value. Before a client's first snapshot it is the one given to NewSingleton.
 func (s *Singleton[T]) Get(from Source) T {
 	if c := s.kind.cursor(from); c.next() {
 		return *c.value()

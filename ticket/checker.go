@@ -38,6 +38,8 @@ const (
 type Config struct {
 	// Keys are the issuers' public keys. Give more than one while changing keys.
 	Keys []ed25519.PublicKey
+	// Data says what the members of a ticket's data are. A ticket with any other is refused.
+	Data []Member
 	// MaxLifetime is how far ahead a ticket may expire, an hour if zero.
 	MaxLifetime time.Duration
 	// MaxUsed is how many used, unexpired tickets are remembered, 262,144 if zero.
@@ -50,6 +52,7 @@ type Config struct {
 // because no other checker has its audience. It is safe for concurrent use.
 type Checker struct {
 	keys        jwt.VerificationKeySet
+	members     []Member
 	audience    string
 	maxLifetime time.Duration
 	maxUsed     int
@@ -69,6 +72,7 @@ func NewChecker(config Config) (*Checker, error) {
 		return nil, errors.New("a ticket checker's limits must not be negative")
 	}
 	c := &Checker{
+		members:     slices.Clone(config.Data),
 		maxLifetime: cmp.Or(config.MaxLifetime, time.Hour),
 		maxUsed:     cmp.Or(config.MaxUsed, 1<<18),
 		used:        map[[16]byte]int64{},
@@ -97,6 +101,9 @@ func (c *Checker) Audience() string { return c.audience }
 func (c *Checker) check(token string, now time.Time) (Claims, error) {
 	claims, err := c.verify(token, now)
 	if err == nil {
+		_, err = c.joinData(claims.Data)
+	}
+	if err == nil {
 		err = c.spend(claims, now)
 	}
 	if err != nil {
@@ -117,7 +124,7 @@ func (c *Checker) verify(token string, now time.Time) (Claims, error) {
 	} else if err != nil {
 		return Claims{}, errSignature
 	}
-	claims := Claims{Identity: p.Subject, Name: p.Name, Room: p.Room, Audience: c.audience, ID: p.ID}
+	claims := Claims{Identity: p.Subject, Name: p.Name, Room: p.Room, Data: string(p.Data), Audience: c.audience, ID: p.ID}
 	if p.ExpiresAt != nil {
 		claims.Expires = p.ExpiresAt.Time
 	}

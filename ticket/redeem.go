@@ -15,7 +15,8 @@ func (c *Checker) Redeem(token string, now time.Time) (hindcast.Applicant, error
 	refusal := hindcast.Disconnect{Reason: hindcast.ReasonBadTicket}
 	switch {
 	case err == nil:
-		return hindcast.Applicant{Identity: claims.Identity, Name: claims.Name, Room: claims.Room}, nil
+		data, err := c.joinData(claims.Data)
+		return hindcast.Applicant{Identity: claims.Identity, Name: claims.Name, Room: claims.Room, JoinData: data}, err
 	case errors.Is(err, errExpired):
 		refusal.Reason = hindcast.ReasonExpiredTicket
 	case errors.Is(err, errUsed):

@@ -10,8 +10,10 @@
 //	jti   a string that no other ticket has
 //	name  optional: the player's name, at most 64 bytes
 //	room  optional: the only room that it opens, at most 64 bytes
+//	data  optional: an object, with a member for each value of join data; see [Into]
 //
-// The whole token is at most 800 bytes. The backend keeps the private key. A server has only the
+// The whole token is at most 800 bytes, less any join data that the client brings itself.
+// The backend keeps the private key. A server has only the
 // public one, in a [Checker].
 package ticket
 
@@ -19,6 +21,7 @@ import (
 	"cmp"
 	"crypto/ed25519"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -34,6 +37,8 @@ type Claims struct {
 	Identity string
 	// Name and Room, if not empty, override what the client asks for.
 	Name, Room string
+	// Data, if not empty, is a JSON object, such as {"team":{"Side":2}}.
+	Data string
 	// Audience is the [Checker.Audience] of the server to join. It is required.
 	Audience string
 	// Expires is required, and is rounded down to a second.
@@ -44,8 +49,9 @@ type Claims struct {
 
 type payload struct {
 	jwt.RegisteredClaims
-	Name string `json:"name,omitempty"`
-	Room string `json:"room,omitempty"`
+	Name string          `json:"name,omitempty"`
+	Room string          `json:"room,omitempty"`
+	Data json.RawMessage `json:"data,omitempty"`
 }
 
 func (c Claims) check() error {
@@ -58,6 +64,8 @@ func (c Claims) check() error {
 		return errors.New("no expiry (exp)")
 	case c.ID == "":
 		return errors.New("no id (jti)")
+	case c.Data != "" && json.Unmarshal([]byte(c.Data), new(map[string]json.RawMessage)) != nil:
+		return errors.New("the data is not a JSON object")
 	}
 	return cmp.Or(
 		admit.CheckText("identity", c.Identity, admit.MaxIdentity),
@@ -86,6 +94,7 @@ func Issue(key ed25519.PrivateKey, c Claims) (string, error) {
 		},
 		Name: c.Name,
 		Room: c.Room,
+		Data: json.RawMessage(c.Data),
 	}).SignedString(key)
 	if err != nil {
 		return "", fmt.Errorf("issue a ticket: %w", err)

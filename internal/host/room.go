@@ -85,10 +85,12 @@ func (m *room[R]) play(now time.Time) admit.Ending {
 
 func (m *room[R]) open() admit.Ending {
 	r := m.rooms
-	handle, s, err := r.config.New(Place{Door: r.door, Log: m.log, InRoom: true, Room: m.name, opened: m.due})
-	if err != nil {
-		m.log.Error("room not opened", "error", err.Error())
-		return roomFailed
+	r.mu.Lock()
+	first := m.arrivals[0]
+	r.mu.Unlock()
+	handle, s, refusal := r.config.New(Place{Door: r.door, Log: m.log, InRoom: true, Room: m.name, First: first.Applicant(), opened: m.due})
+	if refusal.Reason != admit.None {
+		return refusal
 	}
 	r.mu.Lock()
 	m.server = s

@@ -24,8 +24,8 @@ type RoomsConfig[R any] struct {
 	// Interval is the time between a room's ticks.
 	Interval time.Duration
 	Log      *slog.Logger
-	// New starts a room's match.
-	New func(Place) (R, *Server, error)
+	// New starts a room's match, or returns why it will not.
+	New func(Place) (R, *Server, admit.Ending)
 	// OnOpen returns the zero Ending, or why the room must close again.
 	OnOpen  func(R) admit.Ending
 	OnDrain func(R, time.Duration)

@@ -32,6 +32,8 @@ type Place struct {
 	// InRoom says that a Rooms owns the door and updates the server, and Room names the room.
 	InRoom bool
 	Room   string
+	// First is the client that asked for the room.
+	First  gate.Applicant
 	opened time.Time
 }
 

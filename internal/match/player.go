@@ -103,7 +103,8 @@ func (m *Match) Join(conn *gate.Conn, now time.Time) *Player {
 	p.transfers = newTransfers(m.World.Game, &p.streams)
 	m.players = append(m.players, p)
 	who := conn.Applicant()
-	m.happen(sim.Happening{What: sim.Joined, Who: p.ID, Name: who.Name, Identity: who.Identity})
+	m.happen(sim.Happening{What: sim.Joined, Who: p.ID, Name: who.Name, Identity: who.Identity,
+		Data: wire.JoinDataOf(m.World.Game, who.ClientData, who.TicketData)})
 	m.connect(p, conn, m.World.Now, now)
 	return p
 }

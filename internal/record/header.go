@@ -33,6 +33,8 @@ type Header struct {
 	Settings state.Settings
 	// Role is the part that the server played when the rules started.
 	Role sim.Role
+	// Start has the singletons that did not start with the game's own values.
+	Start []state.Given
 
 	version  int // of the format
 	revision int // of the simulation
@@ -60,6 +62,9 @@ func (h *Header) code(c *stored.Coder) {
 		stored.Number(c, &h.revision)
 	}
 	h.Game.Describe(c, schema.Edition(h.version)) // each format so far has had an edition of its own
+	if !c.Failed() {
+		coder{Coder: c, version: h.version, shelf: new(shelf)}.givens(&h.Start, h.Game.KindLayouts())
+	}
 }
 
 // Rerunnable returns nil if the game has the recorded definition, and else ErrOtherRules with the

@@ -25,7 +25,7 @@ type Rerun struct {
 // NewRerun returns a re-run of a recording by a game that is Rerunnable.
 func NewRerun(h *Header, game *schema.Game, bind func(*sim.Sim) sim.Rules) *Rerun {
 	r := &Rerun{started: h.Role, rewinds: map[view.Part]Rewind{}}
-	r.sim = sim.NewAuthority(sim.Config{Game: game, Settings: h.Settings, Bind: bind}, r)
+	r.sim = sim.NewAuthority(sim.Config{Game: game, Settings: h.Settings, Start: h.Start, Bind: bind}, r)
 	return r
 }
 

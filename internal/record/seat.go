@@ -100,6 +100,27 @@ func (c coder) seats(seats *[]Seat, old []Seat) {
 	}
 }
 
+// givens codes values whose types are places in a list of layouts.
+func (c coder) givens(list *[]state.Given, types []*schema.Layout) {
+	if c.version < 3 {
+		return
+	}
+	stored.List(c.Coder, list, 2*len(types), func(g *state.Given) { // a client's and a ticket's of each
+		stored.UpTo(c.Coder, &g.Type, len(types)-1)
+		stored.UpTo(c.Coder, &g.By, state.ByServer)
+		if c.Failed() {
+			return
+		}
+		c.row(&g.Row, types[g.Type], nil, nil)
+		value := Entity{Row: g.Row, Pages: g.Pages}
+		c.lists(&value, &Entity{}, types[g.Type])
+		if c.Reading() && !c.Failed() {
+			g.Pages = value.Pages
+			types[g.Type].Clamp(g.Row, schema.Server) // as the server did, whatever the file holds
+		}
+	})
+}
+
 func (c coder) happening(h *sim.Happening, g *schema.Game) {
 	stored.UpTo(c.Coder, &h.What, sim.Uploaded)
 	stored.Number(c.Coder, &h.Who)
@@ -107,6 +128,7 @@ func (c coder) happening(h *sim.Happening, g *schema.Game) {
 	case sim.Joined:
 		c.Text(&h.Name)
 		c.Text(&h.Identity)
+		c.givens(&h.Data, g.JoinData)
 	case sim.Dropped, sim.Left:
 		stored.Number(c.Coder, &h.Ending.Reason)
 		c.Text(&h.Ending.Detail)

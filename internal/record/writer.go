@@ -46,7 +46,7 @@ type Writer struct {
 // NewWriter starts to record a simulation that has run no tick since it was started, with that outside.
 func NewWriter(to Sink, a *sim.Authority, started *sim.Outside) *Writer {
 	r := &Writer{sink: to, sim: a, frames: [3]*Frame{{}, {}, {}}}
-	h := Header{a.Sim.World.Game, a.Sim.World.Settings, started.Role, Version, sim.Revision}
+	h := Header{a.Sim.World.Game, a.Sim.World.Settings, started.Role, a.StartedWith, Version, sim.Revision}
 	h.code(&r.coder)
 	if r.sound("the game's definition") {
 		r.put(head{typ: headerBlock})

@@ -55,6 +55,7 @@ func (g *Game) Describe(c *stored.Coder, edition Edition) {
 	}
 	if edition > SecondEdition {
 		stored.List(c, &g.Actions, MaxParts, d.layout)
+		stored.List(c, &g.JoinData, MaxParts, d.layout)
 	}
 }
 
@@ -231,6 +232,10 @@ func (g *Game) Parts() (parts []Part) {
 	for _, l := range g.Actions {
 		d.layout(&l)
 		cut("action " + l.Name)
+	}
+	for _, l := range g.JoinData {
+		d.layout(&l)
+		cut("join data " + l.Name)
 	}
 	d.steps(&g.Steps)
 	cut("the order of steps")

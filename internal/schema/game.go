@@ -16,6 +16,7 @@ type Game struct {
 	Requests, Messages []*Layout
 	Actions            []*Layout
 	Transfers          []TransferType
+	JoinData           []*Layout
 }
 
 // A Kind is one type of entity.

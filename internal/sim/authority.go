@@ -27,9 +27,10 @@ const (
 type Happening struct {
 	What           What
 	Who            state.Player
-	Name, Identity string       // Joined
-	Ending         admit.Ending // Dropped, Left
-	Request        int          // Requested, Uploaded: the type, with its value or header in Row
+	Name, Identity string        // Joined
+	Data           []state.Given // Joined
+	Ending         admit.Ending  // Dropped, Left
+	Request        int           // Requested, Uploaded: the type, with its value or header in Row
 	Row            []int64
 	Fault          input.Fault // Violated
 	Upload         *Upload     // Uploaded
@@ -58,6 +59,8 @@ type Authority struct {
 	// Ended asks the host to end the match, and EndReason says why.
 	Ended     bool
 	EndReason string
+	// StartedWith is the config's Start.
+	StartedWith []state.Given
 
 	screens    Screens
 	rewinder   *view.Rewinder
@@ -68,7 +71,7 @@ type Authority struct {
 
 // NewAuthority returns a server's simulation of an empty world.
 func NewAuthority(config Config, screens Screens) *Authority {
-	a := &Authority{screens: screens, roster: roster{happened: map[uint64]uint64{}, aimed: map[state.Player]state.ID{}}}
+	a := &Authority{StartedWith: config.Start, screens: screens, roster: roster{happened: map[uint64]uint64{}, aimed: map[state.Player]state.ID{}}}
 	config.Pages = new(schema.Pages)
 	a.Sim = newSim(config, config.Settings.ServerHorizon(), serverSide{a}, a)
 	config.Pages.Hold(a.Sim.World)

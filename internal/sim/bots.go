@@ -15,7 +15,7 @@ var errTooManyBots = fmt.Errorf("%w: AddBot added nobody, as there are %d bots",
 
 // AddBot seats a player who has no connection, tells the rules at once, and returns their id. It returns 0
 // if there are too many, or the match is over.
-func (a *Authority) AddBot(name string) state.Player {
+func (a *Authority) AddBot(name string, data []state.Given) state.Player {
 	s, r := a.Sim, &a.roster
 	switch {
 	case r.closing:
@@ -31,6 +31,7 @@ func (a *Authority) AddBot(name string) state.Player {
 	r.last++
 	seat := s.writer.AddSeat(r.last, admit.Clean(name, admit.MaxName), "", state.Applied{})
 	s.writer.SetPresence(seat, state.Bot)
+	s.writer.SetJoinData(seat, data)
 	a.happen(&Happening{What: Joined, Who: seat.ID})
 	return seat.ID
 }

@@ -58,6 +58,7 @@ func (a *Authority) happen(h *Happening) {
 	switch {
 	case h.What == Joined && seat == nil:
 		seat = s.writer.AddSeat(h.Who, h.Name, h.Identity, state.Applied{})
+		s.writer.SetJoinData(seat, h.Data)
 	case seat == nil && (h.Who != 0 || h.What != Requested):
 		return
 	case h.What == Left:

@@ -36,6 +36,8 @@ type Rules interface {
 type Config struct {
 	Game     *schema.Game
 	Settings state.Settings
+	// Start has, on a server, the singletons that do not start with the game's own values.
+	Start []state.Given
 	// Bind returns the rules for a new simulation.
 	Bind func(*Sim) Rules
 	// Trace, if set, is given a line for each spawn and random draw.

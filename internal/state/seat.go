@@ -12,6 +12,7 @@ import (
 type Seat struct {
 	ID             Player
 	Name, Identity string
+	JoinData       []Given
 	Groups         []Group
 	Presence       Presence
 	Sight

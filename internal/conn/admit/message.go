@@ -33,9 +33,11 @@ type Hello struct {
 	Proof              [32]byte
 	Game               Digest
 	Name, Room, Ticket string
+	// Data is the game's join data, which only the match can read.
+	Data string
 }
 
-// Append appends the message to b. The name, room and ticket must be within their limits.
+// Append appends the message to b. The name, room, data and ticket must be within their limits.
 func (h *Hello) Append(b []byte) []byte {
 	b = append(b, MsgHello)
 	b = append(b, h.Secret[:]...)
@@ -48,7 +50,7 @@ func (h *Hello) Append(b []byte) []byte {
 			b = binary.BigEndian.AppendUint16(b, cell)
 		}
 	}
-	for _, s := range []string{h.Game.name, h.Game.version, h.Name, h.Room} {
+	for _, s := range []string{h.Game.name, h.Game.version, h.Name, h.Room, h.Data} {
 		b = append(append(b, byte(len(s))), s...)
 	}
 	return append(b, h.Ticket...)
@@ -77,13 +79,13 @@ func ParseHello(b []byte) (h Hello, ok bool) {
 			h.Game.sketch[row][cell] = binary.BigEndian.Uint16(take(2))
 		}
 	}
-	for _, s := range []*string{&h.Game.name, &h.Game.version, &h.Name, &h.Room} {
+	for _, s := range []*string{&h.Game.name, &h.Game.version, &h.Name, &h.Room, &h.Data} {
 		if len(b) == 0 || int(b[0]) >= len(b) {
 			return Hello{}, false
 		}
 		*s = string(take(int(take(1)[0])))
 	}
-	if len(h.Game.name) > maxLabel || len(h.Game.version) > maxLabel || len(b) > MaxTicket {
+	if len(h.Game.name) > maxLabel || len(h.Game.version) > maxLabel || len(h.Data)+len(b) > MaxTicket {
 		return Hello{}, false
 	}
 	h.Ticket = string(b)

@@ -17,7 +17,9 @@ const (
 	MaxName     = 64
 	MaxRoom     = 64
 	MaxIdentity = 128
+	// MaxTicket is that of a ticket, and of a ticket and a client's join data together.
 	MaxTicket   = 800
+	MaxJoinData = 255
 )
 
 // unprintable reports whether r could break, hide or reorder a line of a log or a scoreboard.

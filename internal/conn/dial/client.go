@@ -33,6 +33,8 @@ type Config struct {
 	// Pin is the key that the server must prove. If it is nil any key will do, each time.
 	Pin        *[32]byte
 	Name, Room string
+	// Data is the game's join data, of at most admit.MaxJoinData bytes.
+	Data string
 	// Password, if set, must be proved by the server before it is told anything else, each time.
 	Password string
 	// Ticket is asked for a ticket before the first join, and again only if the server has

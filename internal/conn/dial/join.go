@@ -88,11 +88,15 @@ func (c *Client) fetchTicket(now time.Time) bool {
 		c.ticket.since = now
 	}
 	token, err := c.config.Ticket()
-	switch {
+	switch limit := admit.MaxTicket - len(c.config.Data); {
 	case err != nil && !errors.Is(err, ErrNotYet):
 		c.fail(now, admit.Ending{Reason: admit.NeedTicket, Detail: admit.Clean(err.Error(), admit.MaxDetail)})
-	case len(token) > admit.MaxTicket:
-		c.close(admit.Ending{Reason: admit.BadTicket, Detail: fmt.Sprintf("it is %d bytes long and the limit is %d", len(token), admit.MaxTicket)})
+	case len(token) > limit:
+		detail := fmt.Sprintf("it is %d bytes long and the limit is %d", len(token), limit)
+		if c.config.Data != "" {
+			detail += ", as the join data takes the rest"
+		}
+		c.close(admit.Ending{Reason: admit.BadTicket, Detail: detail})
 	case err == nil && token != "":
 		c.ticket = ticketState{token: token}
 		return true
@@ -180,6 +184,7 @@ func (c *Client) greet(now time.Time, session *secure.Session, server [32]byte) 
 		Game:    c.config.Game.Digest(),
 		Name:    c.config.Name,
 		Room:    c.config.Room,
+		Data:    c.config.Data,
 		Ticket:  c.ticket.token,
 	}
 	c.session = session

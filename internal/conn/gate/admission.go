@@ -11,13 +11,17 @@ import (
 // Claims are what a ticket says of its bearer. A name or room overrides the client's own choice.
 type Claims struct {
 	Identity, Name, Room string
+	// Data is join data, in the form of a hello's.
+	Data string
 }
 
-// An Applicant is a client that asks to play. Its strings are bounded, valid UTF-8 without
+// An Applicant is a client that asks to play. Its identity, name and room are bounded, valid UTF-8 without
 // control characters.
 type Applicant struct {
 	// Identity comes from a ticket, and is empty without one.
 	Identity, Name, Room string
+	// ClientData and TicketData are the join data that it first came with.
+	ClientData, TicketData string
 	// Addr is where the client was when it applied.
 	Addr transport.Addr
 	// Seat counts admitted players from 1, and is kept when one resumes.
@@ -84,6 +88,11 @@ func (g *Gate) judgeStranger(h *admit.Hello) (a Applicant, token *resumeToken, r
 	if refusal.Reason != admit.None {
 		return a, nil, refusal
 	}
+	if g.config.CheckData != nil {
+		if err := g.config.CheckData(h.Data); err != nil {
+			return a, nil, admit.Ending{Reason: admit.Violation, Detail: err.Error()}
+		}
+	}
 	// Checking a ticket spends it, so a closed gate does that only if a seat could be the bearer's.
 	closed := g.closedToNewcomers()
 	if closed.Reason != admit.None && len(g.tokens.byHolder) == 0 {
@@ -91,10 +100,12 @@ func (g *Gate) judgeStranger(h *admit.Hello) (a Applicant, token *resumeToken, r
 	}
 	claims, refusal := g.checkTicket(h.Ticket)
 	a = Applicant{
-		Identity: claims.Identity,
-		Name:     cmp.Or(claims.Name, h.Name),
-		Room:     cmp.Or(claims.Room, h.Room),
-		Seat:     g.tokens.lastSeat + 1,
+		Identity:   claims.Identity,
+		Name:       cmp.Or(claims.Name, h.Name),
+		Room:       cmp.Or(claims.Room, h.Room),
+		ClientData: h.Data,
+		TicketData: claims.Data,
+		Seat:       g.tokens.lastSeat + 1,
 	}
 	token = g.tokens.byHolder[g.tokens.holderOf(a)] // a refused ticket gives no identity, and so no token
 	if token != nil {

@@ -48,6 +48,8 @@ type Config struct {
 	Rooms bool
 	// Ticket checks and spends a ticket. It returns the zero Ending for a good one.
 	Ticket func(token string, now time.Time) (Claims, admit.Ending)
+	// CheckData, if set, judges a newcomer's join data, before their ticket is spent.
+	CheckData func(data string) error
 	// Admit has the last word on every applicant, resuming ones included. It returns the zero
 	// Ending to let one in.
 	Admit func(Applicant) admit.Ending
