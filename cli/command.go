@@ -43,7 +43,7 @@ func Command(g Game) *cobra.Command {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		root.Version = info.Main.Version
 	}
-	commands := []func(*tool) *cobra.Command{playCommand, serveCommand, botsCommand, labCommand, sweepCommand, replayCommand}
+	commands := []func(*tool) *cobra.Command{playCommand, serveCommand, botsCommand, labCommand, sweepCommand, replayCommand, inspectCommand}
 	if g.Client != "" || g.Viewer != "" {
 		commands = append(commands, buildWebCommand)
 	}

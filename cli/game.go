@@ -12,6 +12,7 @@
 //	lab        play a match in virtual time, and audit it
 //	sweep      run the lab over pings and losses, with rewind on and off
 //	replay     watch a recording, or re-run it
+//	inspect    look into a recording: fields over time, players' screens, shots
 //	build-web  compile the browser client, for a server that has no Go
 //	key, ticket-key and ticket
 //
@@ -71,6 +72,9 @@ type Game struct {
 	// ViewerPage are as Client and Page, and it fetches the file from the relative URL "recording".
 	Viewer     string
 	ViewerPage fs.FS
+	// Picture, if set, draws what the inspector shows under its marks, such as the map. It is given
+	// views of Rules.
+	Picture func(*hindcast.View) []Shape
 
 	// Flags, if set, adds the game's own flags to a command, which is named as "serve" is. Those of
 	// serve are also read from its environment and its file. Once they are parsed, apply is called if it

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/tools/figures"
 	"github.com/hindcast/hindcast/internal/tools/report"
 	"github.com/hindcast/hindcast/lab"
@@ -88,8 +89,10 @@ func (x *labExtras) run(cmd *cobra.Command, f labFlags) (summary fmt.Stringer, e
 	if err := files.open(x); err != nil { // only now, when every other flag has been found good
 		return nil, err
 	}
+	var recorder *hindcast.Recorder
 	if files.recording != nil {
-		if _, err := match.Server.Record(files.recording); err != nil {
+		recorder, err = match.Server.Record(files.recording)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -112,6 +115,9 @@ func (x *labExtras) run(cmd *cobra.Command, f labFlags) (summary fmt.Stringer, e
 	}
 	results := report.Results{Command: commandLine(cmd), Report: match.Report()}
 	own := trial.Finish()
+	if recorder != nil {
+		_ = recorder.Stop() // before the audit's idle seconds; closing the server returns its error
+	}
 	results.Audit = match.Audit()
 	summary = x.join(own, results.Audit)
 	if watcher != nil {

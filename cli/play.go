@@ -17,9 +17,10 @@ import (
 
 type playFlags struct {
 	*tool
-	config HostConfig
-	record string
-	noOpen bool
+	config  HostConfig
+	record  string
+	inspect string
+	noOpen  bool
 }
 
 func playCommand(t *tool) *cobra.Command {
@@ -47,13 +48,14 @@ func playCommand(t *tool) *cobra.Command {
 	flags.StringVar(&f.config.Link, "link", "", "each browser's `link`: a list, a profile or a file (default perfect)")
 	definePassword(flags, &f.config.Password, "needed to join")
 	flags.StringVar(&f.record, "record", "", "record the match to this `file`, for replay")
+	flags.StringVar(&f.inspect, "inspect", "", "serve the inspector for the live match at this `address`")
 	flags.BoolVar(&f.noOpen, "no-open", false, "only host, and do not open the game")
 	t.defineOwnFlags("play", flags)
 	return cmd
 }
 
 func (f *playFlags) run(cmd *cobra.Command) (err error) {
-	if err := cmp.Or(loadPassword(cmd.Flags()), f.configure()); err != nil {
+	if err := cmp.Or(loadPassword(cmd.Flags()), f.configure(), checkAddr("--inspect", f.inspect, false)); err != nil {
 		return err
 	}
 	if !cmd.Flags().Changed("listen") {
@@ -63,6 +65,14 @@ func (f *playFlags) run(cmd *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
+	inspector, err := f.listenToInspect(cmd.Context(), f.inspect)
+	defer func() { err = errors.Join(err, inspector.close()) }()
+	if err == nil {
+		_, err = inspector.watch("", match.Server)
+	}
+	if err != nil {
+		return errors.Join(fmt.Errorf("--inspect: %w", err), match.Close())
+	}
 	if f.record != "" { // only now, so that a mistake in another flag touches no file
 		file, failure := recordMatch(cmd, match, f.record)
 		if failure != nil {
@@ -70,7 +80,7 @@ func (f *playFlags) run(cmd *cobra.Command) (err error) {
 		}
 		defer func() { err = errors.Join(err, file.Close()) }()
 	}
-	if err := f.announce(cmd, match); err != nil {
+	if err := f.announce(cmd, match, inspector); err != nil {
 		return errors.Join(err, match.Close())
 	}
 
@@ -90,10 +100,13 @@ func (f *playFlags) run(cmd *cobra.Command) (err error) {
 	return errors.Join(err, <-ended)
 }
 
-func (f *playFlags) announce(cmd *cobra.Command, match *Match) error {
+func (f *playFlags) announce(cmd *cobra.Command, match *Match, in *inspector) error {
 	text := match.Invite.String()
 	if f.Client != "" {
 		text = match.URL + "\n" + text
+	}
+	if in != nil {
+		text += "\ninspect: " + in.url
 	}
 	_, err := fmt.Fprintln(cmd.OutOrStdout(), text)
 	if f.Client != "" && match.SharedURL != match.URL {

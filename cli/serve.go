@@ -144,6 +144,11 @@ func (s *service) serve(stop context.Context, out io.Writer, started func()) (er
 		return fmt.Errorf("%s: %w", s.from.of("metrics"), err)
 	}
 	defer monitor.close()
+	s.inspector, err = s.listenToInspect(ctx, s.inspect)
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.from.of("inspect"), err)
+	}
+	defer func() { err = errors.Join(err, s.inspector.close()) }()
 	s.recordings, err = newRecordings(s.record, s.log)
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.from.of("record"), err)
@@ -184,6 +189,9 @@ func (s *service) announce(out io.Writer, listeners *listen.Host, key hindcast.P
 		if line[1] != "" {
 			fmt.Fprintf(&text, "%-9s %s\n", line[0], line[1])
 		}
+	}
+	if s.inspector != nil {
+		fmt.Fprintf(&text, "%-9s %s\n", "inspect:", s.inspector.url)
 	}
 	_, _ = io.WriteString(out, text.String()) // the server is of use without it
 	log := s.log.With(slog.String("addr", listeners.Addr.String()))

@@ -29,7 +29,7 @@ type serveSettings struct {
 	maxRewind, grace, drain              time.Duration
 	password, keyFile                    string
 	ticketKeys                           []string
-	record, metrics, web                 string
+	record, metrics, web, inspect        string
 	pprof, agones, check                 bool
 	agonesLinger                         time.Duration
 	logFormat, logLevel                  string
@@ -65,6 +65,7 @@ func (s *serveSettings) define(f *pflag.FlagSet) {
 
 	f.StringVar(&s.metrics, "metrics", "", "serve /metrics, /healthz and /readyz at `address`")
 	f.BoolVar(&s.pprof, "pprof", false, "serve /debug/pprof/ there too")
+	f.StringVar(&s.inspect, "inspect", "", "serve the inspector for the live matches at `address`")
 	f.BoolVar(&s.agones, "agones", false, "run as an Agones GameServer")
 	f.DurationVar(&s.agonesLinger, "agones-linger", 30*time.Second, "how long an allocated server outlives its last player")
 	f.StringVar(&s.logFormat, "log-format", "text", "text or json")
@@ -83,6 +84,7 @@ func (s *serveSettings) validate() error {
 		checkAddr(from.of("public-addr"), s.publicAddr, false),
 		checkAddr(from.of("webtransport-listen"), s.listen.WebTransportAddr, false),
 		checkAddr(from.of("metrics"), s.metrics, false),
+		checkAddr(from.of("inspect"), s.inspect, false),
 		within(from.of("max-players"), s.maxPlayers, 1, 4096),
 		within(from.of("max-rooms"), s.maxRooms, 1, 4096),
 		within(from.of("bots"), s.bots, 0, max(s.maxPlayers-1, 0)),

@@ -16,6 +16,7 @@ type service struct {
 	*serveSettings
 	log        *slog.Logger
 	recordings *recordings // nil without --record
+	inspector  *inspector  // nil without --inspect
 
 	// These are zero without tickets.
 	tickets  *ticket.Checker
@@ -31,11 +32,16 @@ func newService(s *serveSettings, log *slog.Logger) *service {
 }
 
 func (s *service) open(room hindcast.Room) error {
+	stopShowing, err := s.inspector.watch(room.Name, room.Server)
+	if err != nil {
+		return err
+	}
 	closeFile := s.recordings.start(room)
 	stopBots := s.startBots(room)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.closers[room.Server] = func() {
+		stopShowing()
 		closeFile()
 		stopBots()
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/arena/trial"
 	reports "github.com/hindcast/hindcast/internal/tools/figures"
+	"github.com/hindcast/hindcast/internal/tools/inspect"
 )
 
 var update = flag.Bool("update", false, "rewrite api/cli.txt")
@@ -53,7 +54,7 @@ func flagsAndKeys() (lines []string) {
 		})
 	}
 	for name, report := range map[string][]any{"lab": {trial.Report{}, reports.Audit{}, reports.AuditDetail{}}, "bots": {trial.LiveReport{}, reports.Attendance{}},
-		"sweep": {reports.Sweep{}}, "replay": {reports.Replay{}}} {
+		"sweep": {reports.Sweep{}}, "replay": {reports.Replay{}}, "inspect": {inspect.Summary{}}} {
 		for _, part := range report {
 			lines = append(lines, jsonKeys(name+" --json: ", reflect.TypeOf(part))...)
 		}

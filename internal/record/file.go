@@ -40,6 +40,9 @@ type key struct{ tick, offset int64 }
 
 // Open checks every block of a recording. One that is cut short opens as far as it goes.
 func Open(from io.ReaderAt) (*File, error) {
+	if opened, ok := from.(Opened); ok {
+		return opened.File, nil
+	}
 	f := &File{from: from}
 	if err := f.checkPrefix(); err != nil {
 		return nil, err

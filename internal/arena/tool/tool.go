@@ -39,6 +39,7 @@ func setRules(g *cli.Game, options rules.Options) {
 
 	arena := rules.New(options)
 	g.Rules = arena.Game
+	g.Picture = func(v *hindcast.View) []cli.Shape { return floorPlan(arena, v) }
 	g.Bot = func(c *hindcast.Client, seed uint64) func(*hindcast.View, time.Time) {
 		b := bot.New(arena, c, bot.Fun, seed)
 		return func(v *hindcast.View, now time.Time) {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/lab"
@@ -37,17 +38,16 @@ func notes(r Results) (all []string) {
 // costAdvice says how to make a field cheaper, from how it is declared.
 func costAdvice(game *schema.Game, name string) string {
 	for _, k := range game.Kinds {
-		for _, c := range k.Layout.Columns {
+		for i, c := range k.Layout.Columns {
 			if k.Layout.Name+"."+c.Name == name {
-				return columnAdvice(&c)
+				return columnAdvice(&c, i >= k.Layout.Position && i < k.Layout.Position+k.Layout.Dims)
 			}
 		}
 	}
 	return ""
 }
 
-func columnAdvice(c *schema.Column) string {
-	const hide = " If only its owner needs it, tag it owner."
+func columnAdvice(c *schema.Column, position bool) string {
 	advice := "If it counts ticks, store the tick at which it ends, which does not change."
 	switch {
 	case c.Text > 0:
@@ -59,8 +59,10 @@ func columnAdvice(c *schema.Column) string {
 	case c.PerUnit != 0:
 		advice = fmt.Sprintf("Its step is %s. Each doubling saves up to a bit a change.", step(c.PerUnit))
 	}
-	if c.Audience == schema.Everyone {
-		advice += hide
+	if position {
+		advice += " Within sends a kind only to those who are near."
+	} else if c.Audience == schema.Everyone {
+		advice += " If only its owner needs it, tag it owner."
 	}
 	return advice
 }
@@ -72,11 +74,14 @@ func step(perUnit float64) string {
 	return fmt.Sprintf("%.6g", 1/perUnit)
 }
 
-// correctionAdvice goes by the commonest cause, unless the rules were ever to blame.
-func correctionAdvice(c lab.Corrected) string {
+// correctionAdvice goes by the commonest cause, unless the field has a fault.
+func correctionAdvice(c lab.Corrected, findings []lab.Finding) string {
+	i := slices.IndexFunc(findings, func(f lab.Finding) bool {
+		return f.Kind == c.Kind && f.Field == c.Field && f.Fault != lab.InexactRewind
+	})
 	switch {
-	case c.Rules > 0:
-		return "The two sides' rules disagree: see the faults above."
+	case i >= 0:
+		return "It " + findings[i].Fault.What() + ": see above."
 	case c.LateCommand > c.Outside:
 		return "Mostly the link's doing. Nothing, unless it shows in play."
 	case c.Field == "":

@@ -85,7 +85,7 @@ func (w *Watcher) Write(out io.Writer, r Results) error {
 		p.Costliest = append(p.Costliest, c)
 	}
 	for _, c := range r.Audit.Corrected[:min(len(r.Audit.Corrected), mostRows)] {
-		p.Corrected = append(p.Corrected, correction{c, correctionAdvice(c)})
+		p.Corrected = append(p.Corrected, correction{c, correctionAdvice(c, r.Audit.Findings)})
 	}
 	return t.Execute(out, p)
 }
