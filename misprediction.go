@@ -13,7 +13,8 @@ type Cause uint8
 const (
 	// CauseLateCommand: the server ran a tick without the player's command.
 	CauseLateCommand = Cause(predict.LateCommand)
-	// CauseOutside: another player or the server changed the entity, or something that it reads.
+	// CauseOutside: another player or the server changed the entity, or something that it reads. A change
+	// to a field that is never sent does not count.
 	CauseOutside = Cause(predict.Outside)
 	// CauseRules: neither happened, so the rules gave two results for one state and input.
 	CauseRules = Cause(predict.Nondeterminism)

@@ -37,10 +37,23 @@ func (m *Match) queueOutput(now time.Time) {
 		body.Release()
 	}
 	for _, p := range m.players {
+		m.noteSharedChanges(p)
 		if p.streams[wire.Events].Out.Backlog()+p.streams[wire.Values].Out.Backlog() > MaxBacklogBytes {
 			p.Overrun = true
 			p.ending = admit.Ending{Reason: admit.TooSlow, Detail: "16 MB of reliable data was waiting"} // even if already dropped
 			p.conn.End(now, p.ending)
+		}
+	}
+}
+
+// noteSharedChanges has a player's receipts say if this tick changed a Shared entity in a way that they
+// could not predict. Of one that is hidden from them they learn nothing.
+func (m *Match) noteSharedChanges(p *Player) {
+	for _, change := range m.Authority.Sim.Output.SharedChanges {
+		e := change.Entity
+		if change.By != p.ID && p.online() && (!e.Kind.Hideable() || m.interest.SeesThrough(state.Veil{e.ID}, p.seat, p.table)) {
+			p.feedback.sharedAt = m.World.Now
+			return
 		}
 	}
 }

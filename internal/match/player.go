@@ -63,6 +63,7 @@ type session struct {
 type feedback struct {
 	missed          bool
 	lateAt, pressAt int64
+	sharedAt        int64 // when another last changed a Shared entity that the player is sent
 	worst           int64
 	early           time.Duration
 }

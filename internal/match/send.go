@@ -106,7 +106,7 @@ func (m *Match) sendSnapshot(p *Player, wireBytes int, now time.Time) {
 	s := &m.snapshot
 	*s = wire.Snapshot{Receipt: m.receipt(p, seat), Effects: m.effectsFor(p, seat, s.Effects[:0]), Events: p.events}
 	demand := replicate.Demand{RoomBits: wire.ContentBits(wireBytes, size.Payload()), DatagramBits: size.Payload() * 8, LaneBits: p.peer.Prepare(),
-		EventBits: p.events.Prepare(), Copies: p.Path().Copies(), Disturbed: s.Receipt.Late || s.Receipt.Touched, Peer: p.peer}
+		EventBits: p.events.Prepare(), Copies: p.Path().Copies(), Disturbed: s.Receipt.Late || seat.Touched > s.Receipt.Held, Peer: p.peer}
 	if p.Path().Silent(now) {
 		demand.EventBits = 0
 	}
@@ -183,7 +183,7 @@ func (m *Match) receipt(p *Player, seat *state.Seat) wire.Receipt {
 	w, f := m.World, &p.feedback
 	acked := p.table.Acknowledged()
 	r := wire.Receipt{Tick: w.Now, Held: acked, Newest: p.buffer.Newest, Worst: f.worst, Early: f.early, Missed: f.missed, Look: p.buffer.Look(),
-		Press: p.buffer.Applied, HasPress: f.pressAt > acked, Late: f.lateAt > acked, Touched: seat.Touched > acked}
+		Press: p.buffer.Applied, HasPress: f.pressAt > acked, Late: f.lateAt > acked, Touched: max(seat.Touched, f.sharedAt) > acked}
 	if w.MapTick > max(acked, w.First) {
 		r.MapTick = w.MapTick
 	}

@@ -29,11 +29,11 @@ type Misprediction struct {
 func (p *Predictor) mispredicted(id state.ID, k *schema.Kind, predicted, actual []int64, a schema.Audience) {
 	r := &p.receipt
 	p.wrong = true
-	if k.Shared || k.Projectile {
-		p.disturbed = r.Tick // other players act on these, unseen
-	}
 	if p.report == nil {
 		return
+	}
+	if p.disturbed != r.Tick && (k.Projectile || k.Shared && p.sharedInDoubt()) {
+		p.disturbed = r.Tick // other players act on these, unseen
 	}
 	m := Misprediction{Tick: r.Tick, ID: id, Kind: k, Column: -1, Predicted: predicted, Actual: actual, Cause: Nondeterminism}
 	if predicted != nil && actual != nil {

@@ -126,7 +126,11 @@ func (s *Scope) InputOf(who state.Player) *state.Seat {
 	if s.cause.past {
 		return nil
 	}
-	return s.sim.World.Seat(who)
+	seat := s.sim.World.Seat(who)
+	if seat == nil && who != 0 {
+		s.sim.outside.blindAt = s.sim.World.Now
+	}
+	return seat
 }
 
 // Controls is one player's input as the running code reads it.

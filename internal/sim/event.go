@@ -24,6 +24,8 @@ type Output struct {
 	// Withdrawn holds the roots of the flights that a client has taken back.
 	Withdrawn []state.ID
 	Transfers Transfers
+	// SharedChanges is gathered only on the server.
+	SharedChanges []SharedChange
 	// FormerOwners outlasts a Clear.
 	FormerOwners FormerOwners
 
@@ -159,6 +161,7 @@ func (o *Output) Clear() {
 	o.Events = o.Events[:0]
 	o.Messages = o.Messages[:0]
 	o.Withdrawn = o.Withdrawn[:0]
+	o.SharedChanges = o.SharedChanges[:0]
 	o.Transfers.clear()
 	o.FormerOwners.expire(o.sim.World.Now)
 	o.common = [input.Queues]int{}

@@ -95,6 +95,7 @@ type Sim struct {
 	role      Role
 	steps     []step // those that this side runs
 	flights   flights
+	outside   outsideChanges
 	read      []bool // by kind
 	spawning  struct {
 		birth   state.Birth
@@ -111,6 +112,7 @@ func newSim(config Config, horizon state.Horizon, side side, authority *Authorit
 	writer := state.New(config.Game, config.Settings, horizon, config.Pages)
 	s := &Sim{World: writer.World, writer: writer, mistake: config.Mistake, side: side, authority: authority, read: make([]bool, len(config.Game.Kinds))}
 	s.Scope = Scope{sim: s, counts: map[uint64]uint32{}, trace: config.Trace, secret: newSecret(config.Settings.Secret)}
+	s.outside = newOutsideChanges(config.Game)
 	s.Effects = Effects{sim: s}
 	s.Views = Views{sim: s}
 	s.Grids = Grids{sim: s}

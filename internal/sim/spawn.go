@@ -57,6 +57,7 @@ func (s *Sim) Spawn(k *schema.Kind, row []int64, spawn Spawn) state.ID {
 		return id
 	}
 	e := s.writer.Add(birth)
+	s.noteShared(e)
 	if grounded && e.PredictedBy(e.Owner) {
 		s.writer.Touch(w.Seat(e.Owner))
 	}
@@ -100,7 +101,10 @@ func (s *Sim) Editable(id state.ID) *state.Entity {
 }
 
 // Stepped notes that an entity's own step has changed its row.
-func (s *Sim) Stepped(e *state.Entity) { s.writer.Changed(e) }
+func (s *Sim) Stepped(e *state.Entity) {
+	s.writer.Changed(e)
+	s.noteChange(e)
+}
 
 // Edited notes that the running code has changed an entity's row.
 func (s *Sim) Edited(e *state.Entity) {
@@ -108,9 +112,7 @@ func (s *Sim) Edited(e *state.Entity) {
 		s.Scope.probe.Edited(e)
 	}
 	s.writer.Changed(e)
-	if s.Scope.cause.server && !e.Flies() {
-		s.writer.Touch(s.World.Seat(e.Owner))
-	}
+	s.noteChange(e)
 }
 
 // Remove removes an entity, if this side simulates it, and reports whether it did.
