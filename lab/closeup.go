@@ -51,7 +51,9 @@ func (c *closeUp) frame(s *screen) {
 	}
 	l, table := e.Kind.Layout, s.frame.Picture.Table(e.Kind)
 	item, truth := table.Find(e.ID), s.auditor.server.World.Find(e.ID)
-	if item == nil || truth == nil {
+	if item == nil || truth == nil || l.ParentOf(e.Row) != 0 || l.ParentOf(truth.Row) != 0 {
+		c.recent = nil
+		c.wait = 0
 		return
 	}
 	drawn := make([]int64, l.Width())

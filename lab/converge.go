@@ -101,11 +101,11 @@ func (c *comparison) add(id state.ID, where place, example string) {
 	}
 }
 
-// owed reports whether the player must have an entity. Of what a radius or a filter may hide, the books
-// can be sure only of the player's own.
+// owed reports whether the player must have an entity. Of what a radius, a filter or a parent may hide,
+// the books can be sure only of the player's own.
 func (c *comparison) owed(e *state.Entity) bool {
 	own := e.Owner == c.seat.ID
-	hidden := e.Kind.Audience > e.AudienceOf(c.seat) || e.Kind.Hideable() && !own
+	hidden := e.Kind.Audience > e.AudienceOf(c.seat) || !own && (e.Kind.Hideable() || e.Kind.Layout.ParentOf(e.Row) != 0)
 	return !hidden && !(own && e.Private())
 }
 
@@ -149,6 +149,11 @@ func (c *comparison) compareRow(e *state.Entity, fine, truth []int64) {
 	l := e.Kind.Layout
 	want := make([]int64, len(truth))
 	view.Refine(want, l, truth)
+	for i := range l.Fields {
+		if l.ParentOf(truth) != 0 && l.Posed(i) {
+			want[i] = fine[i] // a picture has it in the world's frame, and the server in its parent's
+		}
+	}
 	if columns := differingFields(l, fine, want, e.AudienceOf(c.seat)); len(columns) > 0 {
 		first := columns[0]
 		c.add(e.ID, fieldOf(l, first), fmt.Sprintf("has %s on a client, and %s on the server", formatFine(l, fine, first), formatFine(l, want, first)))

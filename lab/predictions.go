@@ -56,11 +56,36 @@ func (p *prediction) wrong(truth *state.Entity, column int) bool {
 	l := truth.Kind.Layout
 	for i, row := range p.rows {
 		actual := p.rowOf(truth, i)
-		if actual == nil || differs(l, row, actual, column) || row[l.Teleport] != actual[l.Teleport] {
+		if actual == nil || differs(l, row, actual, column) || l.Cut(row, actual) {
 			return true
 		}
 	}
 	return p.flown && p.born != truth.Born
+}
+
+// rideMispredicted reports whether the pose of a rider, or of anything that it rides on, was predicted wrongly
+// or was being smoothed. Any part of such a pose moves every part of the rider's.
+func (f *frameCopy) rideMispredicted(world *state.World, l *schema.Layout, it *item) bool {
+	for range state.MaxParents + 1 {
+		p, predicted := f.predicted[it.id]
+		truth := world.Find(it.id)
+		for column := 0; column < l.Fields && predicted && truth != nil; column++ {
+			if l.Posed(column) && (p.wrong(truth, column) || p.smooths(&l.Columns[column], column, 0)) {
+				return true
+			}
+		}
+		parent := state.ParentIn(l, it.row)
+		k := parent.Kind(world.Game)
+		if parent == 0 || k == nil {
+			return false
+		}
+		l = k.Layout
+		it = f.kinds[k.Index].find(parent.ID())
+		if it == nil {
+			return false
+		}
+	}
+	return false
 }
 
 // followed is an entity that a client predicts now.

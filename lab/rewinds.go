@@ -144,6 +144,8 @@ func (w *rewind) compare(world *state.World, l *schema.Layout, drawn, seen *item
 			// The client works the field out for itself, and a rewind leaves it out on both sides.
 		case predicted && (p.private || p.wrong(truth, column) || p.smooths(c, column, fineGap(c, row[column], seen.row[column]))):
 			w.mispredicted = true
+		case l.ParentOf(row) != 0 && l.Posed(column) && w.act.frame.rideMispredicted(world, l, drawn):
+			w.mispredicted = true
 		default:
 			w.differ(fieldOf(l, column), func() string {
 				return fmt.Sprintf("entity %d was drawn with %s, and rewound with %s", drawn.id, formatFine(l, row, column), formatFine(l, seen.row, column))
@@ -167,7 +169,8 @@ func (w *rewind) aimed(l *schema.Layout, drawn *item, predicted bool) []int64 {
 	input.Turn(aim, w.act.frame.look, w.act.look)
 	row := slices.Clone(drawn.row)
 	for i, angle := range aim {
-		row[l.Aim+i] = angle << schema.FineBits
+		const fraction = 1<<schema.FineBits - 1 // which a rider has of its parent's turn
+		row[l.Aim+i] = angle<<schema.FineBits | row[l.Aim+i]&fraction
 	}
 	return row
 }
@@ -199,7 +202,7 @@ func (r *rewinds) readPresent(k *schema.Kind) {
 	if k.Layout.Dims == 0 || slices.ContainsFunc(r.present, func(p presentRead) bool { return p.kind == k && p.who == read.who }) {
 		return
 	}
-	if press := server.Scope.Press(); press != nil {
+	if press := server.Scope.Press(); press != nil && press.Button < input.FirstAction { // an action names its target, and is not aimed
 		read.frame = r.actOf(sim.Moment{Who: read.who, Tick: press.Tick, ViewTime: press.ViewTime}).frame
 	} else if n := len(r.open); n > 0 {
 		read.who = r.open[n-1].moment.Who
@@ -215,7 +218,10 @@ func (r *rewinds) edited(e *state.Entity) {
 	server, l := r.auditor.server, e.Kind.Layout
 	for _, read := range r.present {
 		drawn := read.frame.kinds[e.Kind.Index].find(e.ID)
-		if read.kind != e.Kind || drawn == nil || e.PredictedBy(read.who) || server.Views.MayHaveRead(e) || l.HidesPosition(drawn.row) {
+		if read.kind != e.Kind || drawn == nil || e.PredictedBy(read.who) || server.Views.MayHaveRead(e) {
+			continue
+		}
+		if l.HidesPosition(drawn.row) || l.ParentOf(e.Row) != 0 { // its row and the frame's are not of one place
 			continue
 		}
 		// The edit itself may have moved it, so its place is taken from the last tick.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/record"
@@ -96,6 +97,9 @@ func mend(s *sim.Sim, f *record.Frame, found map[place]string) bool {
 			}
 			for _, column := range differingFields(l, recorded.Row, e.Row, schema.Server) {
 				found[fieldOf(l, column)] = ranAgain(uint64(e.ID), l.Format(recorded.Row, column), l.Format(e.Row, column))
+			}
+			if slices.ContainsFunc(l.Lists, func(column int) bool { return e.Row[column] != recorded.Row[column] }) {
+				return false // this world lacks the recorded contents
 			}
 			s.Mend(e, recorded.Row)
 		}

@@ -50,6 +50,8 @@ func costAdvice(game *schema.Game, name string) string {
 func columnAdvice(c *schema.Column, position bool) string {
 	advice := "If it counts ticks, store the tick at which it ends, which does not change."
 	switch {
+	case c.List != nil:
+		advice = "A list costs what changes in it. Keep elements in place, and give their fields steps and ranges."
 	case c.Text > 0:
 		advice = "Text that changes often is costly. Send a number that stands for it."
 	case c.Wrap != 0:
