@@ -1,0 +1,465 @@
+package drawn
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/lab"
+)
+
+// An estate is a match of its own, as a change of map or a shipment of lists would upset the timing that the
+// other features check. Its seed draws lists, a grid, riders, changes of owner and of map, and spectators.
+
+type (
+	Ware struct {
+		Sort   uint16
+		Weight float64
+		Marks  []uint8 `net:"max=6"`
+		Price  int     `net:"owner"`
+		Origin int     `net:"server"`
+	}
+	Cart struct {
+		Pos     geom.Vec2
+		Heading geom.Angle `net:"facing"`
+		Level   int
+		Version int
+		Wares   []Ware `net:"max=600"`
+	}
+	Walker struct {
+		Pos   geom.Vec2   `net:"step=1/64"`
+		Aim   geom.Angles `net:"aim"`
+		Level int
+		Purse []int `net:"max=50,owner"`
+	}
+	Chore  struct{ What, Number uint8 }
+	Level  struct{ Number int }
+	Ground struct {
+		Height uint8
+		Gold   bool `net:"server"`
+	}
+)
+
+const fieldSide = 96
+
+type estate struct {
+	*lab.Match
+	plan
+	flaw    string
+	game    *hindcast.Game
+	input   *hindcast.Input[Input]
+	chores  *hindcast.Action[Chore]
+	carts   *hindcast.Kind[Cart]
+	walkers *hindcast.Kind[Walker]
+	ground  *hindcast.Grid[Ground]
+	level   *hindcast.Setup[Level, int]
+	shared  bool
+
+	versions map[hindcast.ID]map[int]Cart
+	clicks   map[click][]map[string]string
+	rerun    bool
+	tick     int64
+	checked  map[string]int
+	failures map[string]string
+}
+
+type click struct {
+	who hindcast.PlayerID
+	at  instant
+}
+
+func (e *estate) check(name string, ok bool, detail func() string) {
+	e.checked[name]++
+	if !ok && e.failures[name] == "" && !e.rerun {
+		e.failures[name] = fmt.Sprintf("tick %d: %.600s", e.tick, detail())
+	}
+}
+
+func wares(t *hindcast.Tick, n int) (all []Ware) {
+	for range n {
+		r := t.Rand()
+		all = append(all, Ware{uint16(r.IntN(999)), r.Float64(), slices.Repeat([]uint8{uint8(r.IntN(9))}, r.IntN(4)), 1 + r.IntN(99), 1 + r.IntN(99)})
+	}
+	return all
+}
+
+func spot(t *hindcast.Tick) geom.Vec2 {
+	return geom.Vec2{X: float64(t.Rand().IntN(fieldSide)), Y: float64(t.Rand().IntN(fieldSide))}
+}
+
+func newEstate(seed uint64, flaw string) *estate {
+	d := newDice(seed, "estate")
+	e := &estate{plan: drawPlan(d), flaw: flaw, game: hindcast.NewGame("estate"), versions: map[hindcast.ID]map[int]Cart{},
+		clicks: map[click][]map[string]string{}, checked: map[string]int{}, failures: map[string]string{}, shared: d.oneIn(6)}
+	e.budget = max(e.budget, 16_000)
+	e.tickRate = min(e.tickRate, 60)
+	e.snapshotRate = min(e.snapshotRate, e.tickRate)
+	var reach []hindcast.KindOption
+	if d.oneIn(2) {
+		reach = append(reach, hindcast.Within(pick(d, 20.0, 50)))
+	}
+	options := append(slices.Clone(reach), hindcast.Attachable, hindcast.Rewound)
+	e.input = hindcast.NewInput[Input](e.game)
+	e.chores = hindcast.NewAction[Chore](e.game)
+	e.walkers = hindcast.NewKind[Walker](e.game, options...)
+	if e.shared {
+		options = append(options, hindcast.Shared)
+	}
+	e.carts = hindcast.NewKind[Cart](e.game, options...)
+	e.ground = hindcast.NewGrid[Ground](e.game, fieldSide, fieldSide, reach...)
+	e.level = hindcast.NewSetup(e.game, Level{1}, func(l Level) int { return l.Number })
+	if d.oneIn(3) {
+		e.carts.Filter(func(t *hindcast.Tick, to hindcast.PlayerID, id hindcast.ID, _ Cart) bool {
+			return mix(uint64(id)+uint64(to), uint64(min(t.Now(), e.stopTick())/e.ticks(2*time.Second)))%4 != 0
+		})
+	}
+	e.declareWalkers()
+	e.declareCarts(pick(d, 1, 4, 12), pick(d, 0, 3, 30, 300), pick(d, 0.2, 3, 30))
+	config := e.config()
+	config.Grace = time.Hour
+	e.Match = must(lab.New(e.game, lab.Config{Seed: seed, Server: config}))
+	return e
+}
+
+func (e *estate) declareWalkers() {
+	e.game.OnJoin(func(t *hindcast.Tick, j hindcast.Join) {
+		e.walkers.Spawn(t, Walker{Pos: spot(t), Level: e.level.Built(t)}, hindcast.OwnedBy(j.Who))
+	})
+	e.walkers.Step(func(t *hindcast.Tick, w *Walker) {
+		if e.playing(t.Now()) {
+			w.Pos = w.Pos.AddScaled(e.input.Of(t).Move, 4*t.Dt())
+		}
+		for c := range e.chores.All(t) {
+			here, _ := e.walkers.Get(t, t.Self())
+			switch c.What {
+			case 0:
+				w.Purse = append(w.Purse[max(len(w.Purse)-40, 0):], int(c.Number))
+			case 1:
+				e.ground.Set(t, int(here.Pos.X)+int(c.Number%5), int(here.Pos.Y), Ground{Height: c.Number})
+			case 2:
+				t.Detach(t.Self())
+			default:
+				for cart := range e.carts.Near(t, geom.Vec3{X: here.Pos.X, Y: here.Pos.Y}, 40) {
+					t.Attach(t.Self(), cart)
+					w.Pos = geom.Vec2{X: 1}
+					break
+				}
+			}
+		}
+		for moment := range e.input.Of(t).Fire.Presses() {
+			t.Server(func() { e.judge(t, t.Seen(moment)) })
+		}
+	})
+}
+
+// declareCarts has the server do so many things a second to so many carts, of about so many wares.
+func (e *estate) declareCarts(count, load int, perSecond float64) {
+	spawn := func(t *hindcast.Tick) {
+		e.carts.Spawn(t, Cart{Pos: spot(t), Level: e.level.Built(t), Wares: wares(t, t.Rand().IntN(load+1))})
+	}
+	plough := func(t *hindcast.Tick) {
+		for i := range fieldSide * fieldSide / 2 {
+			e.ground.Set(t, i%fieldSide, i/fieldSide, Ground{uint8(t.Rand().IntN(3)), t.Rand().IntN(9) == 0})
+		}
+	}
+	e.game.OnStart(func(t *hindcast.Tick) {
+		plough(t)
+		for range count {
+			spawn(t)
+		}
+	})
+	e.carts.Step(func(t *hindcast.Tick, c *Cart) {
+		if e.playing(t.Now()) && t.Self()%3 != 0 && e.carts.Parent(t, t.Self()) == 0 {
+			c.Heading += geom.Angle(40 * t.Dt())
+			c.Pos = c.Pos.AddScaled(geom.Vec2{X: geom.Cos(float64(c.Heading)), Y: geom.Sin(float64(c.Heading))}, 6*t.Dt())
+		}
+	})
+	e.game.ServerStep(func(t *hindcast.Tick) {
+		e.tick = t.Now()
+		for range int(perSecond*t.Dt() + t.Rand().Float64()) {
+			if e.playing(t.Now()) {
+				e.meddle(t, load, spawn, plough)
+			}
+		}
+		for id, c := range e.carts.All(t) {
+			if e.versions[id] == nil {
+				e.versions[id] = map[int]Cart{}
+			}
+			e.versions[id][c.Version] = c
+		}
+	})
+}
+
+func (e *estate) meddle(t *hindcast.Tick, load int, spawn, plough func(*hindcast.Tick)) {
+	r := t.Rand()
+	ids, players := slices.Sorted(maps.Keys(maps.Collect(e.carts.All(t.Borrowed())))), append(slices.Collect(t.Players()), 0)
+	if len(ids) == 0 {
+		spawn(t)
+		return
+	}
+	id, other, who := ids[r.IntN(len(ids))], ids[r.IntN(len(ids))], players[r.IntN(len(players))]
+	edit := func(change func([]Ware) []Ware) {
+		e.carts.Edit(t, id, func(c *Cart) {
+			c.Wares = change(c.Wares)
+			c.Version++
+		})
+	}
+	switch n := r.IntN(100); {
+	case n < 30:
+		edit(func(w []Ware) []Ware {
+			return slices.Insert(w[:min(len(w), 500)], r.IntN(min(len(w), 500)+1), wares(t, 1)...)
+		})
+	case n < 45:
+		edit(func(w []Ware) []Ware { return w[min(len(w), 1):] })
+	case n < 52:
+		edit(func([]Ware) []Ware { return wares(t, load) })
+	case n < 62:
+		t.Give(id, who)
+	case n < 68 && id < other: // so that there is no cycle
+		t.Attach(other, id)
+	case n < 72:
+		t.Detach(id)
+	case n < 76:
+		t.Teleport(id)
+	case n < 80:
+		t.Remove(id)
+		spawn(t)
+	case n < 83 && who != 0:
+		t.ViewAs(who, players[r.IntN(len(players))]%who) // an earlier player, so that there is no circle
+	case n < 98:
+		e.ground.Set(t, r.IntN(fieldSide), r.IntN(fieldSide), Ground{Height: uint8(r.IntN(9))})
+	default:
+		level := e.level.Built(t) + 1
+		e.level.Change(t, Level{level})
+		e.ground.Clear(t)
+		plough(t)
+		e.carts.Each(t, func(_ hindcast.ID, c *Cart) { c.Level, c.Version = level, c.Version+1 })
+		e.walkers.Each(t, func(_ hindcast.ID, w *Walker) { w.Level = level })
+	}
+}
+
+// sketch copies what a view has that does not hang on the player's own prediction.
+func (e *estate) sketch(v *hindcast.View) map[string]string {
+	var predicted func(id hindcast.ID) bool
+	predicted = func(id hindcast.ID) bool {
+		_, cart := e.carts.Get(v.Borrowed(), id)
+		return id != 0 && (cart && e.shared || e.carts.Owner(v, id) == v.Me() || e.walkers.Owner(v, id) == v.Me() ||
+			predicted(e.carts.Parent(v, id)+e.walkers.Parent(v, id)))
+	}
+	all := map[string]string{}
+	for id, c := range e.carts.All(v.Borrowed()) {
+		if all[fmt.Sprint(id)] = ""; !predicted(id) {
+			all[fmt.Sprint(id)] = fmt.Sprint(c.Pos, c.Heading, c.Version, len(c.Wares), c.Wares[:min(len(c.Wares), 2)])
+		}
+	}
+	for id, w := range e.walkers.All(v) {
+		if all[fmt.Sprint(id)] = ""; !predicted(id) {
+			all[fmt.Sprint(id)] = fmt.Sprint(w)
+		}
+	}
+	return all
+}
+
+func (e *estate) judge(t *hindcast.Tick, seen *hindcast.View) {
+	if e.flaw == "rewind" {
+		seen = t.Past(0)
+	}
+	judged := e.sketch(seen)
+	frames := e.clicks[click{t.Who(), instant{seen.Now(), seen.RenderTime()}}]
+	if seen.Clamped() && e.flaw != "rewind" {
+		return
+	}
+	differs := func(drawn map[string]string) string {
+		for id, got := range judged {
+			if want, shown := drawn[id]; got != "" && (!shown && !e.shared || want != "" && want != got) {
+				return fmt.Sprintf("%s was judged as %s and drawn as %q", id, got, want)
+			}
+		}
+		for id, want := range drawn {
+			if _, there := judged[id]; want != "" && !there {
+				return fmt.Sprintf("%s was not judged, and drawn as %s", id, want)
+			}
+		}
+		return ""
+	}
+	e.check("rewind", slices.ContainsFunc(frames, func(f map[string]string) bool { return differs(f) == "" }), func() string {
+		if len(frames) == 0 {
+			return "nobody clicked"
+		}
+		return fmt.Sprint("player ", t.Who(), " at ", seen.RenderTime(), ": ", differs(frames[0]))
+	})
+}
+
+// sentOf is as much of a cart's wares as a player is sent.
+func sentOf(all []Ware, owner bool) []Ware {
+	all = slices.Clone(all)
+	for i := range all {
+		all[i].Origin = 0
+		if !owner {
+			all[i].Price = 0
+		}
+	}
+	return all
+}
+
+func sameWares(a, b []Ware) bool {
+	return slices.EqualFunc(a, b, func(a, b Ware) bool {
+		return a.Sort == b.Sort && a.Weight == b.Weight && a.Price == b.Price && a.Origin == b.Origin && slices.Equal(a.Marks, b.Marks)
+	})
+}
+
+func (e *estate) frame(d dice) func(*lab.Player, *hindcast.View) {
+	return func(p *lab.Player, v *hindcast.View) {
+		level := e.level.Built(v)
+		if e.flaw == "cut" {
+			level = e.level.Built(p.Client.Newest())
+		}
+		for id, c := range e.carts.All(v.Borrowed()) {
+			want := sentOf(e.versions[id][c.Version].Wares, e.carts.Owner(v, id) == v.Me() || e.flaw == "whole")
+			e.check("whole", sameWares(c.Wares, want), func() string { return fmt.Sprint(v.Me(), " has ", id, c, " for ", want) })
+			e.check("cut", c.Level == level, func() string { return fmt.Sprint(v.Me(), " has cart ", id, " of map ", c.Level, " on ", level) })
+		}
+		for id, w := range e.walkers.All(v) {
+			e.check("cut", w.Level == level, func() string { return fmt.Sprint(v.Me(), " has walker ", id, " of map ", w.Level, " on ", level) })
+			e.check("whole", w.Purse == nil || e.walkers.Owner(v, id) == v.Me(), func() string { return "another's purse" })
+		}
+		if v.Me() == 0 || !e.playing(e.tick+e.ticks(time.Second)) {
+			return
+		}
+		switch n := d.IntN(30); {
+		case n < 3:
+			at := click{v.Me(), instant{v.Now(), v.RenderTime()}}
+			e.clicks[at] = append(e.clicks[at], e.sketch(v))
+			e.input.Report(p.Client, p.Now(), func(in *Input) { in.Fire.Tap() })
+		case n < 5:
+			_ = e.chores.Do(p.Client, p.Now(), Chore{pick[uint8](d, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 2, 3), uint8(d.IntN(200))})
+		case n < 7:
+			e.input.Report(p.Client, p.Now(), func(in *Input) {
+				in.Move = geom.Vec2{X: 2*d.Float64() - 1, Y: 2*d.Float64() - 1}
+				in.Look.Turn(10, 0)
+			})
+		}
+	}
+}
+
+// lacks names something that a player's screen does not have as the server does, once play has stopped.
+func (e *estate) lacks(v, truth *hindcast.View) string {
+	for id, want := range e.carts.All(truth) {
+		got, shown := e.carts.Get(v, id)
+		owed := e.carts.Owner(truth, id) == v.Me()
+		if (shown || owed) && (got.Version != want.Version || got.Pos.Sub(want.Pos).Len() > 0.05) {
+			return fmt.Sprint("cart ", id, " is ", shown, got.Version, got.Pos, " for ", want.Version, want.Pos)
+		}
+	}
+	for id := range e.carts.All(v) {
+		if _, real := e.carts.Get(truth, id); !real {
+			return fmt.Sprint("cart ", id, " has been removed")
+		}
+	}
+	id, want := e.walkers.OwnedBy(truth, v.Me())
+	if got, _ := e.walkers.Get(v, id); got.Pos.Sub(want.Pos).Len() > 0.05 || !slices.Equal(got.Purse, want.Purse) {
+		return fmt.Sprint("the walker is ", got, " for ", want)
+	}
+	for r := range e.ground.Regions(v) {
+		for i := range 32 * 32 {
+			x, y := r.From[0]+i%32, r.From[1]+i/32
+			if got, want := e.ground.Get(v, x, y), e.ground.Get(truth, x, y); got != (Ground{Height: want.Height, Gold: want.Gold && e.flaw == "converges"}) {
+				return fmt.Sprint("tile ", x, y, " is ", got, " for ", want)
+			}
+		}
+	}
+	return ""
+}
+
+func playEstate(seed uint64, flaw string) (e *estate) {
+	e = newEstate(seed, flaw)
+	defer func() {
+		if r := recover(); r != nil {
+			e.failures["panic"] = fmt.Sprintf("%v\n%s", r, debug.Stack())
+		}
+	}()
+	d := newDice(seed, "weather")
+	var file bytes.Buffer
+	recorder := must(e.Server.Record(&file))
+	var players []*lab.Player
+	for range e.players {
+		players = append(players, must(e.Join(lab.PlayerConfig{Link: anyLink(d).String(), FrameRate: pick(d, 15, 30, 60), FramesOnly: d.oneIn(3),
+			Frame: e.frame(newDice(seed, fmt.Sprint(len(players)))), Client: hindcast.ClientConfig{Timeout: e.timeout}})))
+		e.Run(d.upTo(time.Second))
+	}
+	for e.playing(e.tick) {
+		p, span := pick(d, players...), d.upTo(pick(d, 300*ms, 3*time.Second))
+		pick(d, p.Outage, p.Hide, p.Freeze, func(time.Duration) {}, func(time.Duration) { must(0, p.SetLink(anyLink(d).String())) })(span)
+		e.Run(d.upTo(4 * time.Second))
+	}
+	for _, p := range players {
+		must(0, p.SetLink("rtt=50ms"))
+	}
+	e.Run(4 * time.Second)
+	var lacks string
+	for range 60 {
+		e.Run(time.Second)
+		lacks = ""
+		e.Server.Inspect(func(truth *hindcast.View) {
+			for _, p := range players {
+				if p.Client.State() != hindcast.StateClosed && lacks == "" {
+					lacks = e.lacks(p.View(), truth)
+				} else if p.View().Me() != 0 && lacks == "" {
+					lacks = p.Client.Err().Error()
+				}
+			}
+		})
+		if lacks == "" {
+			break
+		}
+	}
+	e.check("converges", lacks == "", func() string { return lacks })
+	must(0, recorder.Stop())
+	if seed%4 == 1 {
+		e.rerun = true
+		e.stopEarlier(flaw == "reruns")
+		result, err := must(hindcast.OpenReplay(e.game, bytes.NewReader(file.Bytes()))).Verify(context.Background())
+		e.rerun = false
+		e.check("reruns", err == nil && result.First == nil, func() string { return fmt.Sprint(err, result.First) })
+	}
+	return e
+}
+
+func (e *estate) stopEarlier(flawed bool) {
+	if flawed {
+		e.startTick--
+	}
+}
+
+func TestEstates(t *testing.T) {
+	checked := map[string]int{}
+	for seed := *first; seed < *first+*seeds; seed++ {
+		e := playEstate(seed, "")
+		for name, n := range e.checked {
+			checked[name] += n
+		}
+		for name, what := range e.failures {
+			t.Errorf("seed %d: %s: %s\nreplay: go test ./internal/testkit/soak/drawn -run TestEstates -first %d -seeds 1", seed, name, what, seed)
+		}
+	}
+	t.Log(checked)
+}
+
+func TestEachCheckOfAnEstateCanFail(t *testing.T) {
+	for _, name := range []string{"whole", "cut", "rewind", "converges", "reruns"} {
+		noticed := false
+		for seed := uint64(1); seed < 60 && !noticed; seed += 4 {
+			noticed = playEstate(seed, name).failures[name] != ""
+		}
+		if !noticed {
+			t.Errorf("matches that break it did not fail the check %s", name)
+		}
+	}
+}
