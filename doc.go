@@ -25,7 +25,8 @@
 // # Fields
 //
 // A struct may hold bools, integers, floats, strings, an [ID] or a [PlayerID], the vectors, angles
-// and quaternions of package geom, and arrays and structs of these. Every field is exported.
+// and quaternions of package geom, and arrays and structs of these. Every field is exported. A kind or a
+// singleton may hold slices of them too. For tiles and voxels there is [Grid].
 //
 // A float with no tag keeps every bit in the rules, except that one which dies away below 1e-9 becomes
 // zero. Other players draw it in steps of 1/1024, or for an angle 1/65536 of a turn. An aim, and a float
@@ -36,13 +37,15 @@
 // misspelt or malformed is an error from [NewServer] and [NewClient].
 //
 //	step=1/64     rounds a float, which saves bytes; an angle's only step is 360/65536
-//	min=0, max=9  a number's range, narrowed to any step; a string needs max, its length in bytes
+//	min=0, max=9  a number's range, narrowed to any step; a string or a slice needs max, its length
 //	snap, blend   floats are interpolated and integers are not, unless tagged otherwise
+//	extrapolate   runs on when a snapshot is late, as the position, angles and quaternions do
 //	owner         sent to the entity's owner only; others read zero
 //	group         sent to the owner and to the entity's group
 //	server        never sent
 //	aim           the geom.Angles that the owner's [Look] turns
 //	position      the vector that says where the entity is; by default the first
+//	facing        the angle or quaternion that turns what is attached to the entity; see [Tick.Attach]
 //	keep          in an input, keeps its value when the player's commands stop
 //
 // # Hiding

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -57,10 +58,15 @@ func (c *Client) holdForCut(s *session, f *view.Frame) bool {
 		arrived := s.received.Progress.Current >= x.tick && c.mail.streams[wire.Events].In.Delivered() >= x.eventsEnd
 		whole = len(f.Events) == 0 && (arrived || c.now.Sub(x.since) >= longestCut)
 	}
-	if s.lost || whole && s.mirror.HasSetups(c.config.Game) { // with no connection there is nothing to wait for
-		x.pending = false
+	x.pending = !whole || !s.mirror.HasSetups(c.config.Game)
+	if !x.pending || s.lost {
 		f.Events = append(f.Events, x.early...)
 		x.early = nil
+	}
+	if x.pending && s.lost { // the map will not come, and nothing waits for it
+		c.mail.ledger.Deliver(math.MaxInt64, math.MaxInt64, &f.Events)
+		s.dropLastMap(f)
+		c.mail.deliver(math.MaxInt64, &f.Messages)
 	}
 	return x.pending
 }

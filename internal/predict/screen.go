@@ -26,7 +26,7 @@ func (p *Predictor) Draw(to *view.Picture, at *input.ViewTime, now time.Duration
 			})
 		}
 	}
-	p.shifter.finish(to, p.world.Rate.Span(at.Own-at.Render), now)
+	p.shifter.finish(to, p.world.Rate, now)
 	p.noteSeat(to)
 	return starved
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
@@ -23,6 +24,8 @@ const (
 	shortestShift = 50 * time.Millisecond
 	// usualShift is the least for an entity whose speed says nothing of how fast it may be moved.
 	usualShift = 400 * time.Millisecond
+	// longestStep is the most that render time moves between two frames that follow on from each other.
+	longestStep = 200 * time.Millisecond
 )
 
 // A shifter spreads each change of timeline over time. The entity stays where it would have been drawn, and
@@ -35,6 +38,7 @@ type shifter struct {
 	now, last time.Duration // of this frame and the one before
 	longest   time.Duration
 	frame     int64
+	render    clock.Time
 	seat      schema.Pose
 }
 
@@ -89,7 +93,13 @@ func (s *shifter) settling(id state.ID, now time.Duration) bool {
 }
 
 // finish is Picture.Finish for a frame.
-func (s *shifter) finish(p *view.Picture, lag, now time.Duration) {
+func (s *shifter) finish(p *view.Picture, rate clock.Rate, now time.Duration) {
+	if rate.Span(p.Render-s.render) > longestStep { // everything has leapt, and the server would not expect an easing so late
+		clear(s.shifts)
+		s.handed = s.handed[:0]
+	}
+	s.render = p.Render
+	lag := rate.Span(p.Own - p.Render)
 	s.last, s.now = s.now, now
 	s.frame++
 	s.longest = min(max(2*lag, usualShift), view.LongestShift)

@@ -66,7 +66,7 @@ func (c *section) codeFromShipment(e *wire.Entry) outcome {
 		return planned
 	}
 	age := c.table.now - last.tick
-	if last.outdated || last.tick <= s.base || age > wire.MaxBaselineAge || !c.table.shipper.open {
+	if last.outdated || last.tick <= s.sent || age > wire.MaxBaselineAge || !c.table.shipper.open {
 		return c.ship(e.Slot)
 	}
 	c.codeWhole(e, last.row, last)

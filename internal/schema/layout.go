@@ -33,7 +33,7 @@ const (
 
 // Limits on a struct.
 const (
-	MaxColumns     = 1 << 14
+	MaxColumns     = 1 << 17
 	MaxStringBytes = 1 << 16
 	MaxButtons     = 32
 	// maxSteps bounds a blended column, so that interpolation cannot overflow.

@@ -24,6 +24,36 @@ func (c *Column) order() uint {
 	return 3
 }
 
+// A wide number's code would be twice as long as the number. So one that is very large, such as an id, is
+// written whole after the code of escape, and the codes above that stand for one less.
+const (
+	escape       = 255
+	mostWideBits = 64 + 2*8
+)
+
+func writeWide(w *bits.Writer, v int64, order uint) {
+	switch n := bits.Zigzag(v); {
+	case n < escape:
+		w.Uint(n, order)
+	case bits.UintLen(n, order) < mostWideBits-2:
+		w.Uint(n+1, order)
+	default:
+		w.Uint(escape, order)
+		w.Write(n, 64)
+	}
+}
+
+func readWide(r *bits.Reader, order uint) int64 {
+	switch n := r.Uint(order); {
+	case n == escape:
+		return bits.Unzigzag(r.Read(64))
+	case n > escape:
+		return bits.Unzigzag(n - 1)
+	default:
+		return bits.Unzigzag(n)
+	}
+}
+
 // Write codes a row on its own, with no baseline: a bit for a zero, and otherwise the value.
 func (l *Layout) Write(w *bits.Writer, row []int64) {
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
@@ -91,7 +121,7 @@ func (c *Column) write(w *bits.Writer, row []int64) {
 	} else if c.Exact {
 		writeExact(w, row[0])
 	} else {
-		w.Int(row[0], c.order())
+		writeWide(w, row[0], c.order())
 	}
 	for i := range c.Text {
 		w.Low(uint64(row[1+i]), textBits(row[0], i))
@@ -105,7 +135,7 @@ func (c *Column) read(r *bits.Reader, row []int64) (valid bool) {
 	} else if c.Exact {
 		v = readExact(r)
 	} else {
-		v = r.Int(c.order())
+		v = readWide(r, c.order())
 	}
 	row[0] = min(max(v, c.Min), c.Max)
 	for i := range c.Text {
@@ -129,7 +159,7 @@ func (l *Layout) MaxBits() (n int) {
 		case c.fixedBits() <= maxFixedBits:
 			n += 1 + int(c.fixedBits())
 		default:
-			n += 1 + bits.UintLen(max(bits.Zigzag(c.Min), bits.Zigzag(c.Max)), c.order())
+			n += 1 + min(bits.UintLen(max(bits.Zigzag(c.Min), bits.Zigzag(c.Max)), c.order())+2, mostWideBits)
 		}
 	}
 	return n

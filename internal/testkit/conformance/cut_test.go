@@ -83,6 +83,54 @@ func TestAChangeOfMapIsOneCut(t *testing.T) {
 	}
 }
 
+func TestChildProjectilesNeitherFlickerNorOutliveTheirMap(t *testing.T) {
+	type (
+		Level struct{ Number int }
+		Shell struct {
+			Pos             geom.Vec2
+			Level, Age, Gen int
+		}
+	)
+	d := newDuel(t)
+	shells := hindcast.NewKind[Shell](d.game, hindcast.Projectile)
+	level := hindcast.NewSetup(d.game, Level{1}, func(l Level) int { return l.Number })
+	d.onFire(func(t *hindcast.Tick, _ *Body, _ hindcast.Moment) { shells.Spawn(t, Shell{Level: level.Built(t)}) })
+	shells.Step(func(t *hindcast.Tick, s *Shell) {
+		s.Pos.X++
+		if s.Age++; s.Age == 6 && s.Gen < 2 {
+			shells.Spawn(t, Shell{s.Pos, s.Level, 0, s.Gen + 1})
+			shells.Spawn(t, Shell{s.Pos, s.Level, 1, s.Gen + 1}, hindcast.Local)
+		}
+		if s.Age > 20 {
+			t.Remove(t.Self())
+		}
+	})
+	d.quiet = true
+	d.start("rtt=150ms,jitter=20ms,loss=5%")
+	for range 2 {
+		frames, last := 0, map[hindcast.ID]int{}
+		d.join(lab.PlayerConfig{Frame: func(p *lab.Player, v *hindcast.View) {
+			frames++
+			for id, s := range shells.All(v) {
+				if s.Level != level.Built(v) || last[id] != 0 && last[id] != frames-1 {
+					t.Fatalf("map %d has %+v, last drawn %d frames ago", level.Built(v), s, frames-last[id])
+				}
+				last[id] = frames
+			}
+			if frames%11 == 0 {
+				d.tap(p)
+			}
+		}})
+	}
+	for n := range 40 {
+		d.Run(time.Duration(700+7*n) * ms)
+		d.order(func(t *hindcast.Tick) {
+			level.Change(t, Level{n + 2})
+			shells.Each(t, func(id hindcast.ID, _ *Shell) { t.Remove(id) })
+		})
+	}
+}
+
 func TestOnlyWhatMovesIsRunOn(t *testing.T) {
 	type Drone struct {
 		Pos     geom.Vec2

@@ -347,6 +347,8 @@ func TestWhatAKindMayHold(t *testing.T) {
 	for want, declare := range map[string]func(*hindcast.Game){
 		"": func(g *hindcast.Game) {
 			hindcast.NewKind[struct{ On [400]bool }](g)
+			hindcast.NewEvent[struct{ Hit [21]hindcast.ID }](g)
+			hindcast.NewMessage[struct{ Data [40000]byte }](g)
 			hindcast.NewKind[struct{ Path [2000]float64 }](g, hindcast.NeverSent)
 			hindcast.NewKind[struct {
 				Path [2000]float64 `net:"server"`
