@@ -3,6 +3,7 @@ package predict
 import (
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/wire"
 )
@@ -101,15 +102,8 @@ func (p *Predictor) MarkPages(store *schema.Pages) {
 // showEarlyLists draws a list as the open command's press has left it, so that moving an item shows in the
 // frame of the click. The fields that snap come with it, since they may count what it holds.
 func (p *Predictor) showEarlyLists(e *state.Entity, out []int64) {
-	l := e.Kind.Layout
-	if len(l.Lists) == 0 || !p.log.Pressed() || l.SameLists(out, e.Row) || l.Cut(out, e.Row) {
-		return
-	}
-	for i := range l.Fields {
-		if c := &l.Columns[i]; !c.Blend {
-			out[i] = e.Row[i]
-			out[max(i, c.Twin)] = e.Row[max(i, c.Twin)]
-		}
+	if l := e.Kind.Layout; !l.SameLists(out, e.Row) && p.log.Pressed() {
+		sim.SnapToPresent(out, e)
 	}
 }
 

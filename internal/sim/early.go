@@ -15,10 +15,11 @@ func (p *Prediction) actedAfter(shown int64) bool {
 	})
 }
 
-// snapToPresent gives a fine row the newest values of the fields that are not blended, so that what an action
+// SnapToPresent gives a fine row the newest values of the fields that are not blended, so that what an action
 // does to them shows in the frame of its click. Those that are blended start to move when the tick closes.
-func snapToPresent(out []int64, e *state.Entity) {
+func SnapToPresent(out []int64, e *state.Entity) {
 	l := e.Kind.Layout
+	parent := l.ParentOf(out) // the position is still in its frame
 	for i := range l.Fields {
 		c := &l.Columns[i]
 		if c.Blend {
@@ -28,5 +29,8 @@ func snapToPresent(out []int64, e *state.Entity) {
 		if c.Twin > 0 {
 			out[c.Twin] = e.Row[c.Twin]
 		}
+	}
+	if l.Mount.Attachable {
+		out[l.Mount.Parent] = parent
 	}
 }

@@ -182,7 +182,7 @@ func (p *Prediction) DrawPredicted(to *view.Picture, k *schema.Kind, at *input.V
 				out := to.Table(k).Add(e.ID, e.Owner, state.Never)
 				view.Own(out, e, p.Me, at)
 				if acted {
-					snapToPresent(out, e)
+					SnapToPresent(out, e)
 				}
 				adjust(e, out)
 			}

@@ -19,10 +19,11 @@ type Jeep struct {
 
 var gunSeat = geom.Vec3{X: -1, Z: 1}
 
-// A convoy is a duel with one jeep, which its owner steers. Alt mounts it and dismounts.
+// A convoy is a duel with one jeep, which its owner steers. One action mounts it and dismounts.
 type convoy struct {
 	*duel
 	jeeps  *hindcast.Kind[Jeep]
+	mounts *hindcast.Action[struct{}]
 	jeep   hindcast.ID
 	pace   float64 // a tick
 	driver *lab.Player
@@ -30,13 +31,14 @@ type convoy struct {
 
 func newConvoy(t testing.TB, options ...hindcast.KindOption) *convoy {
 	c := &convoy{duel: newDuel(t, append(options, hindcast.Attachable)...), pace: 0.25}
+	c.mounts = hindcast.NewAction[struct{}](c.game)
 	c.jeeps = hindcast.NewKind[Jeep](c.game, options...)
 	c.jeeps.Step(func(t *hindcast.Tick, j *Jeep) {
 		j.Heading += geom.Angle(c.input.Of(t).Move.Y * 3)
 		j.Pos = j.Pos.AddScaled(geom.Angles{Yaw: float64(j.Heading)}.Forward(), c.pace)
 	})
 	c.bodies.Step(func(t *hindcast.Tick, b *Body) {
-		for range c.input.Of(t).Alt.Presses() {
+		for range c.mounts.All(t) {
 			if c.bodies.Parent(t, t.Self()) != 0 {
 				t.Detach(t.Self())
 			} else if t.Attach(t.Self(), c.jeep) {
@@ -53,7 +55,7 @@ func (c *convoy) drive(from geom.Vec3) {
 	})
 }
 
-func (c *convoy) mount(p *lab.Player) { c.report(p, func(in *Controls) { in.Alt.Tap() }) }
+func (c *convoy) mount(p *lab.Player) { must(0, c.mounts.Do(p.Client, p.Now(), struct{}{})) }
 
 // offSeat is how far a body is drawn from the gunner's seat of the jeep in the same view.
 func (c *convoy) offSeat(s hindcast.Source, body hindcast.ID) float64 {
