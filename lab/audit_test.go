@@ -138,6 +138,15 @@ func TestEachPlantedFaultIsNamed(t *testing.T) {
 	}
 }
 
+func TestAFieldThatIsAlwaysWrongIsNamedThoughItsStepsReadOthers(t *testing.T) {
+	t.Parallel()
+	f := newFight(t, lab.Config{Link: rough, Audit: true}, shooter.Faults{Drift: true, Present: true}, hindcast.Tuning{})
+	f.Run(6 * time.Second)
+	if a := f.Audit(); a.Corrected[0].Rules > 0 || !found(a, lab.SidesDisagree, "Tank.Rust") || found(a, lab.SidesDisagree, "Tank.Health") {
+		t.Errorf("%v\n%+v", a, a.Corrected)
+	}
+}
+
 func TestAClientThatIsCutOffDoesNotConverge(t *testing.T) {
 	t.Parallel()
 	f := newFight(t, lab.Config{Server: hindcast.ServerConfig{Timeout: time.Minute}, Audit: true}, shooter.Faults{}, hindcast.Tuning{})

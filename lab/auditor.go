@@ -89,13 +89,15 @@ func (a *auditor) screenOf(who state.Player) *screen {
 	return nil
 }
 
-func (a *auditor) find(fault Fault, tick int64, d difference) {
+func (a *auditor) find(fault Fault, tick int64, d difference) { a.finding(fault, tick, d).Count++ }
+
+func (a *auditor) finding(fault Fault, tick int64, d difference) *Finding {
 	f := a.findings[spot{fault, d.place}]
 	if f == nil {
 		f = &Finding{Fault: fault, Kind: d.kind, Field: d.field, Tick: tick, Example: d.example}
 		a.findings[spot{fault, d.place}] = f
 	}
-	f.Count++
+	return f
 }
 
 // sum puts the findings and the corrections in the result, in an order that no map decides.

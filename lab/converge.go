@@ -30,6 +30,7 @@ type straggler struct {
 func (a *auditor) settle() {
 	a.stopped = true
 	for _, s := range a.screens {
+		s.judgeSuspects()
 		s.client.LetGo()
 	}
 	a.match.Run(quiet)
@@ -106,7 +107,8 @@ func (c *comparison) add(id state.ID, where place, example string) {
 func (c *comparison) owed(e *state.Entity) bool {
 	own := e.Owner == c.seat.ID
 	hidden := e.Kind.Audience > e.AudienceOf(c.seat) || !own && (e.Kind.Hideable() || e.Kind.Layout.ParentOf(e.Row) != 0)
-	return !hidden && !(own && e.Private())
+	unsent := own && e.Private()
+	return !hidden && !unsent
 }
 
 func (c *comparison) compareSent(k *schema.Kind, sent items, tick int64) {

@@ -46,8 +46,11 @@ func (s *screen) corrected(m predict.Misprediction, d difference) {
 	switch {
 	case m.Cause == predict.LateCommand:
 		c.LateCommand++
-	case m.Cause == predict.Outside, s.auditor.meddling.lately(s.auditor.match.now, m.ID):
+	case s.auditor.meddling.lately(s.auditor.match.now, m.ID):
 		c.Outside++
+	case m.Cause == predict.Outside:
+		c.Outside++
+		s.suspect(m, d)
 	case s.auditor.match.now.Sub(s.connected) < warmUp:
 		c.LateCommand++ // the server does not say so of a connection's first commands
 	default:
@@ -56,8 +59,44 @@ func (s *screen) corrected(m predict.Misprediction, d difference) {
 	}
 }
 
-// meddling finds the owned entities that a ServerStep or Tick.Server changes. A client is not told of
-// those changes, and so would blame its rules for them.
+// suspect counts a correction of the player's own entity that the client has blamed on others. It blames them
+// for everything if its steps read them, and that would hide a field that is wrong all the time.
+func (s *screen) suspect(m predict.Misprediction, d difference) {
+	if m.Kind.Shared || m.Kind.Projectile {
+		return
+	}
+	if s.suspects == nil {
+		s.suspects = map[place]*suspect{}
+	}
+	if s.suspects[d.place] == nil {
+		s.suspects[d.place] = &suspect{difference: d, first: m.Tick}
+	}
+	if found := s.suspects[d.place]; found.last != m.Tick {
+		found.last = m.Tick
+		found.snapshots++
+	}
+}
+
+type suspect struct {
+	difference
+	first, last int64
+	snapshots   int
+}
+
+// judgeSuspects finds the fields that were corrected by most of a player's snapshots. It comes once play has stopped.
+func (s *screen) judgeSuspects() {
+	const fewestSnapshots = 60
+	all := int(s.client.Counters.Snapshots - s.player.tally.client.Snapshots)
+	for _, found := range s.suspects {
+		if all >= fewestSnapshots && 2*found.snapshots > all {
+			s.auditor.finding(SidesDisagree, found.first, found.difference).Count += found.snapshots
+		}
+	}
+	s.suspects = nil
+}
+
+// meddling finds the owned entities that a ServerStep or Tick.Server changes. A client is not told
+// of the latter, and so would blame its rules.
 type meddling struct {
 	entities []*state.Entity // of the running rule
 	before   []int64         // their rows, one after another

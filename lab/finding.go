@@ -9,7 +9,7 @@ type Fault string
 const (
 	// NotDeterministic: the server's tick gave another result when it was run again. It needs check mode.
 	NotDeterministic Fault = "not_deterministic"
-	// SidesDisagree: a client's prediction was wrong, with nothing from outside to explain it.
+	// SidesDisagree: a client's prediction was wrong, with nothing from outside to explain it, or in most snapshots.
 	SidesDisagree Fault = "sides_disagree"
 	// ShotInPresent: a press changed an entity that its rule read only from the present, while the player
 	// saw it elsewhere.

@@ -30,6 +30,7 @@ type screen struct {
 	acts        recent[actName, act]
 	predictions predictions
 	repeats     repeats
+	suspects    map[place]*suspect
 }
 
 // A frameCopy is a frame, and what the client had predicted when it drew it.
@@ -56,6 +57,7 @@ func newScreen(a *auditor, p *Player) *screen {
 
 // close settles the books of a player who has left.
 func (s *screen) close() {
+	s.judgeSuspects()
 	s.repeats.closeAll()
 	s.auditor.screens = slices.DeleteFunc(s.auditor.screens, func(other *screen) bool { return other == s })
 }

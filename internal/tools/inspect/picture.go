@@ -57,7 +57,7 @@ type mark struct {
 func markOf(k *schema.Kind, item *view.Item, fine []int64, masked bool) mark {
 	l, row := k.Layout, coarse(k.Layout, fine)
 	m := mark{ID: item.ID, Kind: k.Index, Owner: item.Owner}
-	if l.Dims > 0 && !(masked && l.HidesPosition(row)) {
+	if hidden := masked && l.HidesPosition(row); l.Dims > 0 && !hidden {
 		m.At = placeOf(l, row)
 	}
 	if l.Aim >= 0 {
