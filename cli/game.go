@@ -56,11 +56,12 @@ type Game struct {
 	// Built, if set, holds what build-web wrote. It is served in place of compiling.
 	Built fs.FS
 	// Terminal is a client that needs no window. If it is set, play runs it in place of a browser, and
-	// the tool has a command join. It should return once the client is closed.
+	// the tool has a command join. It should return once the client is closed; the tool says why.
 	Terminal func(*hindcast.Client) error
 
 	// RewindSwitch, if set, is called by play before the match starts, and never by serve. It is handed
-	// a function that switches rewind for everyone, which the rules may call.
+	// a function that switches rewind for everyone, which the rules may call. A netcode panel's
+	// Switch.Attach fits here.
 	RewindSwitch func(set func(on bool))
 	// OnDrain, if set, is called for each room when serve has been told to stop within a limit.
 	OnDrain func(server *hindcast.Server, limit time.Duration)

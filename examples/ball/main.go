@@ -1,95 +1,31 @@
 // Ball is football in a terminal. Every client predicts the ball and both teams, with one physics
 // step for the whole world.
 //
-//	ball                           host a match, with three bots
-//	ball -link rtt=150ms,loss=5%   the same, over a bad link
-//	ball -join 127.0.0.1:7778      join it from another terminal
+//	ball play --bots 3                  host a match, and play in it
+//	ball play --link rtt=150ms,loss=5%  the same, over a bad link
+//	ball join 127.0.0.1:7777            join it from another terminal
+//	ball lab --link rtt=150ms           measure it
 package main
 
 import (
-	"context"
-	"errors"
-	"flag"
 	"fmt"
-	"log"
 	"os"
 	"time"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/cli"
 	"github.com/hindcast/hindcast/geom"
-	"github.com/hindcast/hindcast/transport"
-	"github.com/hindcast/hindcast/transport/degrade"
-	"github.com/hindcast/hindcast/transport/udp"
 	"golang.org/x/term"
 )
 
 const frameTime = time.Second / 60
 
-var (
-	listen   = flag.String("listen", "127.0.0.1:7778", "the `address` to host at")
-	joinAddr = flag.String("join", "", "join the match at this `address` instead of hosting")
-	bots     = flag.Int("bots", 3, "how many bots the host adds")
-	link     = flag.String("link", "", "a simulated `link` for this player, such as rtt=150ms,loss=5%")
-)
-
 func main() {
-	log.SetFlags(0)
-	flag.Parse()
-	if err := run(); err != nil {
-		log.Fatal("ball: ", err)
-	}
+	cli.Main(cli.Game{Name: "ball", Rules: game, Bot: newBot, Terminal: playInTerminal})
 }
 
-func run() error {
-	addr := *joinAddr
-	if addr == "" {
-		socket, err := udp.Listen(*listen)
-		if err != nil {
-			return err
-		}
-		server, err := hindcast.NewServer(game, hindcast.ServerConfig{Endpoints: []transport.Endpoint{socket}})
-		if err != nil {
-			return err
-		}
-		defer server.Close()
-		go server.Run(context.Background()) //nolint:errcheck // the client is told why the match ended
-		if err := addBots(server); err != nil {
-			return err
-		}
-		addr = fmt.Sprint("127.0.0.1:", socket.Addr().Port())
-		if !socket.Addr().Addr().IsUnspecified() {
-			addr = socket.Addr().String()
-		}
-	}
-	socket, err := udp.Dial(addr) // the host too, so that -link applies
-	if err != nil {
-		return err
-	}
-	endpoint, err := degrade.Wrap(socket, *link)
-	if err != nil {
-		return err
-	}
-	client, err := hindcast.NewClient(game, hindcast.ClientConfig{Endpoint: endpoint})
-	if err != nil {
-		return err
-	}
-	defer client.Close()
-	return playInTerminal(client)
-}
-
-func addBots(server *hindcast.Server) error {
-	for range *bots {
-		client, err := server.Connect(hindcast.ClientConfig{})
-		if err != nil {
-			return err
-		}
-		go func() {
-			for ; client.State() != hindcast.StateClosed; time.Sleep(frameTime) {
-				bot(client, client.Frame(time.Now()), time.Now())
-			}
-		}()
-	}
-	return nil
+func newBot(c *hindcast.Client, _ uint64) func(*hindcast.View, time.Time) {
+	return func(v *hindcast.View, now time.Time) { bot(c, v, now) }
 }
 
 func playInTerminal(client *hindcast.Client) error {
@@ -105,9 +41,6 @@ func playInTerminal(client *hindcast.Client) error {
 	go readKeys(client)
 	for ; client.State() != hindcast.StateClosed; time.Sleep(frameTime) {
 		fmt.Print(draw(client, client.Frame(time.Now())))
-	}
-	if err := client.Err(); !errors.Is(err, hindcast.ReasonLeft) {
-		return err
 	}
 	return nil
 }

@@ -13,9 +13,9 @@ import (
 	"strings"
 )
 
-// findSource returns the root of the module that the running program was built from. near is one of
+// FindSource returns the root of the module that the running program was built from. near is one of
 // its files, as the compiler recorded it.
-func findSource(ctx context.Context, near string) (string, error) {
+func FindSource(ctx context.Context, near string) (string, error) {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
 		return "", errors.New("this program was not built from a module")

@@ -45,7 +45,7 @@ func BuildNear(ctx context.Context, file, pkg string) (Program, error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return Program{}, errors.New("the go command is not on PATH: install Go from https://go.dev/dl/, or give serve --web what build-web wrote")
 	}
-	dir, err := findSource(ctx, file)
+	dir, err := FindSource(ctx, file)
 	if err != nil {
 		return Program{}, err
 	}

@@ -66,7 +66,7 @@ func TestSourceIsFoundFromAnotherFolder(t *testing.T) {
 	want, _ := os.Stat("../../../..")
 	file, _ := filepath.Abs("wasm.go")
 	t.Chdir(t.TempDir())
-	dir, err := findSource(t.Context(), file)
+	dir, err := FindSource(t.Context(), file)
 	if got, _ := os.Stat(dir); err != nil || !os.SameFile(got, want) {
 		t.Errorf("found %q: %v", dir, err)
 	}

@@ -112,7 +112,7 @@ func (w *window) drawStatus(screen *ebiten.Image) {
 	round, stats := rules.Rounds.Get(w.view), w.client.Stats()
 	vector.FillRect(screen, 0, 0, screenWidth, 32, panel, false)
 	w.write(screen, fmt.Sprintf("Round %d    %d boars", round.Number, rules.Boars.Len(w.view)), 12, 5, 18, text.AlignStart, yellow)
-	w.write(screen, "WASD moves    the mouse aims and fires    G shows positions    Esc quits", screenWidth/2, 8, 14, text.AlignCenter, white)
+	w.write(screen, "WASD moves    the mouse aims and fires    G shows positions", screenWidth/2, 8, 14, text.AlignCenter, white)
 	w.write(screen, fmt.Sprintf("ping %d ms    loss %.0f%%    %.0f KB/s", stats.RoundTrip.Milliseconds(),
 		100*stats.LossDown, stats.DownRate/1000), screenWidth-12, 8, 14, text.AlignEnd, white)
 	if banner := w.banner(round); banner != "" {

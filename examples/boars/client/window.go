@@ -52,9 +52,6 @@ func newWindow(client *hindcast.Client) (*window, error) {
 func (w *window) Layout(_, _ int) (width, height int) { return screenWidth, screenHeight }
 
 func (w *window) Update() error {
-	if inpututil.IsKeyJustPressed(ebiten.KeyEscape) {
-		return ebiten.Termination
-	}
 	if inpututil.IsKeyJustPressed(ebiten.KeyG) {
 		w.ghosts = !w.ghosts
 	}

@@ -1,0 +1,13 @@
+FROM docker.io/library/golang:1.26 AS build
+WORKDIR /src
+COPY . .
+ENV CGO_ENABLED=0
+# The browser client is compiled now, so that the image needs no Go.
+RUN go build -trimpath -ldflags="-s -w" -o /out/starter . && /out/starter build-web --out /out/web
+
+FROM scratch
+COPY --from=build /out/ /
+USER 65532:65532
+EXPOSE 7777/udp 7777/tcp 7778/udp
+ENTRYPOINT ["/starter"]
+CMD ["serve", "--listen", ":7777", "--webtransport-listen", ":7778", "--web", "/web"]

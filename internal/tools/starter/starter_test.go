@@ -1,0 +1,40 @@
+package starter
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestOnlyAnEmptyFolderIsWritten(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "My Game!")
+	library := Library{Version: "v1.2.3"}
+	if err := Write(dir, library); err != nil {
+		t.Fatal(err)
+	}
+	mod, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
+	main, _ := os.ReadFile(filepath.Join(dir, "main.go"))
+	if !strings.Contains(string(mod), Module+" v1.2.3") || !strings.Contains(string(main), `"example.com/my-game/rules"`) {
+		t.Errorf("wrote\n%s\n%s", mod, main)
+	}
+	if lines := strings.Count(string(main), "\n"); lines > 60 {
+		t.Errorf("the root package has %d lines", lines)
+	}
+	for _, taken := range []string{dir, filepath.Join(dir, "main.go")} {
+		if err := Write(taken, library); err == nil {
+			t.Errorf("%s was written over", taken)
+		}
+	}
+	if _, err := Checkout(dir); err == nil {
+		t.Error("a game was taken for the library")
+	}
+}
+
+func TestAnyFolderGivesAUsableName(t *testing.T) {
+	for folder, want := range map[string]string{"duel": "duel", "Space_War 2": "space-war-2", "игра": "game", "v2": "v2-game", "client": "client-game"} {
+		if got := gameName(folder); got != want {
+			t.Errorf("%s gives %s, want %s", folder, got, want)
+		}
+	}
+}
