@@ -25,8 +25,8 @@
 // # Fields
 //
 // A struct may hold bools, integers, floats, strings, an [ID] or a [PlayerID], the vectors, angles
-// and quaternions of package geom, and arrays and structs of these. Every field is exported. A kind or a
-// singleton may hold slices of them too. For tiles and voxels there is [Grid].
+// and quaternions of package geom, and arrays and structs of these. Every field is exported. All but the
+// input may hold slices of them too. For tiles and voxels there is [Grid].
 //
 // A float with no tag keeps every bit in the rules, except that one which dies away below 1e-9 becomes
 // zero. Other players draw it in steps of 1/1024, or for an angle 1/65536 of a turn. An aim, and a float

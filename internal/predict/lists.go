@@ -108,8 +108,8 @@ func (p *Predictor) showEarlyLists(e *state.Entity, out []int64) {
 }
 
 // settleChunks gives up the predictions of a grid's chunks that the server has passed over: it has sent every
-// change up to a tick, and none to them. It reports whether any was wrong.
-func (p *Predictor) settleChunks(current int64) (wrong bool) {
+// change up to a tick, and none to them. It reports whether that changed any.
+func (p *Predictor) settleChunks(current int64) (changed bool) {
 	for _, k := range p.world.Game.Kinds {
 		if !k.IsGrid() || !p.world.Simulates(k) {
 			continue
@@ -119,23 +119,22 @@ func (p *Predictor) settleChunks(current int64) (wrong bool) {
 			if !e.Simulated() {
 				continue
 			}
-			before := e.Track.Sample(0).Row
-			refused := !k.Layout.SameLists(before, e.Track.Nearest(current))
-			if !refused && e.Track.NewestTick() > current {
+			passed := !k.Layout.SameLists(e.Track.Sample(0).Row, e.Track.Nearest(current))
+			if !passed && e.Track.NewestTick() > current {
 				continue
 			}
-			if refused {
-				p.checkChunk(e, before, current)
-				wrong = true
-			}
-			if r := p.mirror.Find(e.ID); r != nil && r.live() && r.Kind == k {
-				p.sim.Mirror(&r.Arrival, p.mirror.wholeRow(r, r.samples.Newest()))
+			changed = changed || passed
+			if r := p.mirror.Find(e.ID); r != nil && r.live() && r.Kind == k && !p.mirror.stale(r) {
+				theirs := p.mirror.wholeRow(r, r.samples.Newest())
+				p.checkChunk(e, theirs, current)
+				p.sim.Mirror(&r.Arrival, theirs)
 			} else {
+				p.checkChunk(e, k.Layout.Zero(), current)
 				p.sim.Drop(e)
 			}
 		}
 	}
-	return wrong
+	return changed
 }
 
 // checkChunk counts a misprediction if the server's chunk of a tick lacks what the client had set in it by then.

@@ -35,6 +35,9 @@ func (p *Predictor) Draw(to *view.Picture, at *input.ViewTime, now time.Duration
 func (p *Predictor) drawUnpredicted(to *view.Picture, look input.Look) {
 	me := p.sim.Me
 	for _, r := range p.mirror.predicted {
+		if p.mirror.stale(r) {
+			continue
+		}
 		last, out := r.samples.Newest(), p.mirror.drawNewest(to, r)
 		if r.Owner == me.ID {
 			view.TurnAim(out, r.Kind.Layout, p.mirror.wholeRow(r, last), me.AppliedAt(last.Tick).Look, look)
@@ -52,7 +55,7 @@ func (p *Predictor) DrawNewest(to *view.Picture, predicted bool) {
 	to.Reset(w.Game, clock.At(own), clock.At(p.mirror.Tick), p.sim.Me.ID)
 	for _, k := range w.Game.Kinds {
 		for _, r := range p.mirror.kinds[k.Index].all {
-			if r.live() && (!predicted || r.Role != view.Predicted) {
+			if r.live() && !p.mirror.stale(r) && (!predicted || r.Role != view.Predicted) {
 				p.mirror.drawNewest(to, r)
 			}
 		}

@@ -148,6 +148,7 @@ func (c *section) itemize() {
 		} else if e.Op != wire.OpArrive {
 			continue
 		}
+		c.itemizeLists(s, &ref, e)
 		c.table.books.book().Itemize(enc.fieldBits[c.kind.Index], &enc.scratch, int(s.shape), s.entity.Row, &ref)
 	}
 }

@@ -82,7 +82,7 @@ func (x *Interest) sort(e *state.Entity) {
 		x.owned.remove(e, now)
 	}
 	switch {
-	case !e.Alive() || k.Audience >= schema.Owner:
+	case !e.Alive() || k.Audience >= schema.Owner || blank(e):
 		if x.placed.has(e) {
 			x.placed.remove(e, now)
 		}
@@ -95,6 +95,10 @@ func (x *Interest) sort(e *state.Entity) {
 		x.placed.put(e, groupKey(k, 0), [3]float64{}, now)
 	}
 }
+
+// blank reports whether an entity is a chunk whose cells a player would read as zero anyway. To send it would
+// say that one has something in a field that is hidden.
+func blank(e *state.Entity) bool { return e.Kind.IsGrid() && e.Row[e.Kind.Layout.Lists[0]] == 0 }
 
 func ownedKey(who state.Player) key { return key{kind: ownedKind, x: int32(who)} }
 
@@ -133,7 +137,7 @@ func (x *Interest) sees(s *state.Seat, to *Table, e *state.Entity) bool {
 	switch {
 	case k.Audience != schema.Server && x.riders.rides(s.ID, e):
 		return true
-	case e.AudienceOf(s) < k.Audience:
+	case e.AudienceOf(s) < k.Audience, blank(e):
 		return false
 	case e.Owner == s.ID, e.Owner == eye.ID, x.riders.rides(eye.ID, e):
 		return true

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/hindcast/hindcast/internal/base/bits"
+	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/wire"
@@ -111,8 +112,30 @@ func (c *section) ship(slot int32) outcome {
 	var w bits.Writer
 	head.Write(&w)
 	wire.WriteLists(&w, t.enc.world.Pages, c.kind.Layout, s.audience, s.entity.Row, base, math.MaxInt)
+	t.enc.countLists(s, base)
 	*last = shipment{as: head.As, id: s.id, row: append(last.row[:0], s.entity.Row...), tick: t.now, mark: t.shipper.peer.SendShipment(w.AppendTo(nil))}
 	return shipped
+}
+
+// itemizeLists counts an entry's lists. One that follows a shipment counts as if it had changed nothing since.
+func (c *section) itemizeLists(s *slot, ref *codec.Ref, e *wire.Entry) {
+	if last := c.shipments[e.Slot]; last == nil || last.id != s.id || last.tick <= s.base {
+		if e.Op == wire.OpArrive && e.Baselines != 0 {
+			ref = &codec.Ref{Base: s.entity.Track.At(c.table.now - e.Baselines.Age())}
+		}
+		c.table.enc.countLists(s, ref.Base)
+	}
+}
+
+// countLists adds what an entity's lists take to the count of each field's bits, if one is kept.
+func (enc *Encoder) countLists(s *slot, base []int64) {
+	k := s.entity.Kind
+	for n := 0; n < len(k.Layout.Lists) && enc.fieldBits != nil; n++ {
+		one := schema.Layout{Columns: k.Layout.Columns, Lists: k.Layout.Lists[n : n+1]}
+		enc.scratch.Reset()
+		wire.WriteLists(&enc.scratch, enc.world.Pages, &one, s.audience, s.entity.Row, base, math.MaxInt)
+		enc.fieldBits[k.Index][one.Lists[0]] += int64(enc.scratch.Len())
+	}
 }
 
 // MarkPages implements schema.Holder.

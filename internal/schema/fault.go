@@ -56,6 +56,8 @@ func (l *Layout) Describe(f Fault) (field, limit string) {
 	switch {
 	case f.Flaw == NotANumber:
 		return field, "it is NaN"
+	case f.Flaw == TooMany && c.List == nil:
+		return field, fmt.Sprintf("its limit is %d elements", c.Max)
 	case f.Flaw == TooMany:
 		return field, fmt.Sprintf("its limit is %d elements", c.List.Max)
 	case f.Flaw == TooLong:

@@ -68,6 +68,8 @@ type Column struct {
 	Least, Most float64
 	// List is set if it holds the handle of a page.
 	List *List
+	// Gate, if not 0, is one more than the column that has the length of the slice that it is in, at Place.
+	Gate, Place int
 }
 
 // A Layout describes the rows of one struct type.

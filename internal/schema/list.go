@@ -48,14 +48,14 @@ type sliceField struct {
 	number  int // among those of the outermost struct
 	max     int
 	element *Layout
-	lists   []*List
+	lists   []*List // or nil, if it lies in the row
 	from    [][]int // for each list's columns, those of element
 }
 
 func (p *parser) slice(t reflect.Type, name string, path []int, tag tags) error {
 	switch {
-	case p.use != State && p.use != element:
-		return fmt.Errorf("%s: a slice belongs in a kind or a singleton; here use an array and a count", name)
+	case p.use == Input:
+		return fmt.Errorf("%s: an input cannot hold a slice; send it as an action", name)
 	case p.depth == MaxListDepth:
 		return fmt.Errorf("%s: slices may lie only %d deep within each other", name, MaxListDepth)
 	case !tag.ownMax || !(tag.max >= 1 && tag.max <= MaxListValues) || tag.max != math.Trunc(tag.max):
@@ -67,6 +67,9 @@ func (p *parser) slice(t reflect.Type, name string, path []int, tag tags) error 
 	}
 	inner := parser{out: &Layout{Name: p.root, Aim: -1, Teleport: -1}, use: element, special: p.special,
 		root: p.root, depth: p.depth + 1, sliceFields: p.sliceFields}
+	if p.use == Value {
+		inner.use = Value
+	}
 	passed := tag
 	passed.min, passed.max = math.NaN(), math.NaN()
 	passed.ownMax = false
@@ -76,6 +79,9 @@ func (p *parser) slice(t reflect.Type, name string, path []int, tag tags) error 
 	inner.out.Fields = inner.out.Width()
 	field := &sliceField{number: *p.sliceFields, max: int(tag.max), element: inner.out}
 	*p.sliceFields++
+	if p.use == Value {
+		return p.addInline(name, path, field)
+	}
 	p.out.leaves = append(p.out.leaves, leaf{path: path, kind: reflect.Slice, column: len(p.out.Columns), slice: field})
 	for a := tag.audience; a <= Server; a++ {
 		list, from := field.strip(name, a)

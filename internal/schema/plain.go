@@ -58,7 +58,7 @@ func readWide(r *bits.Reader, order uint) int64 {
 func (l *Layout) Write(w *bits.Writer, row []int64) {
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
 		c := &l.Columns[i]
-		if c.fixedBits() <= 2 || w.Bool(row[i] != c.zero()) {
+		if !c.unused(row) && (c.fixedBits() <= 2 || w.Bool(row[i] != c.zero())) {
 			c.write(w, row[i:])
 		}
 	}
@@ -69,7 +69,7 @@ func (l *Layout) Read(r *bits.Reader, row []int64) (valid bool) {
 	valid = true
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
 		c := &l.Columns[i]
-		if c.fixedBits() <= 2 || r.Bool() {
+		if !c.unused(row) && (c.fixedBits() <= 2 || r.Bool()) {
 			valid = c.read(r, row[i:]) && valid
 		} else {
 			clear(row[i : i+1+c.Text])

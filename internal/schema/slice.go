@@ -108,6 +108,10 @@ func (s *slice) decoded(of *sheaf) *decoded {
 }
 
 func (s *slice) store(row []int64, store *Pages, arena *Arena) {
+	if s.lists == nil {
+		s.storeInline(row)
+		return
+	}
 	from := s.find(store, row[s.column:])
 	n := from.pages[0].Len()
 	if n == 0 {
@@ -139,6 +143,10 @@ func memoryOf(v reflect.Value) []byte {
 }
 
 func (s *slice) load(row []int64, store *Pages, fault *Fault) (changed bool) {
+	if s.lists == nil {
+		s.loadInline(row, fault)
+		return true
+	}
 	old, n := s.find(store, row[s.column:]), s.value.Len()
 	if d := s.decoded(&old); d != nil && n == d.slice.Len() && bytes.Equal(memoryOf(s.value), memoryOf(d.slice)) {
 		return false

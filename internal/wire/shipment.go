@@ -13,7 +13,7 @@ import (
 
 const (
 	// InlineListBits is the most that an entry says of its lists, unless its row leaves less room.
-	InlineListBits = 400 * 8
+	InlineListBits = 320 * 8
 	// MaxShipmentBytes allows for the longest code of every value.
 	MaxShipmentBytes = 20 * schema.MaxListValues
 	pieceBytes       = 1 << 14

@@ -270,3 +270,32 @@ func TestARiderIsSentWithTheVehicle(t *testing.T) {
 	c.Run(second)
 	equal(t, "who has them once the rider is off", sent(), "[true false false false true false]")
 }
+
+func TestNobodyLagsALift(t *testing.T) {
+	type Lift struct{ Pos geom.Vec3 }
+	d := newDuel(t, hindcast.Attachable)
+	lifts := hindcast.NewKind[Lift](d.game, hindcast.Shared)
+	var lift hindcast.ID
+	d.game.OnStart(func(t *hindcast.Tick) { lift = lifts.Spawn(t, Lift{}) })
+	lifts.Step(func(t *hindcast.Tick, l *Lift) { l.Pos.Z = geom.Mul(5, geom.Sin(float64(t.Now()))) })
+	d.bodies.Step(func(t *hindcast.Tick, b *Body) {
+		if x := first(d.bodies.Get(t, t.Self())).Pos.X; x < 2 || x > 30 {
+			t.Detach(t.Self())
+		} else if t.Attach(t.Self(), lift) {
+			b.Pos.Z = 0
+		}
+	})
+	d.start("rtt=150ms")
+	p, other := d.join(lab.PlayerConfig{}), d.join(lab.PlayerConfig{})
+	d.move(p, 1, 0)
+	d.Run(1500 * ms)
+	for range 200 {
+		d.nextFrame(p)
+		for _, v := range []*hindcast.View{p.View(), other.View()} {
+			between(t, "the rider's height above the lift", first(d.bodies.Get(v, d.id(p))).Pos.Z-first(lifts.Get(v, lift)).Pos.Z, -0.001, 0.001)
+		}
+	}
+	d.Run(2 * second)
+	equal(t, "what the player is on in the end", d.bodies.Parent(p.View(), d.id(p)), 0)
+	d.wantCorrections(0)
+}

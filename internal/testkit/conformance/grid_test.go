@@ -191,3 +191,23 @@ func TestAVoxelIsPredictedWhereNothingWas(t *testing.T) {
 	d.Run(second)
 	equal(t, "the voxel after clearing", voxels.Get(p.View(), 99, 199, 48), 0)
 }
+
+func TestAGridDoesNotTellWhereItsSecretsAre(t *testing.T) {
+	d := newDuel(t)
+	tiles := hindcast.NewGrid[Tile](d.game, 128, 128)
+	d.game.OnStart(func(t *hindcast.Tick) {
+		tiles.Set(t, 100, 100, Tile{Ore: true})
+		tiles.Set(t, 1, 1, Tile{Rock: 1})
+	})
+	d.onFire(func(t *hindcast.Tick, _ *Body, _ hindcast.Moment) { tiles.Set(t, 1, 1, Tile{}) })
+	d.start("rtt=100ms")
+	p := d.join(lab.PlayerConfig{})
+	equal(t, "the regions held", len(slices.Collect(tiles.Regions(p.View()))), 1)
+	d.tap(p)
+	for range 100 {
+		d.nextFrame(p)
+		equal(t, "the last rock of a region, once dug", tiles.Get(p.View(), 1, 1).Rock, 0)
+	}
+	equal(t, "the regions held then", len(slices.Collect(tiles.Regions(p.View()))), 0)
+	d.wantCorrections(0)
+}

@@ -327,6 +327,57 @@ func TestListsAreRecordedAndRewound(t *testing.T) {
 	equal(t, "the mismatches", must(replay.Verify(t.Context())).Mismatches, 0)
 }
 
+func TestValuesMayHoldSlices(t *testing.T) {
+	type (
+		Squad struct {
+			Name  string        `net:"max=5"`
+			Units []hindcast.ID `net:"max=4"`
+			Rank  int           `net:"min=1,max=9"`
+		}
+		Order struct {
+			Squads []Squad `net:"max=3"`
+			To     geom.Vec2
+		}
+		Picture struct {
+			Pixels []byte `net:"max=40000"`
+		}
+	)
+	d := newDuel(t)
+	orders, given, pictures := hindcast.NewAction[Order](d.game), hindcast.NewEvent[Order](d.game), hindcast.NewMessage[Picture](d.game)
+	d.bodies.Step(func(t *hindcast.Tick, _ *Body) {
+		for o := range orders.All(t) {
+			given.Emit(t, o)
+			must(0, pictures.Send(t, hindcast.Everyone, Picture{bytes.Repeat([]byte{7}, 13000*len(o.Squads))}))
+		}
+	})
+	d.start("rtt=100ms,loss=5%")
+	var file bytes.Buffer
+	recorder := must(d.Server.Record(&file))
+	var heard []Order
+	var sizes []int
+	p := d.join(lab.PlayerConfig{})
+	other := d.join(lab.PlayerConfig{Frame: func(_ *lab.Player, v *hindcast.View) {
+		for e := range given.All(v) {
+			heard = append(heard, e.Value)
+		}
+		for m := range pictures.All(v) {
+			sizes = append(sizes, bytes.Count(m.Pixels, []byte{7}))
+		}
+	}})
+	sent := []Order{{[]Squad{{"red", []hindcast.ID{1, 1 << 47, 3, 4}, 2}, {"", nil, 1}, {"blue", []hindcast.ID{9}, 9}}, geom.Vec2{X: 0.1}}, {}}
+	for _, o := range sent {
+		before := other.Client.Stats().BytesDown
+		must(0, orders.Do(p.Client, p.Now(), o))
+		d.Run(3 * second)
+		between(t, "the bytes beside those of the pixels", other.Client.Stats().BytesDown-before-int64(13000*len(o.Squads)), 0, 8000+6000*int64(len(o.Squads)))
+	}
+	equal(t, "the orders that were heard", reflect.DeepEqual(heard, sent), true)
+	equal(t, "the pictures", fmt.Sprint(sizes), "[39000 0]")
+	equal(t, "too long a slice", errors.Is(orders.Do(p.Client, p.Now(), Order{Squads: slices.Repeat(sent[0].Squads, 2)}), hindcast.ErrTooLong), true)
+	equal(t, "the recorder's error", recorder.Stop(), nil)
+	equal(t, "the mismatches", must(must(hindcast.OpenReplay(d.game, bytes.NewReader(file.Bytes()))).Verify(t.Context())).Mismatches, 0)
+}
+
 func TestAnOverfullListIsAMistake(t *testing.T) {
 	d := newDuel(t)
 	bags := hindcast.NewKind[Bag](d.game)
@@ -360,8 +411,8 @@ func TestWhatAKindMayHold(t *testing.T) {
 				A []rows `net:"max=3"`
 			}](g)
 		},
-		"only 4 deep":       func(g *hindcast.Game) { hindcast.NewKind[tree](g) },
-		"belongs in a kind": func(g *hindcast.Game) { hindcast.NewEvent[tree](g) },
+		"only 4 deep":          func(g *hindcast.Game) { hindcast.NewKind[tree](g) },
+		"send it as an action": func(g *hindcast.Game) { hindcast.NewInput[tree](g) },
 		"lower their max": func(g *hindcast.Game) {
 			hindcast.NewKind[struct {
 				A []Pocket `net:"max=100000"`
