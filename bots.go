@@ -116,7 +116,8 @@ func (d driving) look(l *Look) {
 	}
 	yaw, pitch, aimed := d.authority.DrivenAim(d.seat)
 	if l.facing && aimed {
-		d.driver.Face(l.face.Yaw, l.face.Pitch, yaw, pitch)
+		to := d.authority.DrivenDirection(d.seat, l.face)
+		d.driver.Face(to.Yaw, to.Pitch, yaw, pitch)
 		_, pitch, _ = d.authority.DrivenAim(d.seat)
 	}
 	d.driver.Turn(l.turn.Yaw, l.turn.Pitch, pitch, aimed)

@@ -150,7 +150,7 @@ func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.T
 		return rules{c.tick}
 	}}
 	if report := config.OnMisprediction; report != nil {
-		core.Report = func(m predict.Misprediction) { report(misprediction(m)) }
+		core.Report = func(m predict.Misprediction) { report(misprediction(m, c.core.Pages())) }
 	}
 	c.core = client.New(dial.New(d), core, config.Tuning.internal())
 	c.takeProbe(config.Rand)

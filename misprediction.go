@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/hindcast/hindcast/internal/predict"
+	"github.com/hindcast/hindcast/internal/schema"
 )
 
 // Cause is the likeliest reason for a misprediction.
@@ -52,13 +53,12 @@ func (m Misprediction) String() string {
 	return fmt.Sprintf("tick %d: %s of entity %d was predicted %s and is %s; likely cause: %v", m.Tick, name, m.Entity, m.Predicted, m.Actual, m.Cause)
 }
 
-func misprediction(m predict.Misprediction) Misprediction {
+func misprediction(m predict.Misprediction, pages *schema.Pages) Misprediction {
 	l := m.Kind.Layout
 	out := Misprediction{Tick: m.Tick, Entity: ID(m.ID), Kind: l.Name, Predicted: "present", Actual: "absent", Cause: Cause(m.Cause)}
 	if m.Column >= 0 {
 		out.Field = l.Columns[m.Column].Name
-		out.Predicted = l.Format(m.Predicted, m.Column)
-		out.Actual = l.Format(m.Actual, m.Column)
+		out.Predicted, out.Actual = l.Contrast(pages, m.Predicted, m.Actual, m.Column)
 	} else if m.Predicted == nil {
 		out.Predicted, out.Actual = out.Actual, out.Predicted
 	}

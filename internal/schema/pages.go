@@ -3,6 +3,8 @@ package schema
 import (
 	mathbits "math/bits"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -208,4 +210,34 @@ func (s *Pages) Sweep() {
 		p.marked = false
 	}
 	s.sweepAt = 2*s.values + s.visited
+}
+
+// Contrast spells two pages of a list by their lengths, and the first value in which they differ.
+func (l *List) Contrast(a, b *Page) (first, second string) {
+	first, second = strconv.Itoa(a.Len())+" long", strconv.Itoa(b.Len())+" long"
+	for i := range min(a.Len(), b.Len()) {
+		x, y := a.Element(l, i), b.Element(l, i)
+		at := func(name string) string {
+			return ", with [" + strconv.Itoa(i) + "]" + strings.TrimPrefix(name, l.Name+"[]") + " "
+		}
+		if column := l.Element.Differs(x[:l.Element.Width()], y, Server); column >= 0 {
+			where := at(l.Element.Columns[column].Name)
+			return first + where + l.Element.Format(x, column), second + where + l.Element.Format(y, column)
+		}
+		for n, nested := range l.Nested {
+			if column := l.Element.Width() + n; x[column] != y[column] {
+				inA, inB := nested.Contrast(a.NestedIn(l, i, n), b.NestedIn(l, i, n))
+				return first + at(nested.Name) + inA, second + at(nested.Name) + inB
+			}
+		}
+	}
+	return first, second
+}
+
+// Contrast spells one column of two rows, with what their lists hold.
+func (l *Layout) Contrast(store *Pages, a, b []int64, column int) (first, second string) {
+	if list := l.Columns[column].List; list != nil {
+		return list.Contrast(store.Find(a[column]), store.Find(b[column]))
+	}
+	return l.Format(a, column), l.Format(b, column)
 }

@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 
+	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/state"
@@ -91,6 +92,15 @@ func (a *Authority) drive() {
 			a.Sim.writer.SetDriven(seat, command, presses)
 		}
 	}
+}
+
+// DrivenDirection returns a direction of the world in the frame of the aim that DrivenAim has just found.
+func (a *Authority) DrivenDirection(seat *state.Seat, to geom.Angles) geom.Angles {
+	w := a.Sim.World
+	if parent := w.Parent(w.Get(a.roster.aimed[seat.ID])); parent != nil {
+		return a.Sim.Mounts.pose(parent).Within(to)
+	}
+	return to
 }
 
 // DrivenAim returns a driven player's aim, in steps, with the turns that have yet to be run. It is that

@@ -299,3 +299,22 @@ func TestNobodyLagsALift(t *testing.T) {
 	equal(t, "what the player is on in the end", d.bodies.Parent(p.View(), d.id(p)), 0)
 	d.wantCorrections(0)
 }
+
+func TestABotThatRidesFacesADirectionOfTheWorld(t *testing.T) {
+	c := newConvoy(t)
+	c.pace = 0
+	c.start("")
+	var body hindcast.ID
+	var bot hindcast.PlayerID
+	c.order(func(t *hindcast.Tick) { bot = t.AddBot("Ash") })
+	c.Run(100 * ms)
+	c.order(func(t *hindcast.Tick) {
+		body, _ = c.bodies.OwnedBy(t, bot)
+		t.Attach(body, c.jeeps.Spawn(t, Jeep{Heading: 90}))
+		c.input.Drive(t, bot, func(in *Controls) { in.Look.Face(geom.Angles{Yaw: 45}) })
+	})
+	c.Run(100 * ms)
+	c.Server.Inspect(func(v *hindcast.View) {
+		between(t, "the bot's yaw", first(c.bodies.Get(v, body)).Aim.Yaw, 44.99, 45.01)
+	})
+}

@@ -378,6 +378,18 @@ func TestValuesMayHoldSlices(t *testing.T) {
 	equal(t, "the mismatches", must(must(hindcast.OpenReplay(d.game, bytes.NewReader(file.Bytes()))).Verify(t.Context())).Mismatches, 0)
 }
 
+func TestAMispredictedListSaysWhereItDiffers(t *testing.T) {
+	d := newDuel(t)
+	bags := withBags(d, 5, func(*Bag) {})
+	d.start("rtt=100ms")
+	p := d.join(lab.PlayerConfig{})
+	d.order(func(t *hindcast.Tick) {
+		bags.Each(t, func(_ hindcast.ID, b *Bag) { b.Items = slices.Delete(b.Items, 2, 3) })
+	})
+	d.RunUntil(second, func() bool { return p.Client.Stats().Corrections > 0 })
+	equal(t, "the report", d.wrong[0].Field+": "+d.wrong[0].Predicted+"; "+d.wrong[0].Actual, "Items: 5 long, with [2].Serial 3; 4 long, with [2].Serial 4")
+}
+
 func TestAnOverfullListIsAMistake(t *testing.T) {
 	d := newDuel(t)
 	bags := hindcast.NewKind[Bag](d.game)
