@@ -186,25 +186,27 @@ func TestARunOfFootstepsThatACorrectionMovesIsHeardOnce(t *testing.T) {
 	}
 }
 
-// The hits fill many datagrams, so the first come long before the last, each under its neighbour's key.
+// The hits fill many datagrams, and the first has the key of a prediction that only the last bears out.
 func TestAVolleyIsJudgedWhole(t *testing.T) {
 	const volley = 700
 	d := newDuel(t)
 	hits := hindcast.NewEvent[Bang](d.game, hindcast.Reliable)
 	d.onFire(func(t *hindcast.Tick, _ *Body, _ hindcast.Moment) {
+		if onServer(t) {
+			hits.Emit(t, Bang{-1})
+		}
 		for n := range volley {
-			if !onServer(t) {
-				hits.Emit(t, Bang{n})
-			} else if n != 1 {
-				hits.Emit(t, Bang{(volley - n) % volley})
+			if onServer(t) {
+				n = (n + 1) % volley
 			}
+			hits.Emit(t, Bang{n})
 		}
 	})
 	d.startWith(lab.Config{Link: "rtt=100ms,loss=10%", Server: hindcast.ServerConfig{MaxBytesPerSecond: 16_000}})
 	screen, config := newTally(t, hits)
 	d.tap(d.join(config))
 	d.Run(10 * second)
-	equal(t, "what the game was told", fmt.Sprint(screen.told), "[retracted {699}]")
+	equal(t, "what the game was told", fmt.Sprint(screen.told), "[new {-1}]")
 }
 
 func TestABacklogOfReliableEventsRetractsNoShot(t *testing.T) {
