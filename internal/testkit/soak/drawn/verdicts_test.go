@@ -15,7 +15,10 @@ type Strike struct {
 }
 
 // A Beat is emitted by the drum, for whoever owns it.
-type Beat struct{ Tick int64 }
+type Beat struct {
+	Drum hindcast.ID
+	Tick int64
+}
 
 // A Drum passes from hand to hand.
 type Drum struct{}
@@ -81,7 +84,7 @@ func newVerdicts(m *match, d dice) feature {
 	})
 	drums.Step(func(t *hindcast.Tick, _ *Drum) {
 		if m.playing(t.Now()) && t.Now()%m.ticks(200*ms) == 0 {
-			v.beats.emit(t, Beat{t.Now()}, nil)
+			v.beats.emit(t, Beat{t.Self(), t.Now()}, nil)
 		}
 	})
 	var drum hindcast.ID
