@@ -9,6 +9,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/gate"
+	"github.com/hindcast/hindcast/internal/conn/meet"
 	"github.com/hindcast/hindcast/internal/conn/secure"
 	"github.com/hindcast/hindcast/internal/host"
 	"github.com/hindcast/hindcast/internal/state"
@@ -25,6 +26,18 @@ func LoadServerKey(path string) (ServerKey, error) {
 	return ServerKey{key}, err
 }
 
+// NewServerKey makes a key that is kept in no file.
+func NewServerKey() (ServerKey, error) {
+	key, err := secure.GenerateKey(nil)
+	return ServerKey{key}, err
+}
+
+// Prove answers the challenge with which the rendezvous service at a host:port checks that a host
+// holds its key. Package transport/ice calls it. The answer is of no use for anything else.
+func (k ServerKey) Prove(challenge []byte, service string) ([]byte, error) {
+	return k.key.Prove(challenge, service)
+}
+
 // Public returns the half of the key that invites pin.
 func (k ServerKey) Public() PublicKey { return PublicKey(admit.FormatKey(k.key.Public())) }
 
@@ -33,15 +46,19 @@ type PublicKey string
 
 // An Invite says where a match is and, if it has a key, which server must answer there.
 type Invite struct {
-	// Addr is host:port.
+	// Addr is host:port, or empty if there is a Rendezvous.
 	Addr string
 	Room string
 	Key  PublicKey
+	// Rendezvous, if set, is the URL of the service at which the server is found by its key. Package
+	// transport/ice dials such an invite.
+	Rendezvous string
 }
 
 // ParseInvite reads what [Invite.String] wrote, or a bare host:port, which pins no key.
 func ParseInvite(s string) (Invite, error) {
-	parsed, err := admit.ParseInvite(s)
+	plain, scheme := meet.CutMark(s)
+	parsed, err := admit.ParseInvite(plain)
 	if err != nil {
 		return Invite{}, err
 	}
@@ -49,11 +66,23 @@ func ParseInvite(s string) (Invite, error) {
 	if parsed.Key != nil {
 		invite.Key = PublicKey(admit.FormatKey(*parsed.Key))
 	}
+	if scheme == "" {
+		return invite, nil
+	}
+	if invite.Key == "" {
+		return Invite{}, fmt.Errorf("invite %q: it has no #key, by which its host is found; was it cut short?", s)
+	}
+	invite.Rendezvous = meet.Service{Scheme: scheme, Addr: invite.Addr}.String()
+	invite.Addr = ""
 	return invite, nil
 }
 
-// String returns hindcast://host:port/room#key, less the parts that are empty.
+// String returns hindcast://host:port/room#key, less the parts that are empty. With a Rendezvous, the
+// host and port are the service's, and follow via@ or via-tls@.
 func (i Invite) String() string {
+	if i.Rendezvous != "" {
+		i.Addr = meet.InviteAddr(i.Rendezvous)
+	}
 	s := admit.Invite{Addr: i.Addr, Room: i.Room}.String()
 	if i.Key != "" {
 		s += "#" + string(i.Key)

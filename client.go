@@ -178,6 +178,7 @@ func (c *Client) update(now time.Time, v *View) (next time.Time) {
 		other = c.updateServer(now)
 	}
 	c.locked(func() {
+		c.heedEndpoint(now)
 		next = c.core.Update(now, v != nil)
 		if v != nil {
 			c.core.Draw(&v.frame)
@@ -191,6 +192,17 @@ func (c *Client) update(now time.Time, v *View) (next time.Time) {
 		return next
 	}
 	return admit.Sooner(next, other)
+}
+
+// heedEndpoint closes a client whose endpoint has given up finding the server, so that the player
+// need not wait for the timeout.
+func (c *Client) heedEndpoint(now time.Time) {
+	if c.core.Dial.State() != dial.Connecting {
+		return
+	}
+	if status := transport.StatusOf(c.endpoint); status.Final && status.Err != nil {
+		c.core.Dial.Abort(now, admit.Ending{Reason: admit.NoAnswer, Detail: status.Err.Error()})
+	}
 }
 
 // Frame updates the client and returns what to draw, which is valid until the next Frame. Before the
@@ -272,10 +284,15 @@ func (c *Client) State() State {
 func (c *Client) Err() error {
 	c.guard.Lock(host.OfClient)
 	defer c.guard.Unlock()
-	if e := c.core.Dial.Ending(); e.Reason != admit.None {
-		return disconnect(e)
+	e := c.core.Dial.Ending()
+	if e.Reason == admit.None {
+		return nil
 	}
-	return nil
+	silent := e.Reason == admit.NoAnswer || e.Reason == admit.Timeout
+	if cause := transport.StatusOf(c.endpoint).Err; silent && cause != nil && e.Detail == "" {
+		e.Detail = admit.Clean(cause.Error(), admit.MaxDetail)
+	}
+	return disconnect(e)
 }
 
 // Tune changes the client's tuning at once.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/host"
+	"github.com/hindcast/hindcast/transport"
 )
 
 // Stats is a client's measurements. The live figures are zero while it is not playing; the totals
@@ -33,6 +34,8 @@ type Stats struct {
 	// compensates for lag.
 	TickRate, CommandRate, SnapshotRate int
 	Rewind                              bool
+	// Path says whether datagrams go through a relay. It is empty while the endpoint has no path.
+	Path transport.Path
 
 	// Disconnects counts connections lost, regained or not.
 	Disconnects int64
@@ -66,7 +69,7 @@ func (c *Client) Stats() Stats {
 	return Stats{
 		RoundTrip: live.Path.Timing.RoundTrip, Jitter: live.Path.Jitter, LossDown: live.Path.LossIn, LossUp: live.Path.LossOut,
 		DownRate: n.In.PerSecond, UpRate: n.Out.PerSecond, CommandMargin: live.Margin, Delay: live.Delay,
-		Stale: live.Stale, StaleMax: n.StaleMax,
+		Stale: live.Stale, StaleMax: n.StaleMax, Path: transport.StatusOf(c.endpoint).Path,
 		Ahead: int(live.Ahead), PredictionDelta: n.Prediction.Delta, TickRate: int(live.Rate), CommandRate: live.Granted.CommandRate,
 		SnapshotRate: live.Granted.SnapshotRate, Rewind: live.Rate != 0 && !live.RewindOff,
 		Disconnects: n.Losses, BytesDown: down, BytesUp: up, Snapshots: n.Snapshots, Corrections: n.Prediction.Corrections,

@@ -1,9 +1,12 @@
 package panel
 
 import (
+	"cmp"
 	"fmt"
 	"image/color"
 	"math"
+
+	"github.com/hindcast/hindcast/transport"
 )
 
 // A Canvas is what a panel is drawn on. X runs right and Y down, from the panel's top left corner.
@@ -39,6 +42,7 @@ func (p *Panel) Draw(c Canvas) {
 	}
 	c.Rect(0, 0, Width, p.height, backdrop)
 	c.Text(margin, margin, "NET GRAPH", false, accent)
+	p.drawPath(c)
 	for i := range plots {
 		p.graph.draw(c, &plots[i], margin+headingHeight+float64(i)*plotHeight)
 	}
@@ -55,6 +59,14 @@ func (p *Panel) Draw(c Canvas) {
 	for i, line := range hint {
 		c.Text(margin, p.height-margin-32+16*float64(i), line, false, shade)
 	}
+}
+
+func (p *Panel) drawPath(c Canvas) {
+	shade := warning
+	if p.stats.Path == transport.Direct {
+		shade = dim
+	}
+	c.Text(Width-margin, margin, "path: "+string(cmp.Or(p.stats.Path, "none")), true, shade)
 }
 
 func (g *graph) draw(c Canvas, p *plot, top float64) {
