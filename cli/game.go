@@ -26,6 +26,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/ticket"
 )
 
 // A Game is what the commands need to know. Only Name and Rules are required.
@@ -45,6 +46,8 @@ type Game struct {
 	// AddBots, if set, is how play and serve fill a match, in place of connecting clients for Bot to
 	// play. Post a request whose handler adds n bots in the rules.
 	AddBots func(server *hindcast.Server, n int) error
+	// TicketData is the [ticket.Config.Data] of serve: the join data that tickets may give.
+	TicketData []ticket.Member
 	// Hits, from [HitsOf], has lab and sweep count the hits that players saw and the server confirmed.
 	Hits Hits
 

@@ -103,6 +103,7 @@ func ticketCommand() *cobra.Command {
 	flags.StringVar(&claims.Identity, "identity", "", "the player's `id`")
 	flags.StringVar(&claims.Name, "name", "", "the player's `name` (default their own choice)")
 	flags.StringVar(&claims.Room, "room", "", "the only `room` that the ticket opens (default any)")
+	flags.StringVar(&claims.Data, "data", "", "the player's join data, as a `JSON` object")
 	flags.DurationVar(&lifetime, "lifetime", 5*time.Minute, "how long the ticket lasts")
 	for _, name := range []string{"key", "audience", "identity"} {
 		cobra.CheckErr(cmd.MarkFlagRequired(name))

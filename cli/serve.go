@@ -94,7 +94,7 @@ func (s *service) loadTicketKeys() (err error) {
 		keys = append(keys, botPublic)
 		s.botKey = botKey
 	}
-	s.tickets, err = ticket.NewChecker(ticket.Config{Keys: keys})
+	s.tickets, err = ticket.NewChecker(ticket.Config{Keys: keys, Data: s.TicketData})
 	if err == nil {
 		s.audience = s.tickets.Audience()
 	}

@@ -41,7 +41,7 @@ func (s *serveSettings) define(f *pflag.FlagSet) {
 	f.SortFlags = false
 	f.StringVar(&s.listen.Addr, "listen", listen.DefaultAddr, "`address` for UDP and for the page on TCP; :7777 opens it to other machines")
 	f.StringVar(&s.publicAddr, "public-addr", "", "the `host:port` to print in the URL and invite, if players reach another")
-	f.IntVar(&s.maxPlayers, "max-players", s.tool.maxPlayers(), "most players in each room, bots included")
+	f.IntVar(&s.maxPlayers, "max-players", s.tool.maxPlayers(), "most players in each room, with any bots that are clients")
 	f.IntVar(&s.maxRooms, "max-rooms", 64, "most rooms at one time")
 	f.IntVar(&s.bots, "bots", 0, "bots in each room")
 	f.IntVar(&s.tickRate, "tick-rate", cmp.Or(s.Server.TickRate, defaultTickRate), "ticks a second")

@@ -1,5 +1,6 @@
-// Package bot plays the arena as a person does: it sees only the frames that its client draws, and
-// acts only through input reports. A seed decides all its choices, with the same bits on every CPU.
+// Package bot plays the arena as a person does: it sees only its own screen, and acts only through
+// input. A [Bot] plays a client, and [Think] a bot of the rules. A seed decides all their choices, with the
+// same bits on every CPU.
 package bot
 
 import (
@@ -52,24 +53,14 @@ type Bot struct {
 	rand   *rand.Rand
 
 	began   time.Time
+	moved   time.Time // when the mouse last reported
 	now, dt float64
 	me      rules.Player
 	level   *level.Map
 	graph   *nav.Graph
-	keys    keys
 
-	hand   hand
-	legs   legs
-	fight  fight
+	rules.Mind
 	stunts stunts
-}
-
-// keys is what the bot does in one frame. Click, jump and dash are taps.
-type keys struct {
-	move               geom.Vec2
-	weapon             rules.Weapon
-	click, hold        bool
-	jump, dash, crouch bool
 }
 
 // New returns a bot that plays a client of the arena.
@@ -81,21 +72,31 @@ func New(a *rules.Arena, c *hindcast.Client, style Style, seed uint64) *Bot {
 // on this frame or is holding fire.
 func (b *Bot) Frame(now time.Time, v *hindcast.View) (firing bool) {
 	if b.began.IsZero() {
-		b.began, b.hand.moved = now, now
+		b.began = now
+		b.moved = now
 	}
 	was := b.now
 	b.now = seconds(now.Sub(b.began))
 	b.dt = min(b.now-was, 0.25)
-	b.keys = keys{weapon: b.keys.weapon}
-	b.hand.speed = geom.Angles{}
+	b.play(v)
+	b.arena.Input.Report(b.client, now, b.press)
+	return b.Keys.Click || b.Keys.Hold
+}
+
+// play decides what the keys and the hand do until the next frame.
+func (b *Bot) play(v *hindcast.View) {
+	b.Keys = rules.Keys{Weapon: b.Keys.Weapon}
+	b.Hand.Speed = rules.Turn{}
 
 	var id hindcast.ID
 	id, b.me = b.arena.Players.OwnedBy(v, v.Me())
 	if id != 0 && b.me.Alive() && b.dt > 0 {
-		if m := b.arena.Level.Built(v); m != b.level {
-			b.level = m
-			b.graph = nav.Get(b.arena.Level.Get(v).Map)
-			b.legs = legs{}
+		stage := b.arena.Level.Get(v).Map
+		b.level = b.arena.Level.Built(v)
+		b.graph = nav.Get(stage)
+		if stage != b.Map {
+			b.Map = stage
+			b.Legs = rules.Legs{}
 		}
 		if b.style == Solo {
 			b.tour(v)
@@ -103,19 +104,18 @@ func (b *Bot) Frame(now time.Time, v *hindcast.View) (firing bool) {
 			b.battle(v)
 		}
 	}
-	b.arena.Input.Report(b.client, now, b.keys.press)
-	return b.keys.click || b.keys.hold
 }
 
-func (k *keys) press(in *rules.Input) {
-	in.Move = k.move
-	in.Crouch = k.crouch
-	in.Weapon = k.weapon
-	in.Fire.Set(k.click || k.hold)
-	in.Fire.Set(k.hold)
-	in.Jump.Set(k.jump)
+func (b *Bot) press(in *rules.Input) {
+	k := &b.Keys
+	in.Move = k.Move
+	in.Crouch = k.Crouch
+	in.Weapon = k.Weapon
+	in.Fire.Set(k.Click || k.Hold)
+	in.Fire.Set(k.Hold)
+	in.Jump.Set(k.Jump)
 	in.Jump.Set(false)
-	in.Dash.Set(k.dash)
+	in.Dash.Set(k.Dash)
 	in.Dash.Set(false)
 }
 

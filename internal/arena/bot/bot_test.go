@@ -1,7 +1,8 @@
 package bot
 
 import (
-	"context"
+	"bytes"
+	"errors"
 	"testing"
 	"time"
 
@@ -10,14 +11,10 @@ import (
 	"github.com/hindcast/hindcast/lab"
 )
 
-func TestFunBotsFightWithEveryWeaponAndFetchPickups(t *testing.T) {
-	a := rules.New(rules.Options{})
-	match, err := lab.New(a.Game, lab.Config{Seed: 1, Server: hindcast.ServerConfig{TickRate: 30}})
-	if err != nil {
-		t.Fatal(err)
-	}
+// watch returns a function that counts what happens in a frame, and one that checks that it was a fair fight.
+func watch(t *testing.T, a *rules.Arena) (note func(*hindcast.View), check func()) {
 	weapons, kills, pickups, hits, misses := map[rules.Weapon]bool{}, 0, 0, 0, 0
-	note := func(v *hindcast.View) {
+	note = func(v *hindcast.View) {
 		for e := range a.Shots.All(v) {
 			if weapons[e.Value.Weapon] = true; e.Value.Surface == rules.MetPlayer {
 				hits++
@@ -32,6 +29,21 @@ func TestFunBotsFightWithEveryWeaponAndFetchPickups(t *testing.T) {
 			pickups++
 		}
 	}
+	return note, func() {
+		t.Logf("%d kills, %d pickups, %d hits, %d misses", kills, pickups, hits, misses)
+		if len(weapons) != rules.Weapons || kills < 3 || pickups == 0 || hits == 0 || misses < hits {
+			t.Errorf("they used %v", weapons)
+		}
+	}
+}
+
+func TestFunBotsFightWithEveryWeaponAndFetchPickups(t *testing.T) {
+	a := rules.New(rules.Options{})
+	match, err := lab.New(a.Game, lab.Config{Seed: 1, Server: hindcast.ServerConfig{TickRate: 30}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	note, check := watch(t, a)
 	for i := range uint64(6) {
 		var b *Bot
 		p, err := match.Join(lab.PlayerConfig{FrameRate: 30, MouseRate: 90, Mouse: func(p *lab.Player) { b.Mouse(p.Now()) },
@@ -46,33 +58,38 @@ func TestFunBotsFightWithEveryWeaponAndFetchPickups(t *testing.T) {
 		b = New(a, p.Client, Fun, i)
 	}
 	match.Run(time.Minute)
-	t.Logf("%d kills, %d pickups, %d hits, %d misses", kills, pickups, hits, misses)
-	if len(weapons) != rules.Weapons || kills < 3 || pickups == 0 || hits == 0 || misses < hits {
-		t.Errorf("they used %v", weapons)
-	}
+	check()
 }
 
-func TestFillJoinsAndLeaves(t *testing.T) {
-	a := rules.New(rules.Options{})
-	server, err := hindcast.NewServer(a.Game, hindcast.ServerConfig{})
+func TestBotsInTheRulesFightAsWellAndTheirRecordingReruns(t *testing.T) {
+	a := rules.New(rules.Options{Think: Think, RoundTime: 40 * time.Second})
+	match, err := lab.New(a.Game, lab.Config{Seed: 1, Server: hindcast.ServerConfig{MaxPlayers: 1}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer server.Close()
-	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
-	defer stop()
-	joined := 0
-	err = Fill(ctx, a, 3, server.Connect, Config{Frame: func(_ int, _ time.Time, v *hindcast.View, _ bool) {
-		n := 0
-		for range a.Players.All(v) {
-			n++
-		}
-		if joined = max(joined, n); joined == 3 {
-			stop()
-		}
-	}})
-	server.Update(time.Now().Add(100 * time.Millisecond))
-	if left := server.Stats().Players; err != nil || joined != 3 || len(left) != 0 {
-		t.Errorf("%d joined and %v stayed: %v", joined, left, err)
+	var file bytes.Buffer
+	_, err = match.Server.Record(&file)
+	note, check := watch(t, a)
+	p, joinErr := match.Join(lab.PlayerConfig{FrameRate: 30, Frame: func(_ *lab.Player, v *hindcast.View) { note(v) }})
+	if err := errors.Join(err, joinErr, Add(a, match.Server, 6)); err != nil {
+		t.Fatal(err)
+	}
+	match.Run(time.Minute) // into a second round, on another map
+	err = a.AddBot.Send(p.Client, rules.Style{})
+	match.Run(time.Second)
+	if n := a.Profiles.Len(p.View()); n != 7 {
+		t.Errorf("there are %d players after a client asked for one more, want 7", n)
+	}
+	check()
+	if err := errors.Join(err, match.Server.Close()); err != nil {
+		t.Fatal(err)
+	}
+	t.Logf("the recording takes %d KB", file.Len()>>10)
+	replay, err := hindcast.OpenReplay(a.Game, bytes.NewReader(file.Bytes()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if v, err := replay.Verify(t.Context()); err != nil || v.First != nil {
+		t.Errorf("the re-run gave %v, %v", v.First, err)
 	}
 }

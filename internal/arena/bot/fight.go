@@ -24,53 +24,42 @@ var skills = [...]skill{
 	Brawl: {reaction: 0.1, lag: 0.04, error: 0.2, pause: 0.5},
 }
 
-// A fight is whom the bot is shooting at, and when.
-type fight struct {
-	target hindcast.ID
-	// at is the target's chest in the last frame, vel its velocity, and miss this shot's error.
-	at, vel, miss geom.Vec3
-	// errand is the node of a pickup that the bot needs, or -1.
-	errand int
-
-	thinkAt, fireAt, holdUntil, swapAt float64
-}
-
 // battle plays one frame of every style but Solo.
 func (b *Bot) battle(v *hindcast.View) {
-	f := &b.fight
-	if b.due(&f.thinkAt, 0.15, 0.3) {
+	f := &b.Fight
+	if b.due(&f.ThinkAt, 0.15, 0.3) {
 		b.pickTarget(v)
 		b.pickErrand(v)
 		b.pickWeapon()
 	}
 	engaged := b.track(v)
 	switch {
-	case f.errand >= 0:
-		b.walk(v, f.errand)
+	case f.Errand >= 0:
+		b.walk(v, f.Errand)
 	case engaged:
-		b.strafe(f.at.Dist(b.me.Pos))
+		b.strafe(f.At.Dist(b.me.Pos))
 	default:
 		b.roam(v)
 	}
 	if !engaged {
-		b.look(b.legs.heading.WithZ(0), 0.2)
+		b.look(b.Legs.Heading.WithZ(0), 0.2)
 	}
 	// The rifle style keeps its pace with nobody in sight, or a little off the mark.
 	ready := engaged && b.aim() < 1.5
-	if ready || b.style == Rifle && b.now > f.fireAt+0.1 {
+	if ready || b.style == Rifle && b.now > f.FireAt+0.1 {
 		b.shoot()
 	}
-	b.keys.hold = engaged && b.now < f.holdUntil
+	b.Keys.Hold = engaged && b.now < f.HoldUntil
 }
 
 // pickTarget takes the nearest thing in sight, favouring the one that it has.
 func (b *Bot) pickTarget(v *hindcast.View) {
-	f := &b.fight
+	f := &b.Fight
 	eye := b.me.Eye()
 	movers := b.arena.Movers(v)
 	best, nearest := hindcast.ID(0), math.Inf(1)
 	consider := func(id hindcast.ID, at geom.Vec3, weight float64) {
-		if id == f.target {
+		if id == f.Target {
 			weight *= 0.6
 		}
 		if dist := geom.Mul(at.Dist(eye), weight); dist < nearest && b.level.Visible(eye, at, movers[:]) {
@@ -87,49 +76,49 @@ func (b *Bot) pickTarget(v *hindcast.View) {
 			consider(id, m.Pose().Center(), 2)
 		}
 	}
-	if b.style == Brawl && b.keys.weapon.Hitscan() {
+	if b.style == Brawl && b.Keys.Weapon.Hitscan() {
 		for id, g := range b.arena.Grenades.All(v) {
 			consider(id, g.Pos, 2)
 		}
 	}
-	if best != f.target {
-		f.target = best
-		f.vel = geom.Vec3{}
-		f.fireAt = max(f.fireAt, b.now+skills[b.style].reaction)
-		f.at, _ = b.locate(v)
+	if best != f.Target {
+		f.Target = best
+		f.Vel = geom.Vec3{}
+		f.FireAt = max(f.FireAt, b.now+skills[b.style].reaction)
+		f.At, _ = b.locate(v)
 	}
 }
 
 // locate returns the middle of the target as it is drawn.
 func (b *Bot) locate(v *hindcast.View) (geom.Vec3, bool) {
-	if p, ok := b.arena.Players.Get(v, b.fight.target); ok {
+	if p, ok := b.arena.Players.Get(v, b.Fight.Target); ok {
 		return p.Pose().Center(), p.Alive()
 	}
-	if m, ok := b.arena.Monsters.Get(v, b.fight.target); ok {
+	if m, ok := b.arena.Monsters.Get(v, b.Fight.Target); ok {
 		return m.Pose().Center(), m.Alive()
 	}
-	g, ok := b.arena.Grenades.Get(v, b.fight.target)
+	g, ok := b.arena.Grenades.Get(v, b.Fight.Target)
 	return g.Pos, ok
 }
 
 // track follows the target from frame to frame, and reports whether there still is one.
 func (b *Bot) track(v *hindcast.View) bool {
-	f := &b.fight
+	f := &b.Fight
 	at, ok := b.locate(v)
-	if step := at.Sub(f.at).Scale(1 / b.dt); ok && step.Len() < 30 {
-		f.vel = f.vel.Lerp(step, min(geom.Mul(b.dt, 8), 1))
+	if step := at.Sub(f.At).Scale(1 / b.dt); ok && step.Len() < 30 {
+		f.Vel = f.Vel.Lerp(step, min(geom.Mul(b.dt, 8), 1))
 	}
-	f.at = at
+	f.At = at
 	return ok
 }
 
 // aim turns toward the target, ahead of it for a missile, and returns the gap in degrees.
 func (b *Bot) aim() float64 {
-	f := &b.fight
-	along := f.at.Add(f.miss).Sub(b.me.Eye())
-	switch dist := along.Len(); b.keys.weapon {
+	f := &b.Fight
+	along := f.At.Add(f.Miss).Sub(b.me.Eye())
+	switch dist := along.Len(); b.Keys.Weapon {
 	case rules.RocketLauncher:
-		along = along.AddScaled(f.vel.XY().WithZ(0), min(dist/rules.RocketSpeed, 0.4)).Sub(geom.Vec3{Z: 0.9})
+		along = along.AddScaled(f.Vel.XY().WithZ(0), min(dist/rules.RocketSpeed, 0.4)).Sub(geom.Vec3{Z: 0.9})
 	case rules.GrenadeLauncher:
 		flight := min(dist/rules.GrenadeSpeed, 1)
 		along.Z += geom.Mul(flight, geom.Mul(flight, level.Gravity/2)-3)
@@ -139,42 +128,42 @@ func (b *Bot) aim() float64 {
 
 // shoot clicks if it is time to, and draws the next shot's error.
 func (b *Bot) shoot() {
-	f := &b.fight
+	f := &b.Fight
 	s := skills[b.style]
-	weapon := b.keys.weapon
-	if b.now < f.fireAt {
+	weapon := b.Keys.Weapon
+	if b.now < f.FireAt {
 		return
 	}
-	b.keys.click = true
-	f.miss = geom.Vec3{X: b.stray(s.error), Y: b.stray(s.error), Z: b.stray(geom.Mul(s.error, 1.5))}
+	b.Keys.Click = true
+	f.Miss = geom.Vec3{X: b.stray(s.error), Y: b.stray(s.error), Z: b.stray(geom.Mul(s.error, 1.5))}
 	pause := max(s.pause, seconds(weapon.Cooldown())+0.2)
-	f.fireAt = b.now + geom.Mul(pause, b.between(0.75, 1.15))
+	f.FireAt = b.now + geom.Mul(pause, b.between(0.75, 1.15))
 	if weapon == rules.Rifle && b.style != Rifle {
-		f.holdUntil = b.now + b.between(0, 0.45)
-		f.fireAt = max(f.fireAt, f.holdUntil+0.15)
+		f.HoldUntil = b.now + b.between(0, 0.45)
+		f.FireAt = max(f.FireAt, f.HoldUntil+0.15)
 	}
 }
 
 func (b *Bot) pickErrand(v *hindcast.View) {
-	f := &b.fight
-	f.errand = -1
+	f := &b.Fight
+	f.Errand = -1
 	switch {
 	case b.style == Fun && b.me.Health < 45:
-		f.errand = b.nearestPickup(v, level.Health)
-	case b.me.Ammo[rules.Rifle] < 20, f.target == 0 && b.me.Ammo[rules.RocketLauncher] < 3:
-		f.errand = b.nearestPickup(v, level.Ammo)
+		f.Errand = b.nearestPickup(v, level.Health)
+	case b.me.Ammo[rules.Rifle] < 20, f.Target == 0 && b.me.Ammo[rules.RocketLauncher] < 3:
+		f.Errand = b.nearestPickup(v, level.Ammo)
 	}
 }
 
 // pickWeapon changes weapon every few seconds, and when one is empty. Fun suits it to the range.
 func (b *Bot) pickWeapon() {
-	f := &b.fight
-	if b.style == Rifle || !b.due(&f.swapAt, 2, 5) && b.me.Ammo[b.keys.weapon] > 0 {
+	f := &b.Fight
+	if b.style == Rifle || !b.due(&f.SwapAt, 2, 5) && b.me.Ammo[b.Keys.Weapon] > 0 {
 		return
 	}
 	weapon := rules.Weapon(b.rand.IntN(rules.Weapons))
-	if b.style == Fun && f.target != 0 {
-		if dist := f.at.Dist(b.me.Pos); dist < 5 {
+	if b.style == Fun && f.Target != 0 {
+		if dist := f.At.Dist(b.me.Pos); dist < 5 {
 			weapon = rules.Shotgun
 		} else if dist > 18 && weapon != rules.RocketLauncher {
 			weapon = rules.Rifle
@@ -183,9 +172,9 @@ func (b *Bot) pickWeapon() {
 	if b.me.Ammo[weapon] == 0 {
 		weapon = rules.Rifle
 	}
-	if weapon != b.keys.weapon {
-		b.keys.weapon = weapon
-		f.holdUntil = 0
-		f.fireAt = max(f.fireAt, b.now+0.35)
+	if weapon != b.Keys.Weapon {
+		b.Keys.Weapon = weapon
+		f.HoldUntil = 0
+		f.FireAt = max(f.FireAt, b.now+0.35)
 	}
 }

@@ -10,22 +10,15 @@ import (
 
 const maxTurn = 720 // degrees a second
 
-// A hand moves the mouse at a speed that each frame sets.
-type hand struct {
-	speed geom.Angles // degrees a second
-	moved time.Time
-	mark  geom.Angles // where the last frame wanted to look
-}
-
 // Mouse reports the mouse's motion since its last report, and returns it.
 func (b *Bot) Mouse(now time.Time) (turn geom.Angles) {
-	h := &b.hand
-	dt := min(seconds(now.Sub(h.moved)), b.dt)
-	h.moved = now
-	if h.speed == (geom.Angles{}) {
+	h := &b.Hand
+	dt := min(seconds(now.Sub(b.moved)), b.dt)
+	b.moved = now
+	if h.Speed == (rules.Turn{}) {
 		return turn
 	}
-	turn = geom.Angles{Yaw: geom.Mul(h.speed.Yaw, dt), Pitch: geom.Mul(h.speed.Pitch, dt)}
+	turn = geom.Angles{Yaw: geom.Mul(h.Speed.Yaw, dt), Pitch: geom.Mul(h.Speed.Pitch, dt)}
 	b.arena.Input.Report(b.client, now, func(in *rules.Input) { in.Look.Turn(turn.Yaw, turn.Pitch) })
 	return turn
 }
@@ -33,8 +26,8 @@ func (b *Bot) Mouse(now time.Time) (turn geom.Angles) {
 // look turns toward a direction, closing the gap in about lag seconds and keeping up with its
 // steady motion. It returns the gap in degrees.
 func (b *Bot) look(along geom.Vec3, lag float64) float64 {
-	h, mark := &b.hand, geom.Toward(along)
-	gap, drift := b.me.Aim.To(mark), h.mark.To(mark)
+	h, mark := &b.Hand, geom.Toward(along)
+	gap, drift := b.me.Aim.To(mark), h.Mark.To(mark)
 	speed := func(gap, drift float64) float64 {
 		drift /= b.dt
 		if math.Abs(drift) > maxTurn/4 {
@@ -42,6 +35,7 @@ func (b *Bot) look(along geom.Vec3, lag float64) float64 {
 		}
 		return geom.Clamp(gap/max(lag, b.dt)+drift, -maxTurn, maxTurn)
 	}
-	h.mark, h.speed = mark, geom.Angles{Yaw: speed(gap.Yaw, drift.Yaw), Pitch: speed(gap.Pitch, drift.Pitch)}
+	h.Mark = mark
+	h.Speed = rules.Turn{Yaw: speed(gap.Yaw, drift.Yaw), Pitch: speed(gap.Pitch, drift.Pitch)}
 	return geom.Vec2{X: gap.Yaw, Y: gap.Pitch}.Len()
 }

@@ -3,7 +3,6 @@ package bot
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strconv"
 	"sync"
 	"time"
@@ -41,27 +40,6 @@ func Name(index int) string {
 		return names[index]
 	}
 	return names[index%len(names)] + " " + strconv.Itoa(index/len(names)+1)
-}
-
-// Fill plays n bots until the context ends or all are disconnected for good, and then closes their
-// clients. Connect makes a client from a config that has only a name: [hindcast.Server.Connect]
-// will do, or a function that adds any endpoint and calls [hindcast.NewClient].
-func Fill(ctx context.Context, a *rules.Arena, n int, connect func(hindcast.ClientConfig) (*hindcast.Client, error), config Config) error {
-	var clients []*hindcast.Client
-	defer func() {
-		for _, c := range clients {
-			_ = c.Close() // the bot is gone either way
-		}
-	}()
-	for i := range n {
-		c, err := connect(hindcast.ClientConfig{Name: Name(i)})
-		if err != nil {
-			return fmt.Errorf("bot %d: %w", i+1, err)
-		}
-		clients = append(clients, c)
-	}
-	Run(ctx, a, clients, config)
-	return nil
 }
 
 // Run plays a bot on each client until the context ends or all are closed. It leaves them open.

@@ -52,27 +52,27 @@ const (
 
 // tour plays one frame of the Solo style.
 func (b *Bot) tour(v *hindcast.View) {
-	f := &b.fight
-	if b.due(&f.thinkAt, 0.2, 0.2) {
+	f := &b.Fight
+	if b.due(&f.ThinkAt, 0.2, 0.2) {
 		b.pickTarget(v)
 		switch {
 		case b.me.Health < lowHealth+10:
-			f.errand = b.nearestPickup(v, level.Health)
+			f.Errand = b.nearestPickup(v, level.Health)
 		case min(b.me.Ammo[rules.RocketLauncher], b.me.Ammo[rules.GrenadeLauncher]) < 2:
-			f.errand = b.nearestPickup(v, level.Ammo)
+			f.Errand = b.nearestPickup(v, level.Ammo)
 		default:
-			f.errand = -1
+			f.Errand = -1
 		}
 	}
-	if f.errand >= 0 {
-		b.walk(v, f.errand)
+	if f.Errand >= 0 {
+		b.walk(v, f.Errand)
 	} else {
 		b.visit(v)
 	}
 	if b.track(v) {
 		b.aim()
 	} else {
-		b.look(b.legs.heading.WithZ(0.1), 0.1)
+		b.look(b.Legs.Heading.WithZ(0.1), 0.1)
 	}
 	b.perform(v)
 }
@@ -122,32 +122,32 @@ func (b *Bot) lair() (node int) {
 
 // perform does the current stunt once its weapon is up, and then moves on to the next.
 func (b *Bot) perform(v *hindcast.View) {
-	s, k := &b.stunts, &b.keys
-	k.weapon = stuntWeapons[s.stunt]
+	s, k := &b.stunts, &b.Keys
+	k.Weapon = stuntWeapons[s.stunt]
 	// A stunt that throws the bot about would make it miss the lift.
-	calm := s.sight == theLift && s.waiting && b.fight.errand < 0
-	ready := s.doneAt == 0 && b.me.Weapon == k.weapon && v.Now() >= float64(b.me.ReadyAt)
+	calm := s.sight == theLift && s.waiting && b.Fight.Errand < 0
+	ready := s.doneAt == 0 && b.me.Weapon == k.Weapon && v.Now() >= float64(b.me.ReadyAt)
 	switch s.stunt {
 	case rocketJump:
 		if s.doneAt == 0 && !calm {
 			steep := b.look(b.me.Aim.Forward().XY().Unit().WithZ(-12), 0.04) < 5
-			k.click = ready && steep && b.me.OnGround && b.me.Health > lowHealth
-			k.jump = k.click
+			k.Click = ready && steep && b.me.OnGround && b.me.Health > lowHealth
+			k.Jump = k.Click
 		}
 	case rifleBurst:
-		k.click = ready
-		k.hold = s.doneAt != 0 && b.now < s.doneAt+0.35
+		k.Click = ready
+		k.Hold = s.doneAt != 0 && b.now < s.doneAt+0.35
 	case shotgunBlast:
-		k.click = ready
+		k.Click = ready
 	case grenadeThrow:
-		k.click = ready && !calm && b.me.Health > lowHealth
+		k.Click = ready && !calm && b.me.Health > lowHealth
 	case crouchWalk:
-		k.crouch = b.now < s.beganAt+0.5
+		k.Crouch = b.now < s.beganAt+0.5
 	case jumpAndDash:
-		k.jump = s.doneAt == 0 && !calm
-		k.dash = k.jump
+		k.Jump = s.doneAt == 0 && !calm
+		k.Dash = k.Jump
 	}
-	if k.click || k.dash {
+	if k.Click || k.Dash {
 		s.doneAt = b.now
 	}
 	if spent := b.now - s.beganAt; spent > 2*stuntSeconds || spent > stuntSeconds && (s.doneAt != 0 || s.stunt == crouchWalk) {

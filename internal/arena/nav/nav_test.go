@@ -57,7 +57,7 @@ func TestEveryEdgeCanBeTravelled(t *testing.T) {
 					seconds, starts = 13, 16
 				}
 				for start := range starts {
-					r := Route{g: g, goal: e.To, edge: e, from: n.Pos}
+					r := g.Resume(Progress{Goal: e.To, To: e.To, Way: e.Way, From: n.Pos})
 					if end, ok := follow(r, n.Pos, rate, float64(start)/2, seconds); !ok {
 						t.Errorf("node %d at %.2f to %.2f by way %d: ended at %.2f", i, n.Pos, g.Nodes[e.To].Pos, e.Way, end)
 					}

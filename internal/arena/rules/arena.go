@@ -26,6 +26,9 @@ type Options struct {
 	// SwitchRewind, if set, is called for each [Arena.SetRewind] request, which is otherwise
 	// ignored. It runs inside a tick, so it must not wait for the server.
 	SwitchRewind func(on bool)
+	// Think, if set, plays a tick of each bot that [Arena.AddBot] has added. It is left to the host, and to
+	// whoever re-runs a recording, so that a client does not link it.
+	Think func(*Arena, *hindcast.Tick, *Mind)
 	// Observe, if set, is told of every hitscan shot, on whichever side runs it. A client runs a
 	// shot again in each replay. It may read the tick, and must not change it.
 	Observe func(*hindcast.Tick, Judgement)
@@ -63,11 +66,14 @@ type Arena struct {
 	Spectate    *hindcast.Request[Switch]
 	ShowRewinds *hindcast.Request[Switch]
 	SetRewind   *hindcast.Request[Switch]
+	// AddBot adds a bot with the style's name. Only the server's own process is obeyed.
+	AddBot *hindcast.Request[Style]
 
 	Chat    *hindcast.Message[Line]
 	Rewinds *hindcast.Message[Rewind]
 
 	benches *hindcast.Kind[bench]
+	minds   *hindcast.Kind[Mind]
 	wounds  *hindcast.Effect[wound]
 	blasts  *hindcast.Effect[blast]
 	options Options
@@ -98,6 +104,7 @@ func New(options Options) *Arena {
 		Chat:    hindcast.NewMessage[Line](g),
 		Rewinds: hindcast.NewMessage[Rewind](g),
 		benches: hindcast.NewKind[bench](g, hindcast.NeverSent),
+		minds:   hindcast.NewKind[Mind](g, hindcast.NeverSent),
 		options: options,
 	}
 	for kind := range a.Cues {
@@ -111,6 +118,7 @@ func New(options Options) *Arena {
 	a.Spectate = hindcast.NewRequest(g, a.spectate)
 	a.ShowRewinds = hindcast.NewRequest(g, a.showRewinds)
 	a.SetRewind = hindcast.NewRequest(g, a.setRewind)
+	a.AddBot = hindcast.NewRequest(g, a.addBot)
 
 	g.OnStart(a.beginRound)
 	g.OnJoin(a.join)
@@ -124,5 +132,6 @@ func New(options Options) *Arena {
 	a.Monsters.ServerStep(a.stepMonster)
 	a.Rockets.Step(a.stepRocket)
 	a.Grenades.Step(a.stepGrenade)
+	a.minds.ServerStep(a.stepMind)
 	return a
 }

@@ -37,6 +37,7 @@ func setRules(g *cli.Game, options rules.Options) {
 	options.SwitchRewind = func(on bool) { setRewind(on) }
 	g.RewindSwitch = func(set func(bool)) { setRewind = set }
 
+	options.Think = bot.Think
 	arena := rules.New(options)
 	g.Rules = arena.Game
 	g.Picture = func(v *hindcast.View) []cli.Shape { return floorPlan(arena, v) }
@@ -47,6 +48,7 @@ func setRules(g *cli.Game, options rules.Options) {
 			b.Frame(now, v)
 		}
 	}
+	g.AddBots = func(server *hindcast.Server, n int) error { return bot.Add(arena, server, n) }
 	g.OnDrain = func(server *hindcast.Server, limit time.Duration) {
 		// The line is far shorter than the limit that Post checks.
 		_ = arena.Say.Post(server, rules.Say{Text: fmt.Sprintf("This server stops in %v.", limit)})

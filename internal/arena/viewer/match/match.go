@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/arena/bot"
 	"github.com/hindcast/hindcast/internal/arena/rules"
 )
 
@@ -31,7 +32,7 @@ func Open(from io.ReaderAt) (*Match, error) {
 		return nil, err
 	}
 	m, round := new(Match), plain.Round.Get(start)
-	options := rules.Options{Map: plain.Level.Get(start).Map, RoundTime: -1, CoverLimit: round.CoverLimit}
+	options := rules.Options{Map: plain.Level.Get(start).Map, RoundTime: -1, CoverLimit: round.CoverLimit, Think: bot.Think}
 	if round.EndsAt != 0 {
 		options.RoundTime = time.Duration(round.EndsAt-info.Start) * time.Second / time.Duration(info.TickRate)
 	}
