@@ -67,6 +67,9 @@ func newBodies(m *match, d dice) feature {
 		input: hindcast.NewInput[Input](m.game), kind: hindcast.NewKind[Body](m.game, hindcast.Rewound)}
 	m.bodies = b
 	m.game.OnJoin(func(t *hindcast.Tick, j hindcast.Join) {
+		if t.IsBot(j.Who) {
+			return
+		}
 		p := m.player(j.Who)
 		id := b.kind.Spawn(t, Body{}, hindcast.OwnedBy(j.Who))
 		b.of[p.index] = body{entry: m.ledger.add(&b.class, id, p, 0, geom.Vec2{}), versions: []Body{{}},

@@ -12,5 +12,6 @@
 // To add a feature, write a file with a type that implements feature, and list its constructor in
 // features. It declares its part of the game, takes any bytes that it needs from the plan, and reports
 // them to player.demand. Entities that it enters in the ledger are checked for secrecy, staleness and
-// removal with no more code. Give each new check a flaw in TestEachCheckCanFail.
+// removal with no more code. Hooks such as OnJoin run for bots too, which have no player.
+// Give each new check a flaw in TestEachCheckCanFail.
 package drawn

@@ -3,6 +3,7 @@ package drawn
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -98,6 +99,15 @@ func (e *entry) change(tick int64, pos geom.Vec2) {
 	e.pos = pos
 }
 
+// lasted returns the first and last ticks of a version, so far.
+func (e *entry) lasted(version int, now int64) (from, to int64) {
+	from = e.changes[version]
+	if version+1 < len(e.changes) {
+		return from, max(from, e.changes[version+1]-1)
+	}
+	return from, now
+}
+
 func (e *entry) String() string {
 	return fmt.Sprintf("%s %d of player %d, spawned at %d, last changed at %d and removed at %d",
 		e.name, e.id, e.owner.id(), e.changes[0], e.changes[len(e.changes)-1], e.removed)
@@ -121,23 +131,32 @@ func (l *ledger) forget() {
 }
 
 // accessOf works out a player's access at the end of the running tick.
-func (l *ledger) accessOf(e *entry, p *player, centre geom.Vec2) access {
+func (l *ledger) accessOf(e *entry, p *player, foci []geom.Vec2) access {
 	if e.removed != 0 {
 		return 0
 	}
-	if e.owner == p {
+	eye, private := p.eye()
+	if e.owner == p || e.owner == eye && private {
 		return may | owes | ofGroup | ofOwner
 	}
 	a := may | owes
-	if e.group == p.group {
+	if e.group == eye.group {
 		a |= ofGroup
 	}
-	if e.ownerOnly || e.groupOnly && a&ofGroup == 0 || e.filter != nil && !e.filter(e, p, l.match.tick) {
+	switch {
+	case e.ownerOnly, e.groupOnly && a&ofGroup == 0:
+		return 0
+	case e.owner == eye:
+		return a
+	case e.filter != nil && !e.filter(e, eye, l.match.tick):
 		return 0
 	}
 	if e.radius > 0 {
-		d := e.pos.Sub(centre)
-		squared := (d.X*d.X + d.Y*d.Y) / (e.radius * e.radius)
+		squared := math.Inf(1)
+		for _, focus := range foci {
+			d := e.pos.Sub(focus)
+			squared = min(squared, (d.X*d.X+d.Y*d.Y)/(e.radius*e.radius))
+		}
 		if squared > 1.2101 {
 			return 0
 		}
@@ -152,11 +171,11 @@ func (l *ledger) accessOf(e *entry, p *player, centre geom.Vec2) access {
 func (l *ledger) survey(p *player, entries ...*entry) {
 	tick := l.match.tick
 	l.surveyed = tick
-	centre := l.match.bodies.of[p.index].entry.pos
+	foci := p.foci()
 	between := int64(l.match.tickRate / p.snapshotRate)
 	for _, e := range entries {
 		s := &e.sights[p.index]
-		a := l.accessOf(e, p, centre)
+		a := l.accessOf(e, p, foci)
 		changed := a != 0 && e.changes[len(e.changes)-1] > s.charged && tick-s.charged >= between
 		if changed || a&^s.access != 0 {
 			p.demand(e.bytes)
@@ -251,11 +270,7 @@ func (l *ledger) holds(p *player, id hindcast.ID, version int) *entry {
 func (l *ledger) verify(p *player, e *entry, c copyOf) {
 	m := l.match
 	s := &e.sights[p.index]
-	from := e.changes[s.version]
-	to := m.tick
-	if s.version+1 < len(e.changes) {
-		to = max(from, e.changes[s.version+1]-1)
-	}
+	from, to := e.lasted(s.version, m.tick)
 	entitled := s.had(from, to, c.is)
 	s.outdated = s.access != 0 && !c.is(s.access)
 	if s.outdated {

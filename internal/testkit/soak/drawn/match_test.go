@@ -26,6 +26,8 @@ var features = []struct {
 	{"bodies", newBodies},
 	{"crowds", newCrowds},
 	{"shots", newShots},
+	{"sights", newSights},
+	{"bots", newBots},
 	{"streams", newStreams},
 	{"requests", newRequests},
 	{"verdicts", newVerdicts},
@@ -43,6 +45,7 @@ type match struct {
 	crowds   *crowds
 	ledger   ledger
 	players  []*player
+	joinData func(*player) hindcast.Values
 	start    time.Time
 	tick     int64 // the one that the server is running, or ran last
 

@@ -35,9 +35,10 @@ type player struct {
 	who       hindcast.PlayerID // zero without a seat
 	group     hindcast.Group
 	regrouped int64 // the last tick at which it changed
-	left      bool
-	counted   time.Time // since when the lab has counted their traffic
-	closed    time.Time // and until when
+	outlook
+	left    bool
+	counted time.Time // since when the lab has counted their traffic
+	closed  time.Time // and until when
 
 	frames    int
 	drawnAt   time.Time
@@ -66,7 +67,7 @@ func (m *match) join() {
 		audits: 1, frameRate: pick(d, 15, 30, 30, 30, 60, 144), snapshotRate: min(m.snapshotRate, pick(d, 10, 256, 256, 256))}
 	p.harsh = p.link.burst > 0 || p.link.kbit > 0
 	config := lab.PlayerConfig{Link: p.link.String(), FrameRate: p.frameRate, FramesOnly: d.oneIn(3), Drift: pick(d, 0, 0.001, -0.001),
-		Frame: p.frame, Client: hindcast.ClientConfig{Name: p.name, Timeout: m.timeout,
+		Frame: p.frame, Client: hindcast.ClientConfig{Name: p.name, JoinData: m.joinData(p), Timeout: m.timeout,
 			OnMistake:       func(error) {}, // the devices report nonsense on purpose
 			Tuning:          hindcast.Tuning{SnapshotRate: p.snapshotRate, CommandRate: pick(d, 0, 0, 20)},
 			OnMisprediction: func(wrong hindcast.Misprediction) { m.bodies.mispredicted(p, wrong) }}}
@@ -79,6 +80,9 @@ func (m *match) join() {
 // declareSeats keeps the books of who has a seat, and of why a connection ended.
 func (m *match) declareSeats() {
 	m.game.OnJoin(func(t *hindcast.Tick, j hindcast.Join) {
+		if t.IsBot(j.Who) {
+			return
+		}
 		p := m.players[j.Name[0]-'A']
 		m.tick = t.Now()
 		if !m.holds(connected, p.who == 0) {
@@ -95,6 +99,9 @@ func (m *match) declareSeats() {
 		p.demand(m.ledger.bytesInSight(p))
 	})
 	m.game.OnLeave(func(t *hindcast.Tick, l hindcast.Leave) {
+		if t.IsBot(l.Who) {
+			return
+		}
 		p := m.player(l.Who)
 		m.tick = t.Now()
 		if !m.holds(connected, p.gone()) {
@@ -153,6 +160,11 @@ func (p *player) dropped(why error) {
 func (p *player) setGroup(t *hindcast.Tick, g hindcast.Group) {
 	p.group = g
 	p.regrouped = t.Now()
+	for _, other := range p.match.players {
+		if eye, _ := other.eye(); eye == p {
+			other.regrouped = t.Now()
+		}
+	}
 	t.SetGroups(p.who, g)
 }
 

@@ -45,7 +45,8 @@ type flaw = check
 const sound flaw = ""
 
 var checks = []check{turning, cause, seenHit, unclamped, once, distrust, repeats, fresh, removals, converges, quiet,
-	delivered, afterState, notShed, connected, truthful, secret, arithmetic, loud, trueVerdicts}
+	delivered, afterState, notShed, connected, truthful, secret, arithmetic, loud, trueVerdicts,
+	foggedViews, trueSees, drivenOnce}
 
 // soak plays a seed, and one seed in eight a second time to compare the two.
 func soak(seed uint64, f flaw) *match {

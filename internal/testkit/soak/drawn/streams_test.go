@@ -200,10 +200,12 @@ func (s *streams) address(it *item, st *stream) hindcast.Audience {
 	audience := hindcast.Everyone
 	one := m.anyone(d)
 	reaches := func(*player) bool { return true }
+	private := false
 	switch way := d.IntN(8); {
 	case way == 0 && one != nil:
 		audience = hindcast.Only(one.who)
 		reaches = func(p *player) bool { return p == one }
+		private = true
 	case way == 1 && one != nil:
 		audience = hindcast.Members(one.group)
 		reaches = func(p *player) bool { return p.group == one.group }
@@ -214,7 +216,9 @@ func (s *streams) address(it *item, st *stream) hindcast.Audience {
 		}
 	}
 	for _, p := range m.players {
-		it.to[p.index] = p.seated() && reaches(p)
+		eye, trusted := p.eye()
+		overhears := st.name != "message" && (trusted || !private) && reaches(eye)
+		it.to[p.index] = p.seated() && (reaches(p) || overhears)
 	}
 	return audience
 }
