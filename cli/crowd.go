@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strconv"
@@ -133,7 +134,11 @@ func (t *tool) fill(ctx context.Context, server *hindcast.Server, n int, connect
 		return nil
 	}
 	if t.AddBots != nil {
-		return t.AddBots(server, n)
+		err := t.AddBots(server, n)
+		if _, over := errors.AsType[hindcast.Disconnect](err); over {
+			return nil // the match was stopped before its bots came
+		}
+		return err
 	}
 	var bots crowd
 	defer bots.close()
