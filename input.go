@@ -34,7 +34,8 @@ func NewInput[T any](g *Game) *Input[T] {
 }
 
 // Of returns this tick's input of the player who owns the entity being stepped, or zeros if nobody
-// does or it is a [Projectile] behind the present. It panics where no entity is being stepped.
+// does. A [Projectile] reads what was held at its firing until it has caught up, and then each later tick's
+// input. It panics where no entity is being stepped.
 func (in *Input[T]) Of(t *Tick) T {
 	return in.For(t, t.stepped("Input.Of", "Input.For"))
 }
@@ -196,7 +197,8 @@ const degreesPerStep = 360.0 / 65536
 //
 // Before each tick's steps the library turns the field tagged aim, in each entity that the player
 // owns, by that tick's share. A frame shows the aim with every turn reported so far, so turning
-// shows in the next frame at any ping. Rules may kick or set the aim, and later turns add to it.
+// shows in the next frame at any ping. Rules may kick, set or limit the aim, and later turns add to it.
+// A kick is drawn over its tick, and a turn that the rules will undo is neither drawn nor [Tick.Seen].
 type Look struct {
 	turn, face       geom.Angles
 	cursor           geom.Vec2

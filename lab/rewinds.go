@@ -142,6 +142,9 @@ func (w *rewind) compare(world *state.World, l *schema.Layout, drawn, seen *item
 		case !differs(l, row, seen.row, column):
 		case predicted && c.Audience > truth.AudienceOf(world.Seat(w.moment.Who)):
 			// The client works the field out for itself, and a rewind leaves it out on both sides.
+		case predicted && w.act.frame.acted && !c.Blend:
+			// The frame showed what an action did to it, a tick early.
+		case predicted && w.turnedAgainstRules(l, column):
 		case predicted && (p.private || p.wrong(truth, column) || p.smooths(c, column, fineGap(c, row[column], seen.row[column]))):
 			w.mispredicted = true
 		case l.ParentOf(row) != 0 && l.Posed(column) && w.act.frame.rideMispredicted(world, l, drawn):
@@ -152,6 +155,13 @@ func (w *rewind) compare(world *state.World, l *schema.Layout, drawn, seen *item
 			})
 		}
 	}
+}
+
+// turnedAgainstRules reports whether a column is of an aim that has turned since the frame, as far as the rules
+// allowed. No frame has shown how far that is.
+func (w *rewind) turnedAgainstRules(l *schema.Layout, column int) bool {
+	limited := w.act.frame.limited || !w.moment.ViewTime.Aims[0].Zero()
+	return limited && w.act.look != w.act.frame.look && l.Aim >= 0 && (column == l.Aim || column == l.Aim+1)
 }
 
 // smooths reports whether a gap, in steps, may be what was left of a correction.
@@ -186,6 +196,8 @@ func (w *rewind) compareAbsent(world *state.World, l *schema.Layout, drawn, seen
 	switch {
 	case predicted && (p.private || p.born > p.at):
 		// It is the client's own, or was shown in the frame of its click, before its first tick.
+	case drawn == nil && w.act.frame.acted && truth != nil && truth.PredictedBy(w.moment.Who):
+		// An action had removed it, a tick early.
 	case predicted && (truth == nil || truth.ExistsAt(p.at) != p.exists() || truth.Spawned != p.spawned):
 		w.mispredicted = true
 	case !predicted && drawn == nil && truth != nil && truth.SpawnPredicted() && (truth.Owner == w.moment.Who || truth.Kind.Shared):

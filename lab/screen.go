@@ -25,6 +25,7 @@ type screen struct {
 	frame *view.Frame
 	shown *sim.Sim
 	look  input.Look
+	marks frameMarks
 	// copied is a copy of that frame, once the player has acted on it.
 	copied      *frameCopy
 	acts        recent[actName, act]
@@ -38,7 +39,11 @@ type frameCopy struct {
 	kinds     []items
 	predicted map[state.ID]prediction
 	look      input.Look
+	frameMarks
 }
+
+// frameMarks say that a frame showed an action before its tick, and an aim that the rules had limited or kicked.
+type frameMarks struct{ acted, limited bool }
 
 // An actName is the number of a press, or else the tick of a command.
 type actName struct{ press, tick int64 }
@@ -81,10 +86,11 @@ func (s *screen) Bound(simulation *sim.Sim) {
 	s.connected = s.auditor.match.now
 }
 
-func (s *screen) Drawn(f *view.Frame, look input.Look) {
+func (s *screen) Drawn(f *view.Frame, at *input.ViewTime) {
 	s.frame = f
 	s.shown = s.client.Sim()
-	s.look = look
+	s.look = at.Look
+	s.marks = frameMarks{acted: s.shown.ActedAfter(view.OwnTick(at.Own)), limited: !at.Aims[0].Zero()}
 	s.copied = nil
 	s.predictions.follow(s, view.OwnTick(f.Picture.Own))
 	s.predictions.drawn(s.shown, &f.Picture)
@@ -112,7 +118,7 @@ func (s *screen) note(name actName, look input.Look) {
 		return // nothing of this connection has been drawn
 	}
 	if s.copied == nil {
-		s.copied = &frameCopy{predicted: s.predictions.copy(), look: s.look}
+		s.copied = &frameCopy{predicted: s.predictions.copy(), look: s.look, frameMarks: s.marks}
 		for _, k := range s.shown.World.Game.Kinds {
 			s.copied.kinds = append(s.copied.kinds, copyTable(s.frame.Picture.Table(k)))
 		}

@@ -40,6 +40,7 @@ func (c *Client) Draw(f *view.Frame) {
 		if s.final {
 			at.Render = clock.At(at.Newest)
 		}
+		s.predictor.LimitAims(&at)
 		s.predictor.Prepare(c.seen(s), at.Render)
 		s.onScreen = at
 		s.drawn = true
@@ -56,7 +57,7 @@ func (c *Client) Draw(f *view.Frame) {
 	c.mail.deliver(shown, &f.Messages)
 	c.roster.update(f, s)
 	if c.config.Probe != nil {
-		c.config.Probe.Drawn(f, s.onScreen.Look)
+		c.config.Probe.Drawn(f, &s.onScreen)
 	}
 	c.Counters.Frames++
 	if starved || s.received.Progress.StaleTicks > rate.Ticks(maxSkipDelay) {

@@ -56,7 +56,18 @@ func (c *Client) seen(s *session) input.ViewTime {
 	guess.Own = oldest
 	guess.Render = max(guess.Render-allowance, s.onScreen.Render)
 	guess.Doubted = true
+	s.predictor.LimitAims(&guess)
 	return guess
+}
+
+// aimed is what is on the player's screen, with the aim that their turns since have given them.
+func (c *Client) aimed(s *session) input.ViewTime {
+	at := c.seen(s)
+	if at != s.onScreen || at.Look != s.log.Look() {
+		at.Look = s.log.Look()
+		s.predictor.LimitAims(&at)
+	}
+	return at
 }
 
 // Turn folds in mouse motion, in degrees.
@@ -87,7 +98,7 @@ func (c *Client) Press(button int, release bool) (overflowed bool) {
 	if !s.log.HasRoom() {
 		return true
 	}
-	s.log.Press(button, release, c.seen(s))
+	s.log.Press(button, release, c.aimed(s))
 	c.probePress(s)
 	return false
 }
@@ -102,7 +113,7 @@ func (c *Client) Act(at time.Time, action int, args []int64) error {
 	if !s.log.HasRoom() {
 		return ErrQueueFull
 	}
-	s.log.Act(action, args, c.seen(s))
+	s.log.Act(action, args, c.aimed(s))
 	c.probePress(s)
 	return nil
 }

@@ -15,7 +15,7 @@ type Probe interface {
 	// Attached gives it the client.
 	Attached(c *Client)
 	// Drawn gives it a frame, which stays as it is until the next, and how far the player had turned.
-	Drawn(f *view.Frame, look input.Look)
+	Drawn(f *view.Frame, at *input.ViewTime)
 	// Pressed gives it the number of a new press or release.
 	Pressed(number int64, look input.Look)
 	// Closed gives it a command that has just been closed and predicted.

@@ -48,6 +48,7 @@ type ViewTime struct {
 	Newest  int64      // the tick of the newest snapshot held, which names all that were before it
 	Lacking uint64     // a bit for each part of that snapshot that was not held
 	Look    Look
+	Aims    [MaxAimOffsets]AimOffset
 	// Doubted is set by the server when it has replaced a claim that it did not believe, or had none, and
 	// by the client when it has drawn no frame lately.
 	Doubted bool

@@ -4,23 +4,16 @@ import "github.com/hindcast/hindcast/internal/state"
 
 // aimedEntity returns the entity whose aim is the player's, or nil: the oldest of theirs that has one.
 func (p *Predictor) aimedEntity() (aimed *state.Entity) {
-	ours := func(e *state.Entity) bool {
-		return e != nil && e.Alive() && e.Simulated() && e.Owner == p.sim.Me.ID && e.Kind.Layout.Aim >= 0
-	}
-	if e := p.world.Get(p.aimed); ours(e) {
-		return e
-	}
-	p.aimed = 0
-	for _, k := range p.world.Game.Kinds {
-		if k.Layout.Aim < 0 {
-			continue
+	for _, e := range p.ownAims() {
+		if e.ID == p.aimed {
+			return e
 		}
-		for _, e := range p.world.Owned(k) {
-			if ours(e) && (aimed == nil || e.Born < aimed.Born) {
-				aimed = e
-				p.aimed = e.ID
-			}
+		if aimed == nil || e.Born < aimed.Born {
+			aimed = e
 		}
+	}
+	if aimed != nil {
+		p.aimed = aimed.ID
 	}
 	return aimed
 }

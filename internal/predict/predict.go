@@ -55,6 +55,7 @@ type Predictor struct {
 	ledger   *Ledger
 	smoother smoother
 	shifter  shifter
+	limits   aimLimits
 
 	receipt   wire.Receipt // of the snapshot being reconciled
 	wrong     bool         // it has shown a misprediction
@@ -76,6 +77,7 @@ func (p *Predictor) Tune(o Options) { p.options = o }
 
 // Advance predicts the tick of a command that has just closed.
 func (p *Predictor) Advance(c *input.Command) {
+	p.tryTurn(c)
 	p.undoEarlyTick()
 	p.run(c, true)
 	p.collectEvents(false)
@@ -84,7 +86,11 @@ func (p *Predictor) Advance(c *input.Command) {
 // run predicts one tick. Only a tick's first run is traced.
 func (p *Predictor) run(c *input.Command, traced bool) {
 	p.sim.Fly(func(f *sim.Flight) int64 { return c.Tick - f.Shift })
-	if p.sim.Run(input.Intent{Command: c, Presses: p.log.Presses(p.sim.Me.Applied().Press, c.Tick)}, traced) {
+	presses := p.log.Presses(p.sim.Me.Applied().Press, c.Tick)
+	if len(presses) > 0 && presses[0].Tick < c.Tick {
+		p.limits.retimed = c.Tick
+	}
+	if p.sim.Run(input.Intent{Command: c, Presses: presses}, traced) {
 		p.log.SendViewTime(c)
 	}
 	p.tally.Steps++

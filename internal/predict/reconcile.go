@@ -178,6 +178,7 @@ func (p *Predictor) replay(applied state.Applied, drawn input.ViewTime, predicte
 // install gives the predicted entities the snapshot's rows.
 func (p *Predictor) install() {
 	p.aimed = 0
+	p.limits.tried.Tick = 0 // the limits may have changed
 	for _, r := range p.mirror.predicted {
 		var ours []int64
 		if e := p.sim.Predicted(&r.Arrival); e != nil {

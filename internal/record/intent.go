@@ -1,6 +1,8 @@
 package record
 
 import (
+	"math"
+
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/base/stored"
@@ -110,5 +112,20 @@ func (c coder) viewTime(s *input.ViewTime, guess input.ViewTime) {
 	stored.Near(c.Coder, &s.Newest, guess.Newest)
 	if c.version > 1 {
 		s.Lacking = ^c.Uint(^s.Lacking)
+	}
+	if c.version > 2 {
+		c.aimOffsets(s)
+	}
+}
+
+func (c coder) aimOffsets(s *input.ViewTime) {
+	n := len(s.Aims)
+	for n > 0 && s.Aims[n-1].Zero() {
+		n--
+	}
+	for i := range c.Count(n, len(s.Aims)) {
+		o := &s.Aims[i]
+		entity := c.Count(int(o.Entity), math.MaxUint16)
+		*o = input.AimOffset{Entity: uint16(entity), Yaw: int16(c.Int(int64(o.Yaw))), Pitch: int16(c.Int(int64(o.Pitch)))}
 	}
 }

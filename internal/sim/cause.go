@@ -120,31 +120,13 @@ func (s *Scope) EnterPress(seat *state.Seat, p *input.Press) (outer Cause) {
 	return outer
 }
 
-// InputOf returns the seat whose input the running code may read, or nil. A projectile that is
-// behind the present has no input.
+// InputOf returns the seat whose input the running code may read, or nil.
 func (s *Scope) InputOf(who state.Player) *state.Seat {
-	if s.cause.past {
-		return nil
-	}
 	seat := s.sim.World.Seat(who)
 	if seat == nil && who != 0 {
 		s.sim.outside.blindAt = s.sim.World.Now
 	}
 	return seat
-}
-
-// Controls is one player's input as the running code reads it.
-type Controls struct {
-	Row     []int64
-	Presses []input.Press
-	// Before and After are the look on either side of the tick.
-	Before, After input.Look
-}
-
-// Controls returns the input of a seat that InputOf gave.
-func (s *Scope) Controls(seat *state.Seat) Controls {
-	before, after := seat.Looks()
-	return Controls{seat.Intent.Command.Row, seat.Intent.Presses, before, after}
 }
 
 // Runs reports whether a press is run: it must be made on this map, and be recent unless it is an action.

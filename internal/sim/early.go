@@ -7,9 +7,9 @@ import (
 	"github.com/hindcast/hindcast/internal/state"
 )
 
-// actedAfter reports whether the client has run a tick later than the one shown, for the sake of an action.
-func (p *Prediction) actedAfter(shown int64) bool {
-	return p.Sim.World.Now > shown && slices.ContainsFunc(p.Me.Intent.Presses, func(press input.Press) bool {
+// ActedAfter reports whether a client has run a tick later than the one shown, for the sake of an action.
+func (s *Sim) ActedAfter(shown int64) bool {
+	return s.World.Now > shown && slices.ContainsFunc(s.World.Seats[0].Intent.Presses, func(press input.Press) bool {
 		_, action := press.Action()
 		return action
 	})

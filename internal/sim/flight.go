@@ -35,6 +35,7 @@ type flights struct {
 	byIndex []*Flight // kept when an entity's memory is reused
 	active  []*Flight // those that the server has still to catch up, or a client's own
 	next    Flight    // of the spawn under way
+	input   pastInput
 }
 
 // FlightOf returns the flight of an entity that flies, and nil for any other and for nil.

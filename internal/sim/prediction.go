@@ -66,6 +66,7 @@ func (p *Prediction) Run(in input.Intent, traced bool) (askedViewTime bool) {
 	s.Effects.applyDue()
 	s.runSteps()
 	s.commit()
+	p.keepInput()
 	s.Scope.trace = nil
 	return s.Views.askedViewTime
 }
@@ -175,7 +176,7 @@ func (p *Prediction) Drop(e *state.Entity) { p.Sim.writer.Drop(e) }
 // action has done in it.
 func (p *Prediction) DrawPredicted(to *view.Picture, k *schema.Kind, at *input.ViewTime, ahead bool, adjust func(*state.Entity, []int64)) {
 	w, tick := p.Sim.World, view.OwnTick(at.Own)
-	acted := ahead && p.actedAfter(tick)
+	acted := ahead && p.Sim.ActedAfter(tick)
 	add := func(list []*state.Entity) {
 		for _, e := range list {
 			if e.Kind == k && e.Simulated() && (e.ExistsAt(tick) || ahead && e.Born > tick && e.Press != 0) && e.Track.Len() > 0 && (e.Alive() || !acted) {

@@ -9,13 +9,22 @@ import (
 
 // Own fills a fine row with an entity's state on the viewer's own timeline, which lies between the
 // last two ticks that they had predicted. The aim is not blended: it is the newer tick's, turned by
-// all the mouse motion since.
+// all the mouse motion since, and then by the view's offset.
 func Own(out []int64, e *state.Entity, viewer *state.Seat, at *input.ViewTime) {
 	l, tick := e.Kind.Layout, OwnTick(at.Own)
 	newer := e.Track.Nearest(tick)
 	blend(out, l, e.Track.Nearest(tick-1), newer, newer, at.Own-clock.At(tick-1), clock.One)
 	if e.Owner == viewer.ID {
 		TurnAim(out, l, newer, viewer.AppliedAt(tick).Look, at.Look)
+		offsetAim(out, e, at)
+	}
+}
+
+func offsetAim(out []int64, e *state.Entity, at *input.ViewTime) {
+	if aim := e.Kind.Layout.Aim; aim >= 0 {
+		angles := [2]int64{out[aim] >> schema.FineBits, out[aim+1] >> schema.FineBits}
+		at.OffsetAim(angles[:], uint16(e.ID))
+		out[aim], out[aim+1] = angles[0]<<schema.FineBits, angles[1]<<schema.FineBits
 	}
 }
 

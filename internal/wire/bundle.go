@@ -233,7 +233,18 @@ func writeViewTime(w *bits.Writer, at input.ViewTime, tick int64, near input.Loo
 	yaw, pitch := at.Look.Since(near)
 	w.Int(yaw, 6)
 	w.Int(pitch, 4)
+	if !w.Bool(at.Doubted || !at.Aims[0].Zero()) {
+		return
+	}
 	w.Bool(at.Doubted)
+	for _, o := range at.Aims {
+		if !w.Bool(!o.Zero()) {
+			return
+		}
+		w.Write(uint64(o.Entity), 16)
+		w.Int(int64(o.Yaw), 4)
+		w.Int(int64(o.Pitch), 4)
+	}
 }
 
 // readViewTime cuts each number to 32 bits, so that no claim can make later arithmetic overflow.
@@ -243,5 +254,13 @@ func readViewTime(r *bits.Reader, tick int64, near input.Look) input.ViewTime {
 	newest := render.Tick() + int64(int32(r.Int(2)))
 	lacking := ^(r.Uint(0) + 1)
 	look := input.Look{Yaw: near.Yaw + uint16(r.Int(6)), Pitch: near.Pitch + uint16(r.Int(4))}
-	return input.ViewTime{Own: own, Render: render, Newest: newest, Lacking: lacking, Look: look, Doubted: r.Bool()}
+	at := input.ViewTime{Own: own, Render: render, Newest: newest, Lacking: lacking, Look: look}
+	if !r.Bool() {
+		return at
+	}
+	at.Doubted = r.Bool()
+	for i := 0; i < len(at.Aims) && r.Bool(); i++ {
+		at.Aims[i] = input.AimOffset{Entity: uint16(r.Read(16)), Yaw: int16(r.Int(4)), Pitch: int16(r.Int(4))}
+	}
+	return at
 }

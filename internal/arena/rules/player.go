@@ -125,7 +125,7 @@ func (a *Arena) move(t *hindcast.Tick, p *Player, in *Input) {
 }
 
 func (a *Arena) dash(t *hindcast.Tick, p *Player, move geom.Vec2) {
-	if t.Now() < p.DashAt {
+	if !cooledDown(t, p.DashAt, DashCooldown) {
 		return
 	}
 	if move == (geom.Vec2{}) {
@@ -133,7 +133,7 @@ func (a *Arena) dash(t *hindcast.Tick, p *Player, move geom.Vec2) {
 	}
 	along := move.Rotate(p.Aim.Yaw - 90).Unit().Scale(dashSpeed)
 	p.setBody(p.Body().Launch(along.AddScaled(p.Vel.XY(), 0.5).WithZ(max(p.Vel.Z, dashHop))))
-	p.DashAt = t.Now() + t.Ticks(DashCooldown)
+	p.DashAt = max(p.DashAt, clickTick(t)) + t.Ticks(DashCooldown)
 	a.cue(t, Dashed, p.Who, p.Pos)
 }
 

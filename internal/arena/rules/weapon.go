@@ -23,7 +23,14 @@ const (
 // Weapons is how many a player carries.
 const Weapons = 4
 
-const switchTime = 250 * time.Millisecond
+const (
+	switchTime = 250 * time.Millisecond
+	// clickGrace is how early a click may be, since a client's clock does not run quite evenly. The next
+	// cooldown starts when this one was due, so nothing is gained by it.
+	clickGrace = 80 * time.Millisecond
+	// mostLate bounds the shots that a client can save up by posing as cut off.
+	mostLate = 500 * time.Millisecond
+)
 
 type spec struct {
 	name                         string
@@ -71,22 +78,34 @@ func (a *Arena) useWeapon(t *hindcast.Tick, p *Player, in *Input) {
 	p.Firing = down > 0
 	if p.Firing && in.Fire.Held() {
 		j := Judgement{Cause: uint64(t.Now()), Held: true}
-		if p.canFire(t) {
+		if p.canFire(t, &j) {
 			j.Seen = t.Seen(t.Moment())
 		}
 		a.trigger(t, p, j)
 	}
 }
 
-func (p *Player) canFire(t *hindcast.Tick) bool {
-	return p.Alive() && t.Now() >= p.ReadyAt && p.Ammo[p.Weapon] > 0
+func (p *Player) canFire(t *hindcast.Tick, j *Judgement) bool {
+	ready := t.Now() >= p.ReadyAt
+	if !j.Held {
+		ready = cooledDown(t, p.ReadyAt, p.Weapon.Cooldown())
+	}
+	return ready && p.Alive() && p.Ammo[p.Weapon] > 0
+}
+
+// clickTick is when the running press was made.
+func clickTick(t *hindcast.Tick) int64 { return max(t.Moment().Tick(), t.Now()-t.Ticks(mostLate)) }
+
+// cooledDown reports whether the running press was made late enough. The grace is never a whole cooldown.
+func cooledDown(t *hindcast.Tick, readyAt int64, cooldown time.Duration) bool {
+	return clickTick(t) >= readyAt-min(t.Ticks(clickGrace), t.Ticks(cooldown)-1)
 }
 
 // trigger answers a press, or a tick of holding.
 func (a *Arena) trigger(t *hindcast.Tick, p *Player, j Judgement) {
 	j.Shooter = p.Who
 	j.Weapon = p.Weapon
-	j.Refused = !p.canFire(t)
+	j.Refused = !p.canFire(t, &j)
 	if !j.Refused {
 		a.fire(t, p, j)
 		return
@@ -108,7 +127,7 @@ func (a *Arena) fire(t *hindcast.Tick, p *Player, j Judgement) {
 	}
 	s := &specs[p.Weapon]
 	p.Ammo[p.Weapon]--
-	p.ReadyAt = t.Now() + t.Ticks(s.cooldown)
+	p.ReadyAt = max(p.ReadyAt, clickTick(t)) + t.Ticks(s.cooldown)
 	p.Aim = p.Aim.Turn(geom.Angles{Yaw: geom.Mul(s.recoil, signed(t)/2), Pitch: s.recoil})
 
 	if !p.Weapon.Hitscan() {

@@ -26,6 +26,8 @@ type lookMeter struct {
 	lastStats hindcast.Stats
 	// placedAt is the tick at which the rules last set the aim, and heard the last frame's heardTick.
 	placedAt, heard int64
+	// kickedAt is the tick of the last recoil, which is drawn all through it, and drawnAt that of the last frame.
+	kickedAt, drawnAt int64
 }
 
 func (l *lookMeter) report(yaw float64) { l.turned = (l.turned + geom.Angle(yaw)).Wrap() }
@@ -40,11 +42,15 @@ func (l *lookMeter) frame(me rules.Player, tick int64, stats hindcast.Stats) int
 	if placed {
 		l.placedAt = tick + 1
 	}
+	if me.ReadyAt != l.last.ReadyAt {
+		l.kickedAt = tick
+	}
 	if placed || l.turnedByRules(me, stats) {
 		l.offset = drawn - l.turned
 		l.behind = 0
 	}
 	l.last = me
+	l.drawnAt = tick
 	l.lastStats = stats
 	l.heard = tick - int64(stats.Ahead)
 
@@ -69,5 +75,5 @@ func (l *lookMeter) turnedByRules(me rules.Player, stats hindcast.Stats) bool {
 		return true
 	}
 	confirmsPlacing := stats.Snapshots != was.Snapshots && l.heard < l.placedAt
-	return me.ReadyAt != l.last.ReadyAt || stats.Corrections != was.Corrections || confirmsPlacing
+	return l.drawnAt <= l.kickedAt || stats.Corrections != was.Corrections || confirmsPlacing
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/testkit/rogue"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -49,9 +51,11 @@ func (o *office) place(p *lab.Player, order Order) {
 }
 
 // recordMatch records from now on, and returns a function that checks that the recording re-runs.
-func (d *duel) recordMatch() (verify func()) {
+func (d *duel) recordMatch() (verify func()) { return d.recordOn(d.Server) }
+
+func (d *duel) recordOn(server *hindcast.Server) (verify func()) {
 	var file bytes.Buffer
-	recorder := must(d.Server.Record(&file))
+	recorder := must(server.Record(&file))
 	return func() {
 		d.Helper()
 		equal(d, "the error of stopping", recorder.Stop(), nil)
@@ -224,4 +228,53 @@ func TestAPressKeepsItsMomentInsideEach(t *testing.T) {
 	d.tap(p)
 	d.Run(second)
 	equal(t, "visits to what nobody owns, and to another's body", visits, 2)
+}
+
+func TestALiarsActionsAreBounded(t *testing.T) {
+	s := newSiege(t)
+	placed := hindcast.NewAction[Order](s.game)
+	run := 0
+	s.bodies.Step(func(now *hindcast.Tick, _ *Body) {
+		for order := range placed.All(now) {
+			run++
+			equal(t, "the serial", order.Serial, 9999)
+		}
+	})
+	s.serve(hindcast.ServerConfig{})
+	verify := s.recordOn(s.server)
+	l := s.liar()
+	s.play(second)
+	args := rogue.Definition(s.game).Actions[0].Zero()
+	args[0] = 16_000
+	l.instead = func() {
+		for range 10 {
+			l.Log.Act(0, args, l.ViewTime(2))
+		}
+		l.command()
+		l.Flush(s.now)
+	}
+	s.play(6 * second)
+	between(t, "actions run", run, 6*300, 256+6*300)
+	between(t, "reports", s.violations[hindcast.Violation{Who: 1, OutOfRange: true, TooManyPresses: true}], 1, 61)
+	verify()
+}
+
+// The frame that shows an action early is the one exception to Seen, and a limit is none.
+func TestTheAuditAllowsForActionsAndLimits(t *testing.T) {
+	o := newOffice(t)
+	o.bodies.Step(func(_ *hindcast.Tick, b *Body) { b.Aim.Yaw = geom.Clamp(signedYaw(b.Aim), -30, 30) })
+	o.onFire(func(t *hindcast.Tick, _ *Body, click hindcast.Moment) { o.bodies.Get(t.Seen(click), t.Self()) })
+	o.startWith(lab.Config{Link: "rtt=100ms", Seed: 1, Audit: true})
+	p := o.join(lab.PlayerConfig{})
+	for n := range 200 {
+		o.place(p, Order{Serial: n})
+		o.turn(p, float64(n*37%140-70), 0)
+		o.nextFrame(p)
+		o.turn(p, float64(n%3*(n*53%140-70)), 0)
+		o.tap(p)
+		o.nextFrame(p)
+	}
+	audit := o.Audit()
+	equal(t, "the audit's error", audit.Err(), nil)
+	equal(t, "rewinds checked", audit.RewindsChecked, 200)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -159,5 +160,29 @@ func TestTheRecipeForAMotionInput(t *testing.T) {
 		if first, ok := read[false][punches]; ok && first != fireballs {
 			t.Fatalf("after %d punches the client read %d fireballs, and the server %d", punches, first, fireballs)
 		}
+	}
+}
+
+func TestTheRecipeForALimitedAim(t *testing.T) {
+	type Gun struct {
+		Aim geom.Angles `net:"aim"`
+	}
+	d := newDuel(t)
+	pad, guns := d.input, hindcast.NewKind[Gun](d.game)
+	d.game.OnJoin(func(t *hindcast.Tick, j hindcast.Join) { guns.Spawn(t, Gun{}, hindcast.OwnedBy(j.Who)) })
+	guns.Step(func(t *hindcast.Tick, g *Gun) {
+		if pad.Of(t).Fire.Held() {
+			g.Aim.Pitch += 0.5
+		}
+		g.Aim.Yaw = geom.Clamp(geom.Angles{}.To(g.Aim).Yaw, -30, 30)
+	})
+	d.start("rtt=100ms")
+	p := d.join(lab.PlayerConfig{})
+	d.turn(p, -120, 0)
+	for range 10 {
+		d.nextFrame(p)
+		_, gun := guns.OwnedBy(p.View(), p.View().Me())
+		between(t, "the gun's yaw", gun.Aim.Yaw, 329.99, 330.01)
+		between(t, "the yaw of the body, which is free", d.drawn(p).Aim.Yaw, 239.99, 240.01)
 	}
 }

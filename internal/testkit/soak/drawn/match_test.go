@@ -31,6 +31,7 @@ var features = []struct {
 	{"streams", newStreams},
 	{"requests", newRequests},
 	{"verdicts", newVerdicts},
+	{"actions", newActions},
 }
 
 // A match is one run of a seed.
