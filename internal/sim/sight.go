@@ -30,7 +30,9 @@ func (s *Sim) Sees(who state.Player, id state.ID) bool {
 }
 
 func (side serverSide) sends(to *state.Seat, id state.ID) bool {
-	e := side.a.Sim.World.Get(id)
+	s := side.a.Sim
+	s.Views.excuse(s.Scope.cause.seat) // a client answers by a snapshot that is a round trip older
+	e := s.World.Get(id)
 	return e != nil && side.a.screens.Sends(to, e)
 }
 

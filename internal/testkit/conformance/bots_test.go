@@ -296,6 +296,39 @@ func TestMistakesWithBotsAreNamed(t *testing.T) {
 	}
 }
 
+func TestBotsMakeNoGarbage(t *testing.T) {
+	w := newWood(t)
+	spells := hindcast.NewAction[Spell](w.game)
+	var ward hindcast.ID
+	w.game.OnStart(func(t *hindcast.Tick) {
+		ward = w.deer.Spawn(t, deerAt(3))
+		t.AddBot("Ash")
+	})
+	w.bodies.ServerStep(func(t *hindcast.Tick, b *Body) {
+		t.SeeFrom(t.Who(), ward, t.Self())
+		if t.Sees(t.Who(), ward) {
+			b.Count += w.deer.Len(t.Seen(t.Moment()))
+		}
+		spells.Drive(t, t.Who(), Spell{1})
+		w.input.Drive(t, t.Who(), func(in *Controls) {
+			in.Fire.Tap()
+			in.Look.Face(geom.Angles{Yaw: float64(t.Now() % 360)})
+		})
+	})
+	server, now := must(hindcast.NewServer(w.game, hindcast.ServerConfig{})), time.Unix(1, 0)
+	play := func() {
+		for range 300 {
+			now = now.Add(tick)
+			server.Update(now)
+		}
+	}
+	between(t, "allocations in 300 ticks", testing.AllocsPerRun(3, play), 0, 3)
+	server.Inspect(func(v *hindcast.View) {
+		_, b := w.bodies.OwnedBy(v, 1)
+		between(t, "the deer seen", b.Count, 1100, 1300)
+	})
+}
+
 // BenchmarkNineBots times the server's updates with one human, and nine bodies that walk, turn and fire:
 // as bots, or as entities that a server step moves alike.
 func BenchmarkNineBots(b *testing.B) {

@@ -312,3 +312,20 @@ func TestASpectatorDrawsSharedEntitiesOnThePlayersTimeline(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAnswerThatAClientHasLateIsNotBlamedOnTheRules(t *testing.T) {
+	w := newWood(t)
+	var deer hindcast.ID
+	w.deer.Step(func(t *hindcast.Tick, d *Deer) { d.InBush = t.Now()/60%2 == 0 })
+	w.bodies.Step(func(t *hindcast.Tick, b *Body) {
+		if t.Sees(t.Who(), deer) {
+			b.Count++
+		}
+	})
+	w.start("rtt=100ms")
+	deer = w.put(deerAt(0))
+	w.join(lab.PlayerConfig{})
+	w.Run(5 * second)
+	between(t, "the mispredictions", len(w.wrong), 1, 100)
+	equal(t, "blaming the rules", slices.ContainsFunc(w.wrong, func(m hindcast.Misprediction) bool { return m.Cause == hindcast.CauseRules }), false)
+}
