@@ -111,6 +111,15 @@ func TestAnyGameIsMeasuredAndReplayed(t *testing.T) {
 	}
 }
 
+func TestASweepWithoutHitsCountsRewinds(t *testing.T) {
+	g := gallery()
+	g.Hits = cli.Hits{}
+	rows := result[[]map[string]float64](t, g, "sweep --players 1 --duration 8s --pings 200ms --losses 5")
+	if r := rows[0]; r["rewinds_checked"] < 5 || r["exact_pct"] != 100 || r["exact_without_rewind_pct"] > 20 {
+		t.Error(rows)
+	}
+}
+
 func TestAnyGameIsServedWithItsPage(t *testing.T) {
 	built := t.TempDir()
 	for _, name := range []string{"client.wasm.gz", "wasm_exec.js"} {
@@ -177,7 +186,7 @@ func TestAGameAddsItsOwnFlagsAndConfig(t *testing.T) {
 
 func TestWhatAGameLacksIsNamed(t *testing.T) {
 	bare := cli.Game{Name: "bare", Rules: hindcast.NewGame("bare")}
-	for line, want := range map[string]string{"lab": "Game.Bot", "serve --check --bots 1": "Game.Bot", "sweep": "Game.Hits"} {
+	for line, want := range map[string]string{"lab": "Game.Bot", "serve --check --bots 1": "Game.Bot", "sweep": "Game.Bot"} {
 		if err := run(t.Context(), bare, io.Discard, line); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v", line, err)
 		}

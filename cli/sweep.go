@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -12,8 +11,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hindcast/hindcast/internal/conn/netsim"
+	"github.com/hindcast/hindcast/internal/tools/chart"
 	"github.com/hindcast/hindcast/internal/tools/figures"
 )
+
+type plotted interface {
+	fmt.Stringer
+	Chart() *chart.Chart
+}
+
+func (t *tool) countsHits() bool { return t.Meter != nil || t.Hits.verdicts != nil }
 
 func sweepCommand(t *tool) *cobra.Command {
 	var (
@@ -27,15 +34,13 @@ func sweepCommand(t *tool) *cobra.Command {
 		Use:   "sweep",
 		Short: "Measure hit agreement over pings and losses, with rewind on and off",
 		Long: "Play two lab matches for each ping and loss, one with rewind and one without, and print the share of\n" +
-			"the hits that players saw which the server confirmed. It takes lab's flags; --link gives the rest of the link.",
+			"the hits that players saw which the server confirmed, or if the game names no hits, of the rewinds\n" +
+			"that were exact. It takes lab's flags; --link gives the rest of the link.",
 		Example: t.examples("sweep --duration 20s --link jitter=10ms --svg sweep.svg"),
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := flags.parse(cmd); err != nil {
 				return err
-			}
-			if t.Meter == nil && t.Hits.verdicts == nil {
-				return errors.New("this game does not say which event is a hit: set cli.Game.Hits")
 			}
 			if err := checkFolder(svg); svg != "" && err != nil {
 				return fmt.Errorf("--svg: %w", err)
@@ -44,10 +49,14 @@ func sweepCommand(t *tool) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := printReport(cmd, rows, asJSON); err != nil || svg == "" {
+			var result plotted = rows
+			if !t.countsHits() {
+				result = figures.RewindSweep(rows)
+			}
+			if err := printReport(cmd, result, asJSON); err != nil || svg == "" {
 				return err
 			}
-			return os.WriteFile(svg, []byte(rows.Chart().SVG()), 0o644)
+			return os.WriteFile(svg, []byte(result.Chart().SVG()), 0o644)
 		},
 	}
 	flags.define(cmd)
@@ -76,9 +85,11 @@ func sweepLinks(base string, pings []time.Duration, losses []float64) (rows figu
 	return rows, links, nil
 }
 
-// hits plays one match, and takes the hits from its report.
+// hits plays one match, and takes the hits from its report. For a game that counts none, it takes
+// the rewinds from the audit instead.
 func (f *labFlags) hits(cmd *cobra.Command, rewind bool) (hits figures.Hits, err error) {
 	f.config.Server.NoRewind = !rewind
+	f.config.Audit = !f.countsHits()
 	trial, err := f.seat()
 	if err != nil {
 		return hits, err
@@ -86,6 +97,10 @@ func (f *labFlags) hits(cmd *cobra.Command, rewind bool) (hits figures.Hits, err
 	defer trial.Match.Server.Close()
 	if err := f.play(cmd, trial.Match.Run); err != nil {
 		return hits, err
+	}
+	if !f.countsHits() {
+		audit := trial.Match.Audit()
+		return figures.Hits{Seen: audit.RewindsChecked, Confirmed: audit.RewindsChecked - audit.RewindsInexact}, nil
 	}
 	text, err := json.Marshal(trial.Finish())
 	if err != nil {

@@ -54,7 +54,7 @@ func flagsAndKeys() (lines []string) {
 		})
 	}
 	for name, report := range map[string][]any{"lab": {trial.Report{}, reports.Audit{}, reports.AuditDetail{}}, "bots": {trial.LiveReport{}, reports.Attendance{}},
-		"sweep": {reports.Sweep{}}, "replay": {reports.Replay{}}, "inspect": {inspect.Summary{}}} {
+		"sweep": {reports.Sweep{}, []reports.RewindRow{}}, "replay": {reports.Replay{}}, "inspect": {inspect.Summary{}}} {
 		for _, part := range report {
 			lines = append(lines, jsonKeys(name+" --json: ", reflect.TypeOf(part))...)
 		}

@@ -1,6 +1,7 @@
 package figures
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/hindcast/hindcast/internal/tools/chart"
@@ -19,8 +20,10 @@ type SweepRow struct {
 type Sweep []SweepRow
 
 // String returns a Markdown table.
-func (s Sweep) String() string {
-	table := "| round trip | loss | hits seen | confirmed | without rewind |\n|---:|---:|---:|---:|---:|"
+func (s Sweep) String() string { return s.table("hits seen", "confirmed") }
+
+func (s Sweep) table(counted, share string) string {
+	table := fmt.Sprintf("| round trip | loss | %s | %s | without rewind |\n|---:|---:|---:|---:|---:|", counted, share)
 	for _, r := range s {
 		table += fmt.Sprintf("\n| %g ms | %g%% | %d | %.1f%% | %.1f%% |", r.RoundTripMs, r.LossPct, r.HitsSeen, r.OnPct, r.OffPct)
 	}
@@ -40,4 +43,34 @@ func (s Sweep) Chart() *chart.Chart {
 		}
 	}
 	return c
+}
+
+// A RewindRow is a SweepRow for a game that names no hits: the share of rewinds that the audit found exact.
+type RewindRow struct {
+	RoundTripMs float64 `json:"rtt_ms"`
+	LossPct     float64 `json:"loss_pct"`
+	Checked     int     `json:"rewinds_checked"`
+	OnPct       float64 `json:"exact_pct"`
+	OffPct      float64 `json:"exact_without_rewind_pct"`
+}
+
+// A RewindSweep is a Sweep whose rows count rewinds in place of hits.
+type RewindSweep Sweep
+
+func (s RewindSweep) String() string { return Sweep(s).table("rewinds checked", "exact") }
+
+// Chart plots the rows by round trip.
+func (s RewindSweep) Chart() *chart.Chart {
+	c := Sweep(s).Chart()
+	c.Title = "Rewinds that matched the player's frame, %"
+	return c
+}
+
+// MarshalJSON returns a list of [RewindRow].
+func (s RewindSweep) MarshalJSON() ([]byte, error) {
+	rows := make([]RewindRow, len(s))
+	for i, r := range s {
+		rows[i] = RewindRow{r.RoundTripMs, r.LossPct, r.HitsSeen, r.OnPct, r.OffPct}
+	}
+	return json.Marshal(rows)
 }
