@@ -4,6 +4,7 @@ project_name: hindcast
 before:
   hooks:
     - go generate ./internal/tools/site
+    - .ci/licences licences
 
 builds:
   - main: ./cmd/hindcast
@@ -20,7 +21,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs]
+    files: [LICENSE, README.md, docs, licences]
 
 checksum:
   name_template: checksums.txt
