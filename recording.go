@@ -13,7 +13,15 @@ import (
 // A Recorder writes a match as it is played. Its methods are safe for concurrent use.
 type Recorder struct{ host *host.Recorder }
 
-// Record writes the match to w, for [OpenReplay]. It must be called before the server's first update.
+// A RecordOption is a choice for [Server.Record].
+type RecordOption struct{ maxBytes int64 }
+
+// SizeLimit completes a recording before it would pass so many bytes. [Recorder.Full] then says so. With zero
+// there is no limit.
+func SizeLimit(bytes int64) RecordOption { return RecordOption{maxBytes: bytes} }
+
+// Record writes the match to w from now on, for [OpenReplay]. If the match has begun, the recording starts
+// with a checkpoint of it, so that it can still be re-run.
 //
 // Another goroutine does the writing, twice for each second of the match, so w needs no buffer and a
 // crash loses less than a second. If w fails, or takes ten seconds over one write, the recording stops
@@ -21,8 +29,12 @@ type Recorder struct{ host *host.Recorder }
 //
 // A recording holds no tickets, passwords or keys. It does hold all that the rules know: names,
 // identities, requests, uploads, hidden fields and the seed of [Tick.Secret].
-func (s *Server) Record(w io.Writer) (*Recorder, error) {
-	r, err := s.host.Record(w)
+func (s *Server) Record(w io.Writer, options ...RecordOption) (*Recorder, error) {
+	var maxBytes int64
+	for _, o := range options {
+		maxBytes = o.maxBytes
+	}
+	r, err := s.host.Record(w, maxBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -34,6 +46,9 @@ func (r *Recorder) Done() <-chan struct{} { return r.host.Done() }
 
 // Err returns why the recording failed, or nil if it has not. What was written before still opens.
 func (r *Recorder) Err() error { return r.host.Err() }
+
+// Full reports whether the recording was completed by its [SizeLimit], which is no failure.
+func (r *Recorder) Full() bool { return r.host.Full() }
 
 // Stop completes the recording, waits up to ten seconds for it to be written, and returns
 // [Recorder.Err]. The match goes on.
@@ -73,10 +88,14 @@ func OpenReplay(g *Game, from io.ReaderAt) (*Replay, error) {
 	if name := file.Game.Name; name != g.def.Name {
 		return nil, fmt.Errorf("the recording is of the game %.64q, not %q", name, g.def.Name)
 	}
+	return newReplay(g, file), nil
+}
+
+func newReplay(g *Game, file *record.File) *Replay {
 	r := &Replay{game: g, file: file, screen: record.NewScreen(file, &g.def)}
 	r.view = newView(g, r.screen.Pages)
 	r.view.rate = file.Settings.Rate
-	return r, nil
+	return r
 }
 
 // ReplayInfo describes a recording.
@@ -85,16 +104,18 @@ type ReplayInfo struct {
 	Version string
 	// TickRate is in ticks a second.
 	TickRate int
-	// Start is the tick before the first that was run, and End the last.
+	// Start is the tick before the first that was recorded, and End the last.
 	Start, End int64
 	// Complete is false if the recording was cut short, as by a crash or a full disk.
 	Complete bool
+	// Library is the version of Hindcast that made it, or "(devel)". It is empty if the file does not say.
+	Library string
 }
 
 // Info describes the recording.
 func (r *Replay) Info() ReplayInfo {
 	f := r.file
-	return ReplayInfo{f.Game.Version, int(f.Settings.Rate), f.Settings.First, f.Last, f.Complete}
+	return ReplayInfo{f.Game.Version, int(f.Settings.Rate), f.Settings.First, f.Last, f.Complete, f.Library}
 }
 
 // A ReplayPlayer is someone in a recorded match.
@@ -105,7 +126,8 @@ type ReplayPlayer struct {
 	Bot bool
 }
 
-// Players returns who was in the match at a tick, in order of joining.
+// Players returns who was in the match at a tick, in order of joining. A killcam has only its
+// recipient, with no name.
 func (r *Replay) Players(tick int64) ([]ReplayPlayer, error) {
 	seats, err := r.screen.Seats(tick)
 	players := make([]ReplayPlayer, len(seats))
@@ -120,9 +142,8 @@ func (r *Replay) Players(tick int64) ([]ReplayPlayer, error) {
 // name, and those that the recording lacks are zero.
 //
 // If who is zero, or not then in the match, the view has the whole world. Otherwise it is that
-// player's screen: what they predicted at that time, and all else as far behind as they drew it. It is
-// made from the server's states, so it has none of their mispredictions, and it has the entities
-// that were outside their interest.
+// player's screen: what they predicted at that time, and all else that they were sent, as far behind as
+// they drew it. It is made from the server's states, so it has none of their mispredictions.
 //
 // Events, messages and departures are those since the last call, if that was for the same player and
 // at most a second earlier. After any other jump there are none.

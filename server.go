@@ -43,6 +43,7 @@ func NewServer(g *Game, config ServerConfig) (*Server, error) {
 func startServer(g *Game, config host.Config, place host.Place) *Server {
 	s := &Server{game: g}
 	config.Match.Sim.Game = &g.def
+	config.Match.NewCamera = g.transfers.newCamera
 	config.Match.Sim.Bind = func(simulation *sim.Sim) sim.Rules {
 		s.tick = newTick(g, simulation)
 		return rules{s.tick}

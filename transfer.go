@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"time"
 
 	"github.com/hindcast/hindcast/internal/client"
 	"github.com/hindcast/hindcast/internal/conn/transfer"
+	"github.com/hindcast/hindcast/internal/match"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/wire"
@@ -49,6 +51,9 @@ type Progress[T any] struct {
 type transferRules struct {
 	uploads []func(*Tick, *sim.Happening)
 	enable  func(*client.Client)
+	// For killcams: the longest of them, and what keeps that much on a server.
+	reel      time.Duration
+	newCamera func(*sim.Authority) match.Camera
 }
 
 // NewTransfer adds to a game a type of transfer, of up to maxBytes each and at most 16 MB. If handle

@@ -5,6 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,30 +31,66 @@ type Recorder struct {
 	server *Server
 	writer *record.Writer
 	sink   *sink
+	leave  func() // stops observing the match
 }
 
-// Record starts a recording, which only a match that has run no tick can have.
-func (s *Server) Record(w io.Writer) (r *Recorder, err error) {
-	s.locked(func() { r, err = s.record(w) })
+// Record starts a recording of at most so many bytes, or with 0 of any size.
+func (s *Server) Record(w io.Writer, maxBytes int64) (r *Recorder, err error) {
+	s.locked(func() { r, err = s.record(w, maxBytes) })
 	return r, err
 }
 
-func (s *Server) record(w io.Writer) (*Recorder, error) {
+func (s *Server) record(w io.Writer, maxBytes int64) (*Recorder, error) {
 	m := s.match
 	switch {
 	case w == nil:
 		return nil, errors.New("hindcast: Record needs a writer")
+	case maxBytes < 0:
+		return nil, fmt.Errorf("hindcast: a recording's SizeLimit is %d, and cannot be negative", maxBytes)
 	case s.closed:
 		return nil, errors.New("hindcast: Record was called on a closed server")
-	case m.World.Now != m.World.First:
-		return nil, errors.New("hindcast: a recording starts with the match, so call Record before the server's first update")
 	}
-	r := &Recorder{server: s, sink: newSink(w)}
-	r.writer = record.NewWriter(r.sink, m.Authority, m.Started())
-	m.Observe(r.writer)
+	s.dropFinished()
+	r := &Recorder{server: s, sink: newSink(w, m.World.Now, maxBytes)}
+	r.writer = record.NewWriter(r.sink, m.Authority, m.Started(), libraryVersion())
+	r.leave = m.Observe(r.writer)
+	r.writer.Start()
 	s.recorders = append(s.recorders, r)
 	return r, nil
 }
+
+// dropFinished lets go of the recordings that have ended, so that a match may make any number in turn. Those that
+// failed are kept for Close to report.
+func (s *Server) dropFinished() {
+	s.recorders = slices.DeleteFunc(s.recorders, func(r *Recorder) bool {
+		if !r.sink.Stopped() {
+			return false
+		}
+		r.close()
+		return r.Err() == nil
+	})
+}
+
+func (r *Recorder) close() {
+	r.writer.Close()
+	r.leave()
+}
+
+// libraryVersion is that of this module in the running program.
+func libraryVersion() string {
+	path := strings.TrimSuffix(reflect.TypeFor[Recorder]().PkgPath(), "/internal/host")
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range slices.Concat(info.Deps, []*debug.Module{&info.Main}) {
+			if module.Path == path && module.Version != "" && module.Replace == nil {
+				return module.Version
+			}
+		}
+	}
+	return "(devel)"
+}
+
+// Full reports whether the recording was completed by its size limit.
+func (r *Recorder) Full() bool { return r.sink.full.Load() }
 
 // Done is closed when the recording has been completed or has failed.
 func (r *Recorder) Done() <-chan struct{} { return r.sink.done }
@@ -65,7 +105,7 @@ func (r *Recorder) Err() error {
 
 // Stop completes the recording, and returns Err once it is written.
 func (r *Recorder) Stop() error {
-	r.server.locked(r.writer.Close)
+	r.server.locked(r.close)
 	return r.sink.wait()
 }
 
@@ -75,13 +115,17 @@ type sink struct {
 	spare  chan []byte
 	queued atomic.Int64 // bytes
 
+	firstTick int64
+	maxBytes  int64 // or 0
+	full      atomic.Bool
+
 	once sync.Once
 	done chan struct{}
 	err  error // set before done is closed
 }
 
-func newSink(w io.Writer) *sink {
-	s := &sink{queue: make(chan record.Block, maxQueuedBlocks), spare: make(chan []byte, 2), done: make(chan struct{})}
+func newSink(w io.Writer, firstTick, maxBytes int64) *sink {
+	s := &sink{firstTick: firstTick, maxBytes: maxBytes, queue: make(chan record.Block, maxQueuedBlocks), spare: make(chan []byte, 2), done: make(chan struct{})}
 	go func() { s.Fail(s.drain(w)) }()
 	return s
 }
@@ -131,6 +175,7 @@ func (s *sink) Put(b record.Block) (spare []byte) {
 func (s *sink) drain(w io.Writer) error {
 	var out bytes.Buffer
 	var packer record.Packer
+	var written int64
 	for !s.Stopped() {
 		var b record.Block
 		select {
@@ -146,12 +191,34 @@ func (s *sink) drain(w io.Writer) error {
 		case s.spare <- b.Data[:0]:
 		default:
 		}
-		watchdog := time.AfterFunc(patience, s.giveUp)
-		_, err := out.WriteTo(w)
-		watchdog.Stop()
-		if err != nil || b.Last() {
+		written += int64(out.Len())
+		if s.maxBytes > 0 && written+record.EndBytes > s.maxBytes && !b.Last() {
+			return s.endInstead(w, &packer, b)
+		}
+		if err := s.write(w, &out); err != nil || b.Last() {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *sink) write(w io.Writer, out *bytes.Buffer) error {
+	watchdog := time.AfterFunc(patience, s.giveUp)
+	defer watchdog.Stop()
+	_, err := out.WriteTo(w)
+	return err
+}
+
+// endInstead completes the recording in the place of a block that does not fit.
+func (s *sink) endInstead(w io.Writer, packer *record.Packer, b record.Block) error {
+	end, possible := b.Ending(s.firstTick)
+	if !possible {
+		return fmt.Errorf("its size limit of %d bytes has no room for its first tick", s.maxBytes)
+	}
+	var out bytes.Buffer
+	if err := packer.Pack(&out, end); err != nil {
+		return err
+	}
+	s.full.Store(true)
+	return s.write(w, &out)
 }

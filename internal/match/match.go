@@ -27,18 +27,19 @@ type Config struct {
 	HoldInput         time.Duration
 	Bounds            wire.Bounds
 	MaxBytesPerSecond int
+	// NewCamera is set if the game has killcams.
+	NewCamera func(*sim.Authority) Camera
 }
 
 // A Journal is told everything that a tick depends on besides the world itself.
 type Journal interface {
+	Observer
 	// Begin comes before a tick.
 	Begin(*sim.Outside)
 	// Picked comes for each kind of a rewound screen that is read, or is declared Rewound or Shared.
 	Picked(part view.Part, picks []view.Pick, exact bool)
 	// Answered comes each time that the rules have asked whether a player is sent an entity.
 	Answered(sent bool)
-	// End comes after the tick.
-	End()
 }
 
 // Counters are a match's totals.
@@ -92,6 +93,7 @@ func New(config Config) *Match {
 	m.interest = replicate.NewInterest(m.World, m.Authority)
 	m.Authority.Start(&m.outside)
 	m.interest.Sort()
+	m.screens.startCamera()
 	return m
 }
 
@@ -99,9 +101,6 @@ func New(config Config) *Match {
 func (m *Match) Started() *sim.Outside {
 	return &sim.Outside{Role: m.config.Role, RewindOff: m.config.RewindOff}
 }
-
-// Observe adds a journal, from the next tick.
-func (m *Match) Observe(j Journal) { m.journals = append(m.journals, j) }
 
 // NextTick is when the next tick is due.
 func (m *Match) NextTick() time.Time { return m.dueAt(m.World.Now + 1) }
@@ -140,9 +139,7 @@ func (m *Match) Tick(now time.Time) {
 	if len(m.journals) > 0 {
 		m.screens.pickUnread()
 	}
-	for _, j := range m.journals {
-		j.End()
-	}
+	m.screens.observers.end()
 	m.findSeats()
 	m.interest.Sort()
 	for _, p := range m.players {

@@ -26,14 +26,21 @@ func (m *Match) queueOutput(now time.Time) {
 	for i := range out.Events {
 		e := &out.Events[i]
 		body := m.buffers.EventBody(w.Game, e)
-		m.eachReached(e, func(p *Player) { m.queueEvent(p, e, body) })
-		m.eachOverhearing(e, func(p *Player) { m.queueEvent(p, e, body) })
+		queue := func(p *Player) {
+			m.queueEvent(p, e, body)
+			m.screens.observers.heard(p, e, i)
+		}
+		m.eachReached(e, queue)
+		m.eachOverhearing(e, queue)
 		body.Release()
 	}
 	for i := range out.Messages {
 		e := &out.Messages[i]
 		body := m.buffers.Message(w.Game, e, w.Now)
-		m.eachReached(e, func(p *Player) { p.streams[wire.Values].Out.Send(nil, body) })
+		m.eachReached(e, func(p *Player) {
+			p.streams[wire.Values].Out.Send(nil, body)
+			m.screens.observers.heard(p, e, len(out.Events)+i)
+		})
 		body.Release()
 	}
 	for _, p := range m.players {

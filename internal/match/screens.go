@@ -12,6 +12,9 @@ type screens struct {
 	match  *Match
 	picked map[view.Part]bool // what the journals have of this tick's
 	picks  []view.Pick        // scratch
+
+	observers observers
+	camera    Camera
 }
 
 // tableOf returns what a player is being sent, or nil if they have no connection.

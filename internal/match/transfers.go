@@ -87,7 +87,7 @@ func (m *Match) queueTransfers(now time.Time) {
 	said := &m.Authority.Sim.Output.Transfers
 	for i := range said.Sent {
 		d := &said.Sent[i]
-		m.eachReached(&d.Event, func(p *Player) { p.transfers.Send(d.ID, d.Type, d.Row, d.Data) })
+		m.eachReached(&d.Event, func(p *Player) { m.screens.download(p, d) })
 	}
 	for _, p := range m.players {
 		q := p.transfers

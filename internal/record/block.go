@@ -30,6 +30,7 @@ const (
 	keyBlock
 	deltaBlock
 	endBlock
+	checkpointBlock
 )
 
 // A head is what comes before a block's payload.
@@ -69,13 +70,29 @@ type Block struct {
 // Last reports whether the block completes the recording.
 func (b *Block) Last() bool { return b.typ == endBlock }
 
+// EndBytes is room for the block that completes a recording.
+const EndBytes = 64
+
+// Ending returns the block that completes the recording in this one's place, and whether one can: a recording
+// must have its first frame.
+func (b *Block) Ending(first int64) (Block, bool) {
+	return Block{head: head{typ: endBlock, first: b.first}}, b.typ != headerBlock && b.first > first
+}
+
 // A Packer turns blocks into the bytes of a file. The zero Packer is ready.
-type Packer struct{ deflater *flate.Writer }
+type Packer struct {
+	deflater *flate.Writer
+	quick    bool // it runs in the tick
+}
 
 // Pack appends a block to out, after the file's prefix if it is the first.
 func (p *Packer) Pack(out *bytes.Buffer, b Block) (err error) {
 	if p.deflater == nil {
-		p.deflater, err = flate.NewWriter(out, flate.DefaultCompression)
+		level := flate.DefaultCompression
+		if p.quick {
+			level = flate.BestSpeed
+		}
+		p.deflater, err = flate.NewWriter(out, level)
 		if err != nil {
 			return err
 		}

@@ -15,12 +15,16 @@ type Difference struct {
 	Recorded, Rerun string
 }
 
-func compare(g *schema.Game, recorded, rerun *Frame) *Difference {
-	for i, k := range g.Kinds {
-		if d := compareEntities(k.Layout, recorded.Kinds[i], rerun.Kinds[i]); d != nil {
+func compareWorld(recorded *Frame, w *state.World) *Difference {
+	for i, k := range w.Game.Kinds {
+		if d := compareEntities(k.Layout, recorded.Kinds[i], w.Of(k)); d != nil {
 			return d
 		}
 	}
+	return nil
+}
+
+func compareOutput(g *schema.Game, recorded, rerun *Frame) *Difference {
 	if d := compareEvents(func(i int) *schema.Layout { return g.Events[i].Layout }, recorded.Events, rerun.Events); d != nil {
 		return d
 	}
@@ -49,7 +53,7 @@ func extra(l *schema.Layout, id state.ID) *Difference {
 	return &Difference{Entity: id, Kind: l.Name, Recorded: "absent", Rerun: "present"}
 }
 
-func compareEntities(l *schema.Layout, recorded, rerun []Entity) *Difference {
+func compareEntities(l *schema.Layout, recorded []Entity, rerun []*state.Entity) *Difference {
 	for i := range max(len(recorded), len(rerun)) {
 		switch {
 		case i == len(rerun) || i < len(recorded) && recorded[i].ID < rerun[i].ID:
@@ -57,7 +61,7 @@ func compareEntities(l *schema.Layout, recorded, rerun []Entity) *Difference {
 		case i == len(recorded) || recorded[i].ID > rerun[i].ID:
 			return extra(l, rerun[i].ID)
 		}
-		a, b := &recorded[i], &rerun[i]
+		a, b := &recorded[i], rerun[i]
 		switch d := compareRows(l, a.ID, a.Row, b.Row); {
 		case d != nil:
 			return d

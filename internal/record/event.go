@@ -18,7 +18,7 @@ func (c coder) event(e *state.Event, tick int64) {
 	stored.Number(c.Coder, &e.To.Group)
 	stored.Near(c.Coder, &e.Tick, tick)
 	stored.Number(c.Coder, &e.Cause)
-	c.Flags(&e.Flown, &e.Shared)
+	c.Flags(&e.Flown, &e.Shared, &e.Predicted) // the last is never set before format 3
 }
 
 // packedRow codes a row that is kept packed. Format 1 has it whole.

@@ -29,3 +29,34 @@ func Forge(header, start, frames []byte, ticks uint16) []byte {
 }
 
 var forger Packer
+
+func blocksOf(f *File) (all []Block) {
+	var r blockReader
+	for offset := int64(prefixBytes); r.read(f, offset) == nil; offset += headBytes + int64(r.size) {
+		c, _ := r.inflate(offset)
+		all = append(all, Block{r.head, bytes.Clone(c.Data())})
+	}
+	return all
+}
+
+// Inflated returns all the payloads of a file.
+func Inflated(f *File) (all []byte) {
+	for _, b := range blocksOf(f) {
+		all = append(all, b.Data...)
+	}
+	return all
+}
+
+// Reforge returns the first blocks of a file, with one payload changed and good checksums.
+func Reforge(f *File, block int, change func([]byte)) []byte {
+	out := new(bytes.Buffer)
+	for i, b := range blocksOf(f)[:4] {
+		if i == block {
+			change(b.Data)
+		}
+		if err := forger.Pack(out, b); err != nil {
+			panic(err)
+		}
+	}
+	return out.Bytes()
+}

@@ -32,8 +32,9 @@ type File struct {
 	// Complete says that the recording was closed, and not cut short.
 	Complete bool
 
-	from io.ReaderAt
-	keys []key
+	from   io.ReaderAt
+	keys   []key
+	broken error // why a clip did not open
 }
 
 type key struct{ tick, offset int64 }
@@ -44,8 +45,15 @@ func Open(from io.ReaderAt) (*File, error) {
 		return opened.File, nil
 	}
 	f := &File{from: from}
-	if err := f.checkPrefix(); err != nil {
+	if err := f.open(); err != nil {
 		return nil, err
+	}
+	return f, nil
+}
+
+func (f *File) open() error {
+	if err := f.checkPrefix(); err != nil {
+		return err
 	}
 	var r blockReader
 	for offset := int64(prefixBytes); !f.Complete; offset += headBytes + int64(r.size) {
@@ -57,16 +65,16 @@ func Open(from io.ReaderAt) (*File, error) {
 			err = f.index(&r, offset)
 		}
 		if errors.Is(err, ErrDamaged) && len(f.keys) > 0 {
-			return nil, fmt.Errorf("%w; cut the file to %d bytes to keep its first %v", err, offset,
+			return fmt.Errorf("%w; cut the file to %d bytes to keep its first %v", err, offset,
 				f.Settings.Rate.Duration(f.Last-f.Settings.First).Round(time.Second/10))
 		} else if err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if len(f.keys) == 0 {
-		return nil, fmt.Errorf("%w: it ends before its first tick", ErrDamaged)
+		return fmt.Errorf("%w: it ends before its first tick", ErrDamaged)
 	}
-	return f, nil
+	return nil
 }
 
 func (f *File) checkPrefix() error {
@@ -106,6 +114,9 @@ func (f *File) index(r *blockReader, offset int64) error {
 	switch {
 	case r.first != f.Last+1:
 		return damaged(offset, "does not follow the one before")
+	case r.typ == checkpointBlock && len(f.keys) == 0 && f.version > 2:
+		f.checkpoint = func() (stored.Coder, error) { return f.readBlock(offset) }
+		return nil
 	case r.typ == endBlock:
 		f.Complete = true
 		return nil
@@ -118,6 +129,14 @@ func (f *File) index(r *blockReader, offset int64) error {
 	}
 	f.Last += int64(r.ticks)
 	return nil
+}
+
+func (f *File) readBlock(offset int64) (stored.Coder, error) {
+	var r blockReader
+	if err := r.read(f, offset); err != nil {
+		return stored.Coder{}, err
+	}
+	return r.inflate(offset)
 }
 
 // A blockReader holds one block, and keeps its memory for the next.

@@ -49,9 +49,9 @@ func TestEveryVersionOpens(t *testing.T) {
 		v := must(r.View(170.5, 0))
 		_, runner := g.runners.OwnedBy(v, 1)
 		want := map[int]string{
-			1: "{ 60 0 180 true} {{1.6875 0 1} {108.4515380859375 0} red -29.857421875 991 7} 25",
-			2: "{ 60 0 180 true} {{1.9375 0 1} {108.4515380859375 0} red -24.169921875 991 925} 25",
-			3: "{ 60 0 180 true} {{1.9375 0 1} {108.4515380859375 0} red -24.169921875 991 925} 25",
+			1: "{ 60 0 180 true } {{1.6875 0 1} {108.4515380859375 0} red -29.857421875 991 7} 25",
+			2: "{ 60 0 180 true } {{1.9375 0 1} {108.4515380859375 0} red -24.169921875 991 925} 25",
+			3: "{ 60 0 180 true (devel)} {{1.9375 0 1} {108.4515380859375 0} red -24.169921875 991 925} 25",
 		}[version]
 		if got := fmt.Sprint(r.Info(), runner, g.field.Built(v)); got != want {
 			t.Errorf("version %d has\n%s, want\n%s", version, got, want)

@@ -8,7 +8,7 @@ import (
 	"github.com/hindcast/hindcast/internal/view"
 )
 
-// A Frame is one tick of a match. The first of a recording is the world as the rules started it.
+// A Frame is one tick of a match. The first of a recording is the world as it then was, with no input.
 type Frame struct {
 	Tick int64
 
@@ -26,11 +26,15 @@ type Frame struct {
 	Kinds            [][]Entity // each in order of id
 	Trails           []Trail
 	Events, Messages []state.Event // the rows of messages are packed
-	// Hash covers the entities, the events and the state that a frame does not hold.
+	// Hash covers the events, and the state that a frame does not hold.
 	Hash uint32
 
-	cost      int // bytes of memory, once read
-	listBytes int // that its lists took, once written
+	// Who was shown what, from format 3. Hidden has in order those that have left a clip and not the world.
+	Heard  []Hearing
+	Digs   []sim.Dig
+	Hidden []state.ID
+
+	cost int // bytes of memory that it shares with no earlier frame, once read
 }
 
 // A Rewind is what the server found of one kind on a player's screen. In format 1 it has every kind, and no Part.
@@ -38,17 +42,6 @@ type Rewind struct {
 	Part  view.Part
 	Picks []view.Pick
 	Exact bool
-}
-
-// An Entity is one living thing.
-type Entity struct {
-	ID    state.ID
-	Owner state.Player
-	Group state.Group
-	Row   []int64
-	// Pages has the contents of each of the row's lists.
-	Pages  []*schema.Page
-	before []int64 // its row in the last frame, if it was coded against that
 }
 
 // A Trail is the catching up of a projectile that was fired in this tick: the part of its flight that
@@ -61,39 +54,31 @@ type Trail struct {
 	Rows  [][]int64 // one for each tick from Born
 }
 
-// captureOutput copies the world as a tick has left it.
-func (f *Frame) captureOutput(a *sim.Authority) {
-	w := a.Sim.World
+// captureSeats begins a frame's output.
+func (f *Frame) captureSeats(w *state.World) {
 	f.Tick = w.Now
 	f.MapTick = w.MapTick
 	f.Seats = f.Seats[:0]
 	f.Trails = f.Trails[:0]
+	f.Heard = f.Heard[:0]
 	for _, s := range w.Seats {
 		reuse.Next(&f.Seats).capture(s)
 	}
-	if f.Kinds == nil {
-		f.Kinds = make([][]Entity, len(w.Game.Kinds))
-	}
-	for i, k := range w.Game.Kinds {
-		f.Kinds[i] = f.Kinds[i][:0]
-		for _, e := range w.Of(k) {
-			slot := reuse.Next(&f.Kinds[i])
-			*slot = Entity{ID: e.ID, Owner: e.Owner, Group: e.Group, Row: append(slot.Row[:0], e.Row...),
-				Pages: capturePages(slot.Pages, w.Pages, k.Layout, e.Row)}
-			f.captureTrail(e)
-		}
-	}
-	for _, e := range w.Dead() {
-		f.captureTrail(e)
-	}
+}
+
+// captureOutput copies what a tick has left, but for the entities and their trails.
+func (f *Frame) captureOutput(a *sim.Authority) {
+	f.captureSeats(a.Sim.World)
 	copyEvents(&f.Events, a.Sim.Output.Events)
 	copyEvents(&f.Messages, a.Sim.Output.Messages)
+	f.Digs = a.Sim.Grids.AppendDigs(f.Digs[:0])
 	f.Hash = hashWorld(a)
 }
 
-func (f *Frame) captureTrail(e *state.Entity) {
+// captureTrail adds an entity's trail, and reports whether it has one.
+func (f *Frame) captureTrail(e *state.Entity) bool {
 	if !e.Flies() || e.Spawned != f.Tick || e.Track.Len() == 0 {
-		return
+		return false
 	}
 	t := reuse.Next(&f.Trails)
 	*t = Trail{e.Kind, e.ID, e.Owner, e.Born, t.Rows[:0]}
@@ -101,6 +86,7 @@ func (f *Frame) captureTrail(e *state.Entity) {
 		row := reuse.Next(&t.Rows)
 		*row = append((*row)[:0], e.Track.Nearest(tick)...)
 	}
+	return true
 }
 
 func copyEvents(to *[]state.Event, from []state.Event) {
@@ -132,12 +118,6 @@ func (h *hash) addIf(b bool) {
 func hashWorld(a *sim.Authority) uint32 {
 	w := a.Sim.World
 	h := hash(0xcbf29ce484222325)
-	for _, k := range w.Game.Kinds {
-		for _, e := range w.Of(k) {
-			h.add(int64(e.ID), int64(e.Owner), int64(e.Group))
-			h.add(e.Row...)
-		}
-	}
 	for _, events := range [2][]state.Event{a.Sim.Output.Events, a.Sim.Output.Messages} {
 		for i := range events {
 			e := &events[i]

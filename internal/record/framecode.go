@@ -2,7 +2,6 @@ package record
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/hindcast/hindcast/internal/base/stored"
 	"github.com/hindcast/hindcast/internal/schema"
@@ -44,16 +43,7 @@ func (f *Frame) code(c coder, g *schema.Game, last *Frame) {
 	}
 	c.seats(&f.Seats, last.Seats)
 	c.Charge(len(g.Kinds) * stored.ItemCost)
-	if c.Reading() {
-		f.Kinds = make([][]Entity, len(g.Kinds))
-	}
-	for i, k := range g.Kinds {
-		var old []Entity
-		if last.Kinds != nil {
-			old = last.Kinds[i]
-		}
-		c.entities(&f.Kinds[i], k.Layout, old)
-	}
+	shared := c.kinds(f, g, last)
 	stored.List(c.Coder, &f.Trails, maxItems, func(t *Trail) { c.trail(t, g, f.Tick) })
 	stored.List(c.Coder, &f.Events, sim.MaxEvents, func(e *state.Event) {
 		stored.UpTo(c.Coder, &e.Type, len(g.Events)-1)
@@ -69,12 +59,50 @@ func (f *Frame) code(c coder, g *schema.Game, last *Frame) {
 			c.packedRow(&e.Row, g.Messages[e.Type])
 		}
 	})
+	if c.version > 2 {
+		c.hearings(f)
+		stored.List(c.Coder, &f.Digs, maxItems, func(d *sim.Dig) { c.dig(d, g) })
+		stored.List(c.Coder, &f.Hidden, state.MaxEntities, func(id *state.ID) { stored.Number(c.Coder, id) })
+	}
 	var sum [4]byte
 	binary.LittleEndian.PutUint32(sum[:], f.Hash)
 	c.Bytes(sum[:])
 	f.Hash = binary.LittleEndian.Uint32(sum[:])
-	f.cost = c.TakeCost()
-	f.listBytes = c.shelf.bytes
+	f.cost = c.TakeCost() - shared
+}
+
+// kinds codes the entities, and returns how much of the memory that it charged is the last frame's too.
+func (c coder) kinds(f *Frame, g *schema.Game, last *Frame) (shared int) {
+	if !c.Reading() {
+		for i, k := range g.Kinds {
+			c.ledger[i].write(c, k.Layout, f.Tick, last == &nothing)
+		}
+		return 0
+	}
+	f.Kinds = make([][]Entity, len(g.Kinds))
+	for i, k := range g.Kinds {
+		h := &c.holdings[i]
+		if last == &nothing {
+			*h = holding{}
+		}
+		if c.version < 3 {
+			c.oldEntities(&f.Kinds[i], k.Layout, h.entities)
+			h.entities = f.Kinds[i]
+		} else {
+			shared += c.applyChanges(h, k.Layout, f.Tick)
+			f.Kinds[i] = h.entities
+		}
+	}
+	return shared
+}
+
+func (c coder) dig(d *sim.Dig, g *schema.Game) {
+	stored.Number(c.Coder, &d.Who)
+	g.CodeKind(c.Coder, &d.Kind)
+	if c.Require(d.Kind != nil) {
+		stored.Near(c.Coder, &d.Chunk, state.ChunkID(d.Kind, 0))
+		stored.UpTo(c.Coder, &d.Offset, schema.ChunkCells-1)
+	}
 }
 
 func (c coder) pick(p *view.Pick, g *schema.Game, tick int64) {
@@ -106,49 +134,6 @@ func (c coder) pick(p *view.Pick, g *schema.Game, tick int64) {
 	}
 }
 
-// entities codes a kind. Each entity starts with its place among those left of the old ones, from 1,
-// or with 0 if it is new.
-func (c coder) entities(entities *[]Entity, l *schema.Layout, old []Entity) {
-	var id state.ID
-	stored.List(c.Coder, entities, state.MaxEntities, func(e *Entity) {
-		place := 0
-		for place < len(old) && old[place].ID < e.ID {
-			place++
-		}
-		place++
-		if place > len(old) || old[place-1].ID != e.ID {
-			place = 0
-		}
-		var was Entity
-		place = c.Count(place, len(old))
-		if place == 0 {
-			stored.Near(c.Coder, &e.ID, id)
-		} else {
-			was, old = old[place-1], old[place:]
-			e.ID = was.ID
-		}
-		c.Require(e.ID > id)
-		id = e.ID
-		e.before = was.Row
-
-		handed, changed := e.Owner != was.Owner || e.Group != was.Group, place == 0 || !slices.Equal(e.Row, was.Row)
-		c.Flags(&handed, &changed)
-		if handed {
-			stored.Number(c.Coder, &e.Owner)
-			stored.Number(c.Coder, &e.Group)
-		} else {
-			e.Owner, e.Group = was.Owner, was.Group
-		}
-		if changed {
-			c.row(&e.Row, l, was.Row, was.before)
-			c.lists(e, &was, l)
-		} else if c.Require(place != 0) && c.Charge(8*l.Width()) && c.Reading() {
-			e.Row = was.Row
-			e.Pages = was.Pages
-		}
-	})
-}
-
 func (c coder) trail(t *Trail, g *schema.Game, tick int64) {
 	g.CodeKind(c.Coder, &t.Kind)
 	if !c.Require(t.Kind != nil) {
@@ -169,6 +154,9 @@ type coder struct {
 	*stored.Coder
 	version int
 	shelf   *shelf
+	// The entities are written from a ledger, and read into holdings, by kind.
+	ledger   ledger
+	holdings []holding
 }
 
 // row codes a row as what a guess misses: for each seven columns, which were missed, and then by how

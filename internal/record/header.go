@@ -17,6 +17,8 @@ var ErrOtherRules = errors.New("the recording was made with other rules, so it c
 // ErrOtherLibrary says that a recording was made when the same rules gave other results.
 var ErrOtherLibrary error = otherLibrary{}
 
+var errClip = errors.New("a killcam has no input, so it can be watched but not re-run")
+
 type otherLibrary struct{}
 
 func (otherLibrary) Error() string {
@@ -29,8 +31,11 @@ func (otherLibrary) Is(target error) bool { return target == ErrOtherRules }
 // A Header describes a recorded match.
 type Header struct {
 	// Game has the names and layouts that the frames were written with.
-	Game     *schema.Game
+	Game *schema.Game
+	// Settings are the match's, but that First is the tick of the first frame.
 	Settings state.Settings
+	// Library is the version of this module that wrote the file. Before format 3 it is empty.
+	Library string
 	// Role is the part that the server played when the rules started.
 	Role sim.Role
 	// Start has the singletons that did not start with the game's own values.
@@ -38,6 +43,11 @@ type Header struct {
 
 	version  int // of the format
 	revision int // of the simulation
+	// matchFirst is the match's own First. If the recording starts later, checkpoint reads the match as it then was.
+	matchFirst int64
+	checkpoint func() (stored.Coder, error)
+	// clip says that it is a killcam, whose header has only what a screen needs. Its game is the reader's.
+	clip bool
 }
 
 func (h *Header) code(c *stored.Coder) {
@@ -47,7 +57,14 @@ func (h *Header) code(c *stored.Coder) {
 		return
 	}
 	stored.Number(c, &s.First)
-	c.Require(s.First >= 0 && s.First <= state.MaxFirstTick)
+	c.Require(s.First >= 0 && s.First <= 2*state.MaxFirstTick) // a match that starts at the last may be recorded later
+	if c.Reading() {
+		h.Game = new(schema.Game)
+	}
+	if h.clip {
+		c.Require(!c.Reading() || len(c.Data()) == 0)
+		return
+	}
 	stored.Number(c, &s.Seed)
 	c.Bytes(s.Secret[:])
 	stored.UpTo(c, &h.Role, sim.Offline)
@@ -55,9 +72,6 @@ func (h *Header) code(c *stored.Coder) {
 	stored.UpTo(c, &s.MaxRewind, s.Rate.Ticks(state.MaxRewind))
 	stored.UpTo(c, &s.Extrapolation, s.Rate.Time(state.MaxExtrapolation))
 	c.Flags(&s.Unclamped)
-	if c.Reading() {
-		h.Game = new(schema.Game)
-	}
 	if h.version > 1 {
 		stored.Number(c, &h.revision)
 	}
@@ -65,11 +79,35 @@ func (h *Header) code(c *stored.Coder) {
 	if !c.Failed() {
 		coder{Coder: c, version: h.version, shelf: new(shelf)}.givens(&h.Start, h.Game.KindLayouts())
 	}
+	if h.version < 3 {
+		h.matchFirst = s.First
+	} else if !c.Failed() {
+		c.Text(&h.Library)
+		stored.Number(c, &h.matchFirst)
+		c.Require(h.matchFirst >= 0 && h.matchFirst <= s.First)
+		h.audiences(c)
+	}
+}
+
+// audiences codes who could be sent each kind, which the descriptor leaves to the server. A kind that is read
+// is Filtered if it could hide in any way.
+func (h *Header) audiences(c *stored.Coder) {
+	for _, k := range h.Game.Kinds {
+		hideable := k.Hideable()
+		c.Flags(&hideable)
+		stored.UpTo(c, &k.Audience, schema.Server)
+		if c.Reading() {
+			k.Filtered = hideable
+		}
+	}
 }
 
 // Rerunnable returns nil if the game has the recorded definition, and else ErrOtherRules with the
 // first difference.
 func (h *Header) Rerunnable(g *schema.Game) error {
+	if h.clip {
+		return errClip
+	}
 	if h.revision != sim.Revision {
 		return ErrOtherLibrary
 	}

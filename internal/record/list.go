@@ -22,7 +22,6 @@ type shelf struct {
 	pages  []*schema.Page
 	lists  []*schema.List
 	places map[*schema.Page]int
-	bytes  int // that they took
 }
 
 // lists codes the contents of those of an entity's lists whose handles are not as they were.
@@ -34,7 +33,6 @@ func (c coder) lists(e, was *Entity, l *schema.Layout) {
 		e.Pages = make([]*schema.Page, len(l.Lists))
 		copy(e.Pages, was.Pages)
 	}
-	before := len(c.Data())
 	for n, column := range l.Lists {
 		var base *schema.Page
 		if was.Row != nil {
@@ -44,7 +42,6 @@ func (c coder) lists(e, was *Entity, l *schema.Layout) {
 			c.page(&e.Pages[n], l.Columns[column].List, base)
 		}
 	}
-	c.shelf.bytes += len(c.Data()) - before
 }
 
 func (c coder) page(p **schema.Page, l *schema.List, base *schema.Page) {

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,7 +15,7 @@ import (
 // A Rerun is a second simulation, which is given what a recorded one was.
 type Rerun struct {
 	sim     *sim.Authority
-	started sim.Role
+	header  *Header
 	rewinds map[view.Part]Rewind // this tick's
 	answers Answers              // likewise
 	asked   int
@@ -24,8 +25,10 @@ type Rerun struct {
 
 // NewRerun returns a re-run of a recording by a game that is Rerunnable.
 func NewRerun(h *Header, game *schema.Game, bind func(*sim.Sim) sim.Rules) *Rerun {
-	r := &Rerun{started: h.Role, rewinds: map[view.Part]Rewind{}}
-	r.sim = sim.NewAuthority(sim.Config{Game: game, Settings: h.Settings, Start: h.Start, Bind: bind}, r)
+	r := &Rerun{header: h, rewinds: map[view.Part]Rewind{}}
+	settings := h.Settings
+	settings.First = h.matchFirst
+	r.sim = sim.NewAuthority(sim.Config{Game: game, Settings: settings, Start: h.Start, Bind: bind}, r)
 	return r
 }
 
@@ -39,9 +42,15 @@ func (r *Rerun) Run(f *Frame) (d *Difference, err error) {
 		}
 	}()
 	w := r.sim.Sim.World
-	if f.Tick == w.First {
-		r.sim.Start(&sim.Outside{Role: r.started, RewindOff: f.RewindOff})
-	} else {
+	switch f.Tick {
+	case w.First:
+		r.sim.Start(&sim.Outside{Role: r.header.Role, RewindOff: f.RewindOff})
+	case r.header.Settings.First:
+		if err := r.restore(); err != nil {
+			return nil, err
+		}
+		return compareWorld(f, w), nil
+	default:
 		out, ok := r.outside(f)
 		if !ok {
 			return nil, fmt.Errorf("%w: tick %d has the wrong players", ErrDamaged, f.Tick)
@@ -55,7 +64,23 @@ func (r *Rerun) Run(f *Frame) (d *Difference, err error) {
 		r.sim.Run(out)
 	}
 	r.result.captureOutput(r.sim)
-	return compare(w.Game, f, &r.result), nil
+	return cmp.Or(compareWorld(f, w), compareOutput(w.Game, f, &r.result)), nil
+}
+
+// restore starts the re-run from the recording's checkpoint.
+func (r *Rerun) restore() error {
+	if r.header.checkpoint == nil {
+		return fmt.Errorf("%w: it starts in mid-match, and has no checkpoint", ErrDamaged)
+	}
+	c, err := r.header.checkpoint()
+	if err != nil {
+		return err
+	}
+	r.sim.Checkpoint(&c)
+	if c.Failed() || len(c.Data()) > 0 || r.sim.Sim.World.Now != r.header.Settings.First {
+		return fmt.Errorf("%w: its checkpoint cannot be read", ErrDamaged)
+	}
+	return nil
 }
 
 // outside checks what a server would have: that players come in order, and values are in range.

@@ -29,10 +29,15 @@ func (s *Seat) capture(from *state.Seat) {
 // viewer returns as much of the world's seat as decides what the player is sent.
 func (s *Seat) viewer(all []Seat) state.Seat {
 	var sight state.Sight
-	if i := slices.IndexFunc(all, func(other Seat) bool { return other.ID == s.Viewed }); i >= 0 {
+	if i := placeOfSeat(all, s.Viewed); i >= 0 {
 		sight = state.Sight{Viewed: &state.Seat{ID: s.Viewed, Groups: all[i].Groups}, Private: s.Private}
 	}
-	return state.Seat{ID: s.ID, Groups: s.Groups, Sight: sight}
+	return state.Seat{ID: s.ID, Groups: s.Groups, Presence: s.Presence, Sight: sight}
+}
+
+// placeOfSeat returns -1 if the player has none.
+func placeOfSeat(all []Seat, who state.Player) int {
+	return slices.IndexFunc(all, func(s Seat) bool { return s.ID == who })
 }
 
 func (h *hash) addSight(s *state.Seat) {
@@ -68,13 +73,6 @@ func (a *Answers) get(i int) bool { return i/64 < len(a.words) && a.words[i/64]>
 func (c coder) answers(a *Answers) {
 	if c.version > 2 {
 		stored.List(c.Coder, &a.words, maxItems, func(word *uint64) { *word = c.Uint(*word) })
-	}
-}
-
-// Answered implements match.Journal.
-func (r *Writer) Answered(sent bool) {
-	if !r.stopped() {
-		r.frames[0].Answers.add(sent)
 	}
 }
 

@@ -24,14 +24,6 @@ func tickOf(m *lab.Match) (tick int64) {
 	return tick
 }
 
-func TestRecordMustComeFirst(t *testing.T) {
-	m := must(lab.New(newGame().Game, lab.Config{}))
-	m.Run(time.Second)
-	if _, err := m.Server.Record(io.Discard); err == nil || !strings.Contains(err.Error(), "before the server's first update") {
-		t.Errorf("the error is %v", err)
-	}
-}
-
 func TestACrashLosesUnderASecond(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newGame()

@@ -31,6 +31,7 @@ type Rules interface {
 type Interest struct {
 	world         *state.World
 	rules         Rules
+	witness       Witness
 	riders        riders
 	children      []*state.Entity // being reviewed
 	placed, owned cells

@@ -58,6 +58,9 @@ func (o *outlook) update(x *Interest, seat *state.Seat) (holds bool) {
 
 // Select begins a snapshot, by giving a table the entities that its player is sent.
 func (x *Interest) Select(seat *state.Seat, to *Table) {
+	if x.witness != nil {
+		x.witness.Selected(seat.ID)
+	}
 	to.begin(seat)
 	o := &to.outlook
 	holds := o.update(x, seat)

@@ -68,6 +68,7 @@ func (enc *Encoder) NewTable(after int64) *Table {
 
 // Close lets the encoder forget the table.
 func (t *Table) Close() {
+	t.tellClosed()
 	t.enc.library.dismiss(&t.books)
 	t.enc.world.Pages.Release(t)
 }
@@ -171,6 +172,7 @@ func (t *Table) want(e *state.Entity) {
 	t.byIndex.handles[e.Index] = t.sectionFor(&arrival).add(e, arrival, follows, waitingSince)
 	if t.byIndex.handles[e.Index] != 0 {
 		t.byIndex.sent.add(int(e.Index))
+		t.tell(t.byIndex.handles[e.Index], true)
 	}
 }
 
@@ -217,6 +219,7 @@ func (t *Table) end(index int32) {
 	if h == 0 {
 		return
 	}
+	t.tell(h, false)
 	t.byIndex.sent.remove(int(index))
 	t.byIndex.asleep.remove(int(index))
 	c := t.sectionOf(h)

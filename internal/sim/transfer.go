@@ -28,6 +28,8 @@ type Download struct {
 	state.Event
 	ID   uint64
 	Data []byte
+	// Clip, if set, says what to make the data of.
+	Clip *Clip
 }
 
 // Transfers is what the server's rules have said of transfers in one tick.
@@ -67,7 +69,7 @@ func (a *Authority) Transfer(transferType int, to state.Audience, row []int64, d
 		t.lastData[transferType] = slices.Clone(data)
 	}
 	t.lastID += 2
-	t.Sent = append(t.Sent, Download{*e, t.lastID, t.lastData[transferType]})
+	t.Sent = append(t.Sent, Download{Event: *e, ID: t.lastID, Data: t.lastData[transferType]})
 	return t.lastID
 }
 

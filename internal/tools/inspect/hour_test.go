@@ -88,7 +88,8 @@ func recordCrowd(b *testing.B, path string, players int, ticks int64) {
 	}}, nil)
 	outside := sim.Outside{Role: sim.Dedicated}
 	server.Start(&outside)
-	w := record.NewWriter(c, server, &outside)
+	w := record.NewWriter(c, server, &outside, "")
+	w.Start()
 	for i := range players {
 		outside.Happenings = append(outside.Happenings, sim.Happening{What: sim.Joined, Who: state.Player(i + 1)})
 	}
