@@ -18,6 +18,8 @@ type window struct {
 	client *hindcast.Client
 	live   scene
 	chart  *chart
+	// killcam is nil unless one is playing.
+	killcam *killcam
 
 	view *hindcast.View
 	// me is the player's raider, and watched the one that the camera follows.
@@ -51,10 +53,15 @@ func (w *window) takeFrame(now time.Time) {
 	_, w.watched = rules.Raiders.OwnedBy(w.view, cmp.Or(w.view.ViewingAs(), w.view.Me()))
 	w.live.show(w.view, now, w.watched.Pos)
 	w.chart.update(w.view)
+	w.takeKillcam(now)
 }
 
 func (w *window) Draw(screen *ebiten.Image) {
 	w.screen = screen
+	if w.killcam != nil {
+		w.killcam.draw()
+		return
+	}
 	w.live.draw()
 	w.drawAids()
 	w.drawHUD()

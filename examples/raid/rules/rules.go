@@ -3,6 +3,8 @@
 package rules
 
 import (
+	"time"
+
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
 )
@@ -41,6 +43,8 @@ var (
 	Hits  = hindcast.NewEvent[Hit](Game)
 	Chips = hindcast.NewEvent[Chip](Game)
 	Kills = hindcast.NewEvent[Kill](Game, hindcast.ConfirmedOnly)
+
+	Killcams = hindcast.NewKillcam[Fall](Game, 3*time.Second)
 
 	wounds   = hindcast.NewEffect(Raiders, wounded)
 	recruits = hindcast.NewRequest(Game, recruit)

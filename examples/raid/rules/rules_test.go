@@ -401,3 +401,50 @@ func TestAFriendTakesABotsPlaceAndTheJeepOutlastsItsDriver(t *testing.T) {
 	}
 	s.audit()
 }
+
+func TestAKillcamShowsTheFatalShotAndNoSecrets(t *testing.T) {
+	s := newStage(t, 2, 0)
+	victim, mate := s.actors[0], s.actors[1]
+	s.set(cue{What: dismissGuards}, cue{What: placeRaider, Who: mate.who(), At: s.route.At(70)})
+	var falls []Fall
+	var replay *hindcast.Replay
+	for _, a := range s.actors {
+		a.frame = func(v *hindcast.View) {
+			for fall, r := range Killcams.All(v) {
+				falls = append(falls, fall)
+				replay = r
+			}
+		}
+	}
+	s.set(cue{What: setHealth, Who: victim.who(), Number: 20}, cue{What: placeSniper, At: s.route.At(18)})
+	s.await("a fall", 10*time.Second, func() bool { return victim.raider().Health == 0 })
+	s.await("the killcam", 2*time.Second, func() bool { return replay != nil })
+	s.Run(time.Second)
+	if len(falls) != 1 {
+		t.Fatalf("the two players got killcams of %v", falls)
+	}
+
+	var health []int
+	shots := 0
+	info := replay.Info()
+	for tick := info.Start; tick <= info.End; tick++ {
+		v, err := replay.View(float64(tick), 0)
+		s.must(err)
+		me, _ := Raiders.Get(v, falls[0].Victim)
+		health = append(health, me.Health)
+		for range Shots.All(v) {
+			shots++
+		}
+		killer, ok := Guards.Get(v, falls[0].Killer)
+		if killer.Reserves != 0 || (tick == info.End && !ok) {
+			t.Fatalf("at tick %d the killer is %+v", tick, killer)
+		}
+		if near, far := (Cell{Y: Height / 2}), (Cell{X: Width - 1, Y: Height / 2}); near.Tile(v) != Bedrock || far.Tile(v) != Sand {
+			t.Fatalf("at tick %d the ends of the map are %d and %d", tick, near.Tile(v), far.Tile(v))
+		}
+	}
+	if health = slices.Compact(health); shots == 0 || !slices.Equal(health[max(len(health)-2, 0):], []int{5, 0}) {
+		t.Errorf("the killcam has %d shots, and health of %v", shots, health)
+	}
+	s.audit()
+}

@@ -58,8 +58,11 @@ func dropBag(t *hindcast.Tick, id hindcast.ID, r *Raider) {
 	r.Bag = nil
 }
 
-// fallAndReturn has a raider with no health drop their bag, watch a team-mate for a while, and then come
-// back beside them.
+// A Fall says what a killcam shows.
+type Fall struct{ Victim, Killer hindcast.ID }
+
+// fallAndReturn has a raider with no health drop their bag, see how they fell, watch a team-mate for a while,
+// and then come back beside them.
 func fallAndReturn(t *hindcast.Tick, r *Raider) {
 	if r.Health > 0 {
 		return
@@ -67,6 +70,8 @@ func fallAndReturn(t *hindcast.Tick, r *Raider) {
 	if r.BackAt == 0 {
 		r.BackAt = t.Now() + t.Ticks(downTime)
 		dropBag(t, t.Self(), r)
+		// A player whose link is too far behind to take a killcam does without.
+		_, _ = Killcams.Send(t, hindcast.Only(t.Who()), Fall{Victim: t.Self(), Killer: r.HurtBy}, r.HurtBy)
 	}
 	who := t.Who()
 	mate, watched := Raiders.OwnedBy(t, t.ViewingAs(who))
