@@ -14,8 +14,8 @@ type Check struct {
 	recording bytes.Buffer
 }
 
-// Check turns on check mode. Call it before the match first runs, and [Check.Finish] or [Match.Audit]
-// after. It covers the present server, and not one that [Match.Restart] makes.
+// Check turns on check mode, for the ticks from now until [Check.Finish] or [Match.Audit]. It covers
+// the present server, and not one that [Match.Restart] makes.
 func (m *Match) Check() (*Check, error) {
 	c := &Check{game: m.game}
 	var err error

@@ -61,9 +61,6 @@ func mined(t *testing.T, game *hindcast.Game) *lab.Check {
 		t.Fatal(err, joinErr)
 	}
 	match.Run(3 * time.Second)
-	if _, err := match.Check(); err == nil {
-		t.Error("a check began in the middle of the match")
-	}
 	return check
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/view"
 	"github.com/hindcast/hindcast/internal/wire"
 )
@@ -22,6 +23,7 @@ type cut struct {
 	ended   int64      // the tick at which the map on the screen did: earlier, if a map has been passed over
 	floor   clock.Time // render time may not be before the first snapshot of this map
 	since   time.Time
+	look    input.Look // that the picture on the screen has
 	// eventsEnd is the offset by which the reliable events of the last map have all come.
 	eventsEnd int64
 	early     []view.Delivery // events of the next map
@@ -35,7 +37,7 @@ func (s *session) beginCut(tick int64, now time.Time) {
 	if s.cut.pending {
 		ended = s.cut.ended
 	}
-	s.cut = cut{pending: true, tick: tick, ended: ended, since: now, eventsEnd: s.received.EventsEnd, early: s.cut.early}
+	s.cut = cut{pending: true, tick: tick, ended: ended, since: now, look: s.cut.look, eventsEnd: s.received.EventsEnd, early: s.cut.early}
 }
 
 // holdForCut reports whether a frame must keep the picture that it has. It then gets only what is left of
@@ -69,6 +71,15 @@ func (c *Client) holdForCut(s *session, f *view.Frame) bool {
 		c.mail.deliver(math.MaxInt64, &f.Messages)
 	}
 	return x.pending
+}
+
+// turnHeld lets the player look around in a picture that is being kept. The rules are not there to limit
+// an aim, so one that they have ever moved stays as it is.
+func (s *session) turnHeld(p *view.Picture) {
+	if s.drawn && !s.lost && !s.predictor.AimIsRuled() {
+		p.TurnOwnAims(s.cut.look, s.log.Look())
+		s.cut.look = s.log.Look()
+	}
 }
 
 // dropLastMap takes from a frame the events of an earlier map that have come too late, unless they are owed.

@@ -33,6 +33,9 @@ func (c *Client) Draw(f *view.Frame) {
 		if c.Counters.Frames == 0 {
 			f.Picture.Reset(c.config.Game, 0, 0, 0)
 		}
+		if s != nil {
+			s.turnHeld(&f.Picture)
+		}
 		return
 	}
 	if !s.lost || !s.drawn {
@@ -43,6 +46,7 @@ func (c *Client) Draw(f *view.Frame) {
 		s.predictor.LimitAims(&at)
 		s.predictor.Prepare(c.seen(s), at.Render)
 		s.onScreen = at
+		s.cut.look = at.Look
 		s.drawn = true
 	}
 	starved := s.predictor.Draw(&f.Picture, &s.onScreen, c.clock(c.now))

@@ -52,6 +52,9 @@ type aimLimits struct {
 	aimed []*state.Entity // scratch
 }
 
+// AimIsRuled reports whether the rules have ever limited or kicked one of the player's aims.
+func (p *Predictor) AimIsRuled() bool { return p.limits.ruled }
+
 // ownAims lists the player's entities that have an aim, until the next call.
 func (p *Predictor) ownAims() []*state.Entity {
 	l := &p.limits
@@ -85,6 +88,9 @@ func (p *Predictor) tryTurn(c *input.Command) {
 		return
 	}
 	p.undoEarlyTick()
+	if c.Tick != p.world.Now+1 { // a snapshot has overtaken the client's clock
+		return
+	}
 
 	earlier := len(l.refusals)
 	for _, e := range p.ownAims() {

@@ -39,3 +39,18 @@ func TurnAim(out []int64, l *schema.Layout, row []int64, from, to input.Look) {
 		out[l.Aim], out[l.Aim+1] = angles[0]<<schema.FineBits, angles[1]<<schema.FineBits
 	}
 }
+
+// TurnOwnAims turns the viewer's aims in a finished picture, from one look to another.
+func (p *Picture) TurnOwnAims(from, to input.Look) {
+	for i, k := range p.game.Kinds {
+		table, aim := &p.tables[i], k.Layout.Aim
+		for j := range table.Moving {
+			if item := &table.Moving[j]; aim >= 0 && item.Owner == p.Viewer {
+				row := table.row(item)
+				angles := [2]int64{row[aim] >> schema.FineBits, row[aim+1] >> schema.FineBits}
+				input.Turn(angles[:], from, to)
+				row[aim], row[aim+1] = angles[0]<<schema.FineBits, angles[1]<<schema.FineBits
+			}
+		}
+	}
+}

@@ -12,8 +12,8 @@ const drivenOnce check = "4: what the rules drive runs once, in order, in the ne
 // A Badge is what each player and bot brings.
 type Badge struct{ Number uint16 }
 
-// A Chore is an action of bots and dropped players.
-type Chore struct{ Number uint32 }
+// A Duty is an action of bots and dropped players.
+type Duty struct{ Number uint32 }
 
 // A Puppet is a bot's entity.
 type Puppet struct {
@@ -29,18 +29,18 @@ type bots struct {
 	count    int
 	standIn  bool
 	badge    *hindcast.JoinData[Badge]
-	chore    *hindcast.Action[Chore]
+	chore    *hindcast.Action[Duty]
 	puppets  *hindcast.Kind[Puppet]
 	seated   []hindcast.PlayerID
 	entries  map[hindcast.PlayerID]*entry
 	versions map[hindcast.ID][]Puppet
-	due      map[hindcast.PlayerID][]Chore
+	due      map[hindcast.PlayerID][]Duty
 }
 
 func newBots(m *match, d dice) feature {
 	b := &bots{match: m, dice: d, class: class{name: "Puppet", bytes: 12, priority: 1}, count: pick(d, 0, 0, 1, 4), standIn: d.oneIn(2),
-		badge: hindcast.NewJoinData[Badge](m.game), chore: hindcast.NewAction[Chore](m.game), puppets: hindcast.NewKind[Puppet](m.game),
-		entries: map[hindcast.PlayerID]*entry{}, versions: map[hindcast.ID][]Puppet{}, due: map[hindcast.PlayerID][]Chore{}}
+		badge: hindcast.NewJoinData[Badge](m.game), chore: hindcast.NewAction[Duty](m.game), puppets: hindcast.NewKind[Puppet](m.game),
+		entries: map[hindcast.PlayerID]*entry{}, versions: map[hindcast.ID][]Puppet{}, due: map[hindcast.PlayerID][]Duty{}}
 	m.note("%d bots; standing in %t", b.count, b.standIn)
 	m.joinData = func(p *player) hindcast.Values { return b.badge.With(Badge{uint16(p.name[0])}) }
 	m.game.OnJoin(b.join)
@@ -126,7 +126,7 @@ func (b *bots) drive(t *hindcast.Tick, who hindcast.PlayerID) {
 		m.bodies.of[p.index].disturbed = t.Now() + 1
 	}
 	for range d.times(10 * t.Dt()) {
-		chore := Chore{d.Uint32()}
+		chore := Duty{d.Uint32()}
 		if b.chore.Drive(t, who, chore) && m.flaw != drivenOnce {
 			b.due[who] = append(b.due[who], chore)
 		}
