@@ -47,6 +47,7 @@
 //	position      the vector that says where the entity is; by default the first
 //	facing        the angle or quaternion that turns what is attached to the entity; see [Tick.Attach]
 //	keep          in an input, keeps its value when the player's commands stop
+//	was=Old       what the field was called in older recordings and saves; see also [Named]
 //
 // # Hiding
 //

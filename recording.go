@@ -3,6 +3,7 @@ package hindcast
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/host"
@@ -118,6 +119,10 @@ func (r *Replay) Info() ReplayInfo {
 	return ReplayInfo{f.Game.Version, int(f.Settings.Rate), f.Settings.First, f.Last, f.Complete, f.Library}
 }
 
+// Unmatched has a line for each kind, event, message and field that only one of the recording and the game
+// has. Views lack what only the recording has, and have zero for the rest. See [Named] and the tag was.
+func (r *Replay) Unmatched() []string { return slices.Clone(r.screen.Unmatched) }
+
 // A ReplayPlayer is someone in a recorded match.
 type ReplayPlayer struct {
 	Who  PlayerID
@@ -139,7 +144,7 @@ func (r *Replay) Players(tick int64) ([]ReplayPlayer, error) {
 
 // View returns the match at a time in ticks, which may lie between two and is held within the
 // recording. The view is valid until the next call. No rules are run: types and fields are found by
-// name, and those that the recording lacks are zero.
+// name, and those that the recording lacks are zero; see [Replay.Unmatched].
 //
 // If who is zero, or not then in the match, the view has the whole world. Otherwise it is that
 // player's screen: what they predicted at that time, and all else that they were sent, as far behind as

@@ -54,6 +54,9 @@ func replayCommand(t *tool) *cobra.Command {
 			if info := m.Info(); !info.Complete {
 				cmd.PrintErrf("%s was cut short, or is still being written; it has %.1f s\n", args[0], seconds(info))
 			}
+			for _, line := range m.Unmatched() {
+				cmd.PrintErrf("%s: %q\n", args[0], line)
+			}
 			if asJSON || t.Viewer == "" {
 				return rerunRecording(cmd, args[0], m, asJSON)
 			}

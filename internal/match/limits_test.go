@@ -50,7 +50,7 @@ func when(g *hindcast.Game, f func(*hindcast.Tick)) (now func()) {
 func TestADefinitionPastALimitIsRefused(t *testing.T) {
 	type (
 		Wide    struct{ Bits [512]bool }
-		Vast    struct{ Bits [20_000]bool }
+		Vast    struct{ Bits [200_000]bool }
 		Buttons struct{ Keys [33]hindcast.Button }
 		Note    struct {
 			Text string `net:"max=400"`
@@ -63,13 +63,13 @@ func TestADefinitionPastALimitIsRefused(t *testing.T) {
 		}
 	)
 	for want, define := range map[string]func(*hindcast.Game){
-		"the limit is 511":       func(g *hindcast.Game) { hindcast.NewKind[Wide](g) },
-		"more than 16384 values": func(g *hindcast.Game) { hindcast.NewMessage[Vast](g) },
-		"at most 32 Buttons":     func(g *hindcast.Game) { hindcast.NewInput[Buttons](g) },
-		"the limit is 128":       func(g *hindcast.Game) { hindcast.NewInput[Note](g) },
-		"the limit is 320":       func(g *hindcast.Game) { hindcast.NewEvent[Note](g) },
-		"from 1 to 65536":        func(g *hindcast.Game) { hindcast.NewMessage[Novel](g) },
-		"the limit is 69616":     func(g *hindcast.Game) { hindcast.NewMessage[Trilogy](g) },
+		"the limit is 511":        func(g *hindcast.Game) { hindcast.NewKind[Wide](g) },
+		"more than 131072 values": func(g *hindcast.Game) { hindcast.NewMessage[Vast](g) },
+		"at most 32 Buttons":      func(g *hindcast.Game) { hindcast.NewInput[Buttons](g) },
+		"the limit is 128":        func(g *hindcast.Game) { hindcast.NewInput[Note](g) },
+		"the limit is 320":        func(g *hindcast.Game) { hindcast.NewEvent[Note](g) },
+		"from 1 to 65536":         func(g *hindcast.Game) { hindcast.NewMessage[Novel](g) },
+		"the limit is 69616":      func(g *hindcast.Game) { hindcast.NewMessage[Trilogy](g) },
 		"the limit is 1024": func(g *hindcast.Game) {
 			for range 1024 {
 				hindcast.NewEvent[number](g)
@@ -311,5 +311,42 @@ func TestEffectsPastASnapshotsShareAreAppliedButNotPredicted(t *testing.T) {
 		if _, n := things.OwnedBy(p.View(), 1); n.N != count || p.Client.Stats().Corrections != want {
 			t.Errorf("%d of %d effects were applied, with %d corrections", n.N, count, p.Client.Stats().Corrections)
 		}
+	}
+}
+
+func TestAFullValueCostsItsRealBits(t *testing.T) {
+	type Bytes struct{ A [319]uint8 }
+	type Pad struct{ A [15]uint64 }
+	var sent Bytes
+	var held Pad
+	for i := range sent.A {
+		sent.A[i] = uint8(1 + i%255)
+		held.A[i%15] = 0x9e3779b97f4a7c15 * uint64(i)
+	}
+	g := hindcast.NewGame("full")
+	events, pads := hindcast.NewEvent[Bytes](g), hindcast.NewInput[Pad](g)
+	bodies := hindcast.NewKind[number](g)
+	g.OnJoin(func(t *hindcast.Tick, j hindcast.Join) { bodies.Spawn(t, number{}, hindcast.OwnedBy(j.Who)) })
+	bodies.ServerStep(func(t *hindcast.Tick, _ *number) {
+		if pads.Of(t).A == held.A {
+			events.Emit(t, sent)
+		}
+	})
+	m, err := lab.New(g, lab.Config{Link: "rtt=50ms"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	whole := 0
+	_, err = m.Join(lab.PlayerConfig{Frame: func(p *lab.Player, v *hindcast.View) {
+		pads.Report(p.Client, p.Now(), func(in *Pad) { *in = held })
+		for e := range events.All(v) {
+			if e.Value == sent {
+				whole++
+			}
+		}
+	}})
+	m.Run(2 * time.Second)
+	if err != nil || whole < 50 {
+		t.Errorf("%d came back whole; %v", whole, err)
 	}
 }

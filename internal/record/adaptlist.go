@@ -16,21 +16,21 @@ type listAdapter struct {
 	converted map[[schema.Server + 1]int64]int64 // handles
 }
 
-func adaptList(recorded []*schema.List, to *schema.List) *listAdapter {
+func adaptList(recorded []*schema.List, to *schema.List, sources map[string]string) *listAdapter {
 	a := &listAdapter{to: to, converted: map[[schema.Server + 1]int64]int64{}}
 	var columns []schema.Column
 	var nested []*schema.List
 	for place, from := range recorded {
-		if from.Name == to.Name && len(a.from) <= int(schema.Server) {
+		if from.Name == sources[to.Name] && len(a.from) <= int(schema.Server) {
 			a.from = append(a.from, from)
 			a.places = append(a.places, place)
 			columns = append(columns, from.Element.Columns...)
 			nested = append(nested, from.Nested...)
 		}
 	}
-	a.element = adaptLayout(&schema.Layout{Columns: columns}, to.Element)
+	a.element = adaptLayout(&schema.Layout{Columns: columns}, to.Element, sources)
 	for _, list := range to.Nested {
-		a.nested = append(a.nested, adaptList(nested, list))
+		a.nested = append(a.nested, adaptList(nested, list, sources))
 	}
 	return a
 }

@@ -11,6 +11,8 @@ import (
 type Screen struct {
 	// Pages has the contents of the lists in the last Draw.
 	Pages *schema.Pages
+	// Unmatched has a line for each type and field that only one of the file and the game has.
+	Unmatched []string
 
 	picture                 *view.Picture
 	game                    *schema.Game
@@ -29,11 +31,14 @@ type Screen struct {
 
 // NewScreen returns a screen that shows a file in the types of a game.
 func NewScreen(f *File, g *schema.Game) *Screen {
-	return &Screen{Pages: new(schema.Pages), game: g, singletons: make([][]int64, len(g.Kinds)), file: f, present: f.Cursor(), past: f.Cursor(),
-		roster:   make([][]state.ID, len(f.Game.Kinds)),
-		kinds:    adapt(f.Game.KindLayouts(), g.KindLayouts()),
-		events:   adapt(f.Game.EventLayouts(), g.EventLayouts()),
-		messages: adapt(f.Game.Messages, g.Messages)}
+	s := &Screen{Pages: new(schema.Pages), game: g, singletons: make([][]int64, len(g.Kinds)), file: f, present: f.Cursor(), past: f.Cursor(),
+		roster: make([][]state.ID, len(f.Game.Kinds))}
+	p := newPairing("the recording", f.Game, g)
+	s.kinds = p.adapt("kind", f.Game.KindLayouts(), g.KindLayouts())
+	s.events = p.adapt("event", f.Game.EventLayouts(), g.EventLayouts())
+	s.messages = p.adapt("message", f.Game.Messages, g.Messages)
+	s.Unmatched = p.unmatched
+	return s
 }
 
 // Singleton returns a singleton's row as of the last Draw, or nil if the recording lacks it.

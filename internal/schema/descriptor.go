@@ -184,7 +184,7 @@ func (d descriptor) column(c *Column) {
 	}
 	if d.edition > SecondEdition {
 		d.Flags(&c.Onward)
-		stored.UpTo(d.Coder, &c.Gate, MaxColumns) // with the names, that says its place too
+		stored.UpTo(d.Coder, &c.Gate.Length, MaxColumns) // with the names, that says its place too
 	}
 }
 

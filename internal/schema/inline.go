@@ -23,10 +23,10 @@ func (p *parser) addInline(name string, path []int, field *sliceField) error {
 		first, prefix := out.Width(), name+"["+strconv.Itoa(i)+"]"
 		for _, c := range field.element.Columns {
 			c.Name = prefix + strings.TrimPrefix(c.Name, name+"[]")
-			if c.Gate == 0 {
-				c.Gate, c.Place = gate, i
+			if c.Gate.Length == 0 {
+				c.Gate = Gate{gate, i}
 			} else {
-				c.Gate += first
+				c.Gate.Length += first
 			}
 			out.Columns = append(out.Columns, c)
 		}
@@ -35,7 +35,9 @@ func (p *parser) addInline(name string, path []int, field *sliceField) error {
 }
 
 // unused reports whether a column is of an element that a row's slice does not reach.
-func (c *Column) unused(row []int64) bool { return c.Gate > 0 && row[c.Gate-1] <= int64(c.Place) }
+func (c *Column) unused(row []int64) bool {
+	return c.Gate.Length > 0 && row[c.Gate.Length-1] <= int64(c.Gate.Place)
+}
 
 func (s *slice) elementIn(row []int64, i int) []int64 {
 	width := s.element.Width()

@@ -68,8 +68,14 @@ type Column struct {
 	Least, Most float64
 	// List is set if it holds the handle of a page.
 	List *List
-	// Gate, if not 0, is one more than the column that has the length of the slice that it is in, at Place.
-	Gate, Place int
+	Gate Gate
+}
+
+// A Gate says which element of a value's slice a column belongs to.
+type Gate struct {
+	// Length, if not 0, is one more than the column that has the slice's length.
+	Length int
+	Place  int
 }
 
 // A Layout describes the rows of one struct type.
@@ -87,7 +93,9 @@ type Layout struct {
 	Lists          []int // the columns that hold the handles of pages
 	HasLook        bool
 	Mount          Mount
+	Former         Former
 
+	large   bool // see largeBits
 	leaves  []leaf
 	buttons [][]int
 	look    []int

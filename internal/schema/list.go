@@ -66,7 +66,7 @@ func (p *parser) slice(t reflect.Type, name string, path []int, tag tags) error 
 		return fmt.Errorf("%s: the max of a slice is its length, so put its strings in structs with a max of their own", name)
 	}
 	inner := parser{out: &Layout{Name: p.root, Aim: -1, Teleport: -1}, use: element, special: p.special,
-		root: p.root, depth: p.depth + 1, sliceFields: p.sliceFields}
+		root: p.root, depth: p.depth + 1, sliceFields: p.sliceFields, former: p.former}
 	if p.use == Value {
 		inner.use = Value
 	}

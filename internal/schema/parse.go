@@ -27,6 +27,7 @@ type parser struct {
 	root        string // the name of the outermost struct
 	depth       int    // of slices
 	sliceFields *int   // counts those of the outermost struct
+	former      *Former
 }
 
 // Parse reads a struct type. Its error names the field at fault.
@@ -35,6 +36,7 @@ func Parse(t reflect.Type, use Use, special Special) (*Layout, error) {
 		return nil, fmt.Errorf("%v must be a struct", t)
 	}
 	p := parser{out: &Layout{Name: t.Name(), Aim: -1, Teleport: -1}, use: use, special: special, root: t.Name(), sliceFields: new(int)}
+	p.former = &p.out.Former
 	if err := p.fields(t, "", nil, noTags()); err != nil {
 		return nil, fmt.Errorf("%s.%w", t.Name(), err)
 	}
@@ -51,6 +53,7 @@ func Parse(t reflect.Type, use Use, special Special) (*Layout, error) {
 		p.out.Teleport = len(p.out.Columns)
 		p.out.Columns = append(p.out.Columns, Column{Name: "(teleports)", Wrap: 8, Max: 255})
 	}
+	p.out.large = use != State && p.out.MaxBits() >= largeBits
 	return p.out, nil
 }
 
@@ -67,6 +70,9 @@ func (p *parser) fields(t reflect.Type, prefix string, path []int, outer tags) e
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
+		}
+		if tag.was != nil {
+			p.former.addField(name, tag.was)
 		}
 		if err := p.value(f.Type, name, append(slices.Clip(path), i), tag); err != nil {
 			return err

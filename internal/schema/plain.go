@@ -56,16 +56,21 @@ func readWide(r *bits.Reader, order uint) int64 {
 
 // Write codes a row on its own, with no baseline: a bit for a zero, and otherwise the value.
 func (l *Layout) Write(w *bits.Writer, row []int64) {
+	start := l.beginRow(w)
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
 		c := &l.Columns[i]
 		if !c.unused(row) && (c.fixedBits() <= 2 || w.Bool(row[i] != c.zero())) {
 			c.write(w, row[i:])
 		}
 	}
+	l.preferWhole(w, start, row)
 }
 
 // Read undoes Write. It reports whether every value was in range, and clamps those that were not.
 func (l *Layout) Read(r *bits.Reader, row []int64) (valid bool) {
+	if l.large && r.Bool() {
+		return l.readWhole(r, row)
+	}
 	valid = true
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
 		c := &l.Columns[i]
@@ -81,6 +86,7 @@ func (l *Layout) Read(r *bits.Reader, row []int64) (valid bool) {
 
 // WriteChanges codes the fields in which row differs from old, or if that is nil from Zero.
 func (l *Layout) WriteChanges(w *bits.Writer, row, old []int64) {
+	start := l.beginRow(w)
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
 		c := &l.Columns[i]
 		changed := false
@@ -95,10 +101,14 @@ func (l *Layout) WriteChanges(w *bits.Writer, row, old []int64) {
 			c.write(w, row[i:])
 		}
 	}
+	l.preferWhole(w, start, row)
 }
 
 // ReadChanges applies what WriteChanges wrote to row, and checks ranges as Read does.
 func (l *Layout) ReadChanges(r *bits.Reader, row []int64) (valid bool) {
+	if l.large && r.Bool() {
+		return l.readWhole(r, row)
+	}
 	valid = true
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
 		switch c := &l.Columns[i]; {
@@ -123,6 +133,10 @@ func (c *Column) write(w *bits.Writer, row []int64) {
 	} else {
 		writeWide(w, row[0], c.order())
 	}
+	c.writeText(w, row)
+}
+
+func (c *Column) writeText(w *bits.Writer, row []int64) {
 	for i := range c.Text {
 		w.Low(uint64(row[1+i]), textBits(row[0], i))
 	}
@@ -137,6 +151,11 @@ func (c *Column) read(r *bits.Reader, row []int64) (valid bool) {
 	} else {
 		v = readWide(r, c.order())
 	}
+	return c.finishRead(r, row, v)
+}
+
+// finishRead stores a column's value within its range, and reads the bytes of a string.
+func (c *Column) finishRead(r *bits.Reader, row []int64, v int64) (valid bool) {
 	row[0] = min(max(v, c.Min), c.Max)
 	for i := range c.Text {
 		row[1+i] = int64(r.Read(textBits(row[0], i)))
@@ -149,6 +168,9 @@ func textBits(length int64, word int) uint { return uint(min(max(length-int64(wo
 
 // MaxBits is the most that Write or WriteChanges takes.
 func (l *Layout) MaxBits() (n int) {
+	if l.large {
+		return 1 + l.wholeBits(nil)
+	}
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
 		c := &l.Columns[i]
 		switch {

@@ -21,17 +21,18 @@ type tags struct {
 	// The rest are not inherited.
 	aim, position, facing bool
 	ownMin, ownMax        bool
+	was                   []string
 }
 
 func noTags() tags { return tags{step: math.NaN(), min: math.NaN(), max: math.NaN()} }
 
-var stateTags = []string{"step", "min", "max", "owner", "group", "server", "snap", "blend", "extrapolate", "aim", "position", "facing"}
+var stateTags = []string{"step", "min", "max", "owner", "group", "server", "snap", "blend", "extrapolate", "aim", "position", "facing", "was"}
 
 var tagsByUse = [...][]string{
 	State:   stateTags,
 	element: stateTags, // a kind's struct may be an element too, where only the first six mean anything
-	Input:   {"step", "min", "max", "keep"},
-	Value:   {"step", "min", "max"},
+	Input:   {"step", "min", "max", "keep", "was"},
+	Value:   {"step", "min", "max", "was"},
 }
 
 // otherKeys belong to other packages, and so may hold any word.
@@ -77,6 +78,7 @@ func parseTags(f reflect.StructField, outer tags, use Use) (tags, error) {
 	t.aim, t.position = false, false
 	t.ownMin, t.ownMax = false, false
 	t.facing = false
+	t.was = nil
 	if text == "" {
 		return t, err
 	}
@@ -93,6 +95,13 @@ func parseTags(f reflect.StructField, outer tags, use Use) (tags, error) {
 			if !ok {
 				return t, fmt.Errorf("tag %s needs a number or a fraction, as in %s=1/64, not %q", name, name, value)
 			}
+			continue
+		}
+		if name == "was" {
+			if err := checkFormerName(value); err != nil {
+				return t, err
+			}
+			t.was = append(t.was, value)
 			continue
 		}
 		if valued {

@@ -24,22 +24,40 @@ type text struct {
 }
 
 func (f *text) load(row []int64, fault *Fault) bool {
-	s := *f.p
-	if len(s) > f.max {
+	if len(*f.p) > f.max {
 		fault.note(TooLong, f.column)
-		n := f.max
-		for n > 0 && !utf8.RuneStart(s[n]) {
-			n--
-		}
-		s = s[:n]
 	}
-	changed := set(row, f.column, int64(len(s)))
-	for i := range f.words {
+	return putText(row[f.column:][:1+f.words], *f.p, f.max)
+}
+
+// putText writes at most so many bytes of a string to its columns, and splits no character.
+func putText(columns []int64, s string, most int) (changed bool) {
+	if len(s) > most {
+		for most > 0 && !utf8.RuneStart(s[most]) {
+			most--
+		}
+		s = s[:most]
+	}
+	changed = set(columns, 0, int64(len(s)))
+	for i := 1; i < len(columns); i++ {
 		var word [8]byte
 		s = s[copy(word[:], s):]
-		changed = set(row, f.column+1+i, int64(binary.LittleEndian.Uint64(word[:]))) || changed
+		changed = set(columns, i, int64(binary.LittleEndian.Uint64(word[:]))) || changed
 	}
 	return changed
+}
+
+// CopyText gives a row the string from a row of another layout, cut as one that the rules stored would be.
+// Both columns are those of lengths.
+func (l *Layout) CopyText(row []int64, column int, from *Layout, source []int64, sourceColumn int) {
+	var buffer [64]byte
+	text := buffer[:0]
+	words := from.wordsUsed(sourceColumn, source[sourceColumn])
+	for _, word := range source[sourceColumn+1:][:words] {
+		text = binary.LittleEndian.AppendUint64(text, uint64(word))
+	}
+	text = text[:min(int64(len(text)), max(source[sourceColumn], 0))]
+	putText(row[column:][:1+l.words(column)], string(text), min(int(max(l.Columns[column].Max, 0)), 8*l.words(column)))
 }
 
 func (f *text) store(row []int64) {

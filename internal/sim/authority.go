@@ -65,6 +65,7 @@ type Authority struct {
 	screens    Screens
 	rewinder   *view.Rewinder
 	lastID     state.ID
+	lastHidden hiddenSpawn
 	mapChanged bool
 	roster     roster
 }
@@ -199,31 +200,10 @@ func (side serverSide) spawnID(keyed state.ID, k *schema.Kind, row []int64, spaw
 	case spawn.Local || !s.Scope.cause.server && s.World.Find(keyed) == nil:
 		return keyed
 	case k.Hideable():
-		return side.a.hiddenID(k, row, spawn.Owner)
+		return side.a.hiddenID(k, row, spawn)
 	}
 	side.a.lastID++
 	return side.a.lastID
-}
-
-// hiddenID names an entity that some players may never be sent. A count would tell them how many they
-// had missed. So the name follows from what anyone who is sent the entity learns of it anyway, and
-// from the tick, which keeps the older ones first.
-func (a *Authority) hiddenID(k *schema.Kind, row []int64, owner state.Player) state.ID {
-	scope := &a.Sim.Scope
-	use := mix(useHiddenID+uint64(k.Index), uint64(owner))
-	for i, c := range k.Layout.Columns {
-		if c.Audience == schema.Everyone {
-			use = mix(use, uint64(row[i]))
-		}
-	}
-	const drawnBits = 20 // four times MaxEntities, so that a free name is soon found
-	for {
-		drawn := scope.secret.of(scope.next(use)) >> (64 - drawnBits)
-		id := state.HiddenID | state.ID(scope.age()<<drawnBits|drawn)&(state.HiddenID-1)
-		if a.Sim.World.Find(id) == nil {
-			return id
-		}
-	}
 }
 
 func (serverSide) fetch(*schema.Kind) {}

@@ -16,6 +16,7 @@ type SharedChange struct {
 
 // outsideChanges finds the changes that a client cannot foresee, so that it does not blame them on the rules.
 type outsideChanges struct {
+	read []bool // by kind: a step that clients run has read it
 	// secretive says, by kind, that it has fields that are never sent.
 	secretive []bool
 	// last holds, by Index, the row of such an entity as this tick's last change left it.
@@ -31,7 +32,7 @@ type changedRow struct {
 }
 
 func newOutsideChanges(game *schema.Game) outsideChanges {
-	o := outsideChanges{secretive: make([]bool, len(game.Kinds))}
+	o := outsideChanges{read: make([]bool, len(game.Kinds)), secretive: make([]bool, len(game.Kinds))}
 	for i, k := range game.Kinds {
 		o.secretive[i] = slices.ContainsFunc(k.Layout.Columns[:k.Layout.Fields], func(c schema.Column) bool { return c.Audience == schema.Server })
 	}

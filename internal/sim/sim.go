@@ -96,7 +96,6 @@ type Sim struct {
 	steps     []step // those that this side runs
 	flights   flights
 	outside   outsideChanges
-	read      []bool // by kind
 	spawning  struct {
 		birth   state.Birth
 		options Spawn
@@ -110,7 +109,7 @@ type step struct {
 
 func newSim(config Config, horizon state.Horizon, side side, authority *Authority) *Sim {
 	writer := state.New(config.Game, config.Settings, horizon, config.Pages)
-	s := &Sim{World: writer.World, writer: writer, mistake: config.Mistake, side: side, authority: authority, read: make([]bool, len(config.Game.Kinds))}
+	s := &Sim{World: writer.World, writer: writer, mistake: config.Mistake, side: side, authority: authority}
 	s.Scope = Scope{sim: s, counts: map[uint64]uint32{}, trace: config.Trace, secret: newSecret(config.Settings.Secret)}
 	s.outside = newOutsideChanges(config.Game)
 	s.Effects = Effects{sim: s}
@@ -235,11 +234,11 @@ func (s *Sim) Walk(k *schema.Kind) state.Cursor {
 
 // noteRead notes that the running code depends on an entity that a client that runs it does not simulate.
 func (s *Sim) noteRead(k *schema.Kind) {
-	s.read[k.Index] = s.read[k.Index] || !s.Scope.cause.server
+	s.outside.read[k.Index] = s.outside.read[k.Index] || !s.Scope.cause.server
 	if s.Scope.probe != nil {
 		s.Scope.probe.Read(k)
 	}
 }
 
 // WasRead reports whether a prediction has ever depended on an entity of a kind that it does not simulate.
-func (s *Sim) WasRead(k *schema.Kind) bool { return s.read[k.Index] }
+func (s *Sim) WasRead(k *schema.Kind) bool { return s.outside.read[k.Index] }

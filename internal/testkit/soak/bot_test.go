@@ -2,7 +2,6 @@ package soak
 
 import (
 	"errors"
-	"maps"
 	"math"
 	"strings"
 	"time"
@@ -60,7 +59,10 @@ type bot struct {
 
 // forget starts the records that last for one connection.
 func (b *bot) forget() {
-	b.mines, b.keys, b.verdicts, b.events = map[hindcast.ID]bool{}, map[hindcast.EventKey]bool{}, map[hindcast.EventKey]bool{}, map[any]bool{}
+	b.mines, b.keys, b.events = map[hindcast.ID]bool{}, map[hindcast.EventKey]bool{}, map[any]bool{}
+	if b.verdicts == nil { // those that are owed outlast a connection
+		b.verdicts = map[hindcast.EventKey]bool{}
+	}
 	b.body, b.echo, b.confirmed = 0, 0, 0
 }
 
@@ -75,14 +77,8 @@ func (b *bot) frame(_ *lab.Player, v *hindcast.View) {
 		return
 	}
 	if stats.Disconnects != b.connection {
-		// A frame after a pause may still bring the verdicts that came on the lost connection.
-		owed := map[hindcast.EventKey]bool{}
-		for e := range g.Shots.Verdicts(v) {
-			owed[e.Key] = b.keys[e.Key] && !b.verdicts[e.Key]
-		}
 		b.connection = stats.Disconnects
 		b.forget()
-		maps.Copy(b.keys, owed)
 	}
 	id, me := g.Bodies.OwnedBy(v, v.Me())
 	targets := g.Targets(v)
@@ -107,14 +103,15 @@ func (b *bot) review(v *hindcast.View) {
 	}
 	for e := range g.Shots.All(v) {
 		m.check(once, !b.keys[e.Key], "player %s was given %+v again", b.name, e)
+		b.verdicts[e.Key] = e.Status == hindcast.StatusPredicted
 		if b.keys[e.Key] = true; e.Value.Name == b.name {
 			b.shots++
 			m.check(once, b.shots <= b.pressed[yard.Fire], "player %s saw %d shots of %d", b.name, b.shots, b.pressed[yard.Fire])
 		}
 	}
 	for e := range g.Shots.Verdicts(v) {
-		m.check(once, b.keys[e.Key] && !b.verdicts[e.Key], "player %s was given a stray verdict, %+v", b.name, e)
-		b.verdicts[e.Key] = true
+		m.check(once, b.verdicts[e.Key], "player %s was given a stray verdict, %+v", b.name, e)
+		delete(b.verdicts, e.Key)
 	}
 	for e := range g.Blasts.All(v) {
 		fresh(e.Key)

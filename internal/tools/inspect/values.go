@@ -59,7 +59,7 @@ func spell(l *schema.Layout, row []int64, column int) string {
 func spellList(l *schema.List, page *schema.Page) string {
 	const mostShown = 6
 	within := func(name string) string { return strings.TrimPrefix(strings.TrimPrefix(name, l.Name+"[]"), ".") }
-	element := schema.Layout{Columns: slices.Clone(l.Element.Columns), Fields: fieldCount(l.Element.Columns)}
+	element := schema.Layout{Columns: slices.Clone(l.Element.Columns), Fields: schema.FieldCount(l.Element.Columns)}
 	for i := range element.Columns {
 		element.Columns[i].Name = within(element.Columns[i].Name)
 	}

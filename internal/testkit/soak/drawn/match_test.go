@@ -49,6 +49,8 @@ type match struct {
 	joinData func(*player) hindcast.Values
 	start    time.Time
 	tick     int64 // the one that the server is running, or ran last
+	// easesUntil is the tick by which screens have eased the last entity that was given away. Views are Clamped till then.
+	easesUntil int64
 
 	digest   uint64
 	story    []string
