@@ -145,7 +145,10 @@ func TestNestedListsLargerThanADatagramAreWholeInEveryFrame(t *testing.T) {
 		allEvery   int64 // ticks
 		leastFresh int
 	}{
-		{"rtt=100ms", 200, 200}, {"rtt=150ms,jitter=30ms,loss=20%,reorder=5%,dup=3%", 200, 100}, {"rtt=100ms,loss=5%", 1, 8},
+		{"rtt=100ms", 200, 200},
+		// Here the lists outrun what an entry can say, and a version comes with each shipment.
+		{"rtt=150ms,jitter=30ms,loss=20%,reorder=5%,dup=3%", 200, 16},
+		{"rtt=100ms,loss=5%", 1, 8},
 	} {
 		t.Run(fmt.Sprint(c.link, " ", c.allEvery), func(t *testing.T) {
 			d := newDuel(t)

@@ -286,7 +286,7 @@ func (c *crowd[T]) give(t *hindcast.Tick, e *entry) {
 		e.owner = c.match.anyone(c.dice)
 	}
 	t.Give(e.id, e.owner.id())
-	c.match.easesUntil = t.Now() + t.Ticks(2*time.Second)
+	c.match.easesUntil[e.id] = t.Now() + t.Ticks(2*time.Second)
 }
 
 // A crowdCopy is a decoded entity beside the value that its head stands for.

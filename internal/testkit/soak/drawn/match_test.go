@@ -49,8 +49,8 @@ type match struct {
 	joinData func(*player) hindcast.Values
 	start    time.Time
 	tick     int64 // the one that the server is running, or ran last
-	// easesUntil is the tick by which screens have eased the last entity that was given away. Views are Clamped till then.
-	easesUntil int64
+	// easesUntil is when screens have eased an entity that was given away. Till then a view that has it is Clamped.
+	easesUntil map[hindcast.ID]int64
 
 	digest   uint64
 	story    []string
@@ -60,7 +60,7 @@ type match struct {
 
 func newMatch(seed uint64, f flaw) *match {
 	m := &match{plan: drawPlan(newDice(seed, "plan")), flaw: f, faults: newDice(seed, "faults"), game: hindcast.NewGame("drawn"),
-		checked: map[check]int{}, failures: map[check]string{}}
+		checked: map[check]int{}, failures: map[check]string{}, easesUntil: map[hindcast.ID]int64{}}
 	if f != sound {
 		m.plan = lightPlan
 	}

@@ -108,7 +108,8 @@ func (s *shots) judge(p *player, seen *hindcast.View) {
 	judged := s.sketch(seen) // before Clamped is asked, as that covers the kinds that have been read
 	// The view is a round trip old, and up to two snapshots, two frames and two bundles more.
 	depth := p.link.rtt + 2*p.interval() + 2*time.Second/time.Duration(p.frameRate) + 200*ms
-	if p.easySince(m.tick-m.ticks(time.Second)) && depth < m.maxRewind && m.tick > m.easesUntil && !m.holds(unclamped, !seen.Clamped()) {
+	eased := slices.ContainsFunc(judged, func(t target) bool { return m.tick <= m.easesUntil[t.id] })
+	if p.easySince(m.tick-m.ticks(time.Second)) && depth < m.maxRewind && !eased && !m.holds(unclamped, !seen.Clamped()) {
 		m.fail(unclamped, "%s's shot was clamped at an age of %v", p.name, seen.Age())
 	}
 	if seen.Clamped() && m.flaw != seenHit {
