@@ -109,6 +109,9 @@ func (c *crowd[T]) drawHabits(bytesPerSecond float64) {
 		disasters:  pick(d, 0, 0, 0, 0.2),
 		filterSpan: pick(d, 0, 0, 0, 0, 300*ms, 3*time.Second),
 	}
+	if m.noGifts {
+		c.gifts = 0
+	}
 	if c.timeline == "projectile" {
 		c.stepped = true
 		c.owned = 0

@@ -21,6 +21,7 @@ type plan struct {
 	players                int
 	startTick              int64
 	timeout, maxRewind     time.Duration
+	noGifts                bool // crowds keep their owners, so that shots among them are not Clamped
 }
 
 // lightPlan is for matches with a flaw, which need only be quick.
@@ -44,6 +45,7 @@ func drawPlan(d dice) plan {
 	if p.load < 1 && !d.oneIn(3) {
 		p.budget = pick(d, 40_000, 128_000)
 	}
+	p.noGifts = p.load < 1 && p.tickRate >= 60
 	return p
 }
 
