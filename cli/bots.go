@@ -13,7 +13,6 @@ import (
 	"github.com/hindcast/hindcast/internal/tools/figures"
 	"github.com/hindcast/hindcast/transport"
 	"github.com/hindcast/hindcast/transport/degrade"
-	"github.com/hindcast/hindcast/transport/udp"
 )
 
 type botsFlags struct {
@@ -22,7 +21,7 @@ type botsFlags struct {
 	players, rooms, frameRate    int
 	seed                         uint64
 	duration                     time.Duration
-	asJSON                       bool
+	asJSON, relayOnly            bool
 }
 
 func botsCommand(t *tool) *cobra.Command {
@@ -38,6 +37,7 @@ func botsCommand(t *tool) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.server, "server", "", "the server's `address`, or an invite")
+	flags.BoolVar(&f.relayOnly, "relay-only", false, guestRelayOnlyUsage)
 	flags.IntVar(&f.players, "players", 8, "number of bots in all")
 	flags.DurationVar(&f.duration, "duration", time.Minute, "how long to play; 0 plays until interrupted")
 	definePassword(flags, &f.password, "the server's password")
@@ -83,9 +83,9 @@ func (f *botsFlags) run(cmd *cobra.Command) error {
 	f.play(cmd, bots)
 	attendance, err := bots.attendance()
 	if err != nil {
-		return fmt.Errorf("%s: %w", invite.Addr, err)
+		return fmt.Errorf("%s: %w", placeOf(invite), err)
 	}
-	return printReport(cmd, figures.Joined{meter.Guests(bots.report()), attendance}, f.asJSON)
+	return printReport(cmd, figures.Joined{meter.Guests(bots.report()), figures.Paths{Paths: bots.paths()}, attendance}, f.asJSON)
 }
 
 // connect gives each bot a socket and a client.
@@ -96,9 +96,9 @@ func (f *botsFlags) connect(bots *crowd, meter Meter, invite hindcast.Invite) er
 	}
 	defer link.Close()
 	for i := range f.players {
-		socket, err := udp.Dial(invite.Addr)
+		socket, err := dial(invite, f.relayOnly)
 		if err != nil {
-			return fmt.Errorf("%s: %w", invite.Addr, err)
+			return fmt.Errorf("%s: %w", placeOf(invite), err)
 		}
 		seed := botSeed(f.seed, i)
 		measured := &gauge{Endpoint: socket}

@@ -29,6 +29,8 @@ type HostConfig struct {
 	Password string
 	// Link is a bad network for each browser.
 	Link string
+	// Rendezvous, if set, is what the invite and the shared URL go through.
+	Rendezvous Rendezvous
 }
 
 // A Match is one game among friends and bots, as play hosts it.
@@ -58,7 +60,7 @@ func Host(ctx context.Context, g Game, config HostConfig) (*Match, error) {
 }
 
 func (t *tool) host(ctx context.Context, c HostConfig, log *slog.Logger) (*Match, error) {
-	if err := cmp.Or(within("--bots", c.Bots, 0, t.maxPlayers()-1), t.checkBots(c.Bots)); err != nil {
+	if err := cmp.Or(within("--bots", c.Bots, 0, t.maxPlayers()-1), t.checkBots(c.Bots), c.Rendezvous.check(nil)); err != nil {
 		return nil, err
 	}
 	h, err := listen.Listen(ctx, listen.Config{Addr: c.Addr, AnyPortIfTaken: c.Addr == "", Link: c.Link, Page: t.page(), Logger: log})
@@ -70,6 +72,13 @@ func (t *tool) host(ctx context.Context, c HostConfig, log *slog.Logger) (*Match
 		t.RewindSwitch(m.switchRewind)
 	}
 	server := t.Server
+	if t.Terminal == nil { // whose screen a warning would spoil
+		log = slog.Default()
+	}
+	guests, err := t.register(ctx, c.Rendezvous, &server.Key, h, log)
+	if err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
 	server.Endpoints = append([]transport.Endpoint{m.local}, h.Endpoints...)
 	m.config.Password = cmp.Or(c.Password, server.Password)
 	server.Password = m.config.Password
@@ -79,6 +88,10 @@ func (t *tool) host(ctx context.Context, c HostConfig, log *slog.Logger) (*Match
 		return nil, errors.Join(err, h.Close())
 	}
 	m.Invite = hindcast.Invite{Addr: h.SharedAddr, Key: m.Server.PublicKey()}
+	if guests != nil {
+		m.Invite = guests.Invite()
+		m.SharedURL = cmp.Or(guests.PageURL(), m.SharedURL)
+	}
 	return m, nil
 }
 

@@ -9,12 +9,12 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/transport/degrade"
-	"github.com/hindcast/hindcast/transport/udp"
 )
 
 func joinCommand(t *tool) *cobra.Command {
 	var config hindcast.ClientConfig
 	var link string
+	var relayOnly bool
 	cmd := &cobra.Command{
 		Use:     "join ADDRESS | INVITE",
 		Short:   "Play in this terminal, in a match that is hosted elsewhere",
@@ -27,7 +27,7 @@ func joinCommand(t *tool) *cobra.Command {
 			}
 			config.Key = invite.Key
 			config.Room = cmp.Or(config.Room, invite.Room)
-			config.Endpoint, err = udp.Dial(invite.Addr)
+			config.Endpoint, err = dial(invite, relayOnly)
 			if err != nil {
 				return err
 			}
@@ -38,6 +38,7 @@ func joinCommand(t *tool) *cobra.Command {
 	flags.StringVar(&config.Name, "name", "", "your `name`")
 	flags.StringVar(&config.Room, "room", "", "the room to join (default the invite's)")
 	flags.StringVar(&link, "link", "", "a bad `link` of your own, as for play")
+	flags.BoolVar(&relayOnly, "relay-only", false, guestRelayOnlyUsage)
 	definePassword(flags, &config.Password, "the server's password")
 	t.defineOwnFlags("join", flags)
 	return cmd

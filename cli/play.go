@@ -34,9 +34,10 @@ func playCommand(t *tool) *cobra.Command {
 			"  a list     rtt=150ms,jitter=20ms,loss=5%\n" +
 			"  a profile  " + netsim.Profiles() + "\n" +
 			"  a file     a t_ms,rtt_ms CSV, the output of ping, or a Mahimahi trace",
-		Example: t.examples("play --link rtt=200ms", "play --listen :7777 --bots 0   # for friends on your network"),
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+		Example: t.examples("play --link rtt=200ms", "play --listen :7777 --bots 0   # for friends on your network",
+			"play --rendezvous https://meet.example.com   # for friends anywhere"),
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	bots := min(defaultBots, t.maxPlayers()-1)
 	if t.checkBots(bots) != nil {
@@ -46,6 +47,7 @@ func playCommand(t *tool) *cobra.Command {
 	flags.StringVar(&f.config.Addr, "listen", listen.DefaultAddr, "`address` for both the page and native clients; if the default is taken, another port is picked")
 	flags.IntVar(&f.config.Bots, "bots", bots, "how many bots play")
 	flags.StringVar(&f.config.Link, "link", "", "each browser's `link`: a list, a profile or a file (default perfect)")
+	f.config.Rendezvous.define(flags)
 	definePassword(flags, &f.config.Password, "needed to join")
 	flags.StringVar(&f.record, "record", "", "record the match to this `file`, for replay")
 	flags.StringVar(&f.inspect, "inspect", "", "serve the inspector for the live match at this `address`")

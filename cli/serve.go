@@ -19,6 +19,7 @@ import (
 	"github.com/hindcast/hindcast/agones"
 	"github.com/hindcast/hindcast/internal/tools/listen"
 	"github.com/hindcast/hindcast/ticket"
+	"github.com/hindcast/hindcast/transport/ice"
 )
 
 func serveCommand(t *tool) *cobra.Command {
@@ -134,6 +135,10 @@ func (s *service) serve(stop context.Context, out io.Writer, started func()) (er
 		return err
 	}
 	defer func() { err = errors.Join(err, listeners.Close()) }()
+	guests, err := s.register(stop, s.rendezvous, &config.Key, listeners, s.log)
+	if err != nil {
+		return s.from.reword(err)
+	}
 	config.Endpoints = listeners.Endpoints
 	rooms, err := hindcast.NewRooms(s.Rules, config, hindcast.RoomsConfig{MaxRooms: s.maxRooms, OnOpen: s.open, OnDrain: s.warn, OnClose: s.close})
 	if err != nil {
@@ -155,7 +160,7 @@ func (s *service) serve(stop context.Context, out io.Writer, started func()) (er
 	}
 
 	started()
-	s.announce(out, listeners, rooms.PublicKey(), monitor.url)
+	s.announce(out, listeners, guests, rooms.PublicKey(), monitor.url)
 	defer context.AfterFunc(stop, func() { rooms.Drain(s.drain) })()
 	if s.agones {
 		err = agones.Run(ctx, rooms, agones.Config{Audience: s.audience, Linger: s.agonesLinger, Drain: max(s.drain, time.Nanosecond),
@@ -170,11 +175,15 @@ func (s *service) serve(stop context.Context, out io.Writer, started func()) (er
 }
 
 // announce tells people, on standard output, and programs, at /server.json, how to join.
-func (s *service) announce(out io.Writer, listeners *listen.Host, key hindcast.PublicKey, metricsURL string) {
+func (s *service) announce(out io.Writer, listeners *listen.Host, guests *ice.Host, key hindcast.PublicKey, metricsURL string) {
 	addr, page := listeners.SharedAddr, listeners.SharedURL
 	if s.publicAddr != "" {
 		scheme, _, _ := strings.Cut(page, "://")
 		addr, page = s.publicAddr, scheme+"://"+s.publicAddr+"/"
+	}
+	invite := hindcast.Invite{Addr: addr, Key: key}
+	if guests != nil {
+		invite, page = guests.Invite(), guests.PageURL()
 	}
 	if s.Client == "" {
 		page = ""
@@ -185,7 +194,7 @@ func (s *service) announce(out io.Writer, listeners *listen.Host, key hindcast.P
 		_ = json.NewEncoder(w).Encode(map[string]string{"key": string(key), "audience": s.audience}) // the reader has gone
 	}))
 	var text strings.Builder
-	for _, line := range [][2]string{{"url:", page}, {"invite:", hindcast.Invite{Addr: addr, Key: key}.String()}, {"audience:", s.audience}, {"metrics:", metricsURL}} {
+	for _, line := range [][2]string{{"url:", page}, {"invite:", invite.String()}, {"audience:", s.audience}, {"metrics:", metricsURL}} {
 		if line[1] != "" {
 			fmt.Fprintf(&text, "%-9s %s\n", line[0], line[1])
 		}

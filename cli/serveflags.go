@@ -25,6 +25,7 @@ type serveSettings struct {
 	*tool
 	listen                               listen.Config
 	publicAddr                           string
+	rendezvous                           Rendezvous
 	maxRooms, maxPlayers, bots, tickRate int
 	maxRewind, grace, drain              time.Duration
 	password, keyFile                    string
@@ -41,6 +42,7 @@ func (s *serveSettings) define(f *pflag.FlagSet) {
 	f.SortFlags = false
 	f.StringVar(&s.listen.Addr, "listen", listen.DefaultAddr, "`address` for UDP and for the page on TCP; :7777 opens it to other machines")
 	f.StringVar(&s.publicAddr, "public-addr", "", "the `host:port` to print in the URL and invite, if players reach another")
+	s.rendezvous.define(f)
 	f.IntVar(&s.maxPlayers, "max-players", s.tool.maxPlayers(), "most players in each room, with any bots that are clients")
 	f.IntVar(&s.maxRooms, "max-rooms", 64, "most rooms at one time")
 	f.IntVar(&s.bots, "bots", 0, "bots in each room")
@@ -80,6 +82,7 @@ func (s *serveSettings) validate() error {
 	errs := []error{
 		from.reword(s.configure()),
 		s.checkBots(s.bots),
+		s.rendezvous.check(from),
 		checkAddr(from.of("listen"), s.listen.Addr, true),
 		checkAddr(from.of("public-addr"), s.publicAddr, false),
 		checkAddr(from.of("webtransport-listen"), s.listen.WebTransportAddr, false),

@@ -14,20 +14,27 @@ import (
 // nothing from its server while it loads pictures and compiles shaders.
 const pageTimeout = 30 * time.Second
 
-func ask() (wish, error) {
-	var config browser.Config
+func ask() (w wish, err error) {
+	config := browser.Config{RelayOnly: parameter("transport") == "relay"}
 	if only := browser.Carrier(parameter("transport")); only == browser.WebTransport || only == browser.WebSocket {
 		config.Carrier = only
 	}
-	return wish{
-		endpoint: browser.Dial("connect", config),
+	w = wish{
 		name:     parameter("name"),
 		room:     parameter("room"),
 		password: parameter("password"),
 		ticket:   parameter("ticket"),
 		link:     cmp.Or(parameter("link"), os.Getenv("HINDCAST_LINK")),
 		timeout:  pageTimeout,
-	}, nil
+	}
+	invite, invited := browser.PageInvite()
+	if !invited {
+		w.endpoint = browser.Dial("connect", config)
+		return w, nil
+	}
+	w.key = invite.Key
+	w.endpoint, err = browser.DialInvite(invite, config)
+	return w, err
 }
 
 // parameter reads the page's URL, or else the history entry to which the loader moves secrets.

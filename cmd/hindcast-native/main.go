@@ -42,6 +42,8 @@ func command() *cobra.Command {
 	set := cmd.Flags()
 	set.StringVar(&f.match.Addr, "listen", "127.0.0.1:7777", "when hosting, the `address` for both native clients and the page")
 	set.IntVar(&f.match.Bots, "bots", 5, "when hosting, how many bots play")
+	set.StringVar(&f.match.Rendezvous.URL, "rendezvous", "", "when hosting, let guests join from anywhere through the rendezvous service at this `URL`")
+	set.BoolVar(&f.match.Rendezvous.RelayOnly, "relay-only", false, "use only the rendezvous service's relay, which keeps your address from the other side")
 	set.StringVar(&f.name, "name", "", "your name (default the last one used)")
 	set.StringVar(&f.game.Room, "room", "", "the room to join (default the invite's)")
 	set.StringVar(&f.game.Password, "password", "", "the password to join with, or when hosting to ask for")
@@ -66,11 +68,11 @@ func (f *flags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	leave := func() error { return nil }
-	switch hosts := cmd.Flags().Changed("listen") || cmd.Flags().Changed("bots"); {
+	switch hosts := cmd.Flags().Changed("listen") || cmd.Flags().Changed("bots") || cmd.Flags().Changed("rendezvous"); {
 	case len(args) == 0:
 		leave, err = f.host(cmd)
 	case hosts:
-		err = errors.New("--listen and --bots are for hosting, and cannot go with an address to join")
+		err = errors.New("--listen, --bots and --rendezvous are for hosting, and cannot go with an address to join")
 	default:
 		err = f.join(args[0])
 	}

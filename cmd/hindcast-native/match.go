@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/hindcast/hindcast/cli"
 	"github.com/hindcast/hindcast/internal/arena/tool"
 	"github.com/hindcast/hindcast/transport"
+	"github.com/hindcast/hindcast/transport/ice"
 	"github.com/hindcast/hindcast/transport/udp"
 )
 
@@ -23,15 +25,38 @@ func (f *flags) join(where string) error {
 	if err != nil {
 		return err
 	}
+	f.game.Key = invite.Key
+	f.game.Room = cmp.Or(f.game.Room, invite.Room)
+	if invite.Rendezvous != "" {
+		f.meet(invite)
+		return nil
+	}
+	if f.match.Rendezvous.RelayOnly {
+		return errors.New("--relay-only needs an invite through a rendezvous service")
+	}
 	addr, err := net.ResolveUDPAddr("udp", invite.Addr)
 	if err != nil {
 		return fmt.Errorf("find the server: %w", err)
 	}
-	f.game.Key = invite.Key
-	f.game.Room = cmp.Or(f.game.Room, invite.Room)
 	f.game.Dial = func() (transport.Endpoint, error) { return udp.Dial(addr.String()) }
 	f.game.Carrier = func() (string, error) { return "UDP", nil }
 	return nil
+}
+
+// meet points the game at a host behind a rendezvous service.
+func (f *flags) meet(invite hindcast.Invite) {
+	var guest *ice.Guest
+	f.game.Dial = func() (_ transport.Endpoint, err error) {
+		guest, err = ice.Dial(invite, ice.Config{RelayOnly: f.match.Rendezvous.RelayOnly})
+		return guest, err
+	}
+	f.game.Carrier = func() (string, error) {
+		status := guest.Status()
+		if status.Path == "" {
+			return "", status.Err
+		}
+		return "UDP, " + string(status.Path), nil
+	}
 }
 
 // host starts a match and points the game at it. The match runs apart from the window, so that
@@ -51,7 +76,7 @@ func (f *flags) host(cmd *cobra.Command) (end func() error, err error) {
 	f.game.Carrier = func() (string, error) { return "Hosting", nil }
 	fmt.Fprintf(cmd.OutOrStdout(), "%s\n%s\n", match.SharedURL, match.Invite)
 	if addr, err := net.ResolveUDPAddr("udp", match.Invite.Addr); err == nil && addr.IP.IsLoopback() {
-		cmd.PrintErrln("Only this computer can join. To let friends in, add --listen :7777")
+		cmd.PrintErrln("Only this computer can join. To let friends in, add --listen :7777, or --rendezvous URL")
 	}
 
 	ctx, stop := context.WithCancel(cmd.Context())

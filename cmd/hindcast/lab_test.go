@@ -35,9 +35,13 @@ func measure(t *testing.T, line string) (string, error) {
 func figures(t *testing.T, line, present, absent string) (string, map[string]float64) {
 	t.Helper()
 	text, err := measure(t, line)
-	var report map[string]float64
+	var values map[string]any
 	if err == nil {
-		err = json.Unmarshal([]byte(text), &report)
+		err = json.Unmarshal([]byte(text), &values)
+	}
+	report := map[string]float64{}
+	for key, value := range values {
+		report[key], _ = value.(float64) // paths is no number
 	}
 	if err != nil {
 		t.Fatal(err, text)

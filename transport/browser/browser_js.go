@@ -14,6 +14,8 @@ import (
 const (
 	// redialAfter is the least time from a failure to the next attempt.
 	redialAfter = 250 * time.Millisecond
+	// meetAgainAfter is the same for an introduction, which costs the service more.
+	meetAgainAfter = time.Second
 	// silenceLimit is how long sends may go unanswered before the connection counts as lost.
 	// A browser takes half a minute or more to notice a server that vanished.
 	silenceLimit = 4 * time.Second
@@ -28,12 +30,16 @@ type Carrier string
 const (
 	WebTransport Carrier = "webtransport"
 	WebSocket    Carrier = "websocket"
+	// WebRTC is the only carrier to a host behind a rendezvous service, and leads to no other server.
+	WebRTC Carrier = "webrtc"
 )
 
 // Config adjusts Dial. The zero value suits most pages.
 type Config struct {
 	// Carrier, if set, is the only one tried.
 	Carrier Carrier
+	// RelayOnly has WebRTC try no direct path, so the host is not told the player's address.
+	RelayOnly bool
 }
 
 // A link is an open connection over one carrier.
@@ -47,18 +53,21 @@ type link interface {
 	close()
 }
 
-// An Endpoint implements [transport.Endpoint], [transport.Limiter] and [transport.Verifier].
+// An Endpoint implements [transport.Endpoint], [transport.Limiter], [transport.Verifier] and
+// [transport.Finder].
 type Endpoint struct {
-	url  js.Value // a URL object; undefined if Dial's arguments were wrong
-	only Carrier
-	in   *inbox.Queue
-	buf  [transport.MaxDatagram + 1]byte
+	url       js.Value // a URL object; undefined if Dial's arguments were wrong
+	only      Carrier
+	relayOnly bool
+	in        *inbox.Queue
+	buf       [transport.MaxDatagram + 1]byte
 
 	mu       sync.Mutex
 	link     link
 	carrier  Carrier
 	err      error
 	dialling bool
+	found    bool // whether there has ever been a link
 	failedAt time.Time
 	held     []transport.Datagram // the newest batch sent while there was no link
 	sentAt   time.Time
@@ -72,19 +81,42 @@ type Endpoint struct {
 //
 // It tries WebTransport and, if that has not opened in a second and a half, WebSocket. After the
 // connection is lost, or has not answered for four seconds, the next Send dials again.
+//
+// In a page that a rendezvous service has passed on, "connect" leads to its host over WebRTC; see
+// [PageInvite]. If the first attempt at that fails, the client closes with the reason.
 func Dial(url string, c Config) *Endpoint {
-	e := &Endpoint{only: c.Carrier, in: inbox.ForClient()}
-	if c.Carrier != "" && c.Carrier != WebTransport && c.Carrier != WebSocket {
+	e := &Endpoint{only: c.Carrier, relayOnly: c.RelayOnly, in: inbox.ForClient()}
+	where, err := resolve(url)
+	switch {
+	case err != nil:
+		e.err = err
+		return e
+	case leadsToMeeting(where):
+		e.only = WebRTC
+	case c.Carrier != "" && c.Carrier != WebTransport && c.Carrier != WebSocket:
 		e.err = errors.New("browser: the carrier " + string(c.Carrier) + " is neither webtransport nor websocket")
 		return e
 	}
-	e.url, e.err = resolve(url)
-	if e.err == nil {
-		e.dialling = true
-		go e.run(false)
-	}
+	e.url = where
+	e.dialling = true
+	go e.run(false)
 	return e
 }
+
+// Status implements [transport.Finder].
+func (e *Endpoint) Status() transport.Status {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if channel, ok := e.link.(*channelLink); ok {
+		return transport.Status{Path: channel.path()}
+	}
+	if e.link != nil {
+		return transport.Status{Path: transport.Direct}
+	}
+	return transport.Status{Err: e.err, Final: e.gaveUp()}
+}
+
+func (e *Endpoint) gaveUp() bool { return e.only == WebRTC && !e.found && e.err != nil }
 
 // Carrier returns the carrier in use, or "" while there is no connection.
 func (e *Endpoint) Carrier() Carrier {
@@ -101,8 +133,8 @@ func (e *Endpoint) Err() error {
 }
 
 // Verified reports whether the address is https. The browser has then checked the certificate of
-// the WebSocket, or of the answer that named WebTransport's.
-func (e *Endpoint) Verified() bool { return e.url.Truthy() && isHTTPS(e.url) }
+// the WebSocket, or of the answer that named WebTransport's. A rendezvous service's vouches for no host.
+func (e *Endpoint) Verified() bool { return e.url.Truthy() && isHTTPS(e.url) && e.only != WebRTC }
 
 // Receive implements [transport.Endpoint]. now must come from the real clock.
 func (e *Endpoint) Receive(now time.Time) (transport.Datagram, bool) {
@@ -132,7 +164,11 @@ func (e *Endpoint) Send(now time.Time, batch []transport.Datagram) {
 	for _, d := range batch[:min(len(batch), maxHeld)] {
 		e.held = append(e.held, transport.Datagram{Data: slices.Clone(d.Data)})
 	}
-	if !e.dialling && time.Since(e.failedAt) >= redialAfter {
+	wait := redialAfter
+	if e.only == WebRTC {
+		wait = meetAgainAfter
+	}
+	if !e.dialling && !e.gaveUp() && time.Since(e.failedAt) >= wait {
 		e.dialling = true
 		go e.run(e.mute)
 	}
@@ -207,6 +243,10 @@ func (e *Endpoint) run(preferWebSocket bool) {
 }
 
 func (e *Endpoint) connect(preferWebSocket bool) (link, Carrier, error) {
+	if e.only == WebRTC {
+		l, err := dialWebRTC(e.url, e.relayOnly)
+		return l, WebRTC, err
+	}
 	if e.only == WebTransport || e.only == "" && !preferWebSocket {
 		l, err := dialWebTransport(e.url, e.only == WebTransport)
 		if err == nil || e.only == WebTransport || e.in.Closed() {
@@ -223,6 +263,9 @@ func (e *Endpoint) adopt(l link, carrier Carrier, err error) bool {
 	defer e.mu.Unlock()
 	e.dialling, e.mute = false, false
 	switch {
+	case err != nil && carrier == WebRTC:
+		e.err = err
+		e.failedAt = time.Now()
 	case err != nil:
 		e.err = errors.New("browser: " + string(carrier) + ": " + err.Error())
 		e.failedAt = time.Now()
@@ -230,6 +273,7 @@ func (e *Endpoint) adopt(l link, carrier Carrier, err error) bool {
 		l.close()
 	default:
 		e.link = l
+		e.found = true
 		e.carrier = carrier
 		e.err = nil
 		e.silence = 0

@@ -17,18 +17,32 @@ import (
 
 var carrierNames = map[browser.Carrier]string{browser.WebTransport: "WebTransport", browser.WebSocket: "WebSocket"}
 
+// carrierName also says how WebRTC reaches its host.
+func carrierName(line *browser.Endpoint) string {
+	if line.Carrier() == browser.WebRTC {
+		return "WebRTC, " + string(line.Status().Path)
+	}
+	return carrierNames[line.Carrier()]
+}
+
 func main() {
 	var line *browser.Endpoint
 	only := browser.Carrier(web.Query("transport"))
 	if carrierNames[only] == "" {
 		only = ""
 	}
+	invite, invited := browser.PageInvite()
 	game := app.New(app.Options{
-		Dial: func() (transport.Endpoint, error) {
+		Key: invite.Key,
+		Dial: func() (_ transport.Endpoint, err error) {
+			if invited {
+				line, err = browser.DialInvite(invite, browser.Config{RelayOnly: web.Query("transport") == "relay"})
+				return line, err
+			}
 			line = browser.Dial("connect", browser.Config{Carrier: only})
 			return line, nil
 		},
-		Carrier:  func() (string, error) { return carrierNames[line.Carrier()], line.Err() },
+		Carrier:  func() (string, error) { return carrierName(line), line.Err() },
 		Link:     cmp.Or(web.Query("link"), os.Getenv("HINDCAST_LINK")),
 		Room:     web.Query("room"),
 		Password: web.Secret("password"),

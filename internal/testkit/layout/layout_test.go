@@ -18,7 +18,7 @@ func TestGamesUseOnlyThePublicAPI(t *testing.T) {
 }
 
 func TestProgramsLinkOnlyWhatTheyUse(t *testing.T) {
-	heavy := []string{"net/http", "quic-go", "prometheus", "golang-jwt", "go-gl", "coder/websocket"}
+	heavy := []string{"net/http", "quic-go", "prometheus", "golang-jwt", "go-gl", "coder/websocket", "pion"}
 	for _, c := range []struct {
 		env      []string
 		packages []string
