@@ -229,7 +229,13 @@ func TestABotAtTheGunAimsTrueWhicheverWayTheJeepFaces(t *testing.T) {
 	s.Run(time.Second)
 
 	s.set(cue{What: placeGuard, At: driver.raider().Pos.Add(geom.Vec2{X: 4}), Number: 1})
-	if !s.RunUntil(10*time.Second, func() bool { return Guards.Len(driver.View()) == 0 }) {
+	relieved := func() bool {
+		for _, g := range Guards.All(driver.View()) {
+			return g.Health == GuardHealth
+		}
+		return false
+	}
+	if !s.RunUntil(10*time.Second, relieved) {
 		_, gunner := Seated.Get(driver.View(), Gunner)
 		_, jeep := TheJeep(driver.View())
 		for _, g := range Guards.All(driver.View()) {
