@@ -36,15 +36,13 @@ func (k *Kind[T]) All(s Source) iter.Seq2[ID, T] {
 }
 
 // Len is the number of entities of the kind.
-func (k *Kind[T]) Len(s Source) (n int) {
-	if src := s.source(); src.picture == nil {
-		src.tick.sim.Read(k.kind)
-		return src.tick.sim.World.Len(k.kind)
+func (k *Kind[T]) Len(s Source) int {
+	src := s.source()
+	if src.picture != nil {
+		return src.picture.Table(k.kind).Len()
 	}
-	for c := k.cursor(s); c.next(); {
-		n++
-	}
-	return n
+	src.tick.sim.Read(k.kind)
+	return src.tick.sim.World.Len(k.kind)
 }
 
 // rowOf returns an entity's row, which is fine if the source is a picture, or nil.

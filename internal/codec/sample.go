@@ -6,6 +6,7 @@ const (
 	samplesPerTick = 8       // of each shape
 	maxPoolRows    = 1 << 12 // so a busy shape is forgotten after 512 ticks
 	minPoolRows    = 1 << 8
+	firstPoolRows  = 1 << 6
 	maxPoolCells   = 1 << 16
 	maxCells       = 1 << 19 // of all pools together, unless minPoolRows needs more
 	holdOut        = 8       // one sample in this many is kept for judging plans, and never fitted
@@ -20,6 +21,7 @@ type pool struct {
 
 	served int64 // the rows that one client was sent over Trainer.span, in 256ths
 
+	rows    int // that it may hold
 	columns []column
 	heads   []head
 	cells   []cell // len(columns) for each head
@@ -43,7 +45,17 @@ func newPool(columns []column, shapes int) pool {
 		return pool{frozen: true}
 	}
 	rows := min(max(min(maxPoolCells, maxCells/shapes)/len(columns), minPoolRows), maxPoolRows)
-	return pool{columns: columns, stride: 1, heads: make([]head, rows), cells: make([]cell, rows*len(columns))}
+	return pool{columns: columns, stride: 1, rows: rows}
+}
+
+// grow makes room for the next sample. A shape that is seldom sent takes little, and a busy one all at once.
+func (p *pool) grow() {
+	rows := p.rows
+	if len(p.heads) == 0 {
+		rows = firstPoolRows
+	}
+	p.heads = append(make([]head, 0, rows), p.heads...)[:rows]
+	p.cells = append(make([]cell, 0, rows*len(p.columns)), p.cells...)[:rows*len(p.columns)]
 }
 
 // Observe notes a row that was sent to weight clients. It keeps a few rows of each shape per
@@ -75,6 +87,10 @@ func (t *Trainer) Sample(shape int, row []int64, ref *Ref) {
 	stride := max(p.stride, p.weight/(4*samplesPerTick)) // grows at once in a sudden crowd
 	p.credit = max(p.credit, -stride) + 1 + int(t.random>>33)%(2*stride-1)
 
+	if p.next == len(p.heads) {
+		p.grow()
+		t.makeRoomToFit(len(p.heads))
+	}
 	var j job
 	class := j.set(row, ref, t.book.zeros)
 	p.heads[p.next] = head{j.reach, uint8(class)}
@@ -87,7 +103,7 @@ func (t *Trainer) Sample(shape int, row []int64, ref *Ref) {
 	}
 	p.next++
 	p.filled = max(p.filled, p.next)
-	if p.next == len(p.heads) {
+	if p.next == p.rows {
 		p.next = 0
 	}
 }

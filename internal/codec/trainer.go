@@ -1,6 +1,10 @@
 package codec
 
-import "github.com/hindcast/hindcast/internal/base/bits"
+import (
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/base/bits"
+)
 
 // Time is counted in calls of Propose that follow an observation.
 const (
@@ -51,17 +55,22 @@ type fitProgress struct {
 // NewTrainer returns a trainer for books of the given shapes.
 func NewTrainer(shapes []Shape) *Trainer {
 	t := &Trainer{book: NewBook(shapes), wait: firstFitTicks, interval: firstFitTicks}
-	rows := 0
 	for _, l := range t.book.shapes {
-		p := newPool(l.columns, len(shapes))
-		t.pools = append(t.pools, p)
-		rows = max(rows, len(p.heads))
+		t.pools = append(t.pools, newPool(l.columns, len(shapes)))
 	}
-	t.fitter.members, t.fitter.points = make([]int32, 0, rows), make([]point, 0, rows)
-	t.progress.judged = make([]int32, 0, 2*rows/holdOut)
 	t.row, t.prev = make([]int64, len(t.book.zeros)), make([]int64, len(t.book.zeros))
-	t.data = make([]byte, 0, MaxBookBytes)
 	return t
+}
+
+// makeRoomToFit allocates what a fit of a pool of so many rows needs, and keeps that of one under way.
+func (t *Trainer) makeRoomToFit(rows int) {
+	f := &t.fitter
+	f.members = slices.Grow(f.members, max(rows-len(f.members), 0))
+	f.points = slices.Grow(f.points, max(rows-len(f.points), 0))
+	t.progress.judged = slices.Grow(t.progress.judged, max(2*rows/holdOut-len(t.progress.judged), 0))
+	if rows > firstPoolRows {
+		t.data = slices.Grow(t.data[:0], MaxBookBytes)
+	}
 }
 
 // Propose is called once a tick, with the number of clients that the rows observed since the last

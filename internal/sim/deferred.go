@@ -75,4 +75,5 @@ func (x *Effects) applyDeferred() {
 func (x *Effects) endTick() {
 	x.applyDeferred()
 	x.deferred = deferred{list: x.deferred.list[:0]}
+	x.sort()
 }

@@ -1,6 +1,9 @@
 package sim
 
 import (
+	"cmp"
+	"slices"
+
 	"fmt"
 
 	"github.com/hindcast/hindcast/internal/base/reuse"
@@ -14,10 +17,11 @@ var errTooManyEffects = fmt.Errorf("%w: an effect was dropped, as %d are waiting
 
 // Effects applies the changes to an entity that its owner can predict although they come from outside.
 type Effects struct {
-	// Pending holds the effects that wait for their tick. They are in order of key, so that those due
-	// at one tick run in the same order on both sides.
+	// Pending holds the effects that wait for their tick. They are put in order of key at each end of a
+	// tick, so that those due at one run in the same order on both sides.
 	Pending []state.Pending
 
+	unsorted bool
 	sim      *Sim
 	applying []int64
 	deferred deferred
@@ -103,8 +107,13 @@ func (x *Effects) Add(p *state.Pending) {
 	row := append(slot.Row[:0], p.Row...)
 	*slot = *p
 	slot.Row = row
-	for i := len(x.Pending) - 1; i > 0 && x.Pending[i-1].Key > x.Pending[i].Key; i-- {
-		x.Pending[i-1], x.Pending[i] = x.Pending[i], x.Pending[i-1]
+	x.unsorted = true
+}
+
+func (x *Effects) sort() {
+	if x.unsorted {
+		x.unsorted = false
+		slices.SortStableFunc(x.Pending, func(a, b state.Pending) int { return cmp.Compare(a.Key, b.Key) })
 	}
 }
 
@@ -113,7 +122,8 @@ func (x *Effects) Keep(keep func(*state.Pending) bool) { reuse.Keep(&x.Pending, 
 
 func (x *Effects) applyDue() {
 	s := x.sim
-	// An effect may add others, which moves these about; so each pass finds the next by its key.
+	x.sort()
+	// An effect may drop others, which moves these about; so each pass finds the next by its key.
 	for i, after := 0, int64(-1); i < len(x.Pending); i++ {
 		p := &x.Pending[i]
 		if p.Due != s.World.Now || int64(p.Key) <= after {

@@ -9,6 +9,7 @@ import (
 type population struct {
 	all, owned roll
 	free       []*Entity
+	idle       int // how many of those have not been needed since the last review
 	watches    []*Watch
 	simulated  int
 	living     int       // of all

@@ -5,13 +5,14 @@ import "github.com/hindcast/hindcast/internal/schema"
 // A Watch gathers the entities of a kind that may have come, gone or changed, by a rule or by a rollback.
 // It lets an index keep up without a pass over the kind.
 type Watch struct {
+	kind    *schema.Kind
 	stirred []*Entity
 	listed  []bool // by Index
 }
 
 // WatchKind returns a new watch, in which every entity of the kind is stirred.
 func (w *Writer) WatchKind(k *schema.Kind) *Watch {
-	watch, p := new(Watch), &w.World.kinds[k.Index]
+	watch, p := &Watch{kind: k}, &w.World.kinds[k.Index]
 	p.watches = append(p.watches, watch)
 	for _, e := range p.all.sorted() {
 		watch.stir(e)
@@ -38,7 +39,7 @@ func (w *Watch) Next() (e *Entity, present bool) {
 	e = w.stirred[n-1]
 	w.stirred = w.stirred[:n-1]
 	w.listed[e.Index] = false
-	return e, e.listed && e.Alive()
+	return e, e.listed && e.Alive() && e.Kind == w.kind
 }
 
 // Stir tells the watches of an entity's kind that it may have changed.

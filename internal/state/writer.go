@@ -15,6 +15,8 @@ type Writer struct {
 	dirty   []*Entity
 	drafts  drafts
 	history history.Store
+	spares  spares
+	forgot  int64 // the latest tick at which it did
 }
 
 // New returns the writer of an empty world.
@@ -72,17 +74,7 @@ func (w *Writer) Add(like *Birth) *Entity {
 	}
 	k := like.Kind
 	p := &world.kinds[k.Index]
-	var e *Entity
-	if n := len(p.free); n > 0 {
-		e = p.free[n-1]
-		p.free = p.free[:n-1]
-	} else {
-		e = &Entity{Index: int32(world.Indexes()), Row: make([]int64, k.Layout.Width())}
-		for a := range schema.Server {
-			world.changes.Steps[a] = append(world.changes.Steps[a], 0)
-			world.changes.Exact[a] = append(world.changes.Exact[a], 0)
-		}
-	}
+	e := w.obtain(k)
 	world.serial++
 	*e = Entity{ID: like.ID, Kind: k, Owner: like.Owner, Group: like.Group, Motion: like.Motion, Origin: like.Origin,
 		Born: like.Born, Spawned: like.Spawned, Press: like.Press, Shooter: like.Shooter,
@@ -208,17 +200,14 @@ func (w *Writer) Detach(e *Entity) {
 	w.Stir(e)
 	if e.listed {
 		world.kinds[e.Kind.Index].remove(e)
-	} else {
-		world.dead = slices.DeleteFunc(world.dead, func(d *Entity) bool { return d == e })
+		return
 	}
-}
-
-// Release lets a detached entity's memory be reused.
-func (w *Writer) Release(e *Entity) {
-	p := &w.World.kinds[e.Kind.Index]
-	e.ID = 0
-	e.dirty = false
-	p.free = append(p.free, e)
+	for i, dead := range slices.Backward(world.dead) { // a rollback takes the latest
+		if dead == e {
+			world.dead = slices.Delete(world.dead, i, i+1)
+			return
+		}
+	}
 }
 
 // Drop erases an entity as though it had never been. One that is Flown is only detached, because it
@@ -255,7 +244,11 @@ func (w *Writer) Commit(behind func(*Entity) bool) {
 	for i := range world.kinds {
 		p := &world.kinds[i]
 		if len(p.killed) > 0 {
+			buried := len(world.dead)
 			world.dead = p.bury(world.dead)
+			for _, e := range world.dead[buried:] {
+				e.Track.Compact()
+			}
 		}
 		p.all.sorted() // here, so that reading a committed world writes nothing
 		p.owned.sorted()
@@ -265,6 +258,10 @@ func (w *Writer) Commit(behind func(*Entity) bool) {
 // Forget releases the dead that no view or replay can reach any more.
 func (w *Writer) Forget() {
 	world := w.World
+	if world.Now <= w.forgot { // a replay
+		return
+	}
+	w.forgot = world.Now
 	world.dead = slices.DeleteFunc(world.dead, func(e *Entity) bool {
 		if world.Now-e.Died <= world.kinds[e.Kind.Index].horizon || e.Motion == Flown {
 			return false
@@ -273,4 +270,5 @@ func (w *Writer) Forget() {
 		w.Release(e)
 		return true
 	})
+	w.reviewSpares()
 }

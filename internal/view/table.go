@@ -16,6 +16,7 @@ type Table struct {
 	// Woken holds the ids that have stopped resting since then.
 	Woken []state.ID
 
+	count int // one more than Len, or 0 if that must be counted again
 	rows  []int64
 	width int
 	// A painter has begun on it, has finished, and what is attached has been carried.
@@ -53,6 +54,7 @@ func (t *Table) reset(width int) {
 	t.whole = false
 	t.mounted = false
 	t.read = 0
+	t.count = 0
 }
 
 // Add returns the row of a new item, for the caller to fill. Of two items with one id, Finish
@@ -113,7 +115,19 @@ func (t *Table) WakeAll() {
 
 func byIDThenRank(a, b Item) int { return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(b.rank, a.rank)) }
 
+// Len is how many entities a finished table has.
+func (t *Table) Len() int {
+	if t.count == 0 {
+		t.count = 1
+		for c := new(Cursor); t.Next(c) != nil; {
+			t.count++
+		}
+	}
+	return t.count - 1
+}
+
 func (t *Table) sort() {
+	t.count = 0
 	slices.SortFunc(t.Moving, byIDThenRank)
 	t.Moving = slices.CompactFunc(t.Moving, func(a, b Item) bool { return a.ID == b.ID })
 	if t.sorted < len(t.resting) {

@@ -22,6 +22,19 @@ type ring struct {
 func (s *Store) give(stride, limit int32, r ring) {
 	b := s.blockFor(stride, limit)
 	b.free = append(b.free, r)
+	b.lent--
+}
+
+// Trim lets go of each size of ring that no track has had since the last call.
+func (s *Store) Trim() {
+	for i := range s.blocks {
+		b := &s.blocks[i]
+		if b.lent == 0 && !b.used {
+			s.values -= b.values
+			*b = block{stride: b.stride, limit: b.limit}
+		}
+		b.used = b.lent > 0
+	}
 }
 
 // A block is the rings of so many tracks, interleaved.
@@ -30,6 +43,10 @@ type block struct {
 	stride, limit int32
 	tracks, taken int32
 	free          []ring // that have been given back, from this block or an earlier one
+	// Of all blocks of this size: the rings that tracks have, the memory, and whether any was had since Trim.
+	lent   int
+	values int64
+	used   bool
 }
 
 // take returns the memory of one ring, and the distance between its entries.
@@ -38,6 +55,8 @@ func (s *Store) take(stride, limit int32) (data []int64, pitch int32) {
 		return make([]int64, int(stride)*int(limit)), stride
 	}
 	b := s.blockFor(stride, limit)
+	b.lent++
+	b.used = true
 	if n := len(b.free); n > 0 {
 		r := b.free[n-1]
 		b.free = b.free[:n-1]
@@ -47,6 +66,7 @@ func (s *Store) take(stride, limit int32) (data []int64, pitch int32) {
 		b.tracks, b.taken = max(min(2*b.tracks, pageValues/stride), 1), 0
 		b.data = make([]int64, int(b.tracks)*int(stride)*int(limit))
 		s.values += int64(len(b.data))
+		b.values += int64(len(b.data))
 	}
 	b.taken++
 	return b.data[(b.taken-1)*stride:], b.tracks * stride

@@ -197,6 +197,27 @@ func (t *Track) Shrink() {
 	t.store.give(old.stride, old.capacity, ring{old.data, old.pitch})
 }
 
+// Compact moves a track that has ended into a ring of about its length, if that is far smaller.
+func (t *Track) Compact() {
+	capacity := int32(1) << bits.Len32(uint32(max(t.n, 2*smallCapacity)-1))
+	if t.store != nil && 2*capacity <= t.capacity {
+		t.move(capacity, 0)
+	}
+}
+
+// move puts the samples in a ring from the store, starting at a place.
+func (t *Track) move(capacity, first int32) {
+	old := *t
+	t.data, t.pitch = t.store.take(t.stride, capacity)
+	t.capacity, t.first = capacity, first
+	for i := range int(t.n) {
+		copy(t.data[t.offset(i):], old.data[old.offset(i):][:t.stride])
+	}
+	if t.store != nil && old.capacity > smallCapacity {
+		t.store.give(old.stride, old.capacity, ring{old.data, old.pitch})
+	}
+}
+
 const smallCapacity = 4
 
 // grow makes room for the sample of a tick. There are two sizes only: an entity that changes at all
@@ -208,11 +229,6 @@ func (t *Track) grow(tick int64) {
 		t.small = t.data
 		return
 	}
-	old := *t
-	t.data, t.pitch = t.store.take(t.stride, t.limit)
 	// Tracks that change in every tick then have that tick at the same place in their rings.
-	t.capacity, t.first = t.limit, int32(uint64(tick-int64(t.n)+int64(t.limit))%uint64(t.limit))
-	for i := range int(t.n) {
-		copy(t.data[t.offset(i):], old.data[old.offset(i):][:t.stride])
-	}
+	t.move(t.limit, int32(uint64(tick-int64(t.n)+int64(t.limit))%uint64(t.limit)))
 }

@@ -1,0 +1,65 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/schema"
+)
+
+// reviewEvery is how many commits an entity's memory must go unused before another kind may have it. By
+// then nothing still takes it for one of its old kind.
+const reviewEvery = 128
+
+// spares is the memory of entities that no kind has needed lately, so that a world holds about the most that
+// it has had at once, and not the sum of each kind's most.
+type spares struct {
+	list    []*Entity
+	commits int
+}
+
+// obtain returns memory for an entity, with a row of its kind's width.
+func (w *Writer) obtain(k *schema.Kind) *Entity {
+	world, width := w.World, k.Layout.Width()
+	p := &world.kinds[k.Index]
+	if n := len(p.free) - 1; n >= 0 {
+		e := p.free[n]
+		p.free = p.free[:n]
+		p.idle = min(p.idle, n)
+		return e
+	}
+	if n := len(w.spares.list) - 1; n >= 0 {
+		e := w.spares.list[n]
+		w.spares.list = w.spares.list[:n]
+		e.Row = slices.Grow(e.Row[:0], width)[:width]
+		return e
+	}
+	e := &Entity{Index: int32(world.Indexes()), Row: make([]int64, width)}
+	for a := range schema.Server {
+		world.changes.Steps[a] = append(world.changes.Steps[a], 0)
+		world.changes.Exact[a] = append(world.changes.Exact[a], 0)
+	}
+	return e
+}
+
+// Release lets a detached entity's memory be reused.
+func (w *Writer) Release(e *Entity) {
+	p := &w.World.kinds[e.Kind.Index]
+	e.ID = 0
+	e.dirty = false
+	e.Track.Shrink()
+	p.free = append(p.free, e)
+}
+
+func (w *Writer) reviewSpares() {
+	w.spares.commits++
+	if w.spares.commits%reviewEvery != 0 {
+		return
+	}
+	for i := range w.World.kinds {
+		p := &w.World.kinds[i]
+		w.spares.list = append(w.spares.list, p.free[:p.idle]...)
+		p.free = slices.Delete(p.free, 0, p.idle)
+		p.idle = len(p.free)
+	}
+	w.history.Trim()
+}
