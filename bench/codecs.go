@@ -2,10 +2,7 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -59,15 +56,9 @@ func (s *suite) codec(ctx context.Context) (section, error) {
 }
 
 func (s *suite) colyseus(ctx context.Context) (*result.Codec, error) {
-	if _, err := exec.LookPath("node"); err != nil {
-		return nil, errors.New("node is not installed; it needs Node.js 20 or later")
-	}
-	dir := filepath.Join(s.root, "bench", "colyseus")
-	if _, err := os.Stat(filepath.Join(dir, "node_modules", "@colyseus", "schema")); err != nil {
-		progress("npm ci")
-		if _, err := tool.Start(ctx, "npm", "ci", "--ignore-scripts", "--prefix", dir).Wait(); err != nil {
-			return nil, err
-		}
+	dir, err := tool.Colyseus(ctx)
+	if err != nil {
+		return nil, err
 	}
 	progress("Colyseus")
 	r, err := tool.JSON[result.Codec](tool.Start(ctx, "node", filepath.Join(dir, "bench.js"), s.tracks))

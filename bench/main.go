@@ -1,6 +1,6 @@
 // Command bench runs the benchmarks and prints their tables, as Markdown.
 //
-//	go run ./bench -tracks FILE [-parts codec,scale,live] [-quick] [-write]
+//	go run ./bench -tracks FILE [-parts codec,scale,workers,live,versus] [-quick] [-write]
 //
 // docs/performance.md gives the method, and -write replaces its tables and plots.
 package main
@@ -21,7 +21,7 @@ import (
 	"github.com/hindcast/hindcast/internal/tools/chart"
 )
 
-const runLimit = 20 * time.Minute
+const runLimit = 40 * time.Minute
 
 // A suite is one run of the benchmarks.
 type suite struct {
@@ -37,10 +37,10 @@ type section struct {
 }
 
 var parts = map[string]func(*suite, context.Context) (section, error){
-	"codec": (*suite).codec, "scale": (*suite).scale, "live": (*suite).live,
+	"codec": (*suite).codec, "scale": (*suite).scale, "workers": (*suite).workers, "live": (*suite).live, "versus": (*suite).versus,
 }
 
-const allParts = "codec,scale,live"
+const allParts = "codec,scale,workers,live,versus"
 
 func main() {
 	if err := run(); err != nil {

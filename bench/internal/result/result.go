@@ -32,6 +32,7 @@ type Scale struct {
 	InInterest    float64 `json:"in_interest_mean"`
 	RoundTripMs   float64 `json:"rtt_ms"`
 	Ticks         int     `json:"ticks"`
+	Workers       int     `json:"workers"`
 	Wall          Spread  `json:"tick_wall_ms"`
 	CPU           Spread  `json:"tick_cpu_ms"`
 	MemoryMB      float64 `json:"memory_mb"`
@@ -74,6 +75,22 @@ type Live struct {
 	UpBytesPerS   float64 `json:"up_bytes_per_s"`
 
 	Baseline *Baseline `json:"baseline,omitempty"`
+}
+
+// Server is what one server took to run the game of bench/versus. Rates are per client.
+type Server struct {
+	CPUPct        float64 `json:"cpu_pct"` // of one core
+	SnapshotsPerS float64 `json:"snapshots_per_s"`
+	DownBytesPerS float64 `json:"down_bytes_per_s"`
+	UpBytesPerS   float64 `json:"up_bytes_per_s"`
+}
+
+// Versus is the round with the median ratio of CPU, of those in which both servers kept up.
+type Versus struct {
+	Players  int    `json:"players"`
+	Rounds   int    `json:"rounds"`
+	Hindcast Server `json:"hindcast"`
+	Colyseus Server `json:"colyseus"`
 }
 
 // Round keeps three decimal places.
