@@ -84,7 +84,9 @@ func (v verdict) outlasted() {
 	v.want("no duplicates", v.DuplicateSpawns == 0 && v.DuplicateEvents == 0)
 	v.want("no look latency", v.LookLatencyFramesMax == 0)
 	// The link queues, so what is not round trip is delay, and only their sum is how old a shot is.
-	v.smooth(400-v.RoundTripMs, 22)
+	// That mean has the clicks of an outage, which are seconds old and are judged all the same.
+	v.smooth(430-v.RoundTripMs, 22)
+	v.want("under 2% of shots refused", v.Refused*50 < v.Fired)
 }
 
 var rows = []struct {
