@@ -23,6 +23,8 @@ const (
 	maxHeld = 8
 )
 
+var errClosed = errors.New("browser: the endpoint is closed")
+
 // A Carrier is a way for a page to reach the server.
 type Carrier string
 
@@ -113,6 +115,9 @@ func (e *Endpoint) Status() transport.Status {
 	if e.link != nil {
 		return transport.Status{Path: transport.Direct}
 	}
+	if errors.Is(e.err, errClosed) { // which is no failure
+		return transport.Status{}
+	}
 	return transport.Status{Err: e.err, Final: e.gaveUp()}
 }
 
@@ -191,7 +196,7 @@ func (e *Endpoint) Close() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.link != nil {
-		e.drop(errors.New("browser: the endpoint is closed"))
+		e.drop(errClosed)
 	}
 	return nil
 }

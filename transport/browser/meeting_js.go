@@ -97,7 +97,7 @@ func (m *meeting) on(target js.Value, event string, handle func(js.Value) error)
 }
 
 func (m *meeting) take(message js.Value) error {
-	if failure := meet.Failure(text(message, "failure")); failure != "" && m.evidence.Note(failure, m.relayOnly) {
+	if failure := meet.Failure(text(message, "failure")); failure != "" && m.evidence.Note(failure, m.relayOnly || m.link == nil) {
 		return failure
 	}
 	if in := message.Get("introduction"); in.Truthy() && m.link == nil {

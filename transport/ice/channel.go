@@ -51,15 +51,15 @@ func fingerprintOf(der []byte) string {
 	return strings.ReplaceAll(fmt.Sprintf("% X", sha256.Sum256(der)), " ", ":")
 }
 
-// A channel is a WebRTC data channel: stream 0 of SCTP, in DTLS, on a link. It is unordered and never
-// sends a message twice. Both sides know that beforehand, so there is nothing to negotiate.
+// A channel is a WebRTC data channel: stream 0 of SCTP, in DTLS, on a link. It is unordered and
+// unreliable. Both sides know that beforehand, so there is nothing to negotiate.
 type channel struct{ stream *sctp.Stream }
 
 func (c channel) room() int { return max(windowBytes-int(c.stream.BufferedAmount()), 0) }
 
 func (c channel) send(data []byte) {
 	if len(data) <= c.room() {
-		_, _ = c.stream.Write(data) // a failure is a lost datagram
+		_, _ = c.stream.WriteSCTP(data, sctp.PayloadTypeWebRTCBinary) // a failure is a lost datagram
 	}
 }
 
@@ -71,7 +71,7 @@ func (v *visit) serveBrowser(ctx context.Context, addr netip.AddrPort) {
 	association, err := v.associate(ctx, packets, addr)
 	if err != nil {
 		if ctx.Err() == nil {
-			v.host.config.Logger.Warn("a browser found a path, but its data channel did not open", "cause", err.Error())
+			v.host.warn("a browser found a path, but its data channel did not open", err)
 		}
 		return
 	}
@@ -80,7 +80,9 @@ func (v *visit) serveBrowser(ctx context.Context, addr netip.AddrPort) {
 	if err != nil {
 		return
 	}
-	stream.SetReliabilityParams(true, sctp.ReliabilityTypeRexmit, 0)
+	// With no retransmission at all, Pion gives each message up as it sends it, and says so after every
+	// acknowledgement. That doubles the packets, where one retransmission adds only what was lost.
+	stream.SetReliabilityParams(true, sctp.ReliabilityTypeRexmit, 1)
 	deliver, detach := v.host.attach(addr, channel{stream})
 	defer detach()
 	defer context.AfterFunc(ctx, func() {

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/base/inbox"
 	"github.com/hindcast/hindcast/internal/conn/admit"
@@ -52,6 +54,7 @@ type Host struct {
 	ctx         context.Context
 	stop        context.CancelFunc
 	workers     sync.WaitGroup
+	warnings    rate.Sometimes
 	// doubt asks for the connection to the service to be tested.
 	doubt chan struct{}
 	calls chan struct{} // has an entry for each page call
@@ -94,6 +97,7 @@ func Listen(ctx context.Context, url string, key hindcast.ServerKey, c HostConfi
 		service:  service{where, orSystem(c.network)},
 		key:      key,
 		in:       inbox.ForServer(),
+		warnings: rate.Sometimes{First: 10, Interval: 10 * time.Second},
 		doubt:    make(chan struct{}, 1),
 		calls:    make(chan struct{}, maxCalls),
 		carriers: map[transport.Addr]carrier{},
@@ -155,6 +159,11 @@ func (h *Host) Close() error {
 	h.stop()
 	h.workers.Wait()
 	return nil
+}
+
+// warn logs a guest's failure, but not so often that guests could fill the log.
+func (h *Host) warn(what string, cause error) {
+	h.warnings.Do(func() { h.config.Logger.Warn(what, "cause", cause.Error()) })
 }
 
 func (h *Host) carrier(addr transport.Addr) carrier {

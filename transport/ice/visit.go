@@ -49,7 +49,7 @@ func (h *Host) startVisit(conn meetsocket.Conn, number uint64, in meet.Introduct
 		l, err := openLink(ctx, linkConfig{service: h.service, in: in, fingerprint: h.certificate.fingerprint, tell: tell})
 		cancel()
 		if err != nil {
-			h.config.Logger.Warn("cannot open a socket to a guest", "cause", err.Error())
+			h.warn("cannot open a socket to a guest", err)
 			tell(meet.Message{Failure: meet.HostBlocked})
 			return
 		}
@@ -64,7 +64,7 @@ func (v *visit) run() {
 	h := v.host
 	if !v.awaitRoute() {
 		if seen := v.link.findings(); h.ctx.Err() == nil && seen.Answered {
-			h.config.Logger.Warn("a guest found no path", "cause", seen.Verdict().Error())
+			h.warn("a guest found no path", seen.Verdict())
 		}
 		return
 	}

@@ -102,16 +102,19 @@ func (s *Service) servers() meet.Introduction {
 }
 
 // relayAddr returns the relayed address to give a host. No socket stands behind a relayed address, so
-// any would do. But a browser sends checks to it, so it is the service's own where that is known.
+// any would do. But a browser sends checks to it, so it is the service's own where that is known, and
+// else one that is kept for documentation and leads nowhere.
 func (s *Service) relayAddr(r *http.Request) netip.AddrPort {
 	public, _ := netip.ParseAddr(s.config.PublicUDP.Host)
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr)
+	guest := s.source(r)
+	isLocal := guest.IsLoopback() || guest.IsUnspecified() // the second is the /64 of IPv6's loopback
 	for _, ip := range []netip.Addr{public, addrPort(s.config.UDP.LocalAddr()).Addr(), addrPort(local).Addr()} {
-		if ip.Is4() && !ip.IsUnspecified() {
+		if ip.Is4() && (ip.IsGlobalUnicast() || ip.IsLoopback() && isLocal) {
 			return netip.AddrPortFrom(ip, s.servers().Port)
 		}
 	}
-	return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), s.servers().Port)
+	return netip.AddrPortFrom(netip.AddrFrom4([4]byte{203, 0, 113, 1}), s.servers().Port)
 }
 
 func addrPort(addr net.Addr) netip.AddrPort {
