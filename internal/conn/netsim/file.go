@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const (
@@ -79,7 +80,7 @@ func readTrace(r io.Reader) (Link, error) {
 		"a CSV with the header t_ms,rtt_ms, the output of ping, or a Mahimahi trace", first)
 }
 
-// readText undoes gzip, UTF-16 and byte-order marks, and makes every line end in "\n".
+// readText undoes gzip and what a byte-order mark names, and makes every line end in "\n".
 func readText(r io.Reader) (string, error) {
 	data, err := readBounded(r)
 	if err != nil {
@@ -94,17 +95,15 @@ func readText(r io.Reader) (string, error) {
 			return "", fmt.Errorf("unpacking gzip: %w", err)
 		}
 	}
-	if order, ok := utf16Order(data); ok {
-		data, err = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data)
-		if err != nil {
-			return "", fmt.Errorf("decoding UTF-16: %w", err)
-		}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", err
 	}
 	// Windows ping ends lines with two carriage returns when its output is redirected.
 	text := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "").Replace(string(data))
 	for number, line := range lines(text) {
 		if strings.Contains(line, "\x00") {
-			return "", lineErrorf(number, "binary data; save a spreadsheet as CSV, and unpack any archive but gzip")
+			return "", lineErrorf(number, "binary data; save a spreadsheet as CSV, save UTF-16 with a byte-order mark, and unpack any archive but gzip")
 		}
 		if len(line) > maxLineBytes {
 			return "", lineErrorf(number, "longer than %d KiB", maxLineBytes>>10)
@@ -119,17 +118,6 @@ func readBounded(r io.Reader) ([]byte, error) {
 		return nil, fmt.Errorf("larger than the limit of %d MiB", maxFileBytes>>20)
 	}
 	return data, err
-}
-
-// utf16Order knows UTF-16 by its byte-order mark, or by the zero halves of two ASCII characters.
-func utf16Order(data []byte) (unicode.Endianness, bool) {
-	if len(data) < 4 {
-		return unicode.LittleEndian, false
-	}
-	if (data[0] == 0xfe && data[1] == 0xff) || (data[0] == 0 && data[2] == 0) {
-		return unicode.BigEndian, true
-	}
-	return unicode.LittleEndian, (data[0] == 0xff && data[1] == 0xfe) || (data[1] == 0 && data[3] == 0)
 }
 
 // lines yields each line's number, from 1, and its text without the space around it.

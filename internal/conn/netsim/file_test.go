@@ -77,6 +77,18 @@ Approximate round trip times in milli-seconds:
     Minimum = 20ms, Maximum = 1250ms, Average = 433ms
 Control-C
 `,
+	"chinese linux": "PING 192.0.2.1 (192.0.2.1) 56(84) 字节的数据。\n64 字节，来自 192.0.2.1: icmp_seq=1 ttl=64 时间=20.0 毫秒\n" +
+		"64 字节，来自 192.0.2.1: icmp_seq=2 ttl=64 时间=1250 毫秒\n来自 192.0.2.9 icmp_seq=3 目标主机不可达\n" +
+		"64 字节，来自 192.0.2.1: icmp_seq=4 ttl=64 时间=31.0 毫秒\n",
+	"dated japanese runs, the first ending in a loss": "Jan 01 10:00:00 PING h (192.0.2.1) 56(84) バイトのデータ\n" +
+		"Jan 01 10:00:00 64 バイト応答 送信元 192.0.2.1: icmp_seq=1 ttl=64 時間=20.0ミリ秒\n" +
+		"Jan 01 10:00:02 64 バイト応答 送信元 192.0.2.1: icmp_seq=2 ttl=64 時間=1250ミリ秒\n" +
+		"Jan 01 10:00:03 送信パケット数 3, 受信パケット数 2, パケット損失 33.3333%, 時間 2002ミリ秒\n" +
+		"2030-01-01 11:00:00 PING h (192.0.2.1) 56(84) バイトのデータ\n" +
+		"2030-01-01 11:00:00 64 バイト応答 送信元 192.0.2.1: icmp_seq=1 ttl=64 時間=31.0ミリ秒\n",
+	"windows in a code page, two runs": "C:\\>ping ::1\n\x8e\xa1 ::1 \xe1 32 \xa1\xa0:\n\x8e\xe2 ::1: \xa1\xa0=32 \xa2\xe0=20\xac\xe1 TTL=50\n" +
+		"\x8e\xe2 ::1: \xa2\xe0=1250\xac\xe1\n\n\x91\xe2 Ping ::1:\n  \x8f\xa0: \xae = 2, \xaf = 2, \xaf = 0\n  (0% \xaf)\n\x8f\xe0:\n" +
+		"  \x8c = 20\xac, \x8c = 1250 \xac, \x91 = 635 \xac\n\nC:\\>ping ::1\n\x8e\xa1 ::1 \xe1 32 \xa1\xa0:\n\x8f\xe0\xa5\xa2.\n\x8e\xe2 ::1: \xa2\xe0=31\xac\xe1\n^C\nC:\\>",
 	"german windows": "Antwort von 192.0.2.1: Bytes=32 Zeit=20ms TTL=57\nAntwort von 192.0.2.1: Bytes=32 Zeit=1250ms TTL=57\n" +
 		"Zeit\x81berschreitung der Anforderung.\nAntwort von 192.0.2.1: Bytes=32 Zeit=31ms TTL=57\n",
 }
@@ -99,7 +111,6 @@ func readsAs(t *testing.T, name, text string, want Link) {
 	for encoding, data := range map[string]string{
 		"plain": text, "bom": "\ufeff" + text, "cr": strings.ReplaceAll(text, "\n", "\r"), "gzip": gzipped(text),
 		"utf-16le, gzip": gzipped(wide(unicode.LittleEndian, unicode.UseBOM)), "utf-16be": wide(unicode.BigEndian, unicode.UseBOM),
-		"bare utf-16le": wide(unicode.LittleEndian, unicode.IgnoreBOM), "bare utf-16be": wide(unicode.BigEndian, unicode.IgnoreBOM),
 	} {
 		if got, err := readTrace(strings.NewReader(data)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s, %s: got %v %v, %v", name, encoding, got.delays, got.capacity, err)
@@ -156,8 +167,10 @@ var badFiles = [][2]string{
 	{"99999999999999999\n", "line 1: the trace is longer"},
 	{"icmp_seq=1 time=5 ms\nicmp_seq=2 time=", "line 2: the reply's time"},
 	{"icmp_seq=7 time=5 ms\nicmp_seq=1 time=5 ms\n", "line 2: sequence number 1 goes back"},
-	{"icmp_seq=1 time=5 ms\n999999999 packets transmitted, 1 received\n", "line 2: the trace is longer"},
-	{"Svar fra ::1: tid=5ms\nIntet svar.\nSvar fra ::1: tid=5ms\n", "line 2: \"Intet svar.\" is neither"},
+	{"icmp_seq=1 time=5 ms\n999999999 packets transmitted, 1 received, 99% lost\n", "line 2: the trace is longer"},
+	{"Intet svar.\nSvar fra ::1: tid=5ms\n", "line 1: \"Intet svar.\" may be a lost probe or a note"},
+	{"Ping:\nSvar fra ::1: tid=5ms\nOj!\nSvar fra ::1: tid=5ms\nSum:\nA = 2, B = 2, C = 0\n", "line 3: \"Oj!\" may be a lost probe, but"},
+	{"t\x00_\x00m\x00s\x00", "UTF-16 with a byte-order mark"},
 	{gzipped("0\n5\n")[:15], "gzip"},
 }
 

@@ -9,31 +9,25 @@ import (
 	"time"
 )
 
+// Lines are known by their shape, so that any language and code page will do.
 var (
-	// A reply's time, in any language; a unit in an old code page is known by the TTL after it.
-	// Summaries have a space after their "=".
-	pingTime = regexp.MustCompile(`([=<])(\d+(?:[.,]\d+)?)(?:[ \x{a0}]?(?:ms|мс)|[^\x00-\x7f]+ TTL)`)
+	// A reply's time is a number with a unit, last on its line or before the TTL. A sequence number and
+	// a TTL, whose names end in q and l, are none. Summaries have a space after their "=".
+	pingTime = regexp.MustCompile(`[^qlL=<]([=<])(\d+(?:[.,]\d+)?)[ \x{a0}]?(?:ms\b|[^\s\d=<.,][^\s=<]*(?: TTL| \(|$))`)
 	pingSeq  = regexp.MustCompile(`\b(?:icmp_[sr]eq[= ]|seq=)(\d{1,9})\b`)
-	// Linux's -D, and macOS's --apple-time.
-	pingStamp   = regexp.MustCompile(`^(?:\[(\d{1,10}(?:[.,]\d+)?)\]|(\d\d):(\d\d):(\d\d\.\d+) )`)
-	pingSummary = regexp.MustCompile(`^(\d{1,9}) packets transmitted, (\d{1,9}) `)
+	pingTTL  = regexp.MustCompile(`\b(?:ttl|hlim)=\d+ .*=|\btime=`)
+	// What Linux's -D, macOS's --apple-time or a tool such as ts puts before a line.
+	pingStamp = regexp.MustCompile(`^(?:\[(\d{1,10}(?:[.,]\d+)?)\]|[\w\-/ .,\[]{0,24}?(\d\d?):(\d\d):(\d\d)([.,]\d+)?(?:Z|[+-][\d:]+)?[\]:]?(?:\s|$))\s*`)
+	pingStart = regexp.MustCompile(`^PING6?[ (]`)
+	// How many were sent and received, before a percentage.
+	pingSummary = regexp.MustCompile(`^\D*(\d{1,9})\D+(\d{1,9})\D.*%`)
 )
 
-// pingFailures are parts of what Windows prints, in its commoner languages, for a probe without a
-// reply. They avoid accented letters, whose bytes depend on the code page.
-var pingFailures = []string{
-	"timed out", "unreachable", "general failure", "transmit failed", "expired in transit", "hardware error",
-	"no resources", "needs to be fragmented",
-	"berschreitung", "nicht erreichbar", "allgemeiner fehler",
-	"attente de la demande", "impossible de joindre",
-	"espera agotado", "inaccesible", "esgotado o tempo", "richiesta scaduta", "non raggiungibile",
-	"time-out bij", "превышен интервал", "请求超时", "タイムアウト",
+func isPingLine(line string) bool {
+	return pingSeq.MatchString(line) || strings.Contains(line, ":") && pingTime.MatchString(line)
 }
 
-func isPingLine(line string) bool {
-	return pingSeq.MatchString(line) || strings.EqualFold(line, "Request timed out.") ||
-		(strings.Contains(line, ":") && pingTime.MatchString(line))
-}
+func withoutStamp(line string) string { return line[len(pingStamp.FindString(line)):] }
 
 // A probe is one echo request.
 type probe struct {
@@ -42,31 +36,27 @@ type probe struct {
 	stamped bool
 }
 
-// A pingLog gathers the probes of one or more runs of ping.
+// A pingLog gathers the probes of one or more runs of a ping that numbers them.
 type pingLog struct {
 	probes []probe
 
-	// Of the current run, where ping numbers its probes:
+	// Of the current run:
 	first    int  // index of its first probe
 	firstSeq int  // that probe's number
 	replies  int  // probes answered
 	headed   bool // its opening line is in the file
-
-	stray error // about a line since the last unnumbered probe that might have been a failure
-	aside bool  // a summary or an opening line has come since that probe
 }
 
 func readPing(text string) (Link, error) {
-	var log pingLog
-	read := log.readUnnumbered
-	if pingSeq.MatchString(text) {
-		read = log.readNumbered
+	if !pingSeq.MatchString(text) {
+		return readWindowsPing(text)
 	}
+	var log pingLog
 	for number, line := range lines(text) {
 		if isBlank(line) {
 			continue
 		}
-		if err := read(number, line); err != nil {
+		if err := log.readNumbered(number, line); err != nil {
 			return Link{}, err
 		}
 	}
@@ -76,11 +66,12 @@ func readPing(text string) (Link, error) {
 // readNumbered reads a line from Linux, macOS or the BSDs. Probes are known by their numbers, so
 // a missing one is lost, a reply after its timeout counts, and warnings need no understanding.
 func (l *pingLog) readNumbered(number int, line string) error {
-	if strings.HasPrefix(line, "PING") {
+	bare := withoutStamp(line)
+	if pingStart.MatchString(bare) {
 		l.startRun(true)
 		return nil
 	}
-	if m := pingSummary.FindStringSubmatch(line); m != nil {
+	if m := pingSummary.FindStringSubmatch(bare); m != nil && !pingSeq.MatchString(bare) && !strings.HasPrefix(bare, "-") {
 		// Only the summary tells of probes lost at the end, and only if no replies were cut out.
 		var err error
 		if atoi(m[2]) == l.replies && l.replies > 0 {
@@ -90,7 +81,7 @@ func (l *pingLog) readNumbered(number int, line string) error {
 		return err
 	}
 	m := pingSeq.FindStringSubmatch(line)
-	if m == nil || strings.Contains(line, "DUP!") {
+	if m == nil || strings.HasSuffix(line, "!)") { // so a duplicate is marked
 		return nil
 	}
 	index := l.indexOf(atoi(m[1]))
@@ -144,41 +135,11 @@ func (l *pingLog) extend(number, count int) error {
 	return nil
 }
 
-// readUnnumbered reads a line from Windows, which prints one for each probe. An unknown line among
-// them could be a failure in another language, so it is an error.
-func (l *pingLog) readUnnumbered(number int, line string) error {
-	rtt, isProbe, err := replyTime(number, line)
-	if err != nil {
-		return err
-	}
-	lower := strings.ToLower(line)
-	for i := 0; i < len(pingFailures) && !isProbe; i++ {
-		rtt, isProbe = lost, strings.Contains(lower, pingFailures[i])
-	}
-	switch {
-	case isProbe && l.stray != nil && !l.aside:
-		return l.stray
-	case isProbe:
-		l.stray, l.aside = nil, false
-		if err := l.extend(number, len(l.probes)+1); err != nil {
-			return err
-		}
-		l.probes[len(l.probes)-1].rtt = rtt
-	case strings.Contains(lower, "warning"):
-	case strings.Contains(lower, "ping") || strings.Contains(lower, "%"):
-		l.aside = true
-	case l.stray == nil && len(l.probes) > 0:
-		l.stray = lineErrorf(number, "%.60q is neither a reply nor a known failure; "+
-			"delete it, or write \"Request timed out.\" if it is one", line)
-	}
-	return nil
-}
-
 // replyTime returns the round trip on a reply's line. Windows's "<1ms" counts as half of that.
 func replyTime(number int, line string) (rtt time.Duration, found bool, err error) {
 	m := pingTime.FindStringSubmatch(line)
 	if m == nil {
-		if strings.Contains(line, "time=") {
+		if pingTTL.MatchString(line) {
 			err = lineErrorf(number, "the reply's time in %.80q is not a number of milliseconds", line)
 		}
 		return 0, false, err
@@ -196,12 +157,12 @@ func replyTime(number int, line string) (rtt time.Duration, found bool, err erro
 // stampOf returns when a line was printed.
 func stampOf(line string) (time.Duration, bool) {
 	m := pingStamp.FindStringSubmatch(line)
-	if m == nil {
+	if m == nil || m[1] == "" && m[5] == "" { // whole seconds are too coarse to time probes by
 		return 0, false
 	}
 	text := strings.Replace(m[1], ",", ".", 1) + "s"
 	if m[1] == "" {
-		text = m[2] + "h" + m[3] + "m" + m[4] + "s"
+		text = m[2] + "h" + m[3] + "m" + m[4] + "." + m[5][1:] + "s"
 	}
 	stamp, err := time.ParseDuration(text)
 	return stamp, err == nil
