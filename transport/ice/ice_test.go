@@ -111,6 +111,9 @@ func (e *plain) Send(_ time.Time, batch []transport.Datagram) {
 func (e *plain) Close() error { return e.socket.Close() }
 
 func TestThrowsAreJudgedAsDrawnOnEveryPath(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays for minutes of virtual time")
+	}
 	for _, c := range []struct {
 		name  string
 		legs  int // each of which has its share of the round trip and the loss
@@ -213,6 +216,9 @@ func TestAnOutageKeepsTheOldPath(t *testing.T) {
 }
 
 func TestALongRelayedMatchNeedsNoSecondIntroduction(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays for over an hour of virtual time")
+	}
 	inWorld(t, 100*ms, func(w *world) {
 		h, err := w.listen(w.Add(nat.Symmetric), w.newKey(), HostConfig{})
 		w.check(err)
