@@ -84,10 +84,13 @@ type Endpoint struct {
 // It tries WebTransport and, if that has not opened in a second and a half, WebSocket. After the
 // connection is lost, or has not answered for four seconds, the next Send dials again.
 //
-// In a page that a rendezvous service has passed on, "connect" leads to its host over WebRTC; see
-// [PageInvite]. If the first attempt at that fails, the client closes with the reason.
+// In a page that a rendezvous service has passed on, "connect" and "/connect" lead to its host over WebRTC;
+// see [PageInvite]. If the first attempt at that fails, the client closes with the reason.
 func Dial(url string, c Config) *Endpoint {
 	e := &Endpoint{only: c.Carrier, relayOnly: c.RelayOnly, in: inbox.ForClient()}
+	if _, invited := PageInvite(); invited && url == "/connect" { // the host's root is the page's folder
+		url = "connect"
+	}
 	where, err := resolve(url)
 	switch {
 	case err != nil:
