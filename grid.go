@@ -138,11 +138,8 @@ func (v *Volume[T]) Regions(s Source) iter.Seq[Region] {
 			src.tick.sim.Grids.Settle()
 		}
 		for c := v.chunks.cursor(s); c.next(); {
-			var r Region
+			r := Region{Version: k.ChunkVersion(c.row())}
 			r.From, r.To = k.Grid.Bounds(state.ChunkOf(state.ID(c.id)))
-			for _, column := range k.Layout.Lists {
-				r.Version = r.Version*31 + uint64(c.row()[column])
-			}
 			if !yield(r) {
 				return
 			}

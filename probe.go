@@ -4,7 +4,10 @@ import (
 	"io"
 
 	"github.com/hindcast/hindcast/internal/client"
+	"github.com/hindcast/hindcast/internal/host"
 	"github.com/hindcast/hindcast/internal/sim"
+	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
 )
 
 // Package lab audits a match through probes. They ride on a config's Rand, which only a simulation
@@ -16,6 +19,12 @@ type serverProber interface {
 }
 
 type clientProber interface{ ClientProbe() client.Probe }
+
+// A frontProber is the client of a front end in another language, which has no typed handles.
+type frontProber interface {
+	// TakeParts is also told how to make join data of a row, as [JoinData.With] does of a value.
+	TakeParts(parts host.ClientParts, joinData func(index int, row []int64) Values)
+}
 
 func serverProbe(g *Game, rand io.Reader) sim.Probe {
 	prober, ok := rand.(serverProber)
@@ -29,4 +38,12 @@ func (c *Client) takeProbe(rand io.Reader) {
 	if prober, ok := rand.(clientProber); ok {
 		c.core.SetProbe(prober.ClientProbe())
 	}
+	if prober, ok := rand.(frontProber); ok {
+		prober.TakeParts(host.ClientParts{Game: &c.game.def, Guard: &c.guard, Core: c.core, Frame: func() *view.Frame { return &c.frame.frame },
+			Stray: c.mistakes.stray, DroppedTurn: c.mistakes.droppedTurn, Press: c.press, Explain: faultError}, c.game.joinDataOfRow)
+	}
+}
+
+func (g *Game) joinDataOfRow(index int, row []int64) Values {
+	return Values{&value{part: g.joinData[index].part, joining: true, given: state.Given{Type: index, Row: row}}}
 }

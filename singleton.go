@@ -1,6 +1,7 @@
 package hindcast
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/schema"
@@ -25,6 +26,7 @@ func newSingleton[T any](g *Game, setup bool, first T) *Singleton[T] {
 	}
 	p := newPart[T](g, role, schema.State)
 	s := &Singleton[T]{&Kind[T]{p, g.addKind(p, role, schema.KindOptions{Singleton: true, Setup: setup, Latest: true, Priority: 1})}, first}
+	s.kind.kind.First = reflect.ValueOf(&s.first)
 	add(g, &g.on.firsts, func(t *Tick) { s.kind.Spawn(t, s.startValue(t)) })
 	return s
 }

@@ -87,11 +87,11 @@ func pointerTo[T any](v reflect.Value) *T {
 
 // Controls returns pointers to the bound struct's buttons, and to its look if it has one.
 func Controls[Button, Look any](b *Binder) (buttons []*Button, look *Look) {
-	for _, path := range b.layout.buttons {
+	for _, path := range b.layout.controls.buttons {
 		buttons = append(buttons, pointerTo[Button](b.at(path)))
 	}
 	if b.layout.HasLook {
-		look = pointerTo[Look](b.at(b.layout.look))
+		look = pointerTo[Look](b.at(b.layout.controls.look))
 	}
 	return buttons, look
 }

@@ -1,6 +1,9 @@
 package schema
 
-import "time"
+import (
+	"reflect"
+	"time"
+)
 
 // MaxParts bounds a game's kinds, events and other types together.
 const MaxParts = 1024
@@ -25,6 +28,8 @@ type Kind struct {
 	Layout *Layout
 	KindOptions
 	Filtered bool
+	// First points to the value that a singleton was declared with. It is not in the descriptor.
+	First reflect.Value
 }
 
 // Hideable reports whether a player may be without some entities of the kind.

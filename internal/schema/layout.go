@@ -82,6 +82,8 @@ type Gate struct {
 type Layout struct {
 	Name    string
 	Columns []Column
+	// Type is the struct, if the layout was parsed from one.
+	Type reflect.Type
 
 	Position, Dims int   // first column and size of the position; Dims is 0 without one
 	Aim            int   // column of the aim's yaw, followed by its pitch, or -1
@@ -95,8 +97,13 @@ type Layout struct {
 	Mount          Mount
 	Former         Former
 
-	large   bool // see largeBits
-	leaves  []leaf
+	large    bool // see largeBits
+	leaves   []leaf
+	controls controlPaths
+}
+
+// controlPaths say where an input has its buttons and its look.
+type controlPaths struct {
 	buttons [][]int
 	look    []int
 }

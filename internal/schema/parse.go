@@ -35,7 +35,7 @@ func Parse(t reflect.Type, use Use, special Special) (*Layout, error) {
 	if t.Kind() != reflect.Struct {
 		return nil, fmt.Errorf("%v must be a struct", t)
 	}
-	p := parser{out: &Layout{Name: t.Name(), Aim: -1, Teleport: -1}, use: use, special: special, root: t.Name(), sliceFields: new(int)}
+	p := parser{out: &Layout{Name: t.Name(), Type: t, Aim: -1, Teleport: -1}, use: use, special: special, root: t.Name(), sliceFields: new(int)}
 	p.former = &p.out.Former
 	if err := p.fields(t, "", nil, noTags()); err != nil {
 		return nil, fmt.Errorf("%s.%w", t.Name(), err)
@@ -169,11 +169,11 @@ func (p *parser) control(t reflect.Type, name string, path []int) error {
 	case t == p.special.Look && p.out.HasLook:
 		return errors.New("an input has at most one Look")
 	case t == p.special.Look:
-		p.out.HasLook, p.out.look = true, path
+		p.out.HasLook, p.out.controls.look = true, path
 	case len(p.out.Buttons) == MaxButtons:
 		return fmt.Errorf("an input has at most %d Buttons", MaxButtons)
 	default:
-		p.out.Buttons, p.out.buttons = append(p.out.Buttons, len(p.out.Columns)), append(p.out.buttons, path)
+		p.out.Buttons, p.out.controls.buttons = append(p.out.Buttons, len(p.out.Columns)), append(p.out.controls.buttons, path)
 		p.out.Columns = append(p.out.Columns, Column{Name: name, Max: 1})
 	}
 	return nil
