@@ -44,7 +44,8 @@ func Command(g Game) *cobra.Command {
 		root.Version = info.Main.Version
 	}
 	commands := []func(*tool) *cobra.Command{playCommand, serveCommand, botsCommand, labCommand, sweepCommand, replayCommand, inspectCommand}
-	if g.Client != "" || g.Viewer != "" {
+	commands = append(commands, bindingsCommand, buildWasmCommand, buildLibCommand)
+	if g.Client != "" || g.Front != "" || g.Viewer != "" {
 		commands = append(commands, buildWebCommand)
 	}
 	if g.Terminal != nil {
@@ -68,7 +69,10 @@ type tool struct {
 	apply  func(*Game) error
 }
 
-func newTool(g Game) *tool { return &tool{Game: g, source: callingFile()} }
+func newTool(g Game) *tool {
+	g.Client = cmp.Or(g.Client, g.Front) // from here on, either is the browser client
+	return &tool{Game: g, source: callingFile()}
+}
 
 // defineOwnFlags adds the game's flags to a command.
 func (t *tool) defineOwnFlags(command string, flags *pflag.FlagSet) {
@@ -95,6 +99,9 @@ func (t *tool) configure() error {
 	}
 	if t.Name == "" || t.Rules == nil {
 		return errors.New("cli.Game needs a Name and Rules")
+	}
+	if t.Front != "" && (t.Client != t.Front || t.Page != nil) {
+		return errors.New("cli.Game has a Front, which takes the place of Client and Page")
 	}
 	return nil
 }

@@ -14,6 +14,9 @@
 //	replay     watch a recording, or re-run it
 //	inspect    look into a recording: fields over time, players' screens, shots
 //	build-web  compile the browser client, for a server that has no Go
+//	bindings   write typed bindings for a front end in TypeScript, C or C#
+//	build-wasm, build-lib
+//	           compile the client and the rules for such a front end
 //	key, ticket-key and ticket
 //
 // The package links HTTP, QUIC and Prometheus, so keep it out of the rules and the client.
@@ -56,6 +59,12 @@ type Game struct {
 	Client string
 	// Page has files to serve beside the client. An index.html among them replaces the default one.
 	Page fs.FS
+	// Front, in place of Client and Page, is the folder of a front end in TypeScript, from the module's root. It is
+	// an npm project that is given the bindings in its folder bindings, and whose script build writes the page to dist.
+	Front string
+	// FrontMain is a main package that exports Rules with package front. It is needed only if Rules is not given
+	// here as something that another package could write too, such as rules.Game or rules.New(2).
+	FrontMain string
 	// Built, if set, holds what build-web wrote. It is served in place of compiling.
 	Built fs.FS
 	// Terminal is a client that needs no window. If it is set, play runs it in place of a browser, and

@@ -38,14 +38,28 @@ func (t *tool) program(pkg string) site.Loader {
 	}
 	return func(ctx context.Context) (wasm.Program, error) {
 		if t.Built != nil {
-			return wasm.Read(t.Built, pkg)
+			return t.readBuilt(pkg)
 		}
-		return wasm.BuildNear(ctx, t.source, pkg)
+		return t.build(ctx, pkg)
 	}
 }
 
+func (t *tool) readBuilt(pkg string) (wasm.Program, error) {
+	if pkg == t.Front {
+		return wasm.ReadWithPage(t.Built, pkg)
+	}
+	return wasm.Read(t.Built, pkg)
+}
+
+func (t *tool) build(ctx context.Context, pkg string) (wasm.Program, error) {
+	if pkg == t.Front {
+		return t.buildFront(ctx)
+	}
+	return wasm.BuildNear(ctx, t.source, pkg)
+}
+
 func (t *tool) page() listen.Page {
-	return listen.Page{Title: t.Name, Files: t.Page, Program: t.program(t.Client)}
+	return listen.Page{Title: t.Name, Files: t.Page, Program: t.program(t.Client), WithProgram: t.Front != ""}
 }
 
 func buildWebCommand(t *tool) *cobra.Command {
@@ -64,7 +78,7 @@ func buildWebCommand(t *tool) *cobra.Command {
 				if pkg == "" {
 					continue
 				}
-				program, err := wasm.BuildNear(cmd.Context(), t.source, pkg)
+				program, err := t.build(cmd.Context(), pkg)
 				if err != nil {
 					return fmt.Errorf("build %s: %w", pkg, err)
 				}
@@ -86,7 +100,7 @@ func (t *tool) useBuilt(folder string) error {
 		return errors.New("this game has no browser client")
 	}
 	t.Built = os.DirFS(folder)
-	_, err := wasm.Read(t.Built, t.Client)
+	_, err := t.readBuilt(t.Client)
 	return err
 }
 

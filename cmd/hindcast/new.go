@@ -23,8 +23,8 @@ func newCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "new DIR",
 		Short: "Start a game of your own",
-		Long: "Write a small shooter into DIR, in a module of its own: rules, a bot, a client for browsers and the\n" +
-			"desktop, a test, a Dockerfile and a README. DIR must be empty or absent. Then fetch its dependencies.",
+		Long: "Write a small shooter into DIR, in a module of its own: rules, a bot, a client,\n" +
+			"a test, a Dockerfile and a README. DIR must be empty or absent. Then fetch its dependencies.",
 		Example: "  hindcast new duel\n  cd duel\n  go run . play --link rtt=200ms",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 || args[0] == "" {
@@ -33,8 +33,8 @@ func newCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if client != "ebiten" {
-				return fmt.Errorf("--client is %q, and must be ebiten", client)
+			if client != string(starter.Ebiten) && client != string(starter.Three) {
+				return fmt.Errorf("--client is %q, and must be ebiten or three", client)
 			}
 			if _, err := exec.LookPath("go"); err != nil {
 				return errors.New("the go command is not on PATH: install Go from https://go.dev/dl/")
@@ -43,11 +43,11 @@ func newCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return writeGame(cmd, args[0], library)
+			return writeGame(cmd, args[0], library, starter.Client(client))
 		},
 	}
 	cmd.Flags().StringVar(&checkout, "library", "", "use the checkout of Hindcast in this `folder`, in place of the published module")
-	cmd.Flags().StringVar(&client, "client", "ebiten", "the client's `engine`: ebiten")
+	cmd.Flags().StringVar(&client, "client", "ebiten", "the client's `engine`: ebiten, in Go, or three, in TypeScript for browsers, which needs Node.js")
 	return cmd
 }
 
@@ -75,8 +75,8 @@ func chooseLibrary(ctx context.Context, checkout string) (starter.Library, error
 	return starter.Checkout(checkout)
 }
 
-func writeGame(cmd *cobra.Command, dir string, library starter.Library) error {
-	if err := starter.Write(dir, library); err != nil {
+func writeGame(cmd *cobra.Command, dir string, library starter.Library, client starter.Client) error {
+	if err := starter.Write(dir, library, client); err != nil {
 		return err
 	}
 	cmd.PrintErrf("Wrote a game on Hindcast %s. Fetching its dependencies.\n", cmp.Or(library.Folder, library.Version))

@@ -22,6 +22,7 @@ func Arena() cli.Game {
 		Summary:    "Start a game of your own, or play, serve and measure the arena, Hindcast's reference shooter",
 		Client:     "./internal/arena/webclient",
 		Page:       page.Files,
+		FrontMain:  "./internal/arena/module",
 		Viewer:     "./internal/arena/viewer/webviewer",
 		ViewerPage: viewerpage.Files,
 		OpenReplay: openReplay,

@@ -32,6 +32,8 @@ type Page struct {
 	Files fs.FS
 	// Program is nil for a game with no such client.
 	Program site.Loader
+	// WithProgram says that the program brings the whole page, in place of Files and the default.
+	WithProgram bool
 }
 
 func (p Page) has(name string) bool {
@@ -49,11 +51,16 @@ func (h *Host) route(ctx context.Context, p Page, browsers http.Handler, pageLin
 		return
 	}
 	files := p.Files
-	if files == nil {
+	if p.WithProgram {
+		files = nil
+	} else if files == nil {
 		files = embed.FS{}
 	}
 	h.site = sync.OnceValue(func() *site.Site { return site.Load(ctx, files, p.Program, log) })
 	h.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { h.site().ServeHTTP(w, r) })
+	if p.WithProgram {
+		return
+	}
 	if !p.has("index.html") {
 		h.mux.Handle("GET /{$}", text("text/html", strings.ReplaceAll(defaultIndex, "{{.}}", html.EscapeString(p.Title))))
 	}

@@ -27,11 +27,12 @@ const (
 
 // A Site is the [http.Handler] for /hindcast.wasm, /wasm_exec.js and the page's own files.
 type Site struct {
-	page http.Handler
+	page http.Handler // nil if it comes with the program
 
 	built               chan struct{} // closed once the fields below are set
 	err                 error
 	plain, gzip, loader asset
+	builtPage           http.Handler
 }
 
 type asset struct {
@@ -50,9 +51,13 @@ func New(ctx context.Context, page fs.FS, pkg string, log *slog.Logger) *Site {
 }
 
 // Load returns at once, and gets the program in the background until ctx ends. Requests for the
-// program wait for that. If it fails, they get a 503 and log is told why.
+// program wait for that. If it fails, they get a 503 and log is told why. With a nil page, it is the
+// program's own that is served, and requests for that wait too.
 func Load(ctx context.Context, page fs.FS, program Loader, log *slog.Logger) *Site {
-	s := &Site{page: http.FileServerFS(page), built: make(chan struct{})}
+	s := &Site{built: make(chan struct{})}
+	if page != nil {
+		s.page = http.FileServerFS(page)
+	}
 	go func() {
 		defer close(s.built)
 		s.err = s.load(ctx, program)
@@ -72,6 +77,7 @@ func (s *Site) load(ctx context.Context, program Loader) error {
 	s.plain = newAsset(module)
 	s.gzip = newAsset(p.Gzip)
 	s.loader = newAsset(p.Loader)
+	s.builtPage = http.FileServerFS(p.Page)
 	return err
 }
 
@@ -95,15 +101,25 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "only GET and HEAD are served here", http.StatusMethodNotAllowed)
 	case r.URL.Path == "/hindcast.wasm" || r.URL.Path == "/wasm_exec.js":
 		s.serveProgram(w, r)
-	default:
+	case s.page != nil:
 		s.page.ServeHTTP(w, r)
+	case s.await(w, r):
+		s.builtPage.ServeHTTP(w, r)
 	}
 }
 
-func (s *Site) serveProgram(w http.ResponseWriter, r *http.Request) {
+// await holds a request until the program is built, and reports whether it was. If not, it has answered.
+func (s *Site) await(w http.ResponseWriter, r *http.Request) bool {
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(downloadLimit))
 	if s.Wait(r.Context()) != nil {
 		http.Error(w, "the web client could not be built; the server's log says why", http.StatusServiceUnavailable)
+		return false
+	}
+	return true
+}
+
+func (s *Site) serveProgram(w http.ResponseWriter, r *http.Request) {
+	if !s.await(w, r) {
 		return
 	}
 	h, a := w.Header(), s.loader

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/hindcast/hindcast/internal/tools/bindings"
 )
 
 // Module is the library's module.
@@ -18,8 +20,17 @@ const Module = "github.com/hindcast/hindcast"
 // The go command skips a folder whose name starts with an underscore, so Ebitengine stays out of the
 // library's module. In its files the word "starter" stands for the game's name.
 //
-//go:embed _game
+//go:embed _game _three
 var files embed.FS
+
+// A Client is what a game is drawn with.
+type Client string
+
+// The clients. The game with Three is that of _game less its client, with the files of _three laid over it.
+const (
+	Ebiten Client = "ebiten"
+	Three  Client = "three"
+)
 
 // A Library says which Hindcast a game is built on: a checkout's folder, or else a published version.
 type Library struct{ Folder, Version string }
@@ -39,7 +50,7 @@ func Checkout(folder string) (Library, error) {
 
 // Write writes the game into a folder that is empty or absent, and names it after that folder. Its
 // go.mod still needs go mod tidy.
-func Write(dir string, library Library) error {
+func Write(dir string, library Library, client Client) error {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -52,22 +63,34 @@ func Write(dir string, library Library) error {
 		return err
 	}
 	name := gameName(filepath.Base(dir))
-	rename := strings.NewReplacer("starter", name, "Starter's", "The game's")
-	err = fs.WalkDir(files, "_game", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
+	if client == Three {
+		err = errors.Join(copyFiles(dir, name, "_game", "_game/client"), copyFiles(dir, name, "_three", ""))
+	} else {
+		err = copyFiles(dir, name, "_game", "")
+	}
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "go.mod"), []byte(goMod(name, library, client)), 0o666)
+}
+
+// copyFiles writes what is in one of the embedded folders, less a folder within it.
+func copyFiles(dir, name, from, skipped string) error {
+	rename := strings.NewReplacer("bindings/starter", "bindings/"+bindings.ModuleName(name), "starter", name, "Starter's", "The game's")
+	dotted := strings.NewReplacer("gitignore", ".gitignore", "dockerignore", ".dockerignore")
+	return fs.WalkDir(files, from, func(path string, entry fs.DirEntry, err error) error {
+		target := filepath.Join(dir, dotted.Replace(strings.TrimPrefix(path, from)))
+		switch {
+		case err != nil:
 			return err
-		}
-		target := filepath.Join(dir, strings.Replace(strings.TrimPrefix(path, "_game"), "gitignore", ".gitignore", 1))
-		if entry.IsDir() {
+		case path == skipped:
+			return fs.SkipDir
+		case entry.IsDir():
 			return os.MkdirAll(target, 0o777)
 		}
 		text, _ := files.ReadFile(path) // it was only just listed
 		return os.WriteFile(target, []byte(rename.Replace(string(text))), 0o666)
 	})
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(dir, "go.mod"), []byte(goMod(name, library)), 0o666)
 }
 
 // gameName makes of a folder's name one that suits a module, a program and an image.
@@ -81,17 +104,12 @@ func gameName(folder string) string {
 	return name
 }
 
-func goMod(name string, library Library) string {
-	text := fmt.Sprintf(`module example.com/%s
-
-go 1.26.0
-
-require (
-	github.com/hajimehoshi/ebiten/v2 v2.10.6
-	%s %s
-	golang.org/x/image v0.49.0
-)
-`, name, Module, library.Version)
+func goMod(name string, library Library, client Client) string {
+	text := fmt.Sprintf("module example.com/%s\n\ngo 1.26.0\n\nrequire (\n\t%s %s\n", name, Module, library.Version)
+	if client == Ebiten {
+		text += "\tgithub.com/hajimehoshi/ebiten/v2 v2.10.6\n\tgolang.org/x/image v0.49.0\n"
+	}
+	text += ")\n"
 	if library.Folder != "" {
 		text += fmt.Sprintf("\nreplace %s => %q\n", Module, library.Folder)
 	}

@@ -10,7 +10,7 @@ import (
 func TestOnlyAnEmptyFolderIsWritten(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "My Game!")
 	library := Library{Version: "v1.2.3"}
-	if err := Write(dir, library); err != nil {
+	if err := Write(dir, library, Ebiten); err != nil {
 		t.Fatal(err)
 	}
 	mod, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
@@ -22,7 +22,7 @@ func TestOnlyAnEmptyFolderIsWritten(t *testing.T) {
 		t.Errorf("the root package has %d lines", lines)
 	}
 	for _, taken := range []string{dir, filepath.Join(dir, "main.go")} {
-		if err := Write(taken, library); err == nil {
+		if err := Write(taken, library, Ebiten); err == nil {
 			t.Errorf("%s was written over", taken)
 		}
 	}
@@ -36,5 +36,18 @@ func TestAnyFolderGivesAUsableName(t *testing.T) {
 		if got := gameName(folder); got != want {
 			t.Errorf("%s gives %s, want %s", folder, got, want)
 		}
+	}
+}
+
+func TestTheGameInThreeHasNoClientInGo(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "3d")
+	if err := Write(dir, Library{Version: "v1.2.3"}, Three); err != nil {
+		t.Fatal(err)
+	}
+	mod, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
+	page, _ := os.ReadFile(filepath.Join(dir, "client", "main.ts"))
+	inGo, _ := filepath.Glob(filepath.Join(dir, "client", "*.go"))
+	if strings.Contains(string(mod), "ebiten") || len(inGo) > 0 || !strings.Contains(string(page), `"./bindings/game-3d.js"`) {
+		t.Errorf("wrote %v and\n%s\n%s", inGo, mod, page)
 	}
 }

@@ -2,7 +2,6 @@ package wasm
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -25,30 +24,38 @@ var (
 	unusedCurves = map[string][]string{"nist": {"P256", "P384", "P521"}, "edwards25519": {"New"}, "secp256k1": {"New"}}
 )
 
-// withoutUnusedCurves returns the flags for such a build of pkg, and writes the files that they name
-// into scratch. It returns none if the program might want those curves, or manages its modules
+// withoutUnusedCurves returns the flags for such a build of a package, and writes the files that they name
+// into scratch. It keeps the curves if the program might want them, or manages its modules
 // in a way that leaves no room for a replacement.
-func withoutUnusedCurves(ctx context.Context, dir, pkg, scratch string) ([]string, error) {
+func withoutUnusedCurves(ctx context.Context, dir string, main Main, scratch string) ([]string, error) {
+	overlay, err := main.Overlay(dir, scratch, nil)
+	if err != nil {
+		return nil, err
+	}
 	const format = `{{.ImportPath}}|{{join .Imports " "}}|{{with .Module}}{{if not .Replace}}{{.Version}}|{{.Dir}}{{end}}{{end}}`
-	packages, err := goCommand(ctx, dir, "list", "-deps", "-f", format, pkg)
+	packages, err := goCommand(ctx, dir, "list", "-deps", "-f", format, overlay, main.Package)
 	if err != nil {
 		return nil, err
 	}
 	source := curveSource(packages)
-	if source == "" || workspaceOf(ctx, dir) != "off" {
-		return nil, nil
+	if source == "" || WorkspaceOf(ctx, dir) != "off" {
+		return []string{overlay}, nil
 	}
 	// This folder exists only in the overlay. Its name is built into the program, so it never varies.
 	replacement, err := filepath.Abs("/hindcast-ristretto-only")
 	if err != nil {
 		return nil, err
 	}
-	overlay, err := writeOverlay(source, replacement, scratch)
+	trimmed, err := writeTrimmed(source, replacement, scratch)
+	if err != nil {
+		return nil, err
+	}
+	overlay, err = main.Overlay(dir, scratch, trimmed)
 	if err != nil {
 		return nil, err
 	}
 	modFile, err := writeModFile(dir, replacement, scratch)
-	return []string{"-overlay=" + overlay, "-modfile=" + modFile}, err
+	return []string{overlay, "-modfile=" + modFile}, err
 }
 
 // curveSource returns the curve library's folder, if the password exchange is its only user.
@@ -70,12 +77,13 @@ func curveSource(packages string) (dir string) {
 	return dir
 }
 
-func writeOverlay(source, replacement, scratch string) (string, error) {
+// writeTrimmed returns the files of the replacement, and where each really is.
+func writeTrimmed(source, replacement, scratch string) (map[string]string, error) {
 	files := map[string]string{filepath.Join(replacement, "go.mod"): filepath.Join(source, "go.mod")}
 	for _, folder := range keptFolders {
 		entries, err := os.ReadDir(filepath.Join(source, folder))
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		for _, e := range entries {
 			if strings.HasSuffix(e.Name(), ".go") {
@@ -90,13 +98,11 @@ func writeOverlay(source, replacement, scratch string) (string, error) {
 		}
 		empty := filepath.Join(scratch, name+".go")
 		if err := os.WriteFile(empty, []byte(text), 0o600); err != nil {
-			return "", err
+			return nil, err
 		}
 		files[filepath.Join(replacement, "internal", name, "empty.go")] = empty
 	}
-	text, err := json.Marshal(struct{ Replace map[string]string }{files})
-	path := filepath.Join(scratch, "overlay.json")
-	return path, errors.Join(err, os.WriteFile(path, text, 0o600))
+	return files, nil
 }
 
 // writeModFile copies the go.mod and go.sum in root, and adds the replacement.

@@ -56,8 +56,8 @@ func moduleRoot(ctx context.Context, dir, module string) string {
 	return ""
 }
 
-// workspaceOf returns the go.work above dir if it includes dir's module, or else "off".
-func workspaceOf(ctx context.Context, dir string) string {
+// WorkspaceOf returns the go.work above dir if it includes dir's module, or else "off".
+func WorkspaceOf(ctx context.Context, dir string) string {
 	cmd := exec.CommandContext(ctx, "go", "env", "GOWORK", "GOMOD")
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), "GOWORK=", "GOFLAGS=")

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,6 +23,8 @@ type Program struct {
 	Gzip []byte
 	// Loader is the wasm_exec.js of the toolchain that built it.
 	Loader []byte
+	// Page, if set, is the front end that was built with it.
+	Page fs.FS
 }
 
 // Unpack returns the module uncompressed.
@@ -42,17 +45,27 @@ func Build(ctx context.Context, pkg string) (Program, error) {
 
 // BuildNear is [Build] for a program of any module, one of whose source files is given.
 func BuildNear(ctx context.Context, file, pkg string) (Program, error) {
-	if _, err := exec.LookPath("go"); err != nil {
-		return Program{}, errors.New("the go command is not on PATH: install Go from https://go.dev/dl/, or give serve --web what build-web wrote")
-	}
-	dir, err := FindSource(ctx, file)
+	dir, err := RootNear(ctx, file)
 	if err != nil {
 		return Program{}, err
 	}
-	return buildIn(ctx, dir, pkg, openCache())
+	return Main{Package: pkg}.Build(ctx, dir)
 }
 
-func buildIn(ctx context.Context, dir, pkg string, c cache) (p Program, err error) {
+// RootNear is [FindSource] for a caller that is about to build.
+func RootNear(ctx context.Context, file string) (string, error) {
+	if _, err := exec.LookPath("go"); err != nil {
+		return "", errors.New("the go command is not on PATH: install Go from https://go.dev/dl/, or give serve --web what build-web wrote")
+	}
+	return FindSource(ctx, file)
+}
+
+// Build is [Build] in the module that has a root.
+func (m Main) Build(ctx context.Context, root string) (Program, error) {
+	return buildIn(ctx, root, m, openCache())
+}
+
+func buildIn(ctx context.Context, dir string, main Main, c cache) (p Program, err error) {
 	root, err := goCommand(ctx, dir, "env", "GOROOT")
 	if err != nil {
 		return p, err
@@ -66,11 +79,11 @@ func buildIn(ctx context.Context, dir, pkg string, c cache) (p Program, err erro
 		return p, err
 	}
 	defer os.RemoveAll(scratch)
-	flags, err := withoutUnusedCurves(ctx, dir, pkg, scratch)
+	flags, err := withoutUnusedCurves(ctx, dir, main, scratch)
 	if err != nil {
 		return p, err
 	}
-	target := append(flags, pkg)
+	target := append(flags, main.Package)
 	key, err := fingerprint(ctx, dir, target)
 	if err != nil {
 		return p, err
@@ -140,7 +153,7 @@ func goFlags() string {
 func goCommand(ctx context.Context, dir string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK="+workspaceOf(ctx, dir), "GOFLAGS="+goFlags())
+	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK="+WorkspaceOf(ctx, dir), "GOFLAGS="+goFlags())
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()

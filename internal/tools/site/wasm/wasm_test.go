@@ -27,7 +27,7 @@ func TestCacheIsReusedButNeverStale(t *testing.T) {
 	}
 	expect := func(text string) {
 		t.Helper()
-		p, err := buildIn(t.Context(), dir, ".", c)
+		p, err := buildIn(t.Context(), dir, Main{Package: "."}, c)
 		if module, _ := p.Unpack(); err != nil || !bytes.Contains(module, []byte(text)) {
 			t.Fatalf("the build lacks %q: %v", text, err)
 		}
@@ -47,7 +47,7 @@ func TestCacheIsReusedButNeverStale(t *testing.T) {
 	c = ""
 	expect("edition-two")
 	edit(`" +`)
-	if _, err := buildIn(t.Context(), dir, ".", c); err == nil || !strings.Contains(err.Error(), "b.go") {
+	if _, err := buildIn(t.Context(), dir, Main{Package: "."}, c); err == nil || !strings.Contains(err.Error(), "b.go") {
 		t.Errorf("a broken source gave %v", err)
 	}
 }
