@@ -19,6 +19,10 @@ linters:
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # It does not know that go:wasmexport uses a function.
+      - path: ^front/(front|wasm_js)\.go$|zoo/module/export_js\.go$
+        linters: [unused]
 formatters:
   enable: [gofmt]
 issues:
