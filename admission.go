@@ -2,9 +2,12 @@ package hindcast
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/netip"
+	"sync/atomic"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/conn/admit"
@@ -100,6 +103,8 @@ type Applicant struct {
 	Addr netip.AddrPort
 	// JoinData is what it brings, to be read with [JoinData.OfApplicant].
 	JoinData Values
+	// Resumed says that it is coming back to a seat that it has.
+	Resumed bool
 }
 
 func (g *Game) applicant(a gate.Applicant) Applicant {
@@ -107,7 +112,7 @@ func (g *Game) applicant(a gate.Applicant) Applicant {
 	for _, given := range wire.JoinDataOf(&g.def, a.ClientData, a.TicketData) {
 		data = data.And(Values{&value{part: g.joinData[given.Type].part, joining: true, given: given}})
 	}
-	return Applicant{a.Identity, a.Name, a.Room, a.Addr.IP, data}
+	return Applicant{a.Identity, a.Name, a.Room, a.Addr.IP, data, a.Resumed}
 }
 
 // checkClientData judges the join data in a hello.
@@ -119,8 +124,8 @@ func (g *Game) checkClientData(encoded string) error {
 // A TicketChecker checks join tickets. Package ticket has one for signed JWTs.
 type TicketChecker interface {
 	// Redeem spends a ticket and returns the identity, and any name, room and join data, that it
-	// gives. The client is told the error, which may be a [Disconnect] to choose the reason.
-	Redeem(token string, now time.Time) (Applicant, error)
+	// gives. It is called as [ServerConfig.Admit] is, and so may block, and its error is told likewise.
+	Redeem(ctx context.Context, token string, now time.Time) (Applicant, error)
 }
 
 // refusal turns a callback's error into what the client is told.
@@ -134,7 +139,10 @@ func refusal(err error, fallback Reason) admit.Ending {
 	if r, ok := errors.AsType[Reason](err); ok && r != 0 {
 		return Disconnect{Reason: r}.ending()
 	}
-	return Disconnect{fallback, err.Error()}.ending()
+	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
+		return admit.Ending{Reason: admit.Unavailable, Detail: "it took too long"}
+	}
+	return Disconnect{Reason: fallback, Detail: err.Error()}.ending()
 }
 
 // checkedRefusal is refusal, and reports words that are too long to be sent whole.
@@ -149,20 +157,78 @@ func checkedRefusal(hook string, err error, fallback Reason, report func(error))
 // newDoor opens the way in that a config describes, to one match or to rooms.
 func newDoor(g *Game, c *ServerConfig, rooms bool) (*host.Door, error) {
 	config := gate.Config{Endpoints: c.Endpoints, Key: c.Key.key, Rand: c.Rand, Game: g.identity, Password: c.Password, Timeout: c.Timeout, Rooms: rooms,
-		CheckData: g.checkClientData}
+		CheckData: g.checkClientData, AdmitTimeout: c.AdmitTimeout}
 	report := logMistakes(c.Logger)
 	if tickets := c.Tickets; tickets != nil {
-		config.Ticket = func(token string, now time.Time) (gate.Claims, admit.Ending) {
-			a, err := tickets.Redeem(token, now)
+		config.Ticket = func(ctx context.Context, token string, now time.Time) (gate.Claims, admit.Ending) {
+			a, err := tickets.Redeem(ctx, token, now)
 			data, badData := a.JoinData.joining(g, "the ticket's join data")
 			claims := gate.Claims{Identity: a.Identity, Name: a.Name, Room: a.Room, Data: wire.WriteJoinData(&g.def, data)}
 			return claims, checkedRefusal("Tickets", cmp.Or(err, badData), ReasonBadTicket, report)
 		}
 	}
 	if allow := c.Admit; allow != nil {
-		config.Admit = func(a gate.Applicant) admit.Ending {
-			return checkedRefusal("Admit", allow(g.applicant(a)), ReasonBanned, report)
+		config.Admit = func(ctx context.Context, a gate.Applicant) (string, admit.Ending) {
+			more, err := allow(ctx, g.applicant(a))
+			if err != nil {
+				return "", checkedRefusal("Admit", err, ReasonBanned, report)
+			}
+			given, err := more.joining(g, "what Admit returned")
+			if err != nil {
+				report(err)
+				return "", admit.Ending{Reason: admit.Internal, Detail: "the server's join data for this player is not valid"}
+			}
+			return wire.WriteJoinData(&g.def, append(wire.JoinDataOf(&g.def, "", a.TicketData), given...)), admit.Ending{}
 		}
 	}
-	return host.NewDoor(config, c.logger())
+	return host.NewDoor(config, c.logger(), cmp.Or(c.Logger, slog.Default()))
+}
+
+// ticketLimit is how long a client waits for one call of [ClientConfig.Ticket].
+const ticketLimit = time.Minute
+
+// A ticketFetcher turns a function that may block into one that a client polls.
+type ticketFetcher struct {
+	fetch   func(context.Context) (string, error)
+	errands *host.Errands
+	cancel  context.CancelFunc // of the call under way, if there is one
+	answer  atomic.Pointer[fetchedTicket]
+}
+
+type fetchedTicket struct {
+	token string
+	err   error
+}
+
+func (f *ticketFetcher) poll() (string, error) {
+	if answer := f.answer.Swap(nil); answer != nil {
+		f.stop()
+		return answer.token, answer.err
+	}
+	if f.cancel == nil {
+		var ctx context.Context
+		ctx, f.cancel = context.WithCancel(context.Background())
+		f.errands.Add(func() { f.call(ctx) })
+	}
+	return "", nil
+}
+
+func (f *ticketFetcher) call(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, ticketLimit)
+	defer cancel()
+	var answer fetchedTicket
+	defer func() {
+		if cause := recover(); cause != nil {
+			answer.err = fmt.Errorf("ClientConfig.Ticket panicked: %v", cause)
+		}
+		f.answer.Store(&answer)
+	}()
+	answer.token, answer.err = f.fetch(ctx)
+}
+
+func (f *ticketFetcher) stop() {
+	if f.cancel != nil {
+		f.cancel()
+		f.cancel = nil
+	}
 }

@@ -30,9 +30,10 @@ type ClientConfig struct {
 	JoinData Values
 	// Password, if set, must be the server's too: one that has none, or cannot prove it, is refused.
 	Password string
-	// Ticket is asked for a ticket before joining, and again if the server has restarted. It must
-	// not block: while a ticket is being fetched it returns "" and nil, and is asked again soon.
-	Ticket func() (string, error)
+	// Ticket is asked for a ticket before joining, and again if the server has forgotten the seat. It runs on a
+	// goroutine of its own and may block, as on a request to a backend. The context ends after a minute, or when
+	// the client is closed. An error or a panic is [ReasonNeedTicket]; while reconnecting, it is asked again.
+	Ticket func(context.Context) (string, error)
 
 	// Timeout is how long the server may be silent, 10 s by default.
 	Timeout time.Duration
@@ -108,6 +109,7 @@ type Client struct {
 	tick         *Tick // of the newest connection
 	shown        *Tick // of the one that is drawn
 	requests     *pools
+	tickets      ticketFetcher
 
 	frame, newest, predicted *View
 
@@ -135,7 +137,7 @@ func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.T
 		return nil, err
 	}
 	d := dial.Config{Endpoint: config.Endpoint, Rand: config.Rand, Game: g.identity, Name: config.Name, Room: config.Room, Data: data,
-		Password: config.Password, Ticket: config.Ticket, Timeout: config.Timeout, Reconnect: orNone(config.Reconnect, time.Minute)}
+		Password: config.Password, Timeout: config.Timeout, Reconnect: orNone(config.Reconnect, time.Minute)}
 	if config.Key != "" {
 		pin, err := admit.ParseKey(string(config.Key))
 		if err != nil {
@@ -144,6 +146,11 @@ func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.T
 		d.Pin = &pin
 	}
 	c := &Client{game: g, endpoint: config.Endpoint, updateServer: updateServer, requests: newPools(g), reports: newPools(g)}
+	c.tickets.errands = host.NewErrands(config.Rand != nil)
+	if config.Ticket != nil {
+		c.tickets.fetch = config.Ticket
+		d.Ticket = c.tickets.poll
+	}
 	c.mistakes = inputMistakes{layout: g.def.Input, tell: config.OnMistake, told: map[int]bool{}}
 	core := client.Config{Game: &g.def, Trace: config.Trace, Bind: func(s *sim.Sim) sim.Rules {
 		c.tick = newTick(g, s)
@@ -187,7 +194,11 @@ func (c *Client) update(now time.Time, v *View) (next time.Time) {
 		if w, ok := c.endpoint.(transport.Waker); ok {
 			other = admit.Sooner(other, w.Wake())
 		}
+		if next.IsZero() {
+			c.tickets.stop()
+		}
 	})
+	c.tickets.errands.Run(now)
 	if next.IsZero() {
 		return next
 	}
@@ -262,6 +273,7 @@ func (c *Client) Close() error {
 	c.guard.Lock(host.OfClient)
 	defer c.guard.Unlock()
 	c.core.Close()
+	c.tickets.stop()
 	return c.endpoint.Close()
 }
 

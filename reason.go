@@ -62,6 +62,10 @@ const (
 	ReasonTooManyGuesses = Reason(admit.TooManyGuesses)
 	// ReasonInternal: this side failed, as the detail says.
 	ReasonInternal = Reason(admit.Internal)
+	// ReasonUnavailable: [ServerConfig.Tickets] or [ServerConfig.Admit] could not decide, and another try may do.
+	ReasonUnavailable = Reason(admit.Unavailable)
+	// ReasonRestarting: the server has saved the match and stopped. The player's seat is in the save.
+	ReasonRestarting = Reason(admit.Restarting)
 )
 
 // Error describes the reason to a person.
@@ -75,6 +79,8 @@ type Disconnect struct {
 	Reason Reason
 	// Detail may be empty. It is cut to 255 bytes of printable text when sent.
 	Detail string
+	// ServerVersion is, with [ReasonWrongGame], the [Version] of the server's game, cut to 128 bytes.
+	ServerVersion string
 }
 
 // Error gives the reason and then the detail.
@@ -84,7 +90,7 @@ func (d Disconnect) Error() string { return d.ending().String() }
 func (d Disconnect) Unwrap() error { return d.Reason }
 
 func (d Disconnect) ending() admit.Ending {
-	return admit.Ending{Reason: admit.Reason(d.Reason), Detail: d.Detail}
+	return admit.Ending{Reason: admit.Reason(d.Reason), Detail: d.Detail, Version: d.ServerVersion}
 }
 
-func disconnect(e admit.Ending) Disconnect { return Disconnect{Reason(e.Reason), e.Detail} }
+func disconnect(e admit.Ending) Disconnect { return Disconnect{Reason(e.Reason), e.Detail, e.Version} }

@@ -22,6 +22,10 @@ type RoomsConfig struct {
 	// MaxRooms is at most 4,096, and 64 by default. At the limit a client that asks for one more is
 	// refused with [ReasonNoRoom].
 	MaxRooms int
+	// MaxRoomsPerAddress is how many of the open rooms one IPv4 address or IPv6 /64 may have opened, not counting
+	// the default room. If negative there is no limit. By default there is one only where anyone can join, with no
+	// password or tickets: a public address may then open a quarter of MaxRooms.
+	MaxRoomsPerAddress int
 	// Start, if set, chooses what a new room's setups and singletons start with, over [ServerConfig.Start].
 	// It is given the applicant who asked for the room. An error refuses the room, as one of OnOpen does.
 	Start func(first Applicant) (Values, error)
@@ -102,6 +106,9 @@ func NewRooms(g *Game, server ServerConfig, config RoomsConfig) (*Rooms, error) 
 			return Room{}, nil, refusal(err, ReasonNoRoom)
 		}
 		own := resolved
+		if place.Room != "" && limit > 1 { // a party may fill a room of its own
+			own.Share.Quarters = 0
+		}
 		own.Match.Sim.Start, err = server.Start.And(chosen).starting(g, "RoomsConfig.Start")
 		err = errors.Join(err, seed(&own.Match.Sim.Settings, server.Rand))
 		if err != nil {
@@ -111,7 +118,7 @@ func NewRooms(g *Game, server ServerConfig, config RoomsConfig) (*Rooms, error) 
 		s := startServer(g, own, place)
 		return Room{place.Room, s}, s.host, admit.Ending{}
 	}
-	return &Rooms{host.NewRooms(host.RoomsConfig[Room]{MaxRooms: limit, Interval: resolved.Match.Sim.Settings.Rate.Duration(1),
+	return &Rooms{host.NewRooms(host.RoomsConfig[Room]{MaxRooms: limit, Share: server.share(config.MaxRoomsPerAddress, 1), Interval: resolved.Match.Sim.Settings.Rate.Duration(1),
 		Log: server.logger(), New: open, OnOpen: config.opened, OnDrain: config.draining, OnClose: config.closed}, door), door}, nil
 }
 

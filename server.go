@@ -76,8 +76,11 @@ func (s *Server) Close() error { return s.host.Close() }
 // Connect returns a client in the server's own process, for a test, a host who also plays or, if the
 // server has no endpoints, for playing offline. It is admitted like any other, but does not hold up a
 // drain or keep a room open. Updating the client updates the server too, so one frame loop can drive
-// both; the server of a [Room] is left to its [Rooms].
+// both; the server of a [Room] is left to its [Rooms]. If the match is over the error is a [Disconnect].
 func (s *Server) Connect(config ClientConfig) (*Client, error) {
+	if why := s.host.Ending(); why.Reason != admit.None {
+		return nil, disconnect(why)
+	}
 	place := s.host.Place
 	driven := s.Update
 	if place.InRoom {

@@ -2,6 +2,7 @@ package hindcast
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"encoding/binary"
 	"errors"
@@ -35,6 +36,10 @@ type ServerConfig struct {
 	TickRate int
 	// MaxPlayers is at most 4,096, and 64 by default. The bots of [Tick.AddBot] do not count.
 	MaxPlayers int
+	// MaxPlayersPerAddress is how many of a match's seats one IPv4 address or IPv6 /64 may have. By default there
+	// is a limit only where anyone can join, with no Password or Tickets: a public address may then have three
+	// quarters of the seats of a lone server, of the default room, or of the only room.
+	MaxPlayersPerAddress int
 	// Start replaces what setups and singletons start with, before [Game.OnStart] runs. Make it with
 	// [Setup.With] and [Singleton.With].
 	Start Values
@@ -75,10 +80,20 @@ type ServerConfig struct {
 	Password string
 	// Tickets, if set, admits only clients with a ticket that it accepts.
 	Tickets TicketChecker
-	// Admit, if set, has the last word on each applicant, as for a list of bans. The client is told
-	// its error, which may be a [Disconnect] to choose the reason. Words past 255 bytes are cut, and
-	// that is logged. It must be quick, and must not call the server.
-	Admit func(Applicant) error
+	// Admit, if set, has the last word on each applicant, also one who resumes. The values that it returns for a
+	// newcomer, from [JoinData.With], are trusted as a ticket's are, and overrule those.
+	//
+	// It runs on a goroutine of its own and may block, as on a database. The client is told its error, as
+	// [ReasonBanned] unless that wraps a [Disconnect] or a [Reason]. Words past 255 bytes are cut, and that is
+	// logged. The reason is [ReasonUnavailable] if it panics, if its time runs out, or if 1,024 applicants are
+	// already waiting, or 256 from one address.
+	//
+	// In virtual time, as in package lab, Update calls it and waits, so that runs repeat. Time counts as virtual
+	// if Rand is set, or if it is over 100 ms ahead of the real clock or a minute behind.
+	Admit func(context.Context, Applicant) (Values, error)
+	// AdmitTimeout is how long Tickets and Admit together may take for one applicant: 5 s by default, and at
+	// most a minute. Their context ends then, or sooner if the applicant gives up.
+	AdmitTimeout time.Duration
 
 	// Logger, if set, is told of joins, leaves, rooms and up to ten refusals every ten seconds. It is
 	// called from the tick, so its handler should not block.
@@ -103,6 +118,14 @@ func (c *ServerConfig) logger() *slog.Logger {
 		return slog.New(slog.DiscardHandler)
 	}
 	return c.Logger
+}
+
+// share is how much one address may have, given the setting and the default.
+func (c *ServerConfig) share(most, quarters int) host.Share {
+	if most != 0 || c.Password != "" || c.Tickets != nil {
+		return host.Share{Most: most}
+	}
+	return host.Share{Quarters: quarters}
 }
 
 // orNone gives a setting its default, and turns a negative one into zero.
@@ -150,7 +173,7 @@ func (c *ServerConfig) resolve() (host.Config, error) {
 	if len(c.Endpoints) == 0 {
 		m.Role = sim.Offline
 	}
-	h := host.Config{Match: m, MaxPlayers: cmp.Or(c.MaxPlayers, 64), Grace: orNone(c.Grace, time.Minute)}
+	h := host.Config{Match: m, MaxPlayers: cmp.Or(c.MaxPlayers, 64), Share: c.share(c.MaxPlayersPerAddress, 3), Grace: orNone(c.Grace, time.Minute)}
 	return h, errors.Join(
 		within("MaxPlayers", h.MaxPlayers, 1, maxPlayers),
 		within("StartTick", c.StartTick, 0, state.MaxFirstTick),
@@ -162,7 +185,8 @@ func (c *ServerConfig) resolve() (host.Config, error) {
 		within("MaxDelay", bounds.MaxDelay, 0, wire.MaxDelay),
 		within("MaxBytesPerSecond", m.MaxBytesPerSecond, link.MinRate, 1<<30),
 		within("Timeout", c.Timeout, 0, 2*time.Minute),
-		hasUnits(setting{"MaxRewind", rewind}, setting{"MaxExtrapolation", extrapolation}, setting{"HoldInput", c.HoldInput},
+		within("AdmitTimeout", c.AdmitTimeout, 0, time.Minute),
+		hasUnits(setting{"AdmitTimeout", c.AdmitTimeout}, setting{"MaxRewind", rewind}, setting{"MaxExtrapolation", extrapolation}, setting{"HoldInput", c.HoldInput},
 			setting{"MaxDelay", c.MaxDelay}, setting{"Timeout", c.Timeout}, setting{"Grace", c.Grace}))
 }
 

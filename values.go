@@ -121,25 +121,39 @@ type joinDataRules struct {
 	ticketOnly bool
 }
 
+// helloBits is the most that the type takes of what a client brings.
+func (r joinDataRules) helloBits() int {
+	if r.ticketOnly {
+		return 1
+	}
+	return wire.JoinDataBits(r.part.layout)
+}
+
 // A JoinOption is a choice for [NewJoinData].
 type JoinOption struct{ ticketOnly bool }
 
-// TicketOnly refuses a client that brings the value itself, so that the rules can trust any that they read.
+// TicketOnly refuses a client that brings the value itself, so that the rules can trust any that they read. It
+// comes from a ticket or from [ServerConfig.Admit].
 var TicketOnly = JoinOption{ticketOnly: true}
 
-// NewJoinData adds a type of join data to a game. All of a game's types together may take 255 bytes.
+// NewJoinData adds a type of join data to a game. The types that a client may bring may together take 255 bytes,
+// and each that is [TicketOnly] 68 KB.
 func NewJoinData[T any](g *Game, options ...JoinOption) *JoinData[T] {
 	p := newPart[T](g, "join data", schema.Value)
 	return &JoinData[T]{p, g.addJoinData(p, options)}
 }
 
 func (g *Game) addJoinData(p *part, options []JoinOption) (index int) {
-	earlier := 0
-	for _, l := range g.def.JoinData {
-		earlier += wire.JoinDataBits(l)
+	rules := joinDataRules{p, slices.Contains(options, TicketOnly)}
+	if rules.ticketOnly {
+		p.limit("join data", p.layout.MaxBits(), wire.MaxMessageBits)
 	}
-	p.limit("join data", wire.JoinDataBits(p.layout), max(8*admit.MaxJoinData-earlier, 0))
-	add(g, &g.joinData, joinDataRules{p, slices.Contains(options, TicketOnly)})
+	earlier := 0
+	for _, other := range g.joinData {
+		earlier += other.helloBits()
+	}
+	p.limit("join data", rules.helloBits(), max(8*admit.MaxJoinData-earlier, 0))
+	add(g, &g.joinData, rules)
 	return add(g, &g.def.JoinData, p.layout)
 }
 
@@ -172,12 +186,12 @@ type Giver uint8
 const (
 	NotGiven   Giver = iota // the value is zero
 	FromClient              // the player's own choice: within its tags, and otherwise unchecked
-	FromTicket              // what the ticket's issuer said
+	FromTicket              // what the ticket's issuer said, or [ServerConfig.Admit]
 	FromRules               // given to [Tick.AddBot]
 )
 
-// With returns a value to bring, for [ClientConfig.JoinData], [Tick.AddBot], or the [Applicant] that a
-// [TicketChecker] returns.
+// With returns a value to bring, for [ClientConfig.JoinData], [Tick.AddBot], [ServerConfig.Admit], or the
+// [Applicant] that a [TicketChecker] returns.
 func (d *JoinData[T]) With(v T) Values { return newValues(d.part, true, d.index, v) }
 
 // Of returns what a player brought, and who gave it. Only the server has it, from [Game.OnJoin] to

@@ -60,7 +60,8 @@ type Config struct {
 
 	// Interval is the time between health reports, counter updates and retries, 1 s by default.
 	Interval time.Duration
-	// JoinWait is how long an allocated server waits for a first player, 2 minutes by default.
+	// JoinWait is how long a server stays after each allocation, whoever comes and goes: 2 minutes by default.
+	// Have tickets expire sooner.
 	JoinWait time.Duration
 	// Linger is how long it waits after its last player has gone, 30 s by default.
 	Linger time.Duration

@@ -73,7 +73,7 @@ func TestTheWholeLifeCycleWithALateAndFailingSidecar(t *testing.T) {
 		p.failures[path] = 2
 	}
 	allocations := make(chan Allocation, 8)
-	p.start(Config{Audience: "aud", Linger: 5 * interval, OnAllocated: func(a Allocation) { allocations <- a }})
+	p.start(Config{Audience: "aud", JoinWait: 200 * interval, Linger: 5 * interval, OnAllocated: func(a Allocation) { allocations <- a }})
 	time.Sleep(10 * interval)
 	p.with(func() { p.up = true })
 	p.awaitState("Ready")
@@ -103,6 +103,24 @@ func TestTheWholeLifeCycleWithALateAndFailingSidecar(t *testing.T) {
 	if p.calls["/ready"] != 1 || p.calls["/allocate"] != 0 || len(allocations) != 0 {
 		t.Errorf("calls %v, and %d allocations too many", p.calls, len(allocations))
 	}
+}
+
+func TestAMatchThatEndsDoesNotCutShortTheWaitForTheNext(t *testing.T) {
+	p := newPod(t)
+	p.become("Allocated")
+	allocations := make(chan Allocation, 2)
+	p.start(Config{JoinWait: time.Hour, Linger: 2 * interval, OnAllocated: func(a Allocation) { allocations <- a }})
+	<-allocations
+	leave := p.join("a")
+	p.await("match A", func() bool { return p.counters["players"] == 1 })
+	p.with(func() { p.become("Allocated") })
+	<-allocations
+	p.awaitMore("/health", 3)
+	leave()
+	p.await("its end", func() bool { return p.counters["players"] == 0 })
+	p.awaitMore("/health", 20)
+	p.join("b")
+	p.await("match B", func() bool { return p.counters["players"] == 1 })
 }
 
 func TestHealthStopsWithTheTicks(t *testing.T) {

@@ -30,7 +30,7 @@ type lifecycle struct {
 	ready, claimed bool // whether /ready and /allocate have been accepted
 	allocated      bool
 	allocation     string    // the lastAllocated annotation of the current allocation
-	stopAt         time.Time // when to drain if nobody is seated; zero until allocated
+	stopAt         time.Time // when to drain if nobody is seated; zero until allocated, and only ever put off
 	joins          int64
 	counted        map[string]int
 }
@@ -99,7 +99,7 @@ func (l *lifecycle) onState(g gameServer) {
 	}
 	l.allocated, l.allocation = true, stamp
 	if !l.claimed {
-		l.stopAt = time.Now().Add(l.JoinWait)
+		l.stayUntil(time.Now().Add(l.JoinWait))
 	}
 	l.claimed = false
 	if l.OnAllocated != nil {
@@ -156,10 +156,17 @@ func (l *lifecycle) reportPlayers(ctx context.Context, v hindcast.Vitals) {
 	switch {
 	case v.Draining || !l.allocated && !l.claimed:
 	case used:
-		l.stopAt = now.Add(l.Linger)
+		l.stayUntil(now.Add(l.Linger))
 	case !now.Before(l.stopAt):
 		l.Logger.Info("agones allocation is over")
 		l.server.Drain(l.Drain)
+	}
+}
+
+// stayUntil keeps the later deadline: those who are playing may not be those whom the last allocation was for.
+func (l *lifecycle) stayUntil(t time.Time) {
+	if t.After(l.stopAt) {
+		l.stopAt = t
 	}
 }
 

@@ -146,7 +146,11 @@ func (t *tool) fill(ctx context.Context, server *hindcast.Server, n int, connect
 		named := func(*hindcast.Game) (*hindcast.Client, error) {
 			return connect(hindcast.ClientConfig{Name: botName(i)})
 		}
-		if _, err := bots.add(plainMeter{&t.Game}, rand.Uint64(), named); err != nil {
+		_, err := bots.add(plainMeter{&t.Game}, rand.Uint64(), named)
+		if _, over := errors.AsType[hindcast.Disconnect](err); over {
+			return nil
+		}
+		if err != nil {
 			return fmt.Errorf("bot %d: %w", i+1, err)
 		}
 	}

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bytes"
 	"crypto/ed25519"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"os"
@@ -129,17 +127,9 @@ func readPublicKeys(path string) (keys []ed25519.PublicKey, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for len(keys) == 0 || bytes.Contains(text, []byte("-----BEGIN")) {
-		block, rest := pem.Decode(text)
-		if block != nil {
-			text = pem.EncodeToMemory(block)
-		}
-		key, err := ticket.ParsePublicKey(text)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		keys = append(keys, key)
-		text = rest
+	keys, err = ticket.ParsePublicKeys(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return keys, nil
 }

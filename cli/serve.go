@@ -107,6 +107,7 @@ func (s *service) serverConfig() hindcast.ServerConfig {
 	config := s.Server
 	config.TickRate = s.tickRate
 	config.MaxPlayers = s.maxPlayers
+	config.MaxPlayersPerAddress = s.playersPerIP
 	config.MaxRewind = cmp.Or(s.maxRewind, -1)
 	config.Grace = cmp.Or(s.grace, -1)
 	config.Password = cmp.Or(s.password, config.Password)
@@ -128,6 +129,10 @@ func (s *service) serve(stop context.Context, out io.Writer, started func()) (er
 			return err
 		}
 	}
+	if err := s.makeCertificateCache(); err != nil {
+		return err
+	}
+	defer captureStandardLog(s.log)()
 	s.listen.Logger = s.log
 	s.listen.Page = s.page()
 	listeners, err := listen.Listen(ctx, s.listen)
@@ -139,8 +144,10 @@ func (s *service) serve(stop context.Context, out io.Writer, started func()) (er
 	if err != nil {
 		return s.from.reword(err)
 	}
+	defer reloadOnHangup(listeners, s.log)()
 	config.Endpoints = listeners.Endpoints
-	rooms, err := hindcast.NewRooms(s.Rules, config, hindcast.RoomsConfig{MaxRooms: s.maxRooms, OnOpen: s.open, OnDrain: s.warn, OnClose: s.close})
+	rooms, err := hindcast.NewRooms(s.Rules, config, hindcast.RoomsConfig{MaxRooms: s.maxRooms, MaxRoomsPerAddress: s.roomsPerIP,
+		OnOpen: s.open, OnDrain: s.warn, OnClose: s.close})
 	if err != nil {
 		return err
 	}
@@ -177,9 +184,9 @@ func (s *service) serve(stop context.Context, out io.Writer, started func()) (er
 // announce tells people, on standard output, and programs, at /server.json, how to join.
 func (s *service) announce(out io.Writer, listeners *listen.Host, guests *ice.Host, key hindcast.PublicKey, metricsURL string) {
 	addr, page := listeners.SharedAddr, listeners.SharedURL
-	if s.publicAddr != "" {
+	if public := s.sharedAddr(listeners); public != "" {
 		scheme, _, _ := strings.Cut(page, "://")
-		addr, page = s.publicAddr, scheme+"://"+s.publicAddr+"/"
+		addr, page = public, scheme+"://"+public+"/"
 	}
 	invite := hindcast.Invite{Addr: addr, Key: key}
 	if guests != nil {

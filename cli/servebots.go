@@ -22,7 +22,7 @@ func (s *service) startBots(room hindcast.Room) (stop func()) {
 		config.Password = cmp.Or(s.password, s.Server.Password)
 		if s.tickets != nil {
 			identity := fmt.Sprintf("bot-%016x", rand.Uint64()) // an identity has one seat
-			config.Ticket = func() (string, error) {
+			config.Ticket = func(context.Context) (string, error) {
 				return ticket.Issue(s.botKey, ticket.Claims{Identity: identity, Audience: s.audience, Expires: time.Now().Add(time.Minute)})
 			}
 		}

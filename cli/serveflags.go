@@ -16,7 +16,6 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/tools/listen"
-	"github.com/hindcast/hindcast/internal/tools/site"
 	"github.com/hindcast/hindcast/transport/web"
 )
 
@@ -27,6 +26,8 @@ type serveSettings struct {
 	publicAddr                           string
 	rendezvous                           Rendezvous
 	maxRooms, maxPlayers, bots, tickRate int
+	playersPerIP, roomsPerIP             int
+	proxies                              []string
 	maxRewind, grace, drain              time.Duration
 	password, keyFile                    string
 	ticketKeys                           []string
@@ -45,6 +46,8 @@ func (s *serveSettings) define(f *pflag.FlagSet) {
 	s.rendezvous.define(f)
 	f.IntVar(&s.maxPlayers, "max-players", s.tool.maxPlayers(), "most players in each room, with any bots that are clients")
 	f.IntVar(&s.maxRooms, "max-rooms", 64, "most rooms at one time")
+	f.IntVar(&s.playersPerIP, "max-players-per-ip", s.Server.MaxPlayersPerAddress, "most seats in a room for one address, or -1 for any (default 3/4 of an open server's default room)")
+	f.IntVar(&s.roomsPerIP, "max-rooms-per-ip", 0, "most rooms that one address may open, or -1 for any (default 1/4 of an open server's)")
 	f.IntVar(&s.bots, "bots", 0, "bots in each room")
 	f.IntVar(&s.tickRate, "tick-rate", cmp.Or(s.Server.TickRate, defaultTickRate), "ticks a second")
 	f.DurationVar(&s.maxRewind, "max-rewind", orDefault(s.Server.MaxRewind, defaultMaxRewind), "how far back a shot may be judged")
@@ -56,8 +59,13 @@ func (s *serveSettings) define(f *pflag.FlagSet) {
 	definePassword(f, &s.password, "needed to join")
 	f.StringSliceVar(&s.ticketKeys, ticketKeyFlag, nil, "admit only tickets signed by the public key in `file` (may be repeated)")
 	f.StringVar(&s.keyFile, "key-file", "", "keep the server's key in `file`, so that invites survive a restart")
-	f.StringVar(&s.listen.CertFile, "tls-cert", "", "serve HTTPS with the PEM certificate chain in `file`")
-	f.StringVar(&s.listen.KeyFile, "tls-key", "", "the certificate's private key `file`")
+	f.StringVar(&s.listen.TLS.CertFile, "tls-cert", "", "serve HTTPS with the PEM certificate chain in `file`, which is read again when it changes")
+	f.StringVar(&s.listen.TLS.KeyFile, "tls-key", "", "the certificate's private key `file`")
+	f.StringVar(&s.listen.TLS.Domain, "domain", "", "serve HTTPS with a certificate for `name` by ACME, and accept the authority's terms; TCP 443 must lead here")
+	f.StringVar(&s.listen.TLS.Cache, "acme-cache", "", "keep that certificate in `folder` (default hindcast/acme in the user's configuration folder)")
+	f.StringVar(&s.listen.TLS.Directory, "acme-url", "", "the authority's directory `URL` (default Let's Encrypt's)")
+	f.StringVar(&s.listen.TLS.Email, "acme-email", "", "an `address` at which the authority may write")
+	f.StringSliceVar(&s.proxies, "trusted-proxy", nil, "believe X-Forwarded-For and X-Forwarded-Host from a `CIDR` range or an address (may be repeated)")
 	f.StringSliceVar(&s.listen.Origins, "origin", nil, "let pages at another `origin` connect (may be repeated)")
 	f.IntVar(&s.listen.MaxConns, "max-web-conns", 1024, "most browsers at one time")
 	f.IntVar(&s.listen.MaxConnsPerIP, "max-web-conns-per-ip", 64, "most browsers from one address")
@@ -73,6 +81,7 @@ func (s *serveSettings) define(f *pflag.FlagSet) {
 	f.StringVar(&s.logFormat, "log-format", "text", "text or json")
 	f.StringVar(&s.logLevel, "log-level", "info", "debug, info, warn or error")
 	f.String(configFlag, "", "read flags from a TOML `file`")
+	f.String(defaultsFlag, "", "read from another such `file` whatever nothing else sets, as an image does")
 	f.BoolVar(&s.check, "check", false, "check the settings, print them and exit")
 }
 
@@ -90,6 +99,10 @@ func (s *serveSettings) validate() error {
 		checkAddr(from.of("inspect"), s.inspect, false),
 		within(from.of("max-players"), s.maxPlayers, 1, 4096),
 		within(from.of("max-rooms"), s.maxRooms, 1, 4096),
+		within(from.of("max-players-per-ip"), s.playersPerIP, -1, 4096),
+		within(from.of("max-rooms-per-ip"), s.roomsPerIP, -1, 4096),
+		s.parseProxies(),
+		s.settleTLS(),
 		within(from.of("bots"), s.bots, 0, max(s.maxPlayers-1, 0)),
 		within(from.of("tick-rate"), s.tickRate, 10, 256),
 		within(from.of("max-rewind"), s.maxRewind, 0, 2*time.Second),
@@ -102,16 +115,13 @@ func (s *serveSettings) validate() error {
 	if s.pprof && s.metrics == "" {
 		errs = append(errs, fmt.Errorf("%s needs --metrics, the address at which to serve it", from.of("pprof")))
 	}
-	if (s.listen.CertFile == "") != (s.listen.KeyFile == "") {
-		errs = append(errs, errors.New("--tls-cert and --tls-key must be given together"))
-	}
 	_, err := s.logger(io.Discard)
 	return errors.Join(append(errs, err)...)
 }
 
 // rehearse finds what starting would find in the files and origins. It makes no file or socket.
 func (s *serveSettings) rehearse() error {
-	_, err := site.LoadTLS(s.listen.CertFile, s.listen.KeyFile)
+	err := s.checkCertificate()
 	if _, absent := os.Stat(s.keyFile); absent == nil {
 		_, keyErr := hindcast.LoadServerKey(s.keyFile)
 		err = errors.Join(err, keyErr)
@@ -164,7 +174,7 @@ func printSettings(w io.Writer, flags *pflag.FlagSet) (err error) {
 		if f.Name == passwordFlag && value != "" {
 			value = "(set)"
 		}
-		if f.Name != configFlag && f.Name != "check" && f.Name != "help" && err == nil {
+		if f.Name != configFlag && f.Name != defaultsFlag && f.Name != "check" && f.Name != "help" && err == nil {
 			_, err = fmt.Fprintf(w, "%-21s %s\n", f.Name, value)
 		}
 	})

@@ -19,6 +19,7 @@ import (
 const (
 	envPrefix      = "HINDCAST_"
 	configFlag     = "config"
+	defaultsFlag   = "defaults"
 	maxConfigBytes = 1 << 20
 )
 
@@ -49,17 +50,21 @@ func envName(flag string) string {
 }
 
 // loadSettings fills the flags that the command line left out: from the environment, or else from
-// the TOML file that the config flag names.
+// the TOML file that the config flag names, or else from that of the defaults flag.
 func loadSettings(flags *pflag.FlagSet) (from origins, err error) {
 	from = origins{}
 	flags.VisitAll(func(f *pflag.Flag) { err = errors.Join(err, setFromEnv(f, from)) })
 	if err != nil {
 		return from, err
 	}
-	if path := flags.Lookup(configFlag).Value.String(); path != "" {
+	for _, file := range []string{configFlag, defaultsFlag} {
+		path := flags.Lookup(file).Value.String()
+		if path == "" {
+			continue
+		}
 		text, err := readSmallFile(path, maxConfigBytes)
 		if err != nil {
-			return from, fmt.Errorf("%s: %w", from.of(configFlag), err)
+			return from, fmt.Errorf("%s: %w", from.of(file), err)
 		}
 		if err := applyConfig(flags, path, text, from); err != nil {
 			return from, err
@@ -118,7 +123,7 @@ func applyConfig(flags *pflag.FlagSet, path string, text []byte, from origins) e
 	given := map[string]string{}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		f := flags.Lookup(strings.ReplaceAll(key, "_", "-"))
-		if f == nil || f.Name == configFlag || f.Name == "help" {
+		if f == nil || f.Name == configFlag || f.Name == defaultsFlag || f.Name == "help" {
 			return fmt.Errorf("%s: unknown key %q; the keys are the names of the flags, in no table", path, key)
 		}
 		if other, twice := given[f.Name]; twice {

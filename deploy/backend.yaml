@@ -41,6 +41,8 @@ spec:
         app: arena-backend
     spec:
       serviceAccountName: arena-backend
+      securityContext:
+        fsGroup: 65532 # the image's user reads the key through this group
       containers:
         - name: backend
           image: registry.example.com/hindcast:latest
@@ -57,3 +59,4 @@ spec:
         - name: keys
           secret:
             secretName: ticket-private-key
+            defaultMode: 0440

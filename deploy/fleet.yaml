@@ -4,8 +4,11 @@ kind: Fleet
 metadata:
   name: arena
 spec:
-  replicas: 2
+  # The autoscaler sets the size. One given here would shrink the fleet each time that this is applied.
   scheduling: Packed
+  allocationOverflow: # after an update, marks the allocated servers of the old build, which the backend then passes over
+    labels:
+      hindcast-retired: "true"
   template:
     spec:
       ports:

@@ -21,6 +21,7 @@ import (
 var (
 	errInvalid   = errors.New("invalid ticket")
 	errSignature = errors.New("the ticket is not signed by a trusted key")
+	errAlgorithm = errors.New(`the ticket's alg must be "EdDSA" or "Ed25519"`)
 	errAudience  = errors.New("the ticket is for another server process")
 	errExpired   = errors.New("the ticket has expired")
 	errLifetime  = errors.New("the ticket lasts too long")
@@ -33,6 +34,19 @@ const (
 	clockSkew  = 30 * time.Second
 	sweepEvery = 10 * time.Second
 )
+
+// algorithms are the two names of Ed25519 in a JWT: RFC 8037's, and RFC 9864's.
+var algorithms = []string{jwt.SigningMethodEdDSA.Alg(), newerName{}.Alg()}
+
+type newerName struct{ *jwt.SigningMethodEd25519 }
+
+func (newerName) Alg() string { return "Ed25519" }
+
+func init() {
+	if method := (newerName{jwt.SigningMethodEdDSA}); jwt.GetSigningMethod(method.Alg()) == nil {
+		jwt.RegisterSigningMethod(method.Alg(), func() jwt.SigningMethod { return method })
+	}
+}
 
 // Config configures a [Checker].
 type Config struct {
@@ -117,11 +131,14 @@ func (c *Checker) verify(token string, now time.Time) (Claims, error) {
 		return Claims{}, fmt.Errorf("%w: longer than %d bytes", errInvalid, admit.MaxTicket)
 	}
 	var p payload
-	_, err := jwt.ParseWithClaims(token, &p, func(*jwt.Token) (any, error) { return c.keys, nil },
-		jwt.WithValidMethods([]string{jwt.SigningMethodEdDSA.Alg()}), jwt.WithStrictDecoding(), jwt.WithoutClaimsValidation())
-	if errors.Is(err, jwt.ErrTokenMalformed) {
+	parsed, err := jwt.ParseWithClaims(token, &p, func(*jwt.Token) (any, error) { return c.keys, nil },
+		jwt.WithValidMethods(algorithms), jwt.WithStrictDecoding(), jwt.WithoutClaimsValidation())
+	switch {
+	case errors.Is(err, jwt.ErrTokenMalformed):
 		return Claims{}, fmt.Errorf("%w: not a well-formed JWT", errInvalid)
-	} else if err != nil {
+	case err != nil && (parsed == nil || parsed.Method == nil || !slices.Contains(algorithms, parsed.Method.Alg())):
+		return Claims{}, errAlgorithm
+	case err != nil:
 		return Claims{}, errSignature
 	}
 	claims := Claims{Identity: p.Subject, Name: p.Name, Room: p.Room, Data: string(p.Data), Audience: c.audience, ID: p.ID}

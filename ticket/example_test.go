@@ -1,6 +1,7 @@
 package ticket_test
 
 import (
+	"context"
 	"crypto/ed25519"
 	"errors"
 	"fmt"
@@ -23,9 +24,9 @@ func Example() {
 		Identity: "player-17", Room: "final", Audience: checker.Audience(), Expires: time.Now().Add(time.Minute),
 	})
 
-	player, err := checker.Redeem(token, time.Now())
+	player, err := checker.Redeem(context.Background(), token, time.Now())
 	fmt.Println(player.Identity, player.Room, err)
-	_, err = checker.Redeem(token, time.Now())
+	_, err = checker.Redeem(context.Background(), token, time.Now())
 	fmt.Println(errors.Is(err, hindcast.ReasonUsedTicket))
 	// Output:
 	// player-17 final <nil>

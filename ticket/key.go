@@ -1,6 +1,7 @@
 package ticket
 
 import (
+	"bytes"
 	"crypto/ed25519"
 	"crypto/x509"
 	"encoding/pem"
@@ -11,6 +12,7 @@ import (
 const (
 	privateBlock = "PRIVATE KEY"
 	publicBlock  = "PUBLIC KEY"
+	blockStart   = "-----BEGIN"
 )
 
 // GenerateKey makes a key pair as the contents of two PEM files, in the forms that OpenSSL and
@@ -34,7 +36,25 @@ func ParsePrivateKey(text []byte) (ed25519.PrivateKey, error) {
 	return parseKey[ed25519.PrivateKey](text, privateBlock, x509.ParsePKCS8PrivateKey)
 }
 
-// ParsePublicKey reads the contents of an Ed25519 "PUBLIC KEY" PEM file.
+// ParsePublicKeys reads the contents of a PEM file that holds one or more Ed25519 public keys.
+func ParsePublicKeys(text []byte) (keys []ed25519.PublicKey, err error) {
+	// Each is cut out first, since package pem would pass over one that is damaged.
+	blocks := bytes.Split(text, []byte(blockStart))
+	if len(blocks) == 1 {
+		_, err := ParsePublicKey(text)
+		return nil, err
+	}
+	for _, block := range blocks[1:] {
+		key, err := ParsePublicKey(append([]byte(blockStart), block...))
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, key)
+	}
+	return keys, nil
+}
+
+// ParsePublicKey reads the contents of an Ed25519 "PUBLIC KEY" PEM file. It refuses one with several keys.
 func ParsePublicKey(text []byte) (ed25519.PublicKey, error) {
 	return parseKey[ed25519.PublicKey](text, publicBlock, x509.ParsePKIXPublicKey)
 }
@@ -46,6 +66,9 @@ func parseKey[K ed25519.PrivateKey | ed25519.PublicKey](text []byte, want string
 	}
 	if block.Type != want {
 		return nil, fmt.Errorf("ticket key: want a %s, but the file holds a %.40q", want, block.Type)
+	}
+	if n := bytes.Count(text, []byte(blockStart)); n > 1 {
+		return nil, fmt.Errorf("ticket key: want one %s, but the file holds %d blocks", want, n)
 	}
 	parsed, err := parse(block.Bytes)
 	if err != nil {

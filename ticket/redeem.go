@@ -1,6 +1,7 @@
 package ticket
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 // Redeem marks a good ticket as used, and returns whom it admits. A refused ticket is not marked,
 // and the error is a [hindcast.Disconnect] that says why. A server calls it when the Checker is its
 // [hindcast.ServerConfig.Tickets].
-func (c *Checker) Redeem(token string, now time.Time) (hindcast.Applicant, error) {
+func (c *Checker) Redeem(_ context.Context, token string, now time.Time) (hindcast.Applicant, error) {
 	claims, err := c.check(token, now)
 	refusal := hindcast.Disconnect{Reason: hindcast.ReasonBadTicket}
 	switch {

@@ -58,8 +58,10 @@ func TestRefusals(t *testing.T) {
 		{with("exp", nil), errInvalid},
 		{with("name", "a\nb"), errInvalid},
 		{with("nbf", now.Unix()+50), errInvalid},
-		{sign(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, "", nil), errSignature},
-		{sign(jwt.SigningMethodHS256, []byte(public), "", nil), errSignature},
+		{sign(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, "", nil), errAlgorithm},
+		{sign(jwt.SigningMethodHS256, []byte(public), "", nil), errAlgorithm},
+		{sign(newerName{jwt.SigningMethodEdDSA}, key, "jti", "RFC 9864"), nil},
+		{sign(newerName{jwt.SigningMethodEdDSA}, ed25519.NewKeyFromSeed([]byte(strings.Repeat("s", 32))), "", nil), errSignature},
 		{sign(jwt.SigningMethodEdDSA, stranger, "", nil), errSignature},
 		{with("aud", nil), errAudience},
 		{with("aud", checker(Config{}).Audience()), errAudience},
@@ -139,4 +141,19 @@ func FuzzCheck(f *testing.F) {
 		_, _ = ParsePrivateKey([]byte(text))
 		_, _ = ParsePublicKey([]byte(text))
 	})
+}
+
+func TestAParserOfOneKeyRefusesTwo(t *testing.T) {
+	_, first, _ := GenerateKey()
+	_, second, _ := GenerateKey()
+	both := string(first) + string(second)
+	if _, err := ParsePublicKey([]byte(both)); err == nil || !strings.Contains(err.Error(), "2 blocks") {
+		t.Errorf("two keys gave %v", err)
+	}
+	if keys, err := ParsePublicKeys([]byte("# rotated\n" + both)); len(keys) != 2 || keys[0].Equal(keys[1]) {
+		t.Errorf("read %d keys: %v", len(keys), err)
+	}
+	if _, err := ParsePublicKeys([]byte(strings.Replace(both, "\nM", "\n*", 1))); err == nil {
+		t.Error("a damaged key was passed over")
+	}
 }

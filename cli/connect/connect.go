@@ -48,7 +48,7 @@ func Join(game *hindcast.Game, config hindcast.ClientConfig) (*hindcast.Client, 
 	config.Password = cmp.Or(w.password, config.Password)
 	config.Timeout = cmp.Or(config.Timeout, w.timeout)
 	if w.ticket != "" {
-		config.Ticket = func() (string, error) { return w.ticket, nil }
+		config.Ticket = func(context.Context) (string, error) { return w.ticket, nil }
 	}
 	client, err := hindcast.NewClient(game, config)
 	if err != nil {

@@ -142,7 +142,7 @@ func TestServeTakesTicketsAndKeysFromTheKeyCommands(t *testing.T) {
 	}
 	token, err := runTool("ticket", "--key", issuer, "--audience="+s.printed["audience"], "--identity=id")
 	s.ok(err)
-	config := hindcast.ClientConfig{Password: "x", Ticket: func() (string, error) { return token, nil }}
+	config := hindcast.ClientConfig{Password: "x", Ticket: func(context.Context) (string, error) { return token, nil }}
 	c := s.join(config)
 	s.await("two bots beside the player", func() bool {
 		n := 0

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -42,6 +43,29 @@ func TestFlagsWinOverVariablesAndThoseOverTheFile(t *testing.T) {
 	}
 }
 
+func TestAConfigFileWinsOverTheImagesDefaults(t *testing.T) {
+	t.Setenv("HINDCAST_DEFAULTS", "../../deploy/defaults.toml")
+	out, err := runTool("serve", "--check", "--config", configFile(t, "listen = '127.0.0.1:0'"))
+	if !strings.Contains(out, "listen 127.0.0.1:0 ") || !strings.Contains(out, "log-format json") {
+		t.Errorf("the settings are %q: %v", out, err)
+	}
+}
+
+func TestAMountedKeyThatIsOpenToAllSaysHowToMountIt(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "server.key")
+	if _, err := runTool("key", path); err != nil || os.Chmod(path, 0o644) != nil || runtime.GOOS == "windows" {
+		t.Skip("no file modes: ", err)
+	}
+	if _, err := runTool("serve", "--check", "--key-file", path); !strings.Contains(fmt.Sprint(err), "defaultMode: 0440") {
+		t.Errorf("the error is %v", err)
+	}
+	if _ = os.Chmod(path, 0o440); failsWith(runTool("serve", "--check", "--key-file", path)) != nil {
+		t.Error("the mode that it advises is refused")
+	}
+}
+
+func failsWith(_ string, err error) error { return err }
+
 func TestABadSettingIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"max-player = 3":               `unknown key "max-player"`,
@@ -62,7 +86,11 @@ func TestABadSettingIsNamed(t *testing.T) {
 		"key-file = 'absent/key'":      "key-file in ",
 		"record = 'absent/m.hcr'":      "record in ",
 		"web = 'absent'":               "build-web",
-		"log-format = 'xml'":           "text or json",
+		"trusted-proxy = 'nginx'":      "a range such as",
+		"domain = '192.0.2.1'":         "a host name",
+		"acme-email = 'a@example.com'": "need --domain",
+		"domain = 'a.test'\nacme-url = 'http://127.0.0.1'": "https URL",
+		"log-format = 'xml'": "text or json",
 	} {
 		if _, err := runTool("serve", "--check", "--config", configFile(t, text)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q gave %v, want %q", text, err, want)

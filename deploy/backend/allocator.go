@@ -14,11 +14,21 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/agones"
 )
+
+const (
+	// retiredLabel is put by fleet.yaml on the allocated servers of an older build.
+	retiredLabel = "hindcast-retired"
+	// batch is how often Agones gives out any one server.
+	batch = 500 * time.Millisecond
+)
+
+var errNoServer = errors.New("no server has a match to spare")
 
 // allocation asks for a server that is in use and has a match to spare, or else for a fresh one.
 const allocation = `{
@@ -28,7 +38,7 @@ const allocation = `{
 		"selectors": [
 			{
 				"matchLabels": {"agones.dev/fleet": %[1]q},
-				"matchExpressions": [{"key": %[2]q, "operator": "DoesNotExist"}],
+				"matchExpressions": [{"key": %[2]q, "operator": "DoesNotExist"}, {"key": %[3]q, "operator": "DoesNotExist"}],
 				"gameServerState": "Allocated",
 				"counters": {"matches": {"minAvailable": 1}}
 			},
@@ -42,6 +52,7 @@ const allocation = `{
 type allocator struct {
 	api, account, namespace, fleet string
 	client                         http.Client
+	granted                        atomic.Int64 // counts the allocations that succeeded
 }
 
 // trust has the allocator accept the cluster's certificate.
@@ -58,7 +69,29 @@ func (a *allocator) trust() error {
 	return err
 }
 
+// allocate asks until it is given a server. Calls that come together take turns, a batch apart, so it gives up
+// only once three batches have passed in which no other call got one either.
 func (a *allocator) allocate(ctx context.Context) (invite hindcast.Invite, audience string, err error) {
+	granted := a.granted.Load()
+	for idle := 0; ; idle++ {
+		invite, audience, err = a.ask(ctx)
+		if err == nil {
+			a.granted.Add(1)
+		} else if latest := a.granted.Load(); latest != granted {
+			granted, idle = latest, 0
+		}
+		if !errors.Is(err, errNoServer) || idle == 3 {
+			return invite, audience, err
+		}
+		select {
+		case <-ctx.Done():
+			return invite, "", ctx.Err()
+		case <-time.After(batch):
+		}
+	}
+}
+
+func (a *allocator) ask(ctx context.Context) (invite hindcast.Invite, audience string, err error) {
 	var answer struct {
 		Status struct {
 			State, Address string
@@ -69,7 +102,7 @@ func (a *allocator) allocate(ctx context.Context) (invite hindcast.Invite, audie
 			Metadata struct{ Annotations map[string]string }
 		}
 	}
-	text, err := a.post(ctx, fmt.Appendf(nil, allocation, a.fleet, agones.DrainingLabel))
+	text, err := a.post(ctx, fmt.Appendf(nil, allocation, a.fleet, agones.DrainingLabel, retiredLabel))
 	if err == nil {
 		err = json.Unmarshal(text, &answer)
 	}
@@ -78,7 +111,7 @@ func (a *allocator) allocate(ctx context.Context) (invite hindcast.Invite, audie
 	}
 	status := answer.Status
 	if status.State != "Allocated" {
-		return invite, "", fmt.Errorf("the allocation is %q", status.State)
+		return invite, "", fmt.Errorf("%w: the allocation is %q", errNoServer, status.State)
 	}
 	for _, p := range status.Ports {
 		if p.Name == "game-udp" {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"crypto/ed25519"
 	"encoding/json"
 	"encoding/pem"
@@ -67,7 +68,7 @@ func TestTicketsFromAnAllocationOpenItsRoom(t *testing.T) {
 	var clients []*hindcast.Client
 	for _, token := range got.Tickets {
 		clients = append(clients, must(hindcast.NewClient(game, hindcast.ClientConfig{Endpoint: memory.Dial(), Key: invite.Key,
-			Ticket: func() (string, error) { return token, nil }})))
+			Ticket: func(context.Context) (string, error) { return token, nil }})))
 	}
 	for now, i := time.Now(), 0; i < 100; now, i = now.Add(10*time.Millisecond), i+1 {
 		rooms.Update(now)

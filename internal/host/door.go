@@ -1,6 +1,7 @@
 package host
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"slices"
@@ -16,11 +17,21 @@ type Door struct {
 	gate      *gate.Gate
 	local     *transport.Memory
 	endpoints []transport.Endpoint
+	errands   *Errands
 }
 
 // NewDoor opens a gate, with an endpoint more for clients of the same process, and logs its refusals.
-func NewDoor(config gate.Config, log *slog.Logger) (d *Door, err error) {
-	d = &Door{local: transport.NewMemory()}
+// The game's panics are told to faults.
+func NewDoor(config gate.Config, log, faults *slog.Logger) (d *Door, err error) {
+	d = &Door{local: transport.NewMemory(), errands: NewErrands(config.Rand != nil)}
+	config.Start = func(ctx context.Context, limit time.Duration, call func(context.Context)) {
+		d.errands.Add(func() {
+			defer logPanic(faults, "admission panicked")
+			ctx, cancel := context.WithTimeout(ctx, limit)
+			defer cancel()
+			call(ctx)
+		})
+	}
 	d.endpoints = append(slices.Clone(config.Endpoints), d.local)
 	config.Endpoints = d.endpoints
 	config.Refused = (&refusalLog{log: log}).note

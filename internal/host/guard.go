@@ -28,7 +28,7 @@ const (
 )
 
 var misuses = [...]string{
-	OfServer:  "hindcast: a Server was called from inside its own rules, Admit or Inspect, and would wait for ever; rules have the Tick",
+	OfServer:  "hindcast: a Server was called from inside its own rules or Inspect, and would wait for ever; rules have the Tick",
 	OfClient:  "hindcast: a Client was called from inside its own rules or OnMisprediction, and would wait for ever",
 	OfReports: "hindcast: Input.Report was called from inside Input.Report, and would wait for ever",
 }

@@ -1,9 +1,8 @@
 package host
 
 import (
-	"fmt"
 	"log/slog"
-	"runtime/debug"
+	"net/netip"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/conn/admit"
@@ -12,11 +11,12 @@ import (
 
 // A room is one match's life in a Rooms. One goroutine at a time updates it.
 type room[R any] struct {
-	rooms *Rooms[R]
-	name  string
-	slot  int
-	log   *slog.Logger
-	done  chan struct{} // closed once it has left its slot
+	rooms  *Rooms[R]
+	name   string
+	opener netip.Addr
+	slot   int
+	log    *slog.Logger
+	done   chan struct{} // closed once it has left its slot
 
 	// Under the lock of rooms. Only the room's own updates write server and due.
 	server   *Server
@@ -43,11 +43,7 @@ func (m *room[R]) update(now time.Time) {
 
 // guard runs the game's code, and turns a panic into a log entry.
 func (m *room[R]) guard(f func()) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			m.log.Error("match panicked", "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
-		}
-	}()
+	defer logPanic(m.log, "match panicked")
 	f()
 }
 

@@ -21,6 +21,8 @@ const (
 // RoomsConfig is the settings of a Rooms, whose owner knows each room as an R.
 type RoomsConfig[R any] struct {
 	MaxRooms int
+	// Share is of the rooms that have names.
+	Share Share
 	// Interval is the time between a room's ticks.
 	Interval time.Duration
 	Log      *slog.Logger
@@ -129,6 +131,7 @@ func (r *Rooms[R]) poll(now time.Time) {
 			c.End(now, why)
 		}
 	})
+	r.door.errands.Run(now)
 }
 
 // plan returns when the endpoints must next be read if no room does so, or zero if it is all over.
@@ -174,10 +177,13 @@ func (r *Rooms[R]) route(now time.Time, c *gate.Conn) admit.Ending {
 		return admit.Ending{Reason: admit.Draining}
 	case who.Resumed || r.door.isLocal(c):
 		return admit.Ending{Reason: admit.MatchEnded}
-	case len(r.named) == r.config.MaxRooms:
+	case len(r.named) >= r.config.MaxRooms:
 		return admit.Ending{Reason: admit.NoRoom, Detail: "the server has its most rooms"}
+	case who.Room != "" && r.hasItsShare(addressOf(c)):
+		return tooManyRooms
 	default:
 		m = r.add(who.Room, now)
+		m.opener = addressOf(c)
 	}
 	// The gate's limit on seats bounds this queue.
 	m.arrivals = append(m.arrivals, c)

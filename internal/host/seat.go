@@ -2,6 +2,7 @@ package host
 
 import (
 	"log/slog"
+	"net/netip"
 	"time"
 
 	"github.com/hindcast/hindcast/internal/conn/admit"
@@ -29,6 +30,7 @@ type seat struct {
 	state  seatState
 	player *match.Player
 	local  bool         // a client of the server's own process
+	from   netip.Addr   // whose share it counts toward
 	lostAt time.Time    // when the connection was lost; zero once it is regained
 	why    admit.Ending // they are leaving
 }

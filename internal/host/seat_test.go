@@ -42,7 +42,7 @@ func sit(t *testing.T, grace time.Duration) *sitting {
 	t.Helper()
 	s := &sitting{now: time.Unix(1000, 0)}
 	game, network, log := &schema.Game{Input: &schema.Layout{}}, transport.NewMemory(), slog.New(slog.DiscardHandler)
-	door, err := NewDoor(gate.Config{Endpoints: []transport.Endpoint{network}, Rand: rand.NewChaCha8([32]byte{1}), Timeout: time.Second}, log)
+	door, err := NewDoor(gate.Config{Endpoints: []transport.Endpoint{network}, Rand: rand.NewChaCha8([32]byte{1}), Timeout: time.Second}, log, log)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -16,6 +16,7 @@ type seats struct {
 	match *match.Match
 	log   *slog.Logger
 	limit int
+	share Share
 	grace time.Duration
 
 	taken     []*seat // in order of joining
@@ -66,15 +67,17 @@ func (all *seats) admit(c *gate.Conn, local bool, now time.Time) {
 	switch {
 	case ended && c.Applicant().Resumed && !gate.Resumable(why.Reason):
 		// The seat was ended while its player was on the way back to it, and the gate has told them.
-	case len(all.taken) < all.limit:
-		st := &seat{player: all.match.Join(c, now), local: local}
+	case len(all.taken) >= all.limit: // a waiting seat is kept for its whole grace
+		c.End(now, admit.Ending{Reason: admit.Full})
+	case all.hasItsShare(addressOf(c)):
+		c.End(now, tooManySeats)
+	default:
+		st := &seat{player: all.match.Join(c, now), local: local, from: addressOf(c)}
 		all.taken = append(all.taken, st)
 		if !local {
 			all.joins++
 		}
 		st.logger(all.log).Info("player joined")
-	default: // a waiting seat is kept for its whole grace
-		c.End(now, admit.Ending{Reason: admit.Full})
 	}
 }
 

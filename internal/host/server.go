@@ -21,6 +21,8 @@ const maxLinger = 3 * time.Second
 type Config struct {
 	Match      match.Config
 	MaxPlayers int
+	// Share is of the seats.
+	Share Share
 	// Grace is how long a seat waits for its player to resume.
 	Grace time.Duration
 }
@@ -58,7 +60,7 @@ type Server struct {
 // NewServer starts a match.
 func NewServer(config Config, place Place) *Server {
 	s := &Server{Place: place, match: match.New(config.Match), now: place.opened}
-	s.seats = seats{match: s.match, log: place.Log, limit: config.MaxPlayers, grace: config.Grace}
+	s.seats = seats{match: s.match, log: place.Log, limit: config.MaxPlayers, share: config.Share, grace: config.Grace}
 	s.tally.start(s.match.World.Rate.Duration(1))
 	return s
 }
@@ -67,6 +69,9 @@ func NewServer(config Config, place Place) *Server {
 // called: the zero time once the match is over. In a room it only says whether it is.
 func (s *Server) Update(now time.Time) (next time.Time) {
 	s.locked(func() { next = s.update(now) })
+	if !s.Place.InRoom && s.Place.Door.errands.Run(now) && !next.IsZero() {
+		return admit.Sooner(next, s.Place.Door.gate.Wake())
+	}
 	return next
 }
 
@@ -204,6 +209,12 @@ func (s *Server) release() (err error) {
 		err = errors.Join(err, s.Place.Door.close(s.now))
 	}
 	return err
+}
+
+// Ending returns why the match is over, or the zero Ending.
+func (s *Server) Ending() (why admit.Ending) {
+	s.Pause(func(p Paused) { why = p.Ending })
+	return why
 }
 
 // Kick disconnects a player and tells them why.

@@ -36,14 +36,16 @@ type Endpoint struct {
 	in     *inbox.Queue
 	local  netip.AddrPort
 	server netip.AddrPort // zero on a server
+	// The sizes of the kernel's buffer for what arrives. The second is 0 if it is not known.
+	askedBytes, grantedBytes int
 }
 
 // Listen returns a server's endpoint at a host:port. Port 0 picks a free one, an empty host means
 // every interface over IPv4 and IPv6, and an empty address means a free port on loopback.
 func Listen(addr string) (*Endpoint, error) { return listen(addr, newSocket) }
 
-// Dial returns a client's endpoint for the server at a host:port. It resolves the name once and
-// sends nothing. The socket is tied to no route, so it outlives a change of local address and a
+// Dial returns a client's endpoint for the server at a host:port. It resolves the name once, to an address
+// that this machine has a route to, and sends nothing. The socket is tied to no route, so it outlives a change of local address and a
 // restart of the server. It ignores datagrams from anyone else.
 func Dial(addr string) (*Endpoint, error) { return dial(addr, newSocket) }
 
@@ -59,7 +61,7 @@ func listen(addr string, maker socketMaker) (*Endpoint, error) {
 }
 
 func dial(addr string, maker socketMaker) (*Endpoint, error) {
-	remote, err := net.ResolveUDPAddr("udp", addr)
+	remote, err := resolve(addr, net.ResolveUDPAddr, hasRoute)
 	if err != nil {
 		return nil, fmt.Errorf("udp: dial %q: %w", addr, err)
 	}
@@ -84,6 +86,34 @@ func dial(addr string, maker socketMaker) (*Endpoint, error) {
 	return e.open(network, local, clientBufferBytes, maker)
 }
 
+// resolve prefers IPv4, but not on a network that has only IPv6.
+func resolve(addr string, lookUp func(network, addr string) (*net.UDPAddr, error), routed func(*net.UDPAddr) bool) (*net.UDPAddr, error) {
+	first, err := lookUp("udp", addr)
+	if _, notLiteral := netip.ParseAddrPort(addr); err != nil || notLiteral == nil || first.IP.To4() == nil || routed(first) {
+		return first, err
+	}
+	if other, err := lookUp("udp6", addr); err == nil && routed(other) {
+		return other, nil
+	}
+	return first, nil // the network may yet come up
+}
+
+// hasRoute connects a socket, which sends nothing.
+func hasRoute(to *net.UDPAddr) bool {
+	conn, err := net.DialUDP("udp", nil, to)
+	return err == nil && conn.Close() == nil
+}
+
+// CheckBuffer returns an error that says what to change if the system granted less room for arriving datagrams than
+// was asked for. The endpoint works all the same, but loses more of a burst. Only Linux tells.
+func (e *Endpoint) CheckBuffer() error {
+	if e.grantedBytes == 0 || e.grantedBytes >= e.askedBytes {
+		return nil
+	}
+	return fmt.Errorf("udp: the receive buffer is %d KiB, and %d were asked for; run sysctl -w net.core.rmem_max=%d",
+		e.grantedBytes>>10, e.askedBytes>>10, e.askedBytes)
+}
+
 func (e *Endpoint) open(network string, local *net.UDPAddr, bufferBytes int, maker socketMaker) (*Endpoint, error) {
 	conn, err := net.ListenUDP(network, local)
 	if err != nil {
@@ -95,6 +125,7 @@ func (e *Endpoint) open(network string, local *net.UDPAddr, bufferBytes int, mak
 			break
 		}
 	}
+	e.askedBytes, e.grantedBytes = bufferBytes, readBufferBytes(conn)
 	e.local = unmap(conn.LocalAddr().(*net.UDPAddr).AddrPort())
 	e.socket, err = maker(conn, e)
 	if err != nil {

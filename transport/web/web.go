@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -27,10 +28,12 @@ type Config struct {
 	// Origins lists the pages that may connect besides the server's own, each written like
 	// "https://example.com:8443", or "*" for all.
 	Origins []string
+	// TrustedProxies are the reverse proxies whose X-Forwarded-For and X-Forwarded-Host are believed. A client's
+	// address is the last in X-Forwarded-For that is not such a proxy's. From anywhere else both are ignored.
+	TrustedProxies []netip.Prefix
 	// MaxConns is the most connections at once. The default is 1,024.
 	MaxConns int
-	// MaxConnsPerIP is the most from one IPv4 address or IPv6 /64. The default is 64. Behind a
-	// reverse proxy, raise it or have a middleware put the client's address in Request.RemoteAddr.
+	// MaxConnsPerIP is the most from one IPv4 address or IPv6 /64. The default is 64.
 	MaxConnsPerIP int
 	// MaxDatagramsPerSec is the rate above which a connection's datagrams are dropped, after
 	// a burst of one second's worth. The default is 1,000.
@@ -50,12 +53,18 @@ func New(c Config) (*Endpoint, error) {
 	if c.MaxConns < 0 || c.MaxConnsPerIP < 0 || c.MaxDatagramsPerSec < 0 || c.IdleTimeout < 0 {
 		return nil, errors.New("web: MaxConns, MaxConnsPerIP, MaxDatagramsPerSec and IdleTimeout cannot be negative")
 	}
-	for _, origin := range c.Origins {
-		if origin != "*" && (hub.ParseOrigin(origin) == nil || strings.Contains(origin, "*")) {
+	c.Origins = slices.Clone(c.Origins)
+	for i, origin := range c.Origins {
+		if origin == "*" {
+			continue
+		}
+		parsed := hub.ParseOrigin(origin)
+		if parsed == nil || strings.Contains(origin, "*") {
 			return nil, fmt.Errorf(`web: origin %q is neither "*" nor like "https://example.com:8443"`, origin)
 		}
+		c.Origins[i] = hub.Canonical(parsed)
 	}
-	c.Origins = slices.Clone(c.Origins)
+	c.TrustedProxies = slices.Clone(c.TrustedProxies)
 	c.MaxConns = cmp.Or(c.MaxConns, 1024)
 	c.MaxConnsPerIP = cmp.Or(c.MaxConnsPerIP, 64)
 	c.MaxDatagramsPerSec = cmp.Or(c.MaxDatagramsPerSec, 1000)
@@ -70,18 +79,21 @@ func New(c Config) (*Endpoint, error) {
 // with a "host" if that differs from the request's, or {} if there is none.
 func (e *Endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	origin := r.Header.Get("Origin")
+	remote, host := e.sender(r)
 	switch {
 	case r.Method != http.MethodGet:
 		w.Header().Set("Allow", http.MethodGet)
 		http.Error(w, "only GET is served here", http.StatusMethodNotAllowed)
-	case !e.hub.Allows(origin, func(u *url.URL) bool { return strings.EqualFold(u.Host, r.Host) }):
+	case !e.hub.Allows(origin, func(u *url.URL) bool {
+		return hub.Canonical(u) == hub.Canonical(&url.URL{Scheme: u.Scheme, Host: host})
+	}):
 		http.Error(w, "pages of this origin may not connect", http.StatusForbidden)
 	case strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
-		e.serveWebSocket(w, r)
+		e.serveWebSocket(w, r, remote)
 	default:
 		var offer hub.Offer
 		if c := e.hub.Carrier(); c != nil {
-			offer = c.Offer((&url.URL{Host: r.Host}).Hostname())
+			offer = c.Offer((&url.URL{Host: host}).Hostname())
 		}
 		if origin != "" {
 			w.Header().Set("Access-Control-Allow-Origin", origin)

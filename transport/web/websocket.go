@@ -29,12 +29,7 @@ var (
 	errNotDatagram = errors.New("web: a message is not a datagram")
 )
 
-func (e *Endpoint) serveWebSocket(w http.ResponseWriter, r *http.Request) {
-	remote, err := netip.ParseAddrPort(r.RemoteAddr)
-	if err != nil { // a middleware may leave a bare address, and a Unix socket leaves none
-		ip, _ := netip.ParseAddr(r.RemoteAddr)
-		remote = netip.AddrPortFrom(ip, 0)
-	}
+func (e *Endpoint) serveWebSocket(w http.ResponseWriter, r *http.Request, remote netip.AddrPort) {
 	release, ok := e.hub.Reserve(remote.Addr())
 	if !ok {
 		http.Error(w, "the server takes no more connections", http.StatusServiceUnavailable)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -65,7 +66,7 @@ func (a *App) connect(m *match) error {
 	config := hindcast.ClientConfig{Endpoint: m.link, Key: o.Key, Name: strings.TrimSpace(a.settings.name),
 		Room: o.Room, Password: o.Password, Tuning: a.panel.tuning}
 	if o.Ticket != "" {
-		config.Ticket = func() (string, error) { return o.Ticket, nil }
+		config.Ticket = func(context.Context) (string, error) { return o.Ticket, nil }
 	}
 	m.client, err = hindcast.NewClient(a.arena.Game, config)
 	if err != nil {

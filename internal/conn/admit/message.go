@@ -11,7 +11,7 @@ const (
 	MsgWelcome   = 2 // server: admits, with the match's opaque bytes
 	MsgEnd       = 3 // either: refuses, disconnects or leaves
 	MsgPing      = 4 // client: keeps a quiet connection alive
-	MsgPong      = 5 // server: answers a ping
+	MsgPong      = 5 // server: answers a ping, or a hello that it has yet to decide
 	MsgChallenge = 6 // server: asks a new address to return a token
 	MsgResponse  = 7 // client: returns the token
 
@@ -117,7 +117,12 @@ func ParsePasswordRequest(b []byte) (PasswordRequest, bool) {
 
 // AppendEnd appends an end message to b.
 func AppendEnd(b []byte, e Ending) []byte {
-	return append(append(b, MsgEnd, byte(e.Reason)), Clean(e.Detail, MaxDetail)...)
+	b = append(b, MsgEnd, byte(e.Reason))
+	if e.Reason == WrongGame {
+		version := Clean(e.Version, MaxVersion)
+		b = append(append(b, byte(len(version))), version...)
+	}
+	return append(b, Clean(e.Detail, MaxDetail)...)
 }
 
 // ParseEnd reads an end message. It keeps a reason that it does not know, and cleans the detail.
@@ -125,5 +130,14 @@ func ParseEnd(b []byte) (Ending, bool) {
 	if len(b) < 2 || b[0] != MsgEnd || Reason(b[1]) == None {
 		return Ending{}, false
 	}
-	return Ending{Reason(b[1]), Clean(string(b[2:]), MaxDetail)}, true
+	e, rest := Ending{Reason: Reason(b[1])}, b[2:]
+	if e.Reason == WrongGame {
+		if len(rest) == 0 || int(rest[0]) >= len(rest) {
+			return Ending{}, false
+		}
+		e.Version = Clean(string(rest[1:][:rest[0]]), MaxVersion)
+		rest = rest[1:][rest[0]:]
+	}
+	e.Detail = Clean(string(rest), MaxDetail)
+	return e, true
 }

@@ -37,6 +37,8 @@ const (
 	BadName
 	TooManyGuesses
 	Internal
+	Unavailable
+	Restarting
 
 	// Reasons is how many reasons there are, None included.
 	Reasons = iota
@@ -71,6 +73,8 @@ var reasons = [Reasons]struct{ label, text string }{
 	BadName:        {"bad_name", "the name is not allowed"},
 	TooManyGuesses: {"too_many_guesses", "too many wrong passwords from this address"},
 	Internal:       {"internal", "internal error"},
+	Unavailable:    {"unavailable", "the server could not check the player; try again"},
+	Restarting:     {"restarting", "the server is restarting, and has kept the match"},
 }
 
 // String describes the reason to a person.
@@ -94,6 +98,8 @@ type Ending struct {
 	Reason Reason
 	// Detail is cut to MaxDetail bytes of printable text when it is sent or received.
 	Detail string
+	// Version is that of the server's game. It travels only with WrongGame, cut to MaxVersion bytes.
+	Version string
 }
 
 // String gives the reason, followed by the detail if there is one.

@@ -17,6 +17,7 @@ const (
 	MaxName     = 64
 	MaxRoom     = 64
 	MaxIdentity = 128
+	MaxVersion  = 128
 	// MaxTicket is that of a ticket, and of a ticket and a client's join data together.
 	MaxTicket   = 800
 	MaxJoinData = 255
@@ -61,10 +62,10 @@ func Clean(s string, limit int) string {
 // CheckNames returns the refusal that a player's name and room earn, or the zero Ending.
 func CheckNames(name, room string) Ending {
 	if err := CheckText("name", name, MaxName); err != nil {
-		return Ending{BadName, err.Error()}
+		return Ending{Reason: BadName, Detail: err.Error()}
 	}
 	if err := CheckText("room", room, MaxRoom); err != nil {
-		return Ending{NoRoom, err.Error()}
+		return Ending{Reason: NoRoom, Detail: err.Error()}
 	}
 	return Ending{}
 }

@@ -18,7 +18,7 @@ const (
 	firstWait = 250 * time.Millisecond
 	maxWait   = 2 * time.Second
 
-	ticketPoll     = 50 * time.Millisecond
+	ticketPoll     = 10 * time.Millisecond
 	ticketPatience = time.Minute // for the first ticket; later ones have until Config.Reconnect
 
 	// maxForgeries bounds the key work that false replies can cause in one attempt.
@@ -230,14 +230,15 @@ func (c *Client) fail(now time.Time, e admit.Ending) {
 		// The seat is gone, and its secret would only be told so again. The next try asks for a new one.
 		c.seed = sha256.Sum256(c.seed[:])
 	}
+	stopped := e.Reason == admit.Shutdown || e.Reason == admit.Restarting
 	switch {
-	case c.state == Connected && c.config.Reconnect > 0 && (e.Reason == admit.Timeout || e.Reason == admit.Shutdown || e.Reason == admit.TooSlow):
+	case c.state == Connected && c.config.Reconnect > 0 && (stopped || e.Reason == admit.Timeout || e.Reason == admit.TooSlow):
 		c.state = Reconnecting
 		c.ending = e
 		c.giveUp = now.Add(c.config.Reconnect)
 		c.session = nil
 		c.join = join{due: now}
-		if e.Reason == admit.Shutdown { // everyone was told at the same moment
+		if stopped { // everyone was told at the same moment
 			c.backOff(now)
 		}
 	case c.state == Reconnecting && c.mayPass(e.Reason):
@@ -262,7 +263,7 @@ func (c *Client) fail(now time.Time, e admit.Ending) {
 // mayPass reports whether a refusal met while reconnecting is worth another try.
 func (c *Client) mayPass(r admit.Reason) bool {
 	switch r {
-	case admit.NoAnswer, admit.Timeout, admit.Shutdown, admit.Draining, admit.TooManyGuesses:
+	case admit.NoAnswer, admit.Timeout, admit.Shutdown, admit.Restarting, admit.Draining, admit.TooManyGuesses, admit.Unavailable:
 		return true
 	}
 	return aboutTicket(r) && c.config.Ticket != nil

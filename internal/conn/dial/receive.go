@@ -80,6 +80,10 @@ func (c *Client) control(now time.Time, message []byte) {
 			c.welcome = slices.Clone(body)
 			c.admissions++
 		}
+	case admit.MsgPong:
+		if c.joining() && c.join.prover == nil { // the server is asking its backend
+			c.last.heard = now
+		}
 	case admit.MsgEnd:
 		if e, ok := admit.ParseEnd(message); ok {
 			c.fail(now, e)

@@ -20,7 +20,7 @@ type Claims struct {
 type Applicant struct {
 	// Identity comes from a ticket, and is empty without one.
 	Identity, Name, Room string
-	// ClientData and TicketData are the join data that it first came with.
+	// ClientData and TicketData are the join data that it first came with. The second includes what Admit gave.
 	ClientData, TicketData string
 	// Addr is where the client was when it applied.
 	Addr transport.Addr
@@ -30,60 +30,84 @@ type Applicant struct {
 	Resumed bool
 }
 
-// hello admits or refuses a half-open connection.
+// hello begins to judge a half-open connection, by the checks that docs/protocol.md lists, in that order.
 func (g *Gate) hello(c *Conn, message []byte) {
 	h, ok := admit.ParseHello(message)
 	if !ok {
 		g.end(c, admit.Ending{Reason: admit.Violation, Detail: "malformed hello"})
 		return
 	}
-	key := sha256.Sum256(h.Secret[:])
-	a, token, refusal := g.judge(c, &h, key)
+	unproved := g.checkProof(c, h.Proof) // first, so that a right password is never left as a guess
+	switch game := g.config.Game; {
+	case h.Game != g.digest:
+		g.end(c, admit.Ending{Reason: admit.WrongGame, Detail: game.Difference(h.Game), Version: game.Version})
+	case unproved != admit.None:
+		g.end(c, admit.Ending{Reason: unproved})
+	default:
+		c.application = &application{hello: h, key: keyOf(sha256.Sum256(h.Secret[:])), deadline: g.clock.now.Add(g.config.AdmitTimeout)}
+		g.consider(c)
+	}
+}
+
+// consider admits or refuses c, or asks a hook. Seats come and go while a hook runs, so each time it judges
+// from the start, with the answers so far.
+func (g *Gate) consider(c *Conn) {
+	applied := c.application
+	a, token, refusal := g.judge(applied)
 	a.Addr = c.route.addr
+	if refusal == ticketUnchecked {
+		c.askTicket()
+		return
+	}
 	if refusal.Reason == admit.None && g.config.Admit != nil {
-		refusal = g.config.Admit(a)
+		answer := applied.admit
+		if answer == nil || answer.resumed && !a.Resumed {
+			c.askAdmit(a)
+			return
+		}
+		refusal = answer.refusal
+		if !a.Resumed {
+			a.TicketData = answer.data
+		}
 	}
 	if refusal.Reason != admit.None {
 		g.end(c, refusal)
 		return
 	}
 	if token == nil {
-		token = g.tokens.issue(key, a)
+		token = g.tokens.issue(applied.key, a)
 		g.count.seats.Add(1)
 	} else {
-		g.takeOver(token, key)
+		g.takeOver(token, applied.key)
 	}
-	token.attempt, token.conn = h.Attempt, c
+	token.attempt, token.conn = applied.hello.Attempt, c
+	c.application = nil
 	c.token = token
 	c.applicant = a
 	g.arrivals = append(g.arrivals, c)
 }
 
-// judge makes the checks in the order that docs/protocol.md lists. It returns the token of the seat
-// that the client resumes, or nil for a newcomer.
-func (g *Gate) judge(c *Conn, h *admit.Hello, key tokenKey) (a Applicant, token *resumeToken, refusal admit.Ending) {
-	unproved := g.checkProof(c, h.Proof) // first, so that a right password is never left as a guess
-	if h.Game != g.digest {
-		return a, nil, admit.Ending{Reason: admit.WrongGame, Detail: g.config.Game.Difference(h.Game)}
-	}
-	if unproved != admit.None {
-		return a, nil, admit.Ending{Reason: unproved}
-	}
-	if why, ended := g.tokens.endings[key]; ended {
+// ticketUnchecked is what judge returns when it can go no further without the ticket's claims.
+var ticketUnchecked = admit.Ending{Detail: "the ticket is unchecked"}
+
+// judge returns the token of the seat that the client resumes, or nil for a newcomer.
+func (g *Gate) judge(applied *application) (a Applicant, token *resumeToken, refusal admit.Ending) {
+	if why, ended := g.tokens.endings[applied.key]; ended {
 		return a, nil, why
 	}
-	token = g.tokens.byKey[key]
+	token = g.tokens.byKey[applied.key]
 	if token == nil {
-		return g.judgeStranger(h)
+		return g.judgeStranger(applied)
 	}
-	if h.Attempt <= token.attempt {
+	if applied.hello.Attempt <= token.attempt {
 		return a, nil, admit.Ending{Reason: admit.Replaced}
 	}
 	return resuming(token), token, admit.Ending{}
 }
 
 // judgeStranger judges a client whose secret names no seat. Its ticket may still name one.
-func (g *Gate) judgeStranger(h *admit.Hello) (a Applicant, token *resumeToken, refusal admit.Ending) {
+func (g *Gate) judgeStranger(applied *application) (a Applicant, token *resumeToken, refusal admit.Ending) {
+	h := &applied.hello
 	refusal = admit.CheckNames(h.Name, h.Room)
 	if refusal.Reason != admit.None {
 		return a, nil, refusal
@@ -98,7 +122,16 @@ func (g *Gate) judgeStranger(h *admit.Hello) (a Applicant, token *resumeToken, r
 	if closed.Reason != admit.None && len(g.tokens.byHolder) == 0 {
 		return a, nil, closed
 	}
-	claims, refusal := g.checkTicket(h.Ticket)
+	var claims Claims
+	switch {
+	case g.config.Ticket == nil:
+	case h.Ticket == "":
+		refusal = admit.Ending{Reason: admit.NeedTicket}
+	case applied.ticket == nil:
+		return a, nil, ticketUnchecked
+	default:
+		claims, refusal = applied.ticket.claims, applied.ticket.refusal
+	}
 	a = Applicant{
 		Identity:   claims.Identity,
 		Name:       cmp.Or(claims.Name, h.Name),
@@ -128,24 +161,4 @@ func resuming(token *resumeToken) Applicant {
 	a := token.conn.applicant
 	a.Resumed = true
 	return a
-}
-
-func (g *Gate) checkTicket(token string) (Claims, admit.Ending) {
-	if g.config.Ticket == nil {
-		return Claims{}, admit.Ending{}
-	}
-	if token == "" {
-		return Claims{}, admit.Ending{Reason: admit.NeedTicket}
-	}
-	claims, refusal := g.config.Ticket(token, g.clock.now)
-	if refusal.Reason != admit.None {
-		return Claims{}, refusal
-	}
-	if err := admit.CheckText("identity", claims.Identity, admit.MaxIdentity); err != nil {
-		return Claims{}, admit.Ending{Reason: admit.BadTicket, Detail: err.Error()}
-	}
-	if bad := admit.CheckNames(claims.Name, claims.Room); bad.Reason != admit.None {
-		return Claims{}, admit.Ending{Reason: admit.BadTicket, Detail: bad.Detail}
-	}
-	return claims, admit.Ending{}
 }

@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -23,11 +24,11 @@ func TestHelloChecksInOrder(t *testing.T) {
 	} {
 		got = append(got, want.Label())
 		t.Run(want.Label(), func(t *testing.T) {
-			server := gate.Config{Password: "pw", Ticket: tickets{}.check, Admit: func(a gate.Applicant) (e admit.Ending) {
+			server := gate.Config{Password: "pw", Ticket: tickets{}.check, Admit: func(_ context.Context, a gate.Applicant) (_ string, e admit.Ending) {
 				if a.Identity != "id-first" {
 					e.Reason = admit.Banned
 				}
-				return e
+				return "", e
 			}}
 			if len(got) <= 4 {
 				server.MaxSeats = 1
@@ -109,8 +110,8 @@ func TestEveryEndingReachesTheClient(t *testing.T) {
 		w.conns[0].End(w.now, admit.Ending{Reason: r, Detail: "why\n" + strings.Repeat("é", 999)})
 		w.until(time.Second, "ended", func() bool { return p.State() != dial.Connected })
 		equal(t, "ending", p.Ending(), admit.Ending{Reason: r, Detail: "why " + strings.Repeat("é", 125)})
-		equal(t, r.Label()+" reconnects", p.State() == dial.Reconnecting, r == admit.Timeout || r == admit.Shutdown || r == admit.TooSlow)
-		equal(t, r.Label()+" keeps its seat", w.gate.Stats().Seats == 1, r == admit.Timeout || r == admit.TooSlow || r == admit.Replaced)
+		equal(t, r.Label()+" reconnects", p.State() == dial.Reconnecting, r == admit.Restarting || r == admit.Timeout || r == admit.Shutdown || r == admit.TooSlow)
+		equal(t, r.Label()+" keeps its seat", w.gate.Stats().Seats == 1, r == admit.Restarting || r == admit.Timeout || r == admit.TooSlow || r == admit.Replaced)
 	}
 }
 

@@ -22,8 +22,10 @@ type Conn struct {
 	applicant Applicant    // fixed once admitted
 	welcome   []byte       // the whole message, nil until accepted
 	exchange  *exchange    // from the password response until the proof
-	probe     probe
-	farewell  farewellState
+	// application is set from the hello until it is admitted or ends.
+	application *application
+	probe       probe
+	farewell    farewellState
 
 	// Written under both locks, so either serves to read.
 	route  route

@@ -75,7 +75,7 @@ func (g *Gate) fire(kind timerKind, early bool) {
 			g.failExchange(c)
 			g.forget(c)
 		}
-		if c.token == nil && c.ending.Reason == admit.None {
+		if c.token == nil && c.application == nil && c.ending.Reason == admit.None {
 			g.forget(c)
 		}
 	case farewell:
@@ -95,6 +95,7 @@ func (g *Gate) finish(c *Conn, e admit.Ending) {
 	c.mu.Lock()
 	c.ending = e
 	c.mu.Unlock()
+	c.application = nil
 	g.closeExchange(c, false)
 	if !Resumable(e.Reason) {
 		g.revoke(c, e)
@@ -123,7 +124,7 @@ func (g *Gate) countRefusal(c *Conn) {
 
 // Resumable reports whether a connection that ends for a reason leaves its seat to be resumed.
 func Resumable(r admit.Reason) bool {
-	return r == admit.Timeout || r == admit.Replaced || r == admit.TooSlow
+	return r == admit.Timeout || r == admit.Replaced || r == admit.TooSlow || r == admit.Restarting
 }
 
 // end ends c, if it has not ended, and tells its peer.

@@ -3,6 +3,8 @@
 package gate
 
 import (
+	"cmp"
+	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"errors"
@@ -20,8 +22,9 @@ import (
 )
 
 const (
-	defaultTimeout  = 10 * time.Second
-	defaultMaxSeats = 1 << 16
+	defaultTimeout      = 10 * time.Second
+	defaultMaxSeats     = 1 << 16
+	defaultAdmitTimeout = 5 * time.Second
 
 	// One Poll reads no more than this from each endpoint, so that it cannot hold up a tick.
 	datagramsPerPoll = 4096
@@ -31,8 +34,8 @@ const (
 )
 
 // Config configures a Gate. Only Endpoints is required. If both Password and Ticket are set, a
-// client needs both. Ticket and Admit run inside Poll, one at a time, and may call no method of
-// the Gate or of a Conn but Stats, PublicKey and Drain.
+// client needs both. Its functions run inside Poll, one at a time, and may call no method of the Gate or of
+// a Conn but Stats, PublicKey and Drain. The exceptions are Ticket and Admit, if there is a Start.
 type Config struct {
 	Endpoints []transport.Endpoint
 	// Key is the server's identity. If it is zero, one is made from Rand.
@@ -47,13 +50,18 @@ type Config struct {
 	// seat. Otherwise an identity has one seat in all.
 	Rooms bool
 	// Ticket checks and spends a ticket. It returns the zero Ending for a good one.
-	Ticket func(token string, now time.Time) (Claims, admit.Ending)
+	Ticket func(ctx context.Context, token string, now time.Time) (Claims, admit.Ending)
 	// CheckData, if set, judges a newcomer's join data, before their ticket is spent.
 	CheckData func(data string) error
 	// Admit has the last word on every applicant, resuming ones included. It returns the zero
-	// Ending to let one in.
-	Admit func(Applicant) admit.Ending
-	// Refused, if set, is told of each refusal in Stats but WrongProtocol, under the same terms as Admit.
+	// Ending to let one in, and a newcomer's TicketData.
+	Admit func(context.Context, Applicant) (trustedData string, refusal admit.Ending)
+	// Start, if set, is handed each call of Ticket or Admit, to make once, outside Poll and on any goroutine.
+	// The gate will wait for it so long. A call that panics refuses its applicant.
+	Start func(ctx context.Context, limit time.Duration, call func(context.Context))
+	// AdmitTimeout is how long Ticket and Admit together may take for one applicant, 5 s if zero.
+	AdmitTimeout time.Duration
+	// Refused, if set, is told of each refusal in Stats but WrongProtocol.
 	Refused func(now time.Time, from transport.Addr, why admit.Ending)
 	// Timeout is how long a peer may be silent, 10 s if zero.
 	Timeout time.Duration
@@ -88,19 +96,19 @@ type Gate struct {
 	draining atomic.Bool
 	count    counters
 
-	mu       sync.Mutex // taken before any Conn's
-	closed   bool
-	clock    clock
-	backlog  bool // the last Poll stopped at a bound
-	conns    map[uint32]*Conn
-	replies  map[opening][]byte
-	tokens   tokenTable
-	limits   limits
-	timers   [timerKinds]timerQueue
-	arrivals []*Conn
-	out      Batch
-	signer   signer
-	message  [2 + admit.MaxDetail]byte
+	mu      sync.Mutex // taken before any Conn's
+	closed  bool
+	clock   clock
+	backlog bool // the last Poll stopped at a bound
+	conns   map[uint32]*Conn
+	replies map[opening][]byte
+	tokens  tokenTable
+	limits  limits
+	timers  [timerKinds]timerQueue
+	lobby
+	out     Batch
+	signer  signer
+	message [2 + admit.MaxDetail]byte
 }
 
 // New makes a gate. The endpoints stay the caller's to close.
@@ -117,6 +125,7 @@ func New(config Config) (*Gate, error) {
 	if config.MaxSeats == 0 {
 		config.MaxSeats = defaultMaxSeats
 	}
+	config.AdmitTimeout = cmp.Or(config.AdmitTimeout, defaultAdmitTimeout)
 	config.Endpoints = slices.Clone(config.Endpoints)
 	config.Rand = secure.Random(config.Rand)
 	var secret [32]byte
@@ -175,6 +184,7 @@ func (g *Gate) poll(now time.Time) (arrivals []*Conn) {
 	}
 	g.clock.polled = now
 	g.runTimers()
+	g.followInquiries()
 	g.backlog = false
 	for i, endpoint := range g.config.Endpoints {
 		workLimit := g.count.keyWork() + keyWorkPerPoll
@@ -228,13 +238,16 @@ func (g *Gate) receive(from route, data []byte, at time.Time) bool {
 func (g *Gate) control(c *Conn, message []byte) {
 	switch message[0] {
 	case admit.MsgHello:
-		if c.token == nil {
+		switch {
+		case c.application != nil:
+			g.tell(c, c.route, append(g.message[:0], admit.MsgPong))
+		case c.token == nil:
 			g.hello(c, message)
-		} else if c.welcome != nil {
+		case c.welcome != nil:
 			g.tell(c, c.route, c.welcome)
 		}
 	case admit.MsgPasswordRequest:
-		if c.token == nil {
+		if c.token == nil && c.application == nil {
 			g.passwordRequest(c, message)
 		}
 	case admit.MsgPing:
@@ -288,7 +301,7 @@ func (g *Gate) Wake() (next time.Time) {
 	if g.closed {
 		return next
 	}
-	if g.backlog {
+	if g.backlog || slices.ContainsFunc(g.inquiries, func(q *inquiry) bool { return q.done.Load() }) {
 		return g.clock.now
 	}
 	for _, q := range g.timers {
@@ -311,7 +324,7 @@ func (g *Gate) Close(now time.Time) {
 	defer g.unlock(now)
 	for _, id := range slices.Sorted(maps.Keys(g.conns)) {
 		c := g.conns[id]
-		if c.token != nil {
+		if c.token != nil || c.application != nil {
 			g.end(c, admit.Ending{Reason: admit.Shutdown})
 		}
 		for c.farewell.left > 0 {
@@ -319,6 +332,10 @@ func (g *Gate) Close(now time.Time) {
 		}
 		g.forget(c)
 	}
+	for _, q := range g.inquiries {
+		q.cancel()
+	}
+	g.inquiries = nil
 	g.closed = true
 	g.replies = nil
 	g.timers = [timerKinds]timerQueue{}

@@ -38,7 +38,7 @@ func (g *Gate) startExchange(c *Conn, request admit.PasswordRequest) {
 	age := g.clock.age()
 	guesses := g.guessesOf(c)
 	// Whoever has had a seat has proved the password, so no neighbour's guessing keeps them out.
-	charged := !g.tokens.knows(request.Seat)
+	charged := !g.tokens.knows(keyOf(request.Seat))
 	spent := charged && guesses.spent(age)
 	if spent && guesses.undecided == 0 {
 		g.end(c, admit.Ending{Reason: admit.TooManyGuesses})

@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -22,11 +23,11 @@ func (w *world) cutOff(p *player) {
 
 func TestResumeReplacesTheOldConnection(t *testing.T) {
 	banned, asked := false, 0
-	w := newWorld(t, 1, gate.Config{Timeout: time.Hour, Ticket: tickets{}.check, Admit: func(gate.Applicant) (e admit.Ending) {
+	w := newWorld(t, 1, gate.Config{Timeout: time.Hour, Ticket: tickets{}.check, Admit: func(context.Context, gate.Applicant) (_ string, e admit.Ending) {
 		if banned {
 			e.Reason = admit.Banned
 		}
-		return e
+		return "", e
 	}})
 	w.playing = true
 	p := w.join(dial.Config{Pin: w.pin(), Reconnect: time.Minute, Ticket: func() (string, error) { asked++; return "a", nil }})

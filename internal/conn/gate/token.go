@@ -6,9 +6,11 @@ import (
 	"github.com/hindcast/hindcast/internal/conn/admit"
 )
 
-// A tokenKey is the hash of a client's secret. Looking it up takes no time that depends on a part
-// of the secret.
+// A tokenKey is the hash of the hash of a client's secret. Looking it up takes no time that depends on a part
+// of the secret. It is hashed twice since the first hash earns free guesses at the password, and keys are saved.
 type tokenKey = [sha256.Size]byte
+
+func keyOf(secretSum [sha256.Size]byte) tokenKey { return sha256.Sum256(secretSum[:]) }
 
 // A resumeToken lets whoever knows its secret return to a seat. It outlives its connections until
 // it is released. The seat itself, and how long it waits, are the host's business.

@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -82,7 +83,7 @@ func (w *world) bearer(identity, room string) dial.Config {
 	}}
 }
 
-func identityTickets(token string, _ time.Time) (gate.Claims, admit.Ending) {
+func identityTickets(_ context.Context, token string, _ time.Time) (gate.Claims, admit.Ending) {
 	identity, _, _ := strings.Cut(token, "/")
 	return gate.Claims{Identity: identity}, admit.Ending{}
 }

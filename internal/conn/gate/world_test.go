@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"context"
 	"math/rand/v2"
 	"net/netip"
 	"slices"
@@ -237,7 +238,7 @@ func (w *world) ending(conn int) admit.Ending {
 // tickets is a checker whose tokens work once, but for a few with fixed answers.
 type tickets map[string]bool
 
-func (used tickets) check(token string, _ time.Time) (gate.Claims, admit.Ending) {
+func (used tickets) check(_ context.Context, token string, _ time.Time) (gate.Claims, admit.Ending) {
 	switch {
 	case token == "bad":
 		return gate.Claims{}, admit.Ending{Reason: admit.BadTicket}

@@ -87,7 +87,8 @@ func LoadKey(path string) (Key, error) {
 		return Key{}, fmt.Errorf("key file %s: %w", path, err)
 	}
 	if info, err := f.Stat(); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o006 != 0 {
-		return Key{}, fmt.Errorf("key file %s: mode %04o opens it to every user; run chmod 600 on it", path, info.Mode().Perm())
+		return Key{}, fmt.Errorf("key file %s: mode %04o opens it to every user; run chmod 600 on it or, if Kubernetes mounts it, "+
+			"give the volume defaultMode: 0440 and the pod an fsGroup", path, info.Mode().Perm())
 	}
 	return key, nil
 }

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"context"
 	"crypto/ed25519"
 	"errors"
 	"os"
@@ -71,19 +72,19 @@ func TestEachRefusalHasItsOwnReason(t *testing.T) {
 	stranger.Checker = office.Checker
 	now := must(lab.New(hindcast.NewGame("clock"), lab.Config{})).Now()
 	holding := func(token string) client {
-		return client{Key: key.Public(), Ticket: func() (string, error) { return token, nil }}
+		return client{Key: key.Public(), Ticket: func(context.Context) (string, error) { return token, nil }}
 	}
 	good := func() client { return holding(office.issue("ann", now.Add(time.Minute))) }
 	spent, unpinned, tickets := good(), good(), server{Tickets: office}
 	unpinned.Key = ""
-	bans := server{Admit: func(a hindcast.Applicant) error {
+	bans := server{Admit: func(_ context.Context, a hindcast.Applicant) (none hindcast.Values, err error) {
 		switch {
 		case a.Name == "mallory" && a.Addr.IsValid():
-			return errors.New("until Friday")
+			return none, errors.New("until Friday")
 		case a.Room == "attic":
-			return hindcast.Disconnect{Reason: hindcast.ReasonNoRoom, Detail: "try the cellar"}
+			return none, hindcast.Disconnect{Reason: hindcast.ReasonNoRoom, Detail: "try the cellar"}
 		}
-		return nil
+		return none, nil
 	}}
 	for name, c := range map[string]struct {
 		server        server
@@ -228,7 +229,7 @@ func TestANewTicketIsAskedForOnlyAfterARestart(t *testing.T) {
 	s.game.OnJoin(func(_ *hindcast.Tick, j hindcast.Join) { joins = append(joins, j) })
 	config, issued := hindcast.ServerConfig{Key: must(hindcast.LoadServerKey(t.TempDir() + "/key")), Tickets: office.reopen()}, 0
 	s.serve(config)
-	c, conn := s.honest(hindcast.ClientConfig{Key: config.Key.Public(), Name: "Own choice", Timeout: second, Ticket: func() (string, error) {
+	c, conn := s.honest(hindcast.ClientConfig{Key: config.Key.Public(), Name: "Own choice", Timeout: second, Ticket: func(context.Context) (string, error) {
 		issued++
 		return office.issue("ann", s.now.Add(time.Minute)), nil
 	}})

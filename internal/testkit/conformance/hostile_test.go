@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"context"
 	"errors"
 	"math"
 	"runtime"
@@ -575,7 +576,7 @@ func TestNoKeyAndNonceSealTwoMessages(t *testing.T) {
 		s.play(second)
 	}
 	var token string
-	c, conn := s.honest(hindcast.ClientConfig{Key: config.Key.Public(), Timeout: second, Ticket: func() (string, error) {
+	c, conn := s.honest(hindcast.ClientConfig{Key: config.Key.Public(), Timeout: second, Ticket: func(context.Context) (string, error) {
 		token = office.issue("ann", s.now.Add(time.Minute))
 		return token, nil
 	}})
@@ -589,7 +590,7 @@ func TestNoKeyAndNonceSealTwoMessages(t *testing.T) {
 	})
 	s.play(4 * second)
 	again()
-	thief, _ := s.honest(hindcast.ClientConfig{Key: config.Key.Public(), Ticket: func() (string, error) { return token, nil }})
+	thief, _ := s.honest(hindcast.ClientConfig{Key: config.Key.Public(), Ticket: func(context.Context) (string, error) { return token, nil }})
 	s.play(second)
 	wantReason(t, thief, hindcast.ReasonUsedTicket)
 	config.Tickets = office.reopen()

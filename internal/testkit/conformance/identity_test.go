@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"context"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -11,13 +12,13 @@ import (
 // namedTickets takes a ticket's text as its identity.
 type namedTickets struct{}
 
-func (namedTickets) Redeem(token string, _ time.Time) (hindcast.Applicant, error) {
+func (namedTickets) Redeem(_ context.Context, token string, _ time.Time) (hindcast.Applicant, error) {
 	return hindcast.Applicant{Identity: token}, nil
 }
 
 func (h *hotel) enterAs(identity, room string, key hindcast.PublicKey) *hindcast.Client {
 	c := must(hindcast.NewClient(h.game, hindcast.ClientConfig{Endpoint: h.memory.Dial(), Room: room, Key: key,
-		Rand: rand.NewChaCha8([32]byte{1, byte(h.now.Unix())}), Ticket: func() (string, error) { return identity, nil }}))
+		Rand: rand.NewChaCha8([32]byte{1, byte(h.now.Unix())}), Ticket: func(context.Context) (string, error) { return identity, nil }}))
 	h.guests = append(h.guests, c)
 	h.pass(time.Second)
 	return c

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"context"
 	"crypto/ed25519"
 	"errors"
 	"fmt"
@@ -51,16 +52,16 @@ func newLobby(t *testing.T, options ...hindcast.JoinOption) *lobby {
 
 func (l *lobby) ticketed(identity, data string, own hindcast.Values) lab.PlayerConfig {
 	token := must(ticket.Issue(l.office.private, ticket.Claims{Identity: identity, Audience: l.office.Audience(), Expires: l.Now().Add(time.Minute), Data: data}))
-	return lab.PlayerConfig{Client: hindcast.ClientConfig{JoinData: own, Key: l.Server.PublicKey(), Ticket: func() (string, error) { return token, nil }}}
+	return lab.PlayerConfig{Client: hindcast.ClientConfig{JoinData: own, Key: l.Server.PublicKey(), Ticket: func(context.Context) (string, error) { return token, nil }}}
 }
 
 func TestJoinDataComesFromTheClientOrItsTicket(t *testing.T) {
 	l := newLobby(t, hindcast.TicketOnly)
-	l.open(lab.Config{Link: "rtt=100ms,loss=10%", Server: hindcast.ServerConfig{Tickets: l.office, Admit: func(a hindcast.Applicant) error {
+	l.open(lab.Config{Link: "rtt=100ms,loss=10%", Server: hindcast.ServerConfig{Tickets: l.office, Admit: func(_ context.Context, a hindcast.Applicant) (none hindcast.Values, err error) {
 		if outfit, _ := l.outfit.OfApplicant(a); outfit.Hat == "crown" {
-			return errors.New("no crowns")
+			return none, errors.New("no crowns")
 		}
-		return nil
+		return none, nil
 	}}})
 	fez := l.outfit.With(Outfit{"cap", 1}).And(l.outfit.With(Outfit{"fez", 2}))
 	l.join(l.ticketed("none", "", hindcast.Values{}))

@@ -145,14 +145,14 @@ func TestRoomsOpenOnDemandUpToTheLimitAndCloseWhenEmpty(t *testing.T) {
 
 type roomTickets struct{}
 
-func (roomTickets) Redeem(token string, _ time.Time) (hindcast.Applicant, error) {
+func (roomTickets) Redeem(_ context.Context, token string, _ time.Time) (hindcast.Applicant, error) {
 	return hindcast.Applicant{Identity: "id", Room: token}, nil
 }
 
 func TestATicketChoosesTheRoom(t *testing.T) {
 	h := newHotel(t).open(hindcast.ServerConfig{Tickets: roomTickets{}}, hindcast.RoomsConfig{})
 	h.guests = append(h.guests, must(hindcast.NewClient(h.game, hindcast.ClientConfig{Endpoint: h.memory.Dial(), Room: "wanted",
-		Key: h.rooms.PublicKey(), Ticket: func() (string, error) { return "given", nil }})))
+		Key: h.rooms.PublicKey(), Ticket: func(context.Context) (string, error) { return "given", nil }})))
 	h.pass(400 * ms)
 	equal(t, "the room", h.rooms.All()[0].Name, "given")
 }

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"log"
 	"log/slog"
@@ -206,7 +207,9 @@ func TestALongRefusalIsCutBetweenCharactersAndLogged(t *testing.T) {
 	var logged bytes.Buffer
 	m := must(lab.New(hindcast.NewGame("door"), lab.Config{Server: hindcast.ServerConfig{
 		Logger: slog.New(slog.NewTextHandler(&logged, &slog.HandlerOptions{Level: slog.LevelError})),
-		Admit:  func(hindcast.Applicant) error { return errors.New(strings.Repeat("é", 200)) }}}))
+		Admit: func(context.Context, hindcast.Applicant) (hindcast.Values, error) {
+			return hindcast.Values{}, errors.New(strings.Repeat("é", 200))
+		}}}))
 	p := must(m.Join(lab.PlayerConfig{}))
 	must(m.Join(lab.PlayerConfig{}))
 	m.Run(time.Second)

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -240,7 +241,7 @@ func TestTransfersCrossAResume(t *testing.T) {
 func TestANewProcessOnASeatGetsAnUnfinishedDownloadWhole(t *testing.T) {
 	d := newDepot(t)
 	d.startWith(lab.Config{Link: lossyLink, Seed: 1, Server: hindcast.ServerConfig{Tickets: namedTickets{}}})
-	asAnn := lab.PlayerConfig{Client: hindcast.ClientConfig{Key: d.Server.PublicKey(), Ticket: func() (string, error) { return "ann", nil }}}
+	asAnn := lab.PlayerConfig{Client: hindcast.ClientConfig{Key: d.Server.PublicKey(), Ticket: func(context.Context) (string, error) { return "ann", nil }}}
 	first := d.customer(asAnn)
 	down := noise(1, megabyte)
 	d.send(hindcast.Everyone, "map", down)

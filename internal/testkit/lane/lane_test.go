@@ -88,7 +88,7 @@ func (m *match) join(side int) *lab.Player {
 	choice := m.choice
 	config := hindcast.ClientConfig{JoinData: choice.With(Choice{Hero: "ranger"})}
 	config.Key = m.Server.PublicKey()
-	config.Ticket = func() (string, error) { return token, nil }
+	config.Ticket = func(context.Context) (string, error) { return token, nil }
 	p := must(m.Join(lab.PlayerConfig{Client: config}))
 	if !m.RunUntil(10*time.Second, p.Counted) {
 		m.Fatalf("the player did not join: %v", p.Client.Err())

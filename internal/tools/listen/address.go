@@ -3,6 +3,7 @@ package listen
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/netip"
 	"net/url"
@@ -62,9 +63,21 @@ func (h *Host) name(asked string, bound netip.AddrPort, secure bool) {
 	h.SharedAddr, h.SharedURL = page.Host, page.String()
 }
 
-// ownAddress returns this computer's first IPv4 address that others may be able to reach, or "".
+// warnOfSmallBuffer says so if a server that others can reach was given less room for datagrams than it asked for.
+func warnOfSmallBuffer(native *udp.Endpoint, log *slog.Logger) {
+	if err := native.CheckBuffer(); err != nil && !native.Addr().Addr().IsLoopback() {
+		log.Warn("small UDP buffer", "error", err.Error())
+	}
+}
+
+// ownAddress returns an IPv4 address of this computer that others may be able to reach, or "". That of the
+// default route comes first, since the first interface may be a VPN's or a container's.
 func ownAddress() string {
 	addrs, _ := net.InterfaceAddrs()
+	return firstReachable(append(defaultRouteAddrs(), addrs...))
+}
+
+func firstReachable(addrs []net.Addr) string {
 	for _, a := range addrs {
 		if n, ok := a.(*net.IPNet); ok && n.IP.To4() != nil && n.IP.IsGlobalUnicast() {
 			return n.IP.String()

@@ -14,6 +14,7 @@ import (
 	"net/netip"
 	"sync"
 
+	"github.com/hindcast/hindcast/internal/tools/certs"
 	"github.com/hindcast/hindcast/internal/tools/site"
 	"github.com/hindcast/hindcast/transport"
 	"github.com/hindcast/hindcast/transport/degrade"
@@ -30,10 +31,11 @@ type Config struct {
 	Addr string
 	// AnyPortIfTaken picks a free port when that of Addr cannot be had.
 	AnyPortIfTaken bool
-	// CertFile and KeyFile, in PEM, turn the page to HTTPS. WebTransport uses them if they are public.
-	CertFile, KeyFile string
-	// Origins, MaxConns and MaxConnsPerIP are as in [web.Config].
+	// TLS turns the page to HTTPS. WebTransport uses its certificate if that is public.
+	TLS certs.Config
+	// Origins, TrustedProxies, MaxConns and MaxConnsPerIP are as in [web.Config].
 	Origins                 []string
+	TrustedProxies          []netip.Prefix
 	MaxConns, MaxConnsPerIP int
 	// WebTransportAddr is a UDP host:port other than Addr. The default is Addr's host and a free port.
 	WebTransportAddr string
@@ -62,10 +64,11 @@ type Host struct {
 	// they name one of this computer's own addresses.
 	SharedAddr, SharedURL string
 
-	mux    *http.ServeMux
-	site   func() *site.Site
-	stop   context.CancelFunc
-	served sync.WaitGroup
+	certificates *certs.Source // nil without TLS
+	mux          *http.ServeMux
+	site         func() *site.Site
+	stop         context.CancelFunc
+	served       sync.WaitGroup
 }
 
 // Listen binds every listener and serves HTTP until ctx ends or the host is closed. The endpoints
@@ -73,7 +76,7 @@ type Host struct {
 // is first asked for, or by [Host.Prepare].
 func Listen(ctx context.Context, c Config) (*Host, error) {
 	log := cmp.Or(c.Logger, slog.Default())
-	certificates, err := site.LoadTLS(c.CertFile, c.KeyFile)
+	certificates, err := certs.Open(c.TLS)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +84,7 @@ func Listen(ctx context.Context, c Config) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	browsers, err := web.New(web.Config{Origins: c.Origins, MaxConns: c.MaxConns, MaxConnsPerIP: c.MaxConnsPerIP})
+	browsers, err := web.New(web.Config{Origins: c.Origins, TrustedProxies: c.TrustedProxies, MaxConns: c.MaxConns, MaxConnsPerIP: c.MaxConnsPerIP})
 	if err != nil {
 		return nil, err
 	}
@@ -90,24 +93,34 @@ func Listen(ctx context.Context, c Config) (*Host, error) {
 		return nil, errors.Join(err, browsers.Close())
 	}
 
-	h := &Host{Endpoints: []transport.Endpoint{native, browsers}, mux: http.NewServeMux()}
+	h := &Host{Endpoints: []transport.Endpoint{native, browsers}, certificates: certificates, mux: http.NewServeMux()}
 	ctx, h.stop = context.WithCancel(ctx)
-	if err := h.openToBrowsers(c, browsers, tcp.Addr(), certificates, serverLink); err != nil {
+	if err := h.openToBrowsers(c, browsers, tcp.Addr(), serverLink); err != nil {
 		return nil, errors.Join(err, tcp.Close(), h.Close())
 	}
 	h.name(cmp.Or(c.Addr, DefaultAddr), native.Addr(), certificates != nil)
 	h.route(ctx, c.Page, browsers, pageLink, log)
+	warnOfSmallBuffer(native, log)
+	var secure *tls.Config
+	if certificates != nil {
+		secure = certificates.TLS()
+		go certificates.Keep(ctx, log) // not waited for, as an order cannot be interrupted
+	}
 	h.served.Go(func() {
-		if err := site.Serve(ctx, tcp, h.mux, certificates); err != nil {
+		if err := site.Serve(ctx, tcp, h.mux, secure, c.TrustedProxies...); err != nil {
 			log.Error("the page is no longer served", "cause", err)
 		}
 	})
 	return h, nil
 }
 
-func (h *Host) openToBrowsers(c Config, browsers *web.Endpoint, page net.Addr, certificates *tls.Config, link string) (err error) {
+func (h *Host) openToBrowsers(c Config, browsers *web.Endpoint, page net.Addr, link string) (err error) {
 	if !c.NoWebTransport {
-		h.WebTransportAddr, err = webtransport.Listen(browsers, page, webtransport.Config{Addr: c.WebTransportAddr, TLS: certificates})
+		config := webtransport.Config{Addr: c.WebTransportAddr}
+		if h.certificates != nil {
+			config.Certificate = h.certificates.Current
+		}
+		h.WebTransportAddr, err = webtransport.Listen(browsers, page, config)
 		if err != nil {
 			return fmt.Errorf("listen for WebTransport: %w", err)
 		}
@@ -120,6 +133,13 @@ func (h *Host) openToBrowsers(c Config, browsers *web.Endpoint, page net.Addr, c
 		h.Endpoints[1] = slow
 	}
 	return nil
+}
+
+// ReloadCertificate looks for a renewed certificate now, as the host does every ten seconds anyway.
+func (h *Host) ReloadCertificate() {
+	if h.certificates != nil {
+		h.certificates.Reload()
+	}
 }
 
 // Handle adds a handler beside the page, with a pattern of [http.ServeMux].

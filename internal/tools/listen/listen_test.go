@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hindcast/hindcast/internal/tools/certs"
 	"github.com/hindcast/hindcast/internal/tools/listen"
 	"github.com/hindcast/hindcast/transport/degrade"
 	"github.com/hindcast/hindcast/transport/udp"
@@ -63,7 +64,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	for word, c := range map[string]listen.Config{
 		"host and port": {Addr: "7777"},
 		"no such file":  {Addr: anyPort, Link: "nonsense"},
-		"key file":      {Addr: anyPort, CertFile: "cert.pem"},
+		"key file":      {Addr: anyPort, TLS: certs.Config{CertFile: "cert.pem"}},
 		"origin":        {Addr: anyPort, Origins: []string{"example"}},
 		"WebTransport":  {Addr: anyPort, WebTransportAddr: "127.0.0.1:99999"},
 	} {

@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/netip"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -65,9 +66,9 @@ func readPEM(path string) ([]byte, error) {
 }
 
 // Serve answers HTTP on l, or HTTPS if config is not nil, with limits on time, size and
-// connections. When ctx ends it closes l and returns nil.
-func Serve(ctx context.Context, l net.Listener, h http.Handler, config *tls.Config) error {
-	limits := &connLimits{hosts: map[net.Conn]netip.Addr{}, counts: map[netip.Addr]int{}}
+// connections. A proxy may have all the connections. When ctx ends it closes l and returns nil.
+func Serve(ctx context.Context, l net.Listener, h http.Handler, config *tls.Config, proxies ...netip.Prefix) error {
+	limits := &connLimits{proxies: proxies, hosts: map[net.Conn]netip.Addr{}, counts: map[netip.Addr]int{}}
 	server := &http.Server{
 		Handler:           http.MaxBytesHandler(h, maxRequestBytes),
 		ReadHeaderTimeout: 5 * time.Second,
@@ -80,7 +81,7 @@ func Serve(ctx context.Context, l net.Listener, h http.Handler, config *tls.Conf
 	}
 	if config != nil {
 		config = config.Clone()
-		config.NextProtos = []string{"http/1.1"} // one request a connection keeps the limits meaningful
+		config.NextProtos = append([]string{"http/1.1"}, config.NextProtos...) // one request a connection keeps the limits meaningful
 		l = tls.NewListener(l, config)
 	}
 	failed := make(chan error, 1)
@@ -109,6 +110,8 @@ func (quietLog) Write(line []byte) (int, error) {
 }
 
 type connLimits struct {
+	proxies []netip.Prefix
+
 	mu     sync.Mutex
 	hosts  map[net.Conn]netip.Addr
 	counts map[netip.Addr]int
@@ -121,7 +124,8 @@ func (l *connLimits) track(c net.Conn, state http.ConnState) {
 	case state == http.StateNew:
 		remote, _ := netip.ParseAddrPort(c.RemoteAddr().String())
 		host = inbox.Host(remote.Addr())
-		if len(l.hosts) >= maxConns || l.counts[host] >= maxConnsPerHost {
+		isProxy := slices.ContainsFunc(l.proxies, func(p netip.Prefix) bool { return p.Contains(remote.Addr().Unmap()) })
+		if len(l.hosts) >= maxConns || l.counts[host] >= maxConnsPerHost && !isProxy {
 			_ = c.Close()
 			return
 		}

@@ -42,6 +42,9 @@ type Config struct {
 	// QUIC refuses a private one. Otherwise, and without TLS, the server signs and renews its own,
 	// and pages learn their hashes from the endpoint.
 	TLS *tls.Config
+	// Certificate, if set, takes the place of TLS for a certificate that is renewed. It returns the present one,
+	// or nil, and that too is presented only while it comes from a public authority.
+	Certificate func() *tls.Certificate
 }
 
 // Listen serves WebTransport for e until e is closed, and returns the UDP address it is bound to.
@@ -61,7 +64,7 @@ func Listen(e *web.Endpoint, page net.Addr, c Config) (netip.AddrPort, error) {
 	if err != nil {
 		return netip.AddrPort{}, fmt.Errorf("webtransport: %w", err)
 	}
-	s := &server{hub: hub.Of(e), socket: socket, addr: socket.LocalAddr().(*net.UDPAddr).AddrPort(), pagePort: pagePort}
+	s := &server{hub: hub.Of(e), socket: socket, addr: socket.LocalAddr().(*net.UDPAddr).AddrPort(), pagePort: pagePort, renewed: c.Certificate}
 	if err := s.start(c.TLS); err != nil {
 		_ = s.Close()
 		return netip.AddrPort{}, fmt.Errorf("webtransport: %w", err)
@@ -74,7 +77,8 @@ type server struct {
 	socket   net.PacketConn
 	addr     netip.AddrPort
 	pagePort string
-	own      *certificates // nil if the user's are presented
+	own      *certificates           // nil if the user's are presented
+	renewed  func() *tls.Certificate // or nil
 	quic     quic.Transport
 	sessions wt.Server
 }
@@ -88,9 +92,12 @@ type pending struct {
 }
 
 func (s *server) start(config *tls.Config) error {
-	if !isPublic(config) {
+	if s.renewed != nil || !isPublic(config) {
 		s.own = &certificates{}
 		config = &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+			if cert := s.public(); cert != nil {
+				return cert, nil
+			}
 			cert, _, err := s.own.at(time.Now())
 			return cert, err
 		}}
@@ -144,6 +151,17 @@ func (s *server) start(config *tls.Config) error {
 	return nil
 }
 
+// public returns the renewed certificate if browsers will take it, or nil.
+func (s *server) public() *tls.Certificate {
+	if s.renewed == nil {
+		return nil
+	}
+	if cert := s.renewed(); cert != nil && isLogged(*cert) {
+		return cert
+	}
+	return nil
+}
+
 // reserve counts a connection from before its key exchange until it ends.
 func (s *server) reserve(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
 	release, ok := s.hub.Reserve(client.RemoteAddr.(*net.UDPAddr).AddrPort().Addr())
@@ -174,7 +192,7 @@ func (s *server) hostFor(hostname string) string {
 
 func (s *server) Offer(hostname string) hub.Offer {
 	offer := hub.Offer{Port: int(s.addr.Port()), Host: s.hostFor(hostname)}
-	if s.own != nil {
+	if s.own != nil && s.public() == nil {
 		var err error
 		_, offer.Hashes, err = s.own.at(time.Now())
 		if err != nil {

@@ -22,6 +22,7 @@ var Of func(transport.Endpoint) *Hub
 // Config has the fields of web.Config, to which it converts, with the defaults filled in.
 type Config struct {
 	Origins            []string
+	TrustedProxies     []netip.Prefix
 	MaxConns           int
 	MaxConnsPerIP      int
 	MaxDatagramsPerSec int

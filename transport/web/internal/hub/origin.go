@@ -1,9 +1,12 @@
 package hub
 
 import (
+	"net"
 	"net/url"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/idna"
 )
 
 // ParseOrigin returns an origin's parts, or nil unless it is http or https and a host alone.
@@ -13,6 +16,18 @@ func ParseOrigin(origin string) *url.URL {
 		return nil
 	}
 	return u
+}
+
+// Canonical writes an origin as a browser does: in lower case and ASCII, and without its scheme's default port.
+func Canonical(origin *url.URL) string {
+	name, port := strings.ToLower(origin.Hostname()), origin.Port()
+	if ascii, err := idna.Lookup.ToASCII(name); err == nil { // which an IPv6 address is not put in
+		name = ascii
+	}
+	if origin.Scheme == "http" && port == "80" || origin.Scheme == "https" && port == "443" {
+		port = ""
+	}
+	return origin.Scheme + "://" + strings.TrimSuffix(net.JoinHostPort(name, port), ":")
 }
 
 // Allows reports whether a request with this Origin header may connect: it comes from no page,
