@@ -13,8 +13,13 @@ import (
 // Put the cause in V, such as where the blast was, and work out the push in the effect's function.
 // That runs at the right tick on both sides, with the entity where it then is.
 type Effect[V any] struct {
-	part  *part
-	index int
+	*effectRules
+	part *part
+}
+
+type effectRules struct {
+	index int // which may change until the game is sealed
+	apply func(*Tick, *state.Entity, []int64)
 }
 
 // An EffectOption is a choice for [NewEffect].
@@ -30,15 +35,17 @@ func NewEffect[T, V any](on *Kind[T], apply func(t *Tick, target *T, v V), optio
 	g := on.part.game
 	p := newPart[V](g, "effect", schema.Value)
 	p.limit("effect", p.layout.MaxBits(), wire.MaxValueBits)
-	add(g, &g.effects, func(t *Tick, e *state.Entity, row []int64) {
+	rules := &effectRules{apply: func(t *Tick, e *state.Entity, row []int64) {
 		v := *poolOf[V](t.pools, p).read(row)
 		poolOf[T](t.pools, on.part).change(t, e, func(target *T) { apply(t, target, v) })
-	})
+	}}
+	rules.index = add(g, &g.effects, rules)
 	t := schema.EffectType{Layout: p.layout, Kind: on.kind}
 	for _, o := range options {
 		t.AfterSteps = t.AfterSteps || o.afterSteps
 	}
-	return &Effect[V]{p, add(g, &g.def.Effects, t)}
+	add(g, &g.def.Effects, t)
+	return &Effect[V]{rules, p}
 }
 
 // Send applies the effect as [Kind.Edit] would: at once, or [AfterSteps]. But from a [Projectile] to an

@@ -25,7 +25,7 @@ type Game struct {
 	parts     []*part
 	kinds     []kindRules
 	steps     []func(*Tick, *state.Entity)
-	effects   []func(*Tick, *state.Entity, []int64)
+	effects   []*effectRules
 	requests  []func(*Tick, PlayerID, []int64)
 	transfers transferRules
 	setups    []setupRules
@@ -46,6 +46,7 @@ type hooks struct {
 }
 
 type kindRules struct {
+	kind     *schema.Kind
 	slot     int // of its part
 	filter   func(*Tick, *state.Entity, PlayerID) bool
 	distance func(t *Tick, a, b []int64) float64
@@ -55,7 +56,8 @@ type kindRules struct {
 type GameOption struct{ version string }
 
 // Version declares the version of a game's rules. A client with another is refused. Differences in
-// types and tags are found without it; differences in what the steps do are not.
+// types and tags are found without it; differences in what the steps do are not. What only the server has may
+// differ: server steps, [NeverSent] kinds with their steps and effects, fields tagged server, and outboxes.
 func Version(v string) GameOption { return GameOption{version: v} }
 
 // NewGame returns an empty definition.
@@ -155,6 +157,23 @@ func (p *part) limit(role string, bits, limitBits int) {
 	}
 }
 
+// putUnsentLast numbers the kinds that are never sent, and their effects, after all others. Clients that lack them
+// then agree on the numbers of the rest.
+func (g *Game) putUnsentLast() {
+	order := func(a, b *schema.Kind) int { return int(a.Audience/schema.Server) - int(b.Audience/schema.Server) }
+	slices.SortStableFunc(g.kinds, func(a, b kindRules) int { return order(a.kind, b.kind) })
+	for i, rules := range g.kinds {
+		rules.kind.Index = i
+		g.def.Kinds[i] = rules.kind
+	}
+	types := slices.Clone(g.def.Effects)
+	slices.SortStableFunc(g.effects, func(a, b *effectRules) int { return order(types[a.index].Kind, types[b.index].Kind) })
+	for i, rules := range g.effects {
+		g.def.Effects[i] = types[rules.index]
+		rules.index = i
+	}
+}
+
 // finish checks the definition as a whole, and closes it.
 func (g *Game) finish() error {
 	g.seal.Do(func() {
@@ -164,6 +183,7 @@ func (g *Game) finish() error {
 		if len(g.parts) > schema.MaxParts {
 			g.fail("it has %d kinds, events and other parts, and the limit is %d", len(g.parts), schema.MaxParts)
 		}
+		g.putUnsentLast()
 		g.identity = wire.Identity(&g.def)
 		aimed := slices.IndexFunc(g.def.Kinds, func(k *schema.Kind) bool { return k.Layout.Aim >= 0 })
 		if aimed >= 0 && !g.def.Input.HasLook {

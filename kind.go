@@ -45,12 +45,12 @@ func NewKind[T any](g *Game, options ...KindOption) *Kind[T] {
 func (g *Game) addKind(p *part, role string, o schema.KindOptions) *schema.Kind {
 	sent := func() codec.Shape { return wire.Shape(p.layout, schema.Owner) }
 	rowBits := func() int { return codec.MaxBits(sent()) + len(p.layout.Lists) }
-	if twins := len(p.layout.Twinned); o.Singleton && len(sent())+twins <= maxKindColumns && rowBits()+64*twins <= wire.MaxRowBits {
+	if twins := p.layout.SentTwins(); o.Singleton && len(sent())+twins <= maxKindColumns && rowBits()+64*twins <= wire.MaxRowBits {
 		p.layout.ShareTwins() // there is only the one, and every step may read it
 	}
 	k := &schema.Kind{Layout: p.layout, KindOptions: o}
 	k.Index = add(g, &g.def.Kinds, k)
-	add(g, &g.kinds, kindRules{slot: p.slot})
+	add(g, &g.kinds, kindRules{kind: k, slot: p.slot})
 	switch name := p.layout.Name; {
 	case p.layout.Dims == 0 && (o.Projectile || o.Radius > 0):
 		g.fail("%s %s needs a geom.Vec2 or geom.Vec3 for its position, to be a Projectile or sent Within a radius", role, name)

@@ -30,7 +30,7 @@ func (r rules) Step(step int, e *state.Entity) {
 func (r rules) Apply(effect int, e *state.Entity, value []int64) {
 	outer := r.phase // an effect that is sent runs inside its sender's rule
 	r.phase = ruling
-	r.game.effects[effect](r.Tick, e, value)
+	r.game.effects[effect].apply(r.Tick, e, value)
 	if outer == between {
 		r.end()
 	}

@@ -25,10 +25,11 @@ type Server struct {
 
 // NewServer starts a match. Its error names any mistake in the game's definition or the config.
 func NewServer(g *Game, config ServerConfig) (*Server, error) {
+	badGame := g.finish()
 	resolved, err := config.resolve()
 	start, badStart := config.Start.starting(g, "ServerConfig.Start")
 	resolved.Match.Sim.Start = start
-	err = errors.Join(g.finish(), err, badStart, seed(&resolved.Match.Sim.Settings, config.Rand))
+	err = errors.Join(badGame, err, badStart, seed(&resolved.Match.Sim.Settings, config.Rand))
 	if err != nil {
 		return nil, err
 	}

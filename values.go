@@ -19,6 +19,7 @@ type Values struct{ last *value }
 
 type value struct {
 	part    *part
+	kind    *schema.Kind // of a singleton, whose number is not fixed until the game is sealed
 	joining bool
 	given   state.Given
 	err     error // why its fields could not hold it
@@ -84,6 +85,9 @@ func (v Values) checked(g *Game, where string, joining bool, otherwise string) (
 		case each.err != nil:
 			return nil, fmt.Errorf("%w, in %s", each.err, where)
 		}
+		if each.kind != nil {
+			each.given.Type = each.kind.Index
+		}
 		all = append(all, each.given)
 	}
 	return all, nil
@@ -91,7 +95,9 @@ func (v Values) checked(g *Game, where string, joining bool, otherwise string) (
 
 // With returns a value for a match to start the singleton with, in [ServerConfig.Start] or from [RoomsConfig.Start].
 func (s *Singleton[T]) With(first T) Values {
-	return newValues(s.kind.part, false, s.kind.kind.Index, first)
+	v := newValues(s.kind.part, false, 0, first)
+	v.last.kind = s.kind.kind
+	return v
 }
 
 // With is [Singleton.With] for a setup.

@@ -38,11 +38,11 @@ func (m *Mirror) AddShipment(piece []byte, last bool) bool {
 	var r bits.Reader
 	r.Reset(d.pieces)
 	d.pieces = nil
-	head := wire.ReadShipment(&r, len(m.kinds))
+	head := wire.ReadShipment(&r, m.sent)
 	if r.Failed() {
 		return false
 	}
-	p := &m.kinds[int(head.Section)%len(m.kinds)].projections[head.Audience]
+	p := &m.kinds[int(head.Section)%m.sent].projections[head.Audience]
 	var base []int64
 	if head.Follows {
 		base = d.shipped(&r, berth{head.Section, head.Slot, head.As.Other()}, p)

@@ -29,7 +29,7 @@ func (m *Mirror) readTwins(from *bits.Reader, r *Replica) {
 // of it is a guess. ours is the client's prediction of that row, or nil.
 func (m *Mirror) best(r *Replica, ours []int64) (row []int64, rough bool) {
 	l, newest := r.Kind.Layout, m.wholeRow(r, r.samples.Newest())
-	if len(l.Twinned) == 0 {
+	if !l.SendsTwins() {
 		return newest, false
 	}
 	m.row = append(m.row[:0], newest...)
@@ -55,7 +55,7 @@ func (m *Mirror) best(r *Replica, ours []int64) (row []int64, rough bool) {
 // firstDifference is Layout.Differs with the twins too. Given slack, it lets a float with no step be
 // so many steps off.
 func firstDifference(l *schema.Layout, ours, theirs []int64, a schema.Audience, slack int64) int {
-	if len(l.Twinned) == 0 {
+	if !l.SendsTwins() {
 		return l.Differs(ours, theirs, a)
 	}
 	for i := range l.Fields {
@@ -81,7 +81,7 @@ func (p *Predictor) slack() int64 {
 	if p.mirror.lateTwinsAt > p.confirmed {
 		for _, r := range p.mirror.predicted {
 			active := r.changed > p.confirmed || r.exactAt > p.confirmed
-			r.rough = r.rough || active && len(r.Kind.Layout.Twinned) > 0
+			r.rough = r.rough || active && r.Kind.Layout.SendsTwins()
 		}
 	}
 	guessing := func(r *Replica) bool {

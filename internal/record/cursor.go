@@ -92,7 +92,7 @@ func (c *Cursor) advance() error {
 			last = &nothing
 		}
 	}
-	f.code(coder{Coder: &c.coder, version: c.file.version, holdings: c.holdings}, c.file.Game, last)
+	f.code(coder{Coder: &c.coder, version: c.file.version, clip: c.file.clip, holdings: c.holdings}, c.file.Game, last)
 	c.left--
 	if c.coder.Failed() || c.left == 0 && len(c.coder.Data()) > 0 {
 		return damaged(c.offset, "cannot be read")

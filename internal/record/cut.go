@@ -300,7 +300,7 @@ func (c *cutter) addTrails(f *Frame) {
 	t := c.take(f.Tick)
 	for i, trail := range t.frame.Trails {
 		named := func(id state.ID) bool { return c.revealed[id] != nil }
-		if trail.Owner != c.who && !named(trail.ID) && (state.MayHide(trail.Kind) || !named(t.shooters[i])) {
+		if trail.Kind.Audience == schema.Server || trail.Owner != c.who && !named(trail.ID) && (state.MayHide(trail.Kind) || !named(t.shooters[i])) {
 			continue
 		}
 		skipped := min(max(c.from-trail.Born, 0), int64(len(trail.Rows)))
@@ -361,7 +361,7 @@ func (c *cutter) write() []byte {
 			subjects = c.subjects
 		}
 		f := c.frame(tick, subjects)
-		f.code(coder{Coder: &code, version: Version, ledger: c.ledger}, w.Game, last)
+		f.code(coder{Coder: &code, version: Version, clip: true, ledger: c.ledger}, w.Game, last)
 		last = f
 		block.ticks++
 		if len(code.Data()) >= fullBlockBytes || tick == w.Now {

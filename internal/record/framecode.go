@@ -73,14 +73,18 @@ func (f *Frame) code(c coder, g *schema.Game, last *Frame) {
 
 // kinds codes the entities, and returns how much of the memory that it charged is the last frame's too.
 func (c coder) kinds(f *Frame, g *schema.Game, last *Frame) (shared int) {
+	kinds := g.Kinds
+	if c.clip {
+		kinds = g.SentKinds()
+	}
 	if !c.Reading() {
-		for i, k := range g.Kinds {
+		for i, k := range kinds {
 			c.ledger[i].write(c, k.Layout, f.Tick, last == &nothing)
 		}
 		return 0
 	}
 	f.Kinds = make([][]Entity, len(g.Kinds))
-	for i, k := range g.Kinds {
+	for i, k := range kinds {
 		h := &c.holdings[i]
 		if last == &nothing {
 			*h = holding{}
@@ -153,7 +157,9 @@ func (c coder) trail(t *Trail, g *schema.Game, tick int64) {
 type coder struct {
 	*stored.Coder
 	version int
-	shelf   *shelf
+	// clip leaves out what only the server has, as the reader's game may differ in that.
+	clip  bool
+	shelf *shelf
 	// The entities are written from a ledger, and read into holdings, by kind.
 	ledger   ledger
 	holdings []holding
@@ -168,7 +174,42 @@ func (c coder) row(p *[]int64, l *schema.Layout, last, before []int64) {
 	if c.Reading() {
 		*p = make([]int64, l.Width())
 	}
-	for row, from := *p, 0; from < len(row); from += 7 {
+	if c.clip {
+		c.sentColumns(*p, l, last, before)
+	} else {
+		c.columns(*p, l, last, before)
+	}
+}
+
+// sentColumns is columns for those that a client may be sent.
+func (c coder) sentColumns(row []int64, l *schema.Layout, last, before []int64) {
+	var group [7]schema.Column
+	var at [7]int
+	var values [3][7]int64
+	for next := 0; next < len(row); {
+		n := 0
+		for ; next < len(row) && n < len(at); next++ {
+			if l.Columns[next].Audience < schema.Server {
+				group[n], at[n] = l.Columns[next], next
+				n++
+			}
+		}
+		var rows [3][]int64
+		for i, whole := range [...][]int64{row, last, before} {
+			for j := 0; j < n && whole != nil; j++ {
+				rows[i] = values[i][:n]
+				rows[i][j] = whole[at[j]]
+			}
+		}
+		c.columns(rows[0], &schema.Layout{Columns: group[:n]}, rows[1], rows[2])
+		for j := 0; j < n && c.Reading(); j++ {
+			row[at[j]] = rows[0][j]
+		}
+	}
+}
+
+func (c coder) columns(row []int64, l *schema.Layout, last, before []int64) {
+	for from := 0; from < len(row); from += 7 {
 		columns := l.Columns[from:min(from+7, len(row))]
 		var guess, miss [7]int64
 		var missed uint64

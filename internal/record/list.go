@@ -34,6 +34,9 @@ func (c coder) lists(e, was *Entity, l *schema.Layout) {
 		copy(e.Pages, was.Pages)
 	}
 	for n, column := range l.Lists {
+		if c.clip && l.Columns[column].Audience == schema.Server {
+			continue
+		}
 		var base *schema.Page
 		if was.Row != nil {
 			base = was.Pages[n]

@@ -112,7 +112,7 @@ const (
 // followReads starts to send a section's twins once the client computes with its entities.
 func (c *section) followReads() {
 	k := c.kind
-	if !c.twinned && len(k.Layout.Twinned) > 0 && (c.footing != wire.Drawn || k.Singleton || c.table.enc.rules.WasRead(k)) {
+	if !c.twinned && k.Layout.SendsTwins() && (c.footing != wire.Drawn || k.Singleton || c.table.enc.rules.WasRead(k)) {
 		c.twinned = true
 		c.wakeAll(false)
 	}

@@ -110,7 +110,7 @@ func (s *Sim) fly(f *Flight, through int64) {
 		for _, step := range s.steps {
 			stuck := f.impacted && f.Flown <= e.Spawned
 			if step.Kind == e.Kind && e.Alive() && !stuck {
-				s.Scope.start(Cause{scope: mix(scopeStep, uint64(step.index)), server: step.Server, past: true})
+				s.Scope.start(Cause{scope: step.scope, server: step.Server, past: true})
 				s.Scope.Enter(e)
 				s.rules.Step(step.index, e)
 			}

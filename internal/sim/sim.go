@@ -105,6 +105,7 @@ type Sim struct {
 type step struct {
 	schema.Step
 	index int
+	scope uint64
 }
 
 func newSim(config Config, horizon state.Horizon, side side, authority *Authority) *Sim {
@@ -118,9 +119,14 @@ func newSim(config Config, horizon state.Horizon, side side, authority *Authorit
 	s.Lookups = Lookups{sim: s}
 	s.Mounts = newMounts(s)
 	s.Output = Output{sim: s, direct: map[direct]int{}}
+	var shared, serverOnly uint64 // counted apart, so that a step which clients lack shifts none of their keys
 	for i, declared := range config.Game.Steps {
-		if authority != nil || !declared.Server {
-			s.steps = append(s.steps, step{declared, i})
+		if declared.OnClients() {
+			s.steps = append(s.steps, step{declared, i, mix(scopeStep, shared)})
+			shared++
+		} else if authority != nil {
+			s.steps = append(s.steps, step{declared, i, mix(mix(scopeStep, scopeServer), serverOnly)})
+			serverOnly++
 		}
 	}
 	s.rules = config.Bind(s)
@@ -161,7 +167,7 @@ func (s *Sim) begin(intents []input.Intent) {
 // runSteps runs the steps in the order in which they were registered.
 func (s *Sim) runSteps() {
 	for _, step := range s.steps {
-		scope := mix(scopeStep, uint64(step.index))
+		scope := step.scope
 		if step.Kind == nil {
 			s.Scope.start(Cause{scope: scope, when: s.Scope.age(), server: step.Server, everyone: !step.Server})
 			s.rules.Step(step.index, nil)

@@ -31,9 +31,14 @@ const (
 // A Section is a footing and a kind as one number.
 type Section uint16
 
-// SectionOf returns the section of a kind on a footing.
+// SectionOf returns the section of a kind on a footing. Those of the kinds that are never sent, which a client may
+// lack, come after all others.
 func SectionOf(game *schema.Game, f Footing, k *schema.Kind) Section {
-	return Section(int(f)*len(game.Kinds) + k.Index)
+	sent := len(game.SentKinds())
+	if k.Index >= sent {
+		return Section(int(Footings)*k.Index + int(f))
+	}
+	return Section(int(f)*sent + k.Index)
 }
 
 // An Op is what a snapshot says of a slot.
@@ -208,7 +213,7 @@ func (h Head) write(w *bits.Writer, k *schema.Kind, last *Baselines) {
 			w.Bool(h.Late)
 		}
 	}
-	if h.Op != OpGone && len(k.Layout.Twinned) > 0 {
+	if h.Op != OpGone && k.Layout.SendsTwins() {
 		w.Bool(h.Twins)
 	}
 }
@@ -225,7 +230,7 @@ func readHead(r *bits.Reader, o Op, k *schema.Kind, last *Baselines) Head {
 		h.Baselines = readBaselines(r)
 		h.Late = len(k.Layout.Lists) > 0 && r.Bool()
 	}
-	h.Twins = o != OpGone && len(k.Layout.Twinned) > 0 && r.Bool()
+	h.Twins = o != OpGone && k.Layout.SendsTwins() && r.Bool()
 	return h
 }
 
@@ -262,15 +267,16 @@ type EntitySink interface {
 func ReadEntities(r *bits.Reader, game *schema.Game, tick int64, part int, to EntitySink) {
 	to.BeginPart(tick, part)
 	var last Baselines
+	kinds := game.SentKinds()
 	for section := -1; r.Bool(); {
 		if section < 0 {
 			to.UseBook(int(r.Read(1)))
 		}
-		section += 1 + r.Count(1, int(Footings)*len(game.Kinds)-section-2)
+		section += 1 + r.Count(1, int(Footings)*len(kinds)-section-2)
 		if r.Failed() {
 			return
 		}
-		readRuns(r, Section(section), game.Kinds[section%len(game.Kinds)], tick, &last, to)
+		readRuns(r, Section(section), kinds[section%len(kinds)], tick, &last, to)
 	}
 }
 

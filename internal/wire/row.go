@@ -82,18 +82,14 @@ type Shapes struct {
 // they code the same bits, from other places in the row.
 func NewShapes(game *schema.Game, projected bool) *Shapes {
 	s := &Shapes{of: make([][schema.Server]int, len(game.Kinds))}
-	for _, k := range game.Kinds {
+	for _, k := range game.SentKinds() {
 		for a := range schema.Server {
 			layout := k.Layout
 			if projected {
 				layout, _ = layout.Project(a)
 			}
-			var shape codec.Shape
-			if k.Audience != schema.Server {
-				shape = Shape(layout, a)
-			}
 			if a == schema.Everyone || slices.ContainsFunc(layout.Columns, func(c schema.Column) bool { return c.Audience == a }) {
-				s.List = append(s.List, shape)
+				s.List = append(s.List, Shape(layout, a))
 				s.Private = append(s.Private, a > schema.Everyone || k.Audience > schema.Everyone)
 				s.Lists = append(s.Lists, layout.SendsLists(a))
 			}

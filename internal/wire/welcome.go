@@ -17,7 +17,7 @@ const MaxDelay = time.Second
 // Identity is what the two sides compare before a client is let in.
 func Identity(g *schema.Game) admit.Game {
 	id := admit.Game{Name: g.Name, Version: g.Version}
-	for _, part := range g.Parts() {
+	for _, part := range g.SharedParts() {
 		id.Parts = append(id.Parts, admit.Part(part))
 	}
 	return id
