@@ -86,7 +86,7 @@ func TestSlowHungAndPanickingAdmissionsDisturbNobody(t *testing.T) {
 				return none, nil
 			}})
 		good := []*hindcast.Client{h.join(hindcast.ClientConfig{Name: "first"})}
-		time.Sleep(time.Second)
+		time.Sleep(1050 * ms) // between two ticks
 		before := h.rooms.Vitals().Ticks
 		var bad []*hindcast.Client
 		for _, name := range []string{"hangs", "waits", "panics", "exits"} {

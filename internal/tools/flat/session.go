@@ -147,7 +147,7 @@ func (m *Module) open(o Options, joinData hindcast.Values) (*session, error) {
 	config := hindcast.ClientConfig{Name: o.Name, Room: o.Room, Password: o.Password, Timeout: o.Timeout, Reconnect: o.Reconnect,
 		JoinData: joinData, Tuning: o.Tuning, OnMistake: s.noteMistake, Rand: p}
 	if o.Ticket != "" {
-		config.Ticket = func() (string, error) { return o.Ticket, nil }
+		config.Ticket = func(context.Context) (string, error) { return o.Ticket, nil }
 	}
 	err := m.dial(o, &config)
 	if err != nil {
