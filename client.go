@@ -67,8 +67,15 @@ type Tuning struct {
 	// Smoothing is the time in which what is left of a correction halves, 50 ms by default.
 	Smoothing time.Duration
 
+	// InputDelay shows the player's input so much later, in whole ticks, and all that is predicted with it.
+	// Each tick of it is one less in which other players' input is guessed. The look is not delayed, and nothing
+	// reaches the server later.
+	InputDelay time.Duration
+	// MaxInputDelay, if it is the greater, lets the delay follow the round trip, from InputDelay up to this.
+	// [ServerConfig.MaxDelay] bounds both.
+	MaxInputDelay time.Duration
 	// These switch a technique off, to show what it does.
-	NoPrediction, NoReconciliation, NoSmoothing, NoInterpolation bool
+	NoPrediction, NoReconciliation, NoSmoothing, NoInterpolation, NoRelay bool
 }
 
 func (t Tuning) internal() client.Tuning {
@@ -76,7 +83,8 @@ func (t Tuning) internal() client.Tuning {
 	if t.NoSmoothing {
 		halfLife = 0
 	}
-	return client.Tuning{Settings: wire.Settings{SnapshotRate: t.SnapshotRate, CommandRate: t.CommandRate, Delay: t.Delay},
+	return client.Tuning{Settings: wire.Settings{SnapshotRate: t.SnapshotRate, CommandRate: t.CommandRate, Delay: t.Delay,
+		InputDelay: max(t.InputDelay, t.MaxInputDelay), NoRelay: t.NoRelay}, LeastInputDelay: t.InputDelay,
 		Options: predict.Options{HalfLife: halfLife, NoPrediction: t.NoPrediction, NoReplay: t.NoReconciliation}, NoInterpolation: t.NoInterpolation}
 }
 
@@ -126,7 +134,8 @@ func NewClient(g *Game, config ClientConfig) (*Client, error) { return newClient
 // newClient returns a client that, if it is given a server's Update, calls that too.
 func newClient(g *Game, config ClientConfig, updateServer func(time.Time) time.Time) (*Client, error) {
 	if err := errors.Join(g.finish(), hasUnits(setting{"Timeout", config.Timeout}, setting{"Reconnect", config.Reconnect},
-		setting{"Tuning.Delay", config.Tuning.Delay}, setting{"Tuning.Smoothing", config.Tuning.Smoothing})); err != nil {
+		setting{"Tuning.Delay", config.Tuning.Delay}, setting{"Tuning.Smoothing", config.Tuning.Smoothing},
+		setting{"Tuning.InputDelay", config.Tuning.InputDelay}, setting{"Tuning.MaxInputDelay", config.Tuning.MaxInputDelay})); err != nil {
 		return nil, err
 	}
 	if config.Endpoint == nil {

@@ -46,7 +46,7 @@
 //	aim           the geom.Angles that the owner's [Look] turns
 //	position      the vector that says where the entity is; by default the first
 //	facing        the angle or quaternion that turns what is attached to the entity; see [Tick.Attach]
-//	keep          in an input, keeps its value when the player's commands stop
+//	keep          in an input, keeps its value when the player's commands stop; there owner keeps it from being [Relayed]
 //	was=Old       what the field was called in older recordings and saves; see also [Named]
 //
 // # Hiding

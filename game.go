@@ -29,6 +29,8 @@ type Game struct {
 	requests  []func(*Tick, PlayerID, []int64)
 	transfers transferRules
 	setups    []setupRules
+	resources []func() keeper
+	guess     func(t *Tick, row []int64, ticks int64)
 	indexes   int
 	joinData  []joinDataRules
 	on        hooks
@@ -46,10 +48,11 @@ type hooks struct {
 }
 
 type kindRules struct {
-	kind     *schema.Kind
-	slot     int // of its part
-	filter   func(*Tick, *state.Entity, PlayerID) bool
-	distance func(t *Tick, a, b []int64) float64
+	kind      *schema.Kind
+	slot      int // of its part
+	filter    func(*Tick, *state.Entity, PlayerID) bool
+	predicted func(*Tick, *state.Entity, PlayerID) bool
+	distance  func(t *Tick, a, b []int64) float64
 }
 
 // A GameOption is a choice for [NewGame].
@@ -184,6 +187,11 @@ func (g *Game) finish() error {
 			g.fail("it has %d kinds, events and other parts, and the limit is %d", len(g.parts), schema.MaxParts)
 		}
 		g.putUnsentLast()
+		g.def.Relays = slices.ContainsFunc(g.def.Kinds, func(k *schema.Kind) bool { return k.Relayed })
+		g.def.Forecasts = slices.ContainsFunc(g.def.Kinds, (*schema.Kind).Forecast)
+		if !g.def.Relays && (g.guess != nil || len(g.def.RelayedActions) > 0) {
+			g.fail("it has Guess, Fade or Relay, but no kind is Relayed")
+		}
 		g.identity = wire.Identity(&g.def)
 		aimed := slices.IndexFunc(g.def.Kinds, func(k *schema.Kind) bool { return k.Layout.Aim >= 0 })
 		if aimed >= 0 && !g.def.Input.HasLook {

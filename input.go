@@ -41,11 +41,12 @@ func (in *Input[T]) Of(t *Tick) T {
 }
 
 // Known reports whether this side has the input that Of returns. It is false in the step of a [Shared]
-// entity that another player owns, where a client should carry on with what the state last held.
+// entity that another player owns, where a client should carry on with what the state last held. For one
+// that is [Relayed] it is true, even where the input is a guess.
 func (in *Input[T]) Known(t *Tick) bool { return t.live().Scope.InputOf(state.Player(t.Who())) != nil }
 
-// For returns a player's input for this tick. A client knows only its own player's, and has zeros
-// for the others.
+// For returns a player's input for this tick. A client knows only its own player's and those that are
+// [Relayed] to it, and has zeros for the others.
 func (in *Input[T]) For(t *Tick, who PlayerID) T {
 	seat := t.live().Scope.InputOf(state.Player(who))
 	if seat == nil {

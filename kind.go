@@ -54,6 +54,8 @@ func (g *Game) addKind(p *part, role string, o schema.KindOptions) *schema.Kind 
 	switch name := p.layout.Name; {
 	case p.layout.Dims == 0 && (o.Projectile || o.Radius > 0):
 		g.fail("%s %s needs a geom.Vec2 or geom.Vec3 for its position, to be a Projectile or sent Within a radius", role, name)
+	case p.layout.Dims == 0 && o.PredictRadius > 0:
+		g.fail("%s %s needs a geom.Vec2 or geom.Vec3 for its position, to be predicted within a radius", role, name)
 	case o.Shared && (o.Projectile || o.Latest):
 		g.fail("%s %s is Shared, so it is predicted, and cannot be a Projectile or Latest too", role, name)
 	case o.Audience == schema.Server:

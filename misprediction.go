@@ -32,7 +32,9 @@ func (c Cause) String() string {
 	return "rules that are not deterministic"
 }
 
-// A Misprediction is one entity that the server had otherwise than the client predicted.
+// A Misprediction is one entity that the server had otherwise than the client predicted. If a snapshot agrees with
+// the prediction of its own tick and still changes that of the newest, by news of another player's input or of
+// what the rules read, Tick is the newest and Actual is the new prediction.
 type Misprediction struct {
 	Tick   int64
 	Entity ID

@@ -108,8 +108,13 @@ type phase uint8
 const (
 	between phase = iota // no rule is running
 	ruling
+	// The rest may only read.
 	filtering
+	choosing
+	correcting
 )
+
+var readers = [...]string{filtering: "a Filter", choosing: "a PredictIf", correcting: "a resource's Correct"}
 
 // live returns the simulation, to be read.
 func (t *Tick) live() *sim.Sim {
@@ -121,8 +126,8 @@ func (t *Tick) live() *sim.Sim {
 
 // writable returns the simulation, for a call that changes it.
 func (t *Tick) writable(call string) *sim.Sim {
-	if t.phase == filtering {
-		panic("hindcast: a Filter called " + call + ", but it may only read")
+	if t.phase >= filtering {
+		panic("hindcast: " + readers[t.phase] + " called " + call + ", but it may only read")
 	}
 	return t.live()
 }

@@ -13,6 +13,7 @@ type KindOption struct {
 	set                    schema.KindOptions
 	within, weighed, timed bool
 	sized, attachable      bool
+	switched               bool
 }
 
 // The options for a kind that take no value.
@@ -20,8 +21,14 @@ var (
 	// Rewound keeps from the start as much of the kind's history as [Tick.Seen] can need. Other kinds
 	// keep a second, and the rest from when they are first read in the past.
 	Rewound = KindOption{set: schema.KindOptions{Rewound: true}}
-	// Shared has every client predict the kind, whoever owns it: a ball, a door, a pickup.
+	// Shared has every client predict the kind, whoever owns it: a ball, a door, a pickup. If it is [Rewound]
+	// too, [Tick.Seen] has it as each player predicted it, for which the server runs their prediction again.
+	// Otherwise Seen has it where the server had it at that time.
 	Shared = KindOption{set: schema.KindOptions{Shared: true}}
+	// Relayed is Shared, and sends the input of an entity's owner to each player who predicts it, so that
+	// their steps read it too. A field of the input that is tagged owner is left out, and so is an action
+	// without [Action.Relay]. See [Input.Guess] for the ticks whose input has yet to come.
+	Relayed = KindOption{set: schema.KindOptions{Shared: true, Relayed: true}}
 	// Latest draws the kind as the newest snapshot has it, with no interpolation and no delay.
 	Latest = KindOption{set: schema.KindOptions{Latest: true}}
 	// Projectile compensates the kind for lag. When a player's step spawns one, the server catches
@@ -47,6 +54,12 @@ func Within(radius float64) KindOption {
 	return KindOption{set: schema.KindOptions{Radius: radius}, within: true}
 }
 
+// PredictWithin is [Shared], for the players within a radius of the entity, which is measured as for [Within].
+// Others draw it between two snapshots, and each switch is blended. Its owner always predicts it.
+func PredictWithin(radius float64) KindOption {
+	return KindOption{set: schema.KindOptions{Shared: true, PredictRadius: radius}, switched: true}
+}
+
 // Priority weighs the kind against others when the budget cannot carry every change: an entity of twice
 // the weight is sent twice as often. It is from 0.001 to 1,000, and 1 by default.
 func Priority(weight float64) KindOption {
@@ -68,6 +81,7 @@ func CellSize(side float64) KindOption {
 func (o KindOption) apply(g *Game, to *schema.KindOptions) {
 	to.Rewound = to.Rewound || o.set.Rewound
 	to.Shared = to.Shared || o.set.Shared
+	to.Relayed = to.Relayed || o.set.Relayed
 	to.Latest = to.Latest || o.set.Latest
 	to.Projectile = to.Projectile || o.set.Projectile
 	to.Audience = max(to.Audience, o.set.Audience)
@@ -75,6 +89,12 @@ func (o KindOption) apply(g *Game, to *schema.KindOptions) {
 		to.Radius = o.set.Radius
 		if !(to.Radius > 0 && to.Radius < 1e15) {
 			g.fail("Within needs a positive radius, not %v", to.Radius)
+		}
+	}
+	if o.switched {
+		to.PredictRadius = o.set.PredictRadius
+		if !(to.PredictRadius > 0 && to.PredictRadius < 1e15) {
+			g.fail("PredictWithin needs a positive radius, not %v", to.PredictRadius)
 		}
 	}
 	if o.sized {

@@ -46,8 +46,11 @@ func startServer(g *Game, config host.Config, place host.Place) *Server {
 	config.Match.Sim.Game = &g.def
 	config.Match.NewCamera = g.transfers.newCamera
 	config.Match.Sim.Bind = func(simulation *sim.Sim) sim.Rules {
-		s.tick = newTick(g, simulation)
-		return rules{s.tick}
+		t := newTick(g, simulation)
+		if s.tick == nil { // a later one runs a client's prediction again
+			s.tick = t
+		}
+		return rules{t}
 	}
 	s.host = host.NewServer(config, place)
 	return s

@@ -61,7 +61,7 @@ type ServerConfig struct {
 	// MinRate, MaxSnapshotRate and MaxCommandRate bound the rates that clients ask for, in snapshots
 	// or bundles of commands a second. The defaults are 10 and the tick rate.
 	MinRate, MaxSnapshotRate, MaxCommandRate int
-	// MaxDelay bounds a client's fixed [Tuning.Delay]: 500 ms by default, and at most 1 s.
+	// MaxDelay bounds a client's fixed [Tuning.Delay], and its input delay: 500 ms by default, and at most 1 s.
 	MaxDelay time.Duration
 	// MaxBytesPerSecond is the most that one client is sent, IP headers included: 128,000 by default,
 	// and at least 3,000. A snapshot is as many datagrams as that allows. The server sends less when

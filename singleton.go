@@ -78,6 +78,18 @@ func (t *Tick) resource(i int) resource {
 // A resource is a built setup. It is replaced, never changed, so a view can keep it.
 type resource interface{ builtFrom() []int64 }
 
+// changed reports whether the rules may have changed what a setup built, as it is not what would be built now.
+func (t *Tick) changed(setup int) bool {
+	old := t.resources[setup]
+	return old != nil && !reflect.DeepEqual(old, t.rebuilt(setup))
+}
+
+// rebuilt returns a setup's resource built anew.
+func (t *Tick) rebuilt(setup int) resource {
+	t.resources[setup] = nil
+	return t.resource(setup)
+}
+
 type built[R any] struct {
 	row   []int64
 	value R
@@ -87,7 +99,7 @@ func (b *built[R]) builtFrom() []int64 { return b.row }
 
 // NewSetup adds a setup to a game, with the value that each match starts with. Each server and each
 // client calls build once for each value. A client's comes from its server, within the ranges of the
-// tags, and build must accept any such value.
+// tags, and build must accept any such value. What it builds must never change: for that there is a [Resource].
 func NewSetup[S, R any](g *Game, first S, build func(S) R) *Setup[S, R] {
 	s := &Setup[S, R]{value: newSingleton(g, true, first)}
 	k := s.value.kind

@@ -22,6 +22,8 @@ type Stats struct {
 	// CommandMargin is how early the typical command reaches the server, and Delay how long the
 	// typical snapshot waits to be drawn.
 	CommandMargin, Delay time.Duration
+	// InputDelay is the delay in force, as [Tuning] asks for it.
+	InputDelay time.Duration
 	// Stale is how long the oldest change that the server had no room for has waited to be sent. It is
 	// zero while snapshots hold everything.
 	Stale time.Duration
@@ -41,7 +43,7 @@ type Stats struct {
 	Disconnects int64
 	// BytesDown and BytesUp count datagrams' bytes, encryption included.
 	BytesDown, BytesUp int64
-	// Snapshots counts those taken, Corrections those that differed from the prediction, and
+	// Snapshots counts those taken, Corrections those that differed from the prediction or changed it, and
 	// AheadTotal is the sum of Ahead at each.
 	Snapshots, Corrections, AheadTotal int64
 	// Steps counts the ticks predicted, replays included.
@@ -69,7 +71,7 @@ func (c *Client) Stats() Stats {
 	return Stats{
 		RoundTrip: live.Path.Timing.RoundTrip, Jitter: live.Path.Jitter, LossDown: live.Path.LossIn, LossUp: live.Path.LossOut,
 		DownRate: n.In.PerSecond, UpRate: n.Out.PerSecond, CommandMargin: live.Margin, Delay: live.Delay,
-		Stale: live.Stale, StaleMax: n.StaleMax, Path: transport.StatusOf(c.endpoint).Path,
+		InputDelay: live.InputDelay, Stale: live.Stale, StaleMax: n.StaleMax, Path: transport.StatusOf(c.endpoint).Path,
 		Ahead: int(live.Ahead), PredictionDelta: n.Prediction.Delta, TickRate: int(live.Rate), CommandRate: live.Granted.CommandRate,
 		SnapshotRate: live.Granted.SnapshotRate, Rewind: live.Rate != 0 && !live.RewindOff,
 		Disconnects: n.Losses, BytesDown: down, BytesUp: up, Snapshots: n.Snapshots, Corrections: n.Prediction.Corrections,
@@ -88,6 +90,9 @@ type ServerStats struct {
 	// Rewinds counts calls of [Tick.Seen], and RewindTotal is the sum of their depths.
 	Rewinds     int64
 	RewindTotal time.Duration
+	// ForecastSteps counts the ticks of clients' predictions that were run again, to judge shots at kinds
+	// that are both [Shared] and [Rewound].
+	ForecastSteps int64
 	// Violations counts reports to [Game.OnViolation].
 	Violations int64
 	// Players are in order of joining.
@@ -116,7 +121,7 @@ func (s *Server) Stats() (stats ServerStats) {
 	s.host.Pause(func(paused host.Paused) {
 		n := &paused.Match.Counters
 		stats = ServerStats{Ticks: n.Ticks, SlippedTicks: n.Slipped, Commands: n.Commands, LateCommands: n.Late,
-			Rewinds: n.Rewinds, RewindTotal: n.RewoundFor, Violations: n.Violations}
+			Rewinds: n.Rewinds, RewindTotal: n.RewoundFor, ForecastSteps: n.ForecastSteps, Violations: n.Violations}
 		for p := range paused.Players {
 			path, conn := p.Path(), p.Conn()
 			up, down := conn.Bytes()

@@ -22,6 +22,7 @@ type Tick struct {
 	pools        *pools
 	views        []*View
 	resources    []resource
+	keepers      []keeper
 	indexes      []anyIndex
 	found        []state.ID // by the lookups that are being ranged over
 	rand, secret *rand.Rand
@@ -33,7 +34,7 @@ func (f randomFunc) Uint64() uint64 { return f() }
 
 func newTick(g *Game, s *sim.Sim) *Tick {
 	t := &Tick{sim: s, game: g, pools: newStatePools(g, s.World.Pages), resources: make([]resource, len(g.setups)),
-		indexes: make([]anyIndex, g.indexes)}
+		keepers: make([]keeper, len(g.resources)), indexes: make([]anyIndex, g.indexes)}
 	t.rand = rand.New(randomFunc(func() uint64 { return t.live().Scope.Random() }))
 	t.secret = rand.New(randomFunc(func() uint64 { return t.live().Scope.SecretRandom() }))
 	return t

@@ -145,14 +145,14 @@ func (w *rewind) compare(world *state.World, l *schema.Layout, drawn, seen *item
 		case predicted && w.act.frame.acted && !c.Blend:
 			// The frame showed what an action did to it, a tick early.
 		case predicted && w.turnedAgainstRules(l, column):
+		case predicted && truth.Kind.Forecast() && drawn.owner != w.moment.Who && c.List == nil && l.ParentOf(row) == 0:
+			w.differIn(l, column, drawn.id, row, seen.row) // the server has predicted it again, so it has no excuse
 		case predicted && (p.private || p.wrong(truth, column) || p.smooths(c, column, fineGap(c, row[column], seen.row[column]))):
 			w.mispredicted = true
 		case l.ParentOf(row) != 0 && l.Posed(column) && w.act.frame.rideMispredicted(world, l, drawn):
 			w.mispredicted = true
 		default:
-			w.differ(fieldOf(l, column), func() string {
-				return fmt.Sprintf("entity %d was drawn with %s, and rewound with %s", drawn.id, formatFine(l, row, column), formatFine(l, seen.row, column))
-			})
+			w.differIn(l, column, drawn.id, row, seen.row)
 		}
 	}
 }
@@ -162,6 +162,12 @@ func (w *rewind) compare(world *state.World, l *schema.Layout, drawn, seen *item
 func (w *rewind) turnedAgainstRules(l *schema.Layout, column int) bool {
 	limited := w.act.frame.limited || !w.moment.ViewTime.Aims[0].Zero()
 	return limited && w.act.look != w.act.frame.look && l.Aim >= 0 && (column == l.Aim || column == l.Aim+1)
+}
+
+func (w *rewind) differIn(l *schema.Layout, column int, id state.ID, drawn, seen []int64) {
+	w.differ(fieldOf(l, column), func() string {
+		return fmt.Sprintf("entity %d was drawn with %s, and rewound with %s", id, formatFine(l, drawn, column), formatFine(l, seen, column))
+	})
 }
 
 // smooths reports whether a gap, in steps, may be what was left of a correction.

@@ -24,6 +24,8 @@ type Tuning struct {
 	wire.Settings
 	predict.Options
 	NoInterpolation bool
+	// LeastInputDelay is kept whatever the round trip. Settings has the most.
+	LeastInputDelay time.Duration
 }
 
 // Config is what a client is made with.
@@ -102,6 +104,7 @@ type commandClock struct {
 	sentAt   time.Time
 	advanced time.Time // when commands last had the chance to close
 	flushed  time.Time // and to be sent
+	delay    inputDelay
 }
 
 // New returns a client that starts to connect at its first Update.
@@ -240,6 +243,9 @@ func (c *Client) Tune(t Tuning) {
 	}
 	s.predictor.Tune(t.Options)
 	granted := s.welcome.Bounds.Grant(t.Settings)
+	rate := s.welcome.World.Rate
+	s.commands.delay.most = rate.Ticks(granted.InputDelay)
+	s.commands.delay.least = min(rate.Ticks(max(t.LeastInputDelay, 0)), s.commands.delay.most)
 	if granted == s.granted {
 		return
 	}
@@ -256,6 +262,7 @@ type Live struct {
 	Stale         time.Duration // how long the oldest change that had no room in a snapshot has waited
 	Ahead         int64         // commands that the newest snapshot does not include
 	RewindOff     bool
+	InputDelay    time.Duration
 }
 
 // Live returns the current connection's measurements, or zero without one.
@@ -265,5 +272,5 @@ func (c *Client) Live() Live {
 	}
 	s := c.session
 	return Live{s.peer.Link.Path, s.granted, s.welcome.World.Rate, s.commands.Margin(), s.render.Delay(), s.welcome.World.Rate.Duration(s.received.Progress.StaleTicks),
-		s.log.Last - s.received.Receipt.Tick, s.sim.Sim.Views.RewindOff()}
+		s.log.Last - s.received.Receipt.Tick, s.sim.Sim.Views.RewindOff(), s.welcome.World.Rate.Span(s.commands.delay.to)}
 }

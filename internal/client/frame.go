@@ -16,7 +16,8 @@ func (c *Client) viewTime(s *session) input.ViewTime {
 	if c.tuning.NoInterpolation {
 		floor = clock.At(newest)
 	}
-	return input.ViewTime{Own: clock.At(s.log.Last-1) + s.commands.Fraction(s.log.Last+1, now),
+	fraction := s.commands.Fraction(s.log.Last+1, now)
+	return input.ViewTime{Own: clock.At(s.log.Last-1) + fraction - s.commands.delay.at(fraction),
 		Render: s.render.Advance(now, floor, clock.At(newest)+s.welcome.World.Extrapolation), Newest: newest,
 		Lacking: s.received.Progress.Lacking(), Look: s.log.Look()}
 }
@@ -55,6 +56,10 @@ func (c *Client) Draw(f *view.Frame) {
 	render, shown := s.onScreen.Render, s.news.horizon.Shown(s.onScreen.Render, rate)
 	if s.lost { // nothing more will be shown, so nothing waits for it
 		render, shown = math.MaxInt64, math.MaxInt64
+	}
+	c.mail.ledger.HoldAfter(0)
+	if s.commands.delay.ticks() > 0 {
+		c.mail.ledger.HoldAfter(view.OwnTick(s.onScreen.Own))
 	}
 	c.mail.ledger.Deliver(render, shown, &f.Events)
 	s.dropLastMap(f)

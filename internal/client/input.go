@@ -48,7 +48,7 @@ func (c *Client) seen(s *session) input.ViewTime {
 		return c.viewTime(s)
 	}
 	allowance := s.welcome.World.Rate.Time(input.FrameAllowance)
-	oldest := clock.At(s.log.Last-1) - allowance
+	oldest := clock.At(s.log.Last-1) - allowance - s.commands.delay.from
 	if s.onScreen.Own >= oldest {
 		return s.onScreen
 	}
@@ -144,11 +144,12 @@ func (c *Client) advance(s *session) {
 		seen := c.seen(s)
 		seen.Own = min(seen.Own, clock.At(log.Last)-1)
 		scheduled := lead.Due(log.Last + 2)
+		pressed := log.Pressed()
 		closed := log.Close(due, seen)
 		if closed.Tick < lead.first {
 			c.config.Game.Input.Neutral(closed.Row) // it cannot arrive in time, so predict what the server will run
 		}
-		s.predictor.Advance(closed)
+		s.predict(closed, pressed)
 		if c.config.Probe != nil {
 			c.config.Probe.Closed(closed)
 		}
@@ -156,4 +157,21 @@ func (c *Client) advance(s *session) {
 		stalled = stalled || scheduled-lead.Due(log.Last+1) > rate.Duration(1) // it skipped ahead
 	}
 	lead.advanced = c.now
+}
+
+// predict follows the closing of a command.
+func (s *session) predict(closed *input.Command, pressed bool) {
+	delay := &s.commands.delay
+	delay.close(closed.Tick, s.received.Receipt.Tick, s.welcome.World.Rate)
+	s.predictor.Advance(closed.Tick - delay.ticks())
+	if delay.ticks() == 0 {
+		return
+	}
+	// A step that asks what the player saw usually starts to at a press, and then does so again.
+	if pressed {
+		delay.viewsUntil = closed.Tick + delay.ticks()
+	}
+	if closed.Tick <= delay.viewsUntil || s.sim.AskedViewTime() {
+		s.log.SendViewTime(closed)
+	}
 }

@@ -102,6 +102,9 @@ func (b *Buffer) Add(in *Bundle, ran int64, check *ViewCheck) (first int64, faul
 			b.commands.slot(c.Tick).Set(c)
 		} else if c.Tick > b.held.Tick {
 			b.held.Set(c) // too late to run, but the best guess at what is held now
+			if slot := b.commands.slot(c.Tick); slot.Tick < c.Tick {
+				slot.Set(c) // the client predicted with it
+			}
 		}
 	}
 	b.Newest = max(b.Newest, newest)

@@ -43,12 +43,13 @@ func Turn(aim []int64, from, to Look) {
 
 // A ViewTime names what a player's screen showed.
 type ViewTime struct {
-	Own     clock.Time // when predicted entities were drawn
-	Render  clock.Time // when the others were
-	Newest  int64      // the tick of the newest snapshot held, which names all that were before it
-	Lacking uint64     // a bit for each part of that snapshot that was not held
-	Look    Look
-	Aims    [MaxAimOffsets]AimOffset
+	Own      clock.Time // when predicted entities were drawn
+	Render   clock.Time // when the others were
+	Newest   int64      // the tick of the newest snapshot held, which names all that were before it
+	Lacking  uint64     // a bit for each part of that snapshot that was not held
+	Look     Look
+	Aims     [MaxAimOffsets]AimOffset
+	Forecast Forecast
 	// Doubted is set by the server when it has replaced a claim that it did not believe, or had none, and
 	// by the client when it has drawn no frame lately.
 	Doubted bool

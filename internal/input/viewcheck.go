@@ -28,6 +28,7 @@ type ViewCheck struct {
 	snapshots     Snapshots
 	extrapolation clock.Time // how far past its newest snapshot a client may draw
 	slack         int64
+	inputDelay    clock.Time
 
 	// loop is the longest span lately, in this period and the last, from the newest snapshot that
 	// the client held to the command that it was closing: round trip, margin and gaps together.
@@ -44,6 +45,9 @@ func NewViewCheck(rate clock.Rate, extrapolation clock.Time, sent Snapshots) *Vi
 
 // Allow sets the further delay, in ticks, that the client's settings and skipped entities explain.
 func (v *ViewCheck) Allow(ticks int64) { v.slack = ticks }
+
+// AllowInputDelay sets how far behind its commands the client may draw what it predicts.
+func (v *ViewCheck) AllowInputDelay(d time.Duration) { v.inputDelay = clock.At(v.rate.Ticks(d)) }
 
 // measure notes a packet whose newest command is for tick.
 func (v *ViewCheck) measure(tick, now int64) {
@@ -74,7 +78,7 @@ func (v *ViewCheck) earliest(tick int64) clock.Time {
 // comes late, as the delay at the time went unmeasured, and acknowledgements may have been lost with it.
 func (v *ViewCheck) believe(at *ViewTime, tick int64, late bool) (lie bool) {
 	claimed := *at
-	at.Own = min(max(at.Own, clock.At(tick-2)-v.rate.Time(FrameAllowance)), clock.At(tick-1)-1)
+	at.Own = min(max(at.Own, clock.At(tick-2)-v.rate.Time(FrameAllowance)-v.inputDelay), clock.At(tick-1)-1)
 	if !v.snapshots.Held(at.Newest) {
 		at.Newest = v.snapshots.Acknowledged()
 		at.Lacking = 0

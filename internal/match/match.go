@@ -52,12 +52,14 @@ type Counters struct {
 	Rewinds    int64
 	RewoundFor time.Duration
 	Violations int64
+	// ForecastSteps is how many ticks of clients' predictions were run again.
+	ForecastSteps int64
 }
 
 // Add adds another match's totals.
 func (c *Counters) Add(o Counters) {
 	*c = Counters{c.Ticks + o.Ticks, c.Slipped + o.Slipped, c.Commands + o.Commands, c.Late + o.Late,
-		c.Rewinds + o.Rewinds, c.RewoundFor + o.RewoundFor, c.Violations + o.Violations}
+		c.Rewinds + o.Rewinds, c.RewoundFor + o.RewoundFor, c.Violations + o.Violations, c.ForecastSteps + o.ForecastSteps}
 }
 
 // A Match is one simulation and its players. It is not safe for concurrent use.
@@ -89,6 +91,8 @@ func New(config Config) *Match {
 	m.screens = screens{match: m, picked: map[view.Part]bool{}}
 	m.Authority = sim.NewAuthority(config.Sim, &m.screens)
 	m.World = m.Authority.Sim.World
+	m.screens.tapes = tapes{world: m.World, of: map[state.Player]*tape{}}
+	m.screens.forecaster.shadow = shadow{match: m, tapes: &m.screens.tapes}
 	m.Encoder = replicate.NewEncoder(m.World, m.Authority.Sim)
 	m.interest = replicate.NewInterest(m.World, m.Authority)
 	m.Authority.Start(&m.outside)
@@ -146,6 +150,9 @@ func (m *Match) Tick(now time.Time) {
 		if m.World.MapTick != mapTick {
 			p.buffer.Void()
 		}
+	}
+	if g := m.World.Game; g.Relays || g.Forecasts {
+		m.screens.tapes.record(m)
 	}
 	m.queueOutput(now)
 	m.queueTransfers(now)

@@ -81,13 +81,17 @@ func (m *Match) eachReached(e *state.Event, visit func(*Player)) {
 
 func (m *Match) queueEvent(p *Player, e *state.Event, body *channel.Body) {
 	eventType := &m.World.Game.Events[e.Type]
-	shared := e.Shared && (e.Source == 0 || p.seat.Viewed == nil) // a spectator does not step Shared entities
-	own := e.Cause == p.ID && p.seat.Driver == nil || shared      // it is on the player's own timeline
+	caused := e.Cause == p.ID && p.seat.Driver == nil
+	shared, present := m.screens.tapes.sharing(p, e)
+	own := caused || present // it is on the player's own timeline
 	lost := !eventType.ConfirmedOnly && m.Authority.Sim.Output.FormerOwners.MayHavePredicted(e, p.ID)
 	told := wire.Event{Tick: m.World.Now}
 	switch {
-	case own && e.Predicted, lost:
+	case (caused || shared) && e.Predicted, lost:
 		told = wire.KeyedEvent(e)
+		if !caused {
+			told.Press = 0 // a client follows only its own player's presses by number
+		}
 	case own:
 		told.Tick = e.Tick
 	}

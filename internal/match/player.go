@@ -30,6 +30,8 @@ type Player struct {
 	requests  requestQueue
 	transfers *transfers
 	buffer    *input.Buffer
+	relays    []input.Relay // of the last snapshot
+	forecasts forecasts
 	leaving   admit.Ending // if set, the rules hear of it at the next tick
 	*session
 }
@@ -141,6 +143,8 @@ func (m *Match) connect(p *Player, conn *gate.Conn, spawnsAfter int64, now time.
 	s.check = input.NewViewCheck(w.Rate, w.Extrapolation, s.table)
 	s.pacing.budget.Start(now, m.config.MaxBytesPerSecond)
 	p.session = s
+	p.relays = nil
+	p.forecasts = forecasts{spent: p.forecasts.spent, spentAt: p.forecasts.spentAt}
 	p.requests.untold = min(int(p.requests.served), tellEvery) // the last word of it may have been lost
 	welcome := wire.Welcome{World: w.Settings, Bounds: bounds, Streams: p.streams.Reopen(), Start: sim.Start{Player: p.ID, Tick: w.Now,
 		RewindOff: m.outside.RewindOff, Applied: state.Applied{Look: p.buffer.Look(), Press: p.buffer.Applied}}}
@@ -162,6 +166,7 @@ func (m *Match) prepare(p *Player, now time.Time) {
 		return
 	}
 	tick := w.Now + 1
+	p.forecasts.drawings.Forget(clock.At(tick - w.Horizon.Short))
 	c, presses, missing := p.buffer.Next(tick, p.check)
 	lead := min(p.check.Loop()+p.snapshotInterval(w.Rate), w.Rate.Ticks(state.MaxGap))
 	m.outside.Intents = append(m.outside.Intents, input.Intent{Command: c, Presses: presses, Lead: lead, Backlog: p.backlog()})

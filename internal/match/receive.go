@@ -67,7 +67,12 @@ func (m *Match) read(p *Player, packet admit.Packet, now time.Time) {
 }
 
 // Settings implements wire.ClientMessages.
-func (s *session) Settings(asked wire.Settings) { s.settings = s.bounds.Grant(asked) }
+func (s *session) Settings(asked wire.Settings) {
+	longest := s.settings.InputDelay // a client sheds a delay only gradually
+	s.settings = s.bounds.Grant(asked)
+	s.settings.InputDelay = max(s.settings.InputDelay, longest)
+	s.check.AllowInputDelay(s.settings.InputDelay)
+}
 
 // Request implements wire.ClientMessages.
 func (p *Player) Request(value []byte, end int64) { p.requests.push(value, end) }

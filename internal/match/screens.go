@@ -15,6 +15,9 @@ type screens struct {
 
 	observers observers
 	camera    Camera
+
+	tapes      tapes
+	forecaster forecaster
 }
 
 // tableOf returns what a player is being sent, or nil if they have no connection.
@@ -27,8 +30,18 @@ func (x *screens) tableOf(seat *state.Seat) *replicate.Table {
 
 // Pick implements sim.Screens.
 func (x *screens) Pick(picks []view.Pick, k *schema.Kind, s *view.Screen) (all []view.Pick, exact bool) {
+	return x.pick(picks, k, s, true)
+}
+
+// pick runs a client's prediction again only for a kind that is read, so that recording a match costs its players nothing.
+func (x *screens) pick(picks []view.Pick, k *schema.Kind, s *view.Screen, read bool) (all []view.Pick, exact bool) {
 	if table := x.tableOf(s.Seat); table != nil {
 		picks, exact = table.Pick(picks, k, s)
+		if read && k.Forecast() && s.Fidelity == view.AsDrawn {
+			var sure bool
+			picks, sure = x.forecaster.amend(picks, x.match.player(s.Seat.ID), k, &s.At)
+			exact = exact && sure
+		}
 	} else if s.Seat.ID != 0 {
 		picks = x.match.interest.PickPresent(picks, k, s.Seat)
 		exact = true
@@ -57,7 +70,7 @@ func (x *screens) pickUnread() {
 	for i := range asked {
 		for _, k := range x.match.World.Game.Kinds {
 			if (k.Rewound || k.Shared) && !x.picked[view.Part{Screen: i, Kind: k.Index}] {
-				x.picks, _ = x.Pick(x.picks[:0], k, &asked[i])
+				x.picks, _ = x.pick(x.picks[:0], k, &asked[i], false)
 			}
 		}
 	}

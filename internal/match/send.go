@@ -72,7 +72,7 @@ func (m *Match) snapshotDue(p *Player) bool {
 	if m.Authority.Ended {
 		return p.owed()
 	}
-	return p.online() && p.started && m.World.Rate.Due(p.settings.SnapshotRate, p.pacing.offered, m.World.Now)
+	return p.online() && p.started && (m.World.Rate.Due(p.settings.SnapshotRate, p.pacing.offered, m.World.Now) || m.screens.tapes.hasNews(p))
 }
 
 func (m *Match) sendWithinBudget(p *Player, now time.Time) {
@@ -104,7 +104,8 @@ func (m *Match) sendSnapshot(p *Player, wireBytes int, now time.Time) {
 	}
 	m.interest.Select(seat, p.table)
 	s := &m.snapshot
-	*s = wire.Snapshot{Receipt: m.receipt(p, seat), Effects: m.effectsFor(p, seat, s.Effects[:0]), Events: p.events}
+	*s = wire.Snapshot{Receipt: m.receipt(p, seat), Effects: m.effectsFor(p, seat, s.Effects[:0]), Relays: m.screens.tapes.relaysFor(p), Events: p.events}
+	wireBytes -= len(s.Relays) * relayBits / 8
 	demand := replicate.Demand{RoomBits: wire.ContentBits(wireBytes, size.Payload()), DatagramBits: size.Payload() * 8, LaneBits: p.peer.Prepare(),
 		EventBits: p.events.Prepare(), Copies: p.Path().Copies(), Disturbed: s.Receipt.Late || seat.Touched > s.Receipt.Held, Peer: p.peer}
 	if p.Path().Silent(now) {

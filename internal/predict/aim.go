@@ -5,7 +5,7 @@ import "github.com/hindcast/hindcast/internal/state"
 // aimedEntity returns the entity whose aim is the player's, or nil: the oldest of theirs that has one.
 func (p *Predictor) aimedEntity() (aimed *state.Entity) {
 	for _, e := range p.ownAims() {
-		if e.ID == p.aimed {
+		if e.ID == p.limits.aimer {
 			return e
 		}
 		if aimed == nil || e.Born < aimed.Born {
@@ -13,7 +13,7 @@ func (p *Predictor) aimedEntity() (aimed *state.Entity) {
 		}
 	}
 	if aimed != nil {
-		p.aimed = aimed.ID
+		p.limits.aimer = aimed.ID
 	}
 	return aimed
 }

@@ -13,7 +13,33 @@ func (p *Predictor) sharedInDoubt() bool {
 	if p.known < p.receipt.Tick || p.sim.LackedInputSince(p.confirmed) {
 		return true
 	}
-	mayLack := func(k *schema.Kind) bool { return k.Hideable() && (k.Shared || p.sim.Sim.WasRead(k)) }
-	anothers := func(r *Replica) bool { return r.Owner != 0 && r.Owner != p.sim.Me.ID }
+	mayLack := func(k *schema.Kind) bool { return k.Switches() || k.Hideable() && (k.Shared || p.sim.Sim.WasRead(k)) }
+	anothers := func(r *Replica) bool { return r.Owner != 0 && !p.sim.Relayed(r.Owner) }
 	return slices.ContainsFunc(p.world.Game.Kinds, mayLack) || slices.ContainsFunc(p.mirror.predicted, anothers)
+}
+
+// findErratic runs one tick twice, and blames the rules for each misprediction whose entity comes out in two ways.
+// Rules that read what is always changing would otherwise have that for an excuse, whatever was wrong with them.
+func (all *reports) findErratic(p *Predictor) {
+	last := p.log.Find(p.present)
+	if last == nil {
+		return
+	}
+	all.command.Set(last)
+	all.command.Tick++
+	for _, again := range [...]bool{false, true} {
+		p.tryTick(&all.command, func() {
+			for i := range all.waiting {
+				r := &all.waiting[i]
+				var row []int64
+				if e := p.world.Get(r.ID); e != nil && e.Simulated() {
+					row = e.Row
+				}
+				if again && r.Cause == Outside && !slices.Equal(r.tried, row) {
+					r.Cause = Nondeterminism
+				}
+				r.tried = append(r.tried[:0], row...)
+			}
+		})
+	}
 }

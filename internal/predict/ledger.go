@@ -308,16 +308,21 @@ func (l *Ledger) needed(e *entry) bool {
 	return false
 }
 
+// HoldAfter keeps back the events of the player's own timeline that come after a tick, as an input delay may have
+// the client run ticks before it draws them. Zero keeps back none.
+func (l *Ledger) HoldAfter(tick int64) { l.news.holdAfter = tick }
+
 // Deliver appends to out the events whose time has come, and the verdicts that are owed. The screen is
 // at a render time, and shows every change up to a tick: the greatest of all, if no more is coming.
 func (l *Ledger) Deliver(render clock.Time, shown int64, out *[]view.Delivery) {
 	if shown == math.MaxInt64 {
 		l.judgeIncoming(shown)
+		l.HoldAfter(0)
 	}
 	l.news.deliver(shown, out)
 	for _, e := range l.entries {
 		awaitsVerdict := e.open() && (e.shown || e.orphan)
-		awaitsRender := !e.shown && !e.prompt && render < clock.At(e.Tick)
+		awaitsRender := !e.shown && (!e.prompt && render < clock.At(e.Tick) || e.prompt && l.news.holds(e.Tick))
 		if e.closed || awaitsVerdict || awaitsRender {
 			continue
 		}

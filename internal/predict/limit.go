@@ -49,6 +49,7 @@ type aimLimits struct {
 	retimed int64
 	// tried is the command of the last trial, if its Tick is not 0.
 	tried input.Command
+	aimer state.ID        // the entity that the mouse turns
 	aimed []*state.Entity // scratch
 }
 
@@ -117,17 +118,24 @@ func (p *Predictor) tryTurn(c *input.Command) {
 // try runs the tried command without its presses, shows visit where each aim ends, and takes it all back.
 // The aim of an entity that ends or teleports counts as having gone where it was turned.
 func (p *Predictor) try(trials []trial, visit func(*trial, angles)) {
-	c, me := &p.limits.tried, p.sim.Me
-	applied := me.Applied()
-	p.sim.Run(input.Intent{Command: c}, false)
+	c := &p.limits.tried
 	p.tally.Steps++
-	for i := range trials {
-		if e := p.world.Get(trials[i].id); e != nil && continues(e, c.Tick) {
-			visit(&trials[i], aimOf(e, e.Row, c.Look, c.Look))
-		} else {
-			trials[i].refused = angles{}
+	p.tryTick(c, func() {
+		for i := range trials {
+			if e := p.world.Get(trials[i].id); e != nil && continues(e, c.Tick) {
+				visit(&trials[i], aimOf(e, e.Row, c.Look, c.Look))
+			} else {
+				trials[i].refused = angles{}
+			}
 		}
-	}
+	})
+}
+
+// tryTick runs the next tick without its presses, lets look see the result, and takes it all back.
+func (p *Predictor) tryTick(c *input.Command, look func()) {
+	applied := p.sim.Me.Applied()
+	p.sim.Run(input.Intent{Command: c}, false)
+	look()
 	p.sim.RollBack(c.Tick-1, applied)
 	out := &p.sim.Sim.Output
 	p.ledger.withdraw(out.Withdrawn)
@@ -147,7 +155,13 @@ func (p *Predictor) LimitAims(at *input.ViewTime) {
 	if !p.world.Game.Input.HasLook || p.options.NoPrediction {
 		return
 	}
-	p.tryTurn(p.log.Open(*at))
+	next := *p.log.Open(*at)
+	if delayed := p.log.Find(p.present + 1); delayed != nil && p.present < p.log.Last {
+		// The turns of all the commands that an input delay holds back are tried as one.
+		next = *delayed
+		next.Look = p.log.Look()
+	}
+	p.tryTurn(&next)
 	n := 0
 	for _, e := range p.ownAims() {
 		if offset := p.aimOffset(e, at); offset != (angles{}) && n < len(at.Aims) {

@@ -102,7 +102,7 @@ func (p *Predictor) MarkPages(store *schema.Pages) {
 // showEarlyLists draws a list as the open command's press has left it, so that moving an item shows in the
 // frame of the click. The fields that snap come with it, since they may count what it holds.
 func (p *Predictor) showEarlyLists(e *state.Entity, out []int64) {
-	if l := e.Kind.Layout; !l.SameLists(out, e.Row) && p.log.Pressed() {
+	if l := e.Kind.Layout; !l.SameLists(out, e.Row) && p.early != 0 && !p.sim.IsTarget(e) {
 		sim.SnapToPresent(out, e)
 	}
 }

@@ -34,6 +34,8 @@ type Mirror struct {
 	reading  struct {
 		previous int64 // the tick of the snapshot before
 		stamp    int64
+		// everyTwin says that a predicted entity's twins come whenever they change.
+		everyTwin bool
 	}
 	mapTick int64 // of the last change of map that the client has heard of, or 0
 	shelf   shelf
@@ -72,6 +74,7 @@ func NewMirror(game *schema.Game, settings state.Settings, pages *schema.Pages) 
 	shapes := wire.NewShapes(game, true)
 	m := &Mirror{settings: settings, keep: settings.ServerHorizon().Long, kinds: make([]mirrored, len(game.Kinds)), sent: len(game.SentKinds()), byID: map[state.ID]*Replica{},
 		depot: depot{pages: pages, shipments: map[berth]shipment{}}, shelf: shelf{books: [2]*codec.Book{codec.NewBook(shapes.List), codec.NewBook(shapes.List)}}}
+	m.reading.everyTwin = game.Forecasts
 	for _, k := range game.Kinds {
 		for a := range schema.Server {
 			layout, from := k.Layout.Project(a)

@@ -30,7 +30,11 @@ type news struct {
 	items     []item
 	values    int // of those that are kept
 	sheddable int
+	holdAfter int64
 }
+
+// holds reports whether a prompt event of a tick must wait all the same.
+func (n *news) holds(tick int64) bool { return n.holdAfter != 0 && tick > n.holdAfter }
 
 func (n *news) add(d *view.Delivery, prompt, kept bool) {
 	if !kept && n.sheddable >= 4*wire.MaxEventsWaiting {
@@ -68,7 +72,7 @@ func (n *news) shed(before int64) {
 func (n *news) deliver(shown int64, out *[]view.Delivery) {
 	blocked := false // so that the reliable keep their order
 	reuse.Keep(&n.items, func(it *item) bool {
-		if !it.prompt && it.Tick > shown || it.kept && blocked {
+		if !it.prompt && it.Tick > shown || it.prompt && n.holds(it.Tick) || it.kept && blocked {
 			blocked = blocked || it.kept
 			return true
 		}

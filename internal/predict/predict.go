@@ -43,14 +43,14 @@ type Config struct {
 	Report func(Misprediction)
 }
 
-// A Predictor keeps a client's world at the tick of its newest command.
+// A Predictor keeps a client's world at the tick of its newest command, less any input delay.
 type Predictor struct {
 	sim      *sim.Prediction
 	world    *state.World
 	mirror   *Mirror
 	log      *input.Log
 	tally    *Tally
-	report   func(Misprediction)
+	reports  reports
 	options  Options
 	ledger   *Ledger
 	smoother smoother
@@ -62,25 +62,32 @@ type Predictor struct {
 	confirmed int64        // the tick of the last snapshot reconciled
 	disturbed int64        // the last tick at which something changed that predictions depend on
 	known     int64        // a tick by which every entity that the client was to predict has reached it
-	aimed     state.ID     // the entity that the mouse turns
+	present   int64        // the last tick that has been predicted, but for one run early
 	early     int64        // if the open command has been run early: the last press that it had, and else 0
 }
 
 // New returns a predictor that has seen no snapshot.
 func New(c Config) *Predictor {
 	w := c.Sim.Sim.World
-	return &Predictor{sim: c.Sim, world: w, mirror: c.Mirror, log: c.Log, tally: c.Tally, report: c.Report, ledger: c.Ledger}
+	p := &Predictor{sim: c.Sim, world: w, mirror: c.Mirror, log: c.Log, tally: c.Tally, reports: reports{tell: c.Report}, ledger: c.Ledger, present: w.Now}
+	p.smoother.mender.sim = c.Sim
+	c.Sim.UseDrawings(&p.smoother.mender.drawings)
+	return p
 }
 
 // Tune changes the options at once.
 func (p *Predictor) Tune(o Options) { p.options = o }
 
-// Advance predicts the tick of a command that has just closed.
-func (p *Predictor) Advance(c *input.Command) {
-	p.tryTurn(c)
-	p.undoEarlyTick()
-	p.run(c, true)
-	p.collectEvents(false)
+// Advance predicts the ticks up to one, as far as their commands have closed.
+func (p *Predictor) Advance(through int64) {
+	for p.present < through && p.log.Find(p.present+1) != nil {
+		p.present++
+		c := p.log.Find(p.present)
+		p.tryTurn(c)
+		p.undoEarlyTick()
+		p.run(c, true)
+		p.collectEvents(false)
+	}
 }
 
 // run predicts one tick. Only a tick's first run is traced.
@@ -113,7 +120,7 @@ func (p *Predictor) collectEvents(early bool) {
 // Prepare readies the world to be drawn at a render time. If the open command has a press, that
 // command is run early, so that what the press spawns and emits shows in the frame of the click.
 func (p *Predictor) Prepare(seen input.ViewTime, render clock.Time) {
-	if p.log.Pressed() && p.early != p.log.LastPress() {
+	if p.log.Pressed() && p.early != p.log.LastPress() && p.present == p.log.Last {
 		p.undoEarlyTick()
 		p.run(p.log.Open(seen), false)
 		p.early = p.log.LastPress()

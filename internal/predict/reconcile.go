@@ -20,6 +20,9 @@ import (
 func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.ViewTime, now time.Duration) {
 	p.smoother.decay(now, p.options.HalfLife)
 	p.undoEarlyTick()
+	p.sim.Relay(in.Relays)
+	p.Advance(r.Tick) // an input delay may hold the prediction behind the snapshot
+	p.present = max(p.present, r.Tick)
 	p.receipt = r
 	p.known = in.Progress.Known
 	p.wrong = false
@@ -44,14 +47,23 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 			p.noteHandOver(replica, &drawn, now)
 		}
 	}
+	if p.world.Game.Relays && predicted {
+		wrong, unknown := p.sim.Misguessed(p.confirmed, r.Tick)
+		changed, _ := p.sim.Misguessed(r.Tick, p.present)
+		if wrong || unknown || changed {
+			p.disturbed = r.Tick
+		}
+		stale = stale || changed
+	}
 	stale = p.copyOthers() || stale
 	stale = p.settleChunks(in.Progress.Current) || stale
 	if in.EffectsTick == r.Tick {
 		stale = p.adoptEffects(in.Effects) || stale
 	}
-	stale = p.compare(predicted) || stale
+	slack := p.slack()
+	stale = p.compare(predicted, slack) || stale
 	if stale {
-		p.replay(applied, drawn, predicted)
+		p.replay(applied, drawn, predicted, slack)
 	}
 	p.log.Acknowledge(r.Press)
 	if !p.log.Pressed() {
@@ -60,7 +72,9 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 	p.collectEvents(false)
 	p.ledger.judge(Verdicts{r.Tick, r.Press})
 	p.endFlights(drawn.Render, p.known)
+	p.reports.flush(p)
 	p.confirmed = r.Tick
+	p.sim.Sim.Resources().Forget(r.Tick)
 	if p.wrong {
 		p.tally.Corrections++
 	}
@@ -96,8 +110,8 @@ func (p *Predictor) copyOthers() (changed bool) {
 
 // compare reports whether the predicted entities were other than the snapshot has them. If the
 // client had not predicted its tick at all, that is no misprediction.
-func (p *Predictor) compare(predicted bool) (differs bool) {
-	tick, slack := p.receipt.Tick, p.slack()
+func (p *Predictor) compare(predicted bool, slack int64) (differs bool) {
+	tick := p.receipt.Tick
 	for _, r := range p.mirror.predicted {
 		e, last := p.sim.Predicted(&r.Arrival), r.samples.Newest()
 		switch {
@@ -158,7 +172,7 @@ func (p *Predictor) hidden(id state.ID) bool {
 	return r != nil && !r.Removed
 }
 
-func (p *Predictor) replay(applied state.Applied, drawn input.ViewTime, predicted bool) {
+func (p *Predictor) replay(applied state.Applied, drawn input.ViewTime, predicted bool, slack int64) {
 	tick, present := p.receipt.Tick, p.sim.Me.Applied()
 	if predicted {
 		p.rememberPoses(drawn)
@@ -166,18 +180,20 @@ func (p *Predictor) replay(applied state.Applied, drawn input.ViewTime, predicte
 	p.rollBack(tick, applied)
 	p.eachMissing(p.sim.Drop)
 	p.install()
-	if p.options.NoReplay && p.log.Last > tick {
-		p.sim.SkipTo(p.log.Last, present, p.aimedEntity())
+	if p.options.NoReplay && p.present > tick {
+		p.sim.SkipTo(p.present, present, p.aimedEntity())
 	}
-	for p.world.Now < p.log.Last {
+	for p.world.Now < p.present {
 		p.run(p.log.Find(p.world.Now+1), false)
 	}
-	p.smoothPoses(drawn)
+	if predicted {
+		p.smoothPoses(drawn, slack)
+	}
 }
 
 // install gives the predicted entities the snapshot's rows.
 func (p *Predictor) install() {
-	p.aimed = 0
+	p.limits.aimer = 0
 	p.limits.tried.Tick = 0 // the limits may have changed
 	for _, r := range p.mirror.predicted {
 		var ours []int64

@@ -1,6 +1,10 @@
 package predict
 
 import (
+	"slices"
+
+	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 )
@@ -26,10 +30,26 @@ type Misprediction struct {
 	Cause             Cause
 }
 
+// noteMoved counts an entity that the snapshot agreed with, if the replay has changed it all the same: by news of
+// what it reads, or of another player's input.
+// slack is how far a float may have drifted in a tick, for want of twins.
+func (all *reports) noteMoved(p *Predictor, e *state.Entity, before []int64, slack int64) {
+	column := firstDifference(e.Kind.Layout, before, e.Row, e.AudienceOf(p.sim.Me), 1+slack*(p.present-p.receipt.Tick))
+	if column < 0 || p.options.NoReplay {
+		return
+	}
+	p.wrong = true
+	m := Misprediction{Tick: p.world.Now, ID: e.ID, Kind: e.Kind, Column: column, Predicted: before, Actual: e.Row, Cause: Outside}
+	if p.receipt.Late {
+		m.Cause = LateCommand
+	}
+	all.add(m)
+}
+
 func (p *Predictor) mispredicted(id state.ID, k *schema.Kind, predicted, actual []int64, a schema.Audience) {
 	r := &p.receipt
 	p.wrong = true
-	if p.report == nil {
+	if p.reports.tell == nil {
 		return
 	}
 	if p.disturbed != r.Tick && (k.Projectile || k.Shared && p.sharedInDoubt()) {
@@ -46,5 +66,44 @@ func (p *Predictor) mispredicted(id state.ID, k *schema.Kind, predicted, actual 
 	case r.Touched || p.disturbed >= p.confirmed-ahead:
 		m.Cause = Outside
 	}
-	p.report(m)
+	p.reports.add(m)
+}
+
+// reports holds one snapshot's mispredictions, until their causes are settled.
+type reports struct {
+	tell    func(Misprediction)
+	waiting []pendingReport
+	command input.Command // scratch
+}
+
+type pendingReport struct {
+	Misprediction
+	// rows are the memory of Predicted and Actual, and tried is the entity's row after a trial.
+	rows  [2][]int64
+	tried []int64
+}
+
+func (all *reports) add(m Misprediction) {
+	if all.tell == nil {
+		return
+	}
+	r := reuse.Next(&all.waiting)
+	r.Misprediction = m
+	for i, row := range [...]*[]int64{&r.Predicted, &r.Actual} {
+		if *row != nil {
+			r.rows[i] = append(r.rows[i][:0], *row...)
+			*row = r.rows[i]
+		}
+	}
+}
+
+// flush tells of the snapshot's mispredictions.
+func (all *reports) flush(p *Predictor) {
+	if slices.ContainsFunc(all.waiting, func(r pendingReport) bool { return r.Cause == Outside && r.Column >= 0 }) {
+		all.findErratic(p)
+	}
+	for i := range all.waiting {
+		all.tell(all.waiting[i].Misprediction)
+	}
+	all.waiting = all.waiting[:0]
 }

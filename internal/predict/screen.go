@@ -18,13 +18,22 @@ func (p *Predictor) Draw(to *view.Picture, at *input.ViewTime, now time.Duration
 		p.drawUnpredicted(to, at.Look)
 	} else {
 		p.smoother.decay(now, p.options.HalfLife)
+		mender := &p.smoother.mender
+		if p.world.Game.Forecasts {
+			mender.begin(at)
+		}
 		for _, k := range p.world.Game.Kinds {
 			p.sim.DrawFlights(to, k, at.Render)
-			p.sim.DrawPredicted(to, k, at, true, func(e *state.Entity, out []int64) {
+			p.sim.DrawPredicted(to, k, at, p.early != 0, func(e *state.Entity, out []int64) {
 				p.showEarlyLists(e, out)
-				p.smoother.apply(e, out)
+				if p.sim.IsTarget(e) {
+					mender.draw(e, out, at.Own)
+				} else {
+					p.smoother.apply(e, out)
+				}
 			})
 		}
+		mender.finish(at)
 	}
 	p.shifter.finish(to, p.world.Rate, now)
 	p.noteSeat(to)
@@ -50,7 +59,7 @@ func (p *Predictor) drawUnpredicted(to *view.Picture, look input.Look) {
 func (p *Predictor) DrawNewest(to *view.Picture, predicted bool) {
 	w, own := p.world, p.mirror.Tick
 	if predicted {
-		own = p.log.Last
+		own = p.present
 	}
 	to.Reset(w.Game, clock.At(own), clock.At(p.mirror.Tick), p.sim.Me.ID)
 	for _, k := range w.Game.Kinds {

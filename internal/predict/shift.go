@@ -155,7 +155,7 @@ func (s *shifter) Ease(k *schema.Kind, item *view.Item, row []int64, orphan bool
 	}
 	f.addGap(row, s.now)
 	for i := 0; i < len(row) && !fresh && seconds > 0; i++ {
-		f.speed[i] = float64(wrapFine(&k.Layout.Columns[i], row[i]-f.row[i])) / seconds
+		f.speed[i] = float64(view.WrapFine(&k.Layout.Columns[i], row[i]-f.row[i])) / seconds
 	}
 	copy(f.row, row)
 	f.timeline = on
@@ -210,10 +210,10 @@ func (f *shift) begin(row []int64, all bool, now, span time.Duration) {
 	if f.row[l.Teleport] != row[l.Teleport] {
 		return
 	}
-	alignQuats(l, f.row, row, func(int) {})
+	view.AlignQuats(l, f.row, row, func(int) {})
 	for i := range l.Fields {
 		if c := &l.Columns[i]; c.Blend && (all && c.Audience == schema.Everyone || l.Posed(i)) {
-			f.gap[i] = wrapFine(c, f.row[i]-row[i])
+			f.gap[i] = view.WrapFine(c, f.row[i]-row[i])
 		}
 	}
 }
@@ -224,7 +224,7 @@ func (f *shift) addGap(row []int64, now time.Duration) {
 	}
 	left := float64(f.until-now) / float64(f.until-f.from)
 	for i, gap := range f.gap {
-		nudge(f.kind.Layout, row, i, int64(float64(gap)*left))
+		view.Nudge(f.kind.Layout, row, i, int64(float64(gap)*left))
 	}
 }
 
@@ -240,10 +240,11 @@ func (p *Predictor) noteHandOver(r *Replica, drawn *input.ViewTime, now time.Dur
 		if span, shown := p.mirror.spanOf(r.Older, drawn, r.Kind.Latest); shown {
 			p.mirror.interpolate(p.shifter.leave(r.ID, r.Kind, now), r.Older, span, drawn.Render)
 		}
-	case r.Role == view.Predicted && !r.live() && !r.Removed && !r.Kind.Shared && e != nil && e.Alive() && !p.mirror.predicts(r.ID):
+	case r.Role == view.Predicted && !r.live() && !r.Removed && (!r.Kind.Shared || r.Kind.Switches()) && e != nil && e.Alive() && !p.mirror.predicts(r.ID):
 		row := p.shifter.leave(r.ID, r.Kind, now)
 		view.Own(row, e, p.sim.Me, drawn)
 		p.smoother.apply(e, row)
+		p.smoother.mender.apply(e, row, drawn.Own)
 	}
 }
 

@@ -19,6 +19,7 @@ type smoother struct {
 	at      time.Duration
 	poses   []pose
 	after   []int64 // scratch, for a pose after the replay
+	mender  mender  // for targets
 }
 
 type offset struct {
@@ -82,10 +83,10 @@ func (s *smoother) add(e *state.Entity, before, after []int64, until time.Durati
 		*o = offset{id: e.ID, teleports: after[l.Teleport], parent: l.ParentOf(after), fine: reuse.Zeros(o.fine, len(after))}
 	}
 	o.until = max(o.until, until)
-	alignQuats(l, before, after, func(i int) { o.fine[i] = -o.fine[i] })
+	view.AlignQuats(l, before, after, func(i int) { o.fine[i] = -o.fine[i] })
 	for i := range l.Columns {
-		if c := &l.Columns[i]; c.Blend && (l.Aim < 0 || i != l.Aim && i != l.Aim+1) {
-			o.fine[i] += float64(wrapFine(c, before[i]-after[i]))
+		if c := &l.Columns[i]; c.Blend && (l.Aim < 0 || e.Owner != s.mender.sim.Me.ID || i != l.Aim && i != l.Aim+1) {
+			o.fine[i] += float64(view.WrapFine(c, before[i]-after[i]))
 		}
 	}
 }
@@ -95,52 +96,20 @@ func (o *offset) fits(l *schema.Layout, row []int64) bool {
 	return len(o.fine) == len(row) && o.teleports == row[l.Teleport] && o.parent == l.ParentOf(row)
 }
 
-// alignQuats negates each of a row's quaternions that would go the long way to another's: q and -q are one
-// rotation. It calls negated with each column that it changes.
-func alignQuats(l *schema.Layout, row, to []int64, negated func(column int)) {
-	for _, q := range l.Quats {
-		if row[q]*to[q]+row[q+1]*to[q+1]+row[q+2]*to[q+2]+row[q+3]*to[q+3] < 0 {
-			for i := q; i < q+4; i++ {
-				row[i] = -row[i]
-				negated(i)
-			}
-		}
-	}
-}
-
-// nudge adds to one column of a fine row, within its range.
-func nudge(l *schema.Layout, row []int64, column int, by int64) {
-	if by == 0 {
-		return
-	}
-	c := &l.Columns[column]
-	row[column] += by
-	if c.Wrap == 0 {
-		row[column] = min(max(row[column], c.Min<<schema.FineBits), c.Max<<schema.FineBits)
-	}
-	if c.Twin > 0 {
-		row[c.Twin] = 0 // or it would be drawn in place of the steps
-	}
-}
-
-func wrapFine(c *schema.Column, v int64) int64 {
-	if c.Wrap == 0 {
-		return v
-	}
-	return v << (64 - schema.FineBits - c.Wrap) >> (64 - schema.FineBits - c.Wrap)
-}
-
 // apply adds an entity's offset to its fine row.
 func (s *smoother) apply(e *state.Entity, row []int64) {
 	if o := s.find(e.ID); o != nil && o.fits(e.Kind.Layout, row) {
 		for i, v := range o.fine {
-			nudge(e.Kind.Layout, row, i, int64(v))
+			view.Nudge(e.Kind.Layout, row, i, int64(v))
 		}
 	}
 }
 
 // rememberPoses notes where each predicted entity is, before a replay.
 func (p *Predictor) rememberPoses(drawn input.ViewTime) {
+	if p.world.Game.Forecasts && p.options.HalfLife > 0 {
+		p.smoother.mender.open(p.confirmed, p.receipt.Tick, drawn.Own)
+	}
 	for _, k := range p.world.Game.Kinds {
 		if !p.world.Simulates(k) {
 			continue
@@ -159,8 +128,11 @@ func (p *Predictor) rememberPoses(drawn input.ViewTime) {
 }
 
 // smoothPoses measures what a replay changed, and hands it to the smoother.
-func (p *Predictor) smoothPoses(drawn input.ViewTime) {
-	s := &p.smoother
+func (p *Predictor) smoothPoses(drawn input.ViewTime, slack int64) {
+	s, agreed := &p.smoother, !p.wrong
+	if p.world.Game.Forecasts && p.options.HalfLife > 0 {
+		s.mender.close()
+	}
 	for i := range s.poses {
 		before := &s.poses[i]
 		e := p.world.Get(before.id)
@@ -170,7 +142,10 @@ func (p *Predictor) smoothPoses(drawn input.ViewTime) {
 		if e.Owner == p.sim.Me.ID && !e.Kind.Projectile && e.Kind.Layout.ParentOf(before.row) == e.Kind.Layout.ParentOf(e.Row) {
 			p.tally.Delta = max(p.tally.Delta, p.sim.Distance(e.Kind, before.row, e.Row))
 		}
-		if p.options.HalfLife > 0 && !before.teleported {
+		if agreed && !e.Private() {
+			p.reports.noteMoved(p, e, before.row, slack)
+		}
+		if p.options.HalfLife > 0 && !before.teleported && !p.sim.IsTarget(e) {
 			s.after = reuse.Zeros(s.after, len(e.Row))
 			view.Own(s.after, e, p.sim.Me, &drawn)
 			var until time.Duration

@@ -37,7 +37,7 @@ func (m *Mirror) best(r *Replica, ours []int64) (row []int64, rough bool) {
 		sent := len(r.exact) > 0 && r.exact[i] == newest[i]
 		switch twin := l.Columns[i].Twin; {
 		case l.Columns[i].Audience > r.Audience:
-		case sent && r.exactAt == m.Tick:
+		case sent && (r.exactAt == m.Tick || m.reading.everyTwin && r.Role == view.Predicted):
 			m.row[twin] = r.exact[twin]
 		// Twins may have come in a snapshot that a newer one overtook, and are better than none.
 		case ours != nil && ours[i] == newest[i] && (ours[twin] != 0 || !r.rough || !sent):

@@ -123,7 +123,10 @@ func (c coder) pick(p *view.Pick, g *schema.Game, tick int64) {
 		}
 		stored.Near(c.Coder, &p.Warp, 0)
 	}
-	stored.UpTo(c.Coder, &p.Source, view.FromPresent)
+	stored.UpTo(c.Coder, &p.Source, view.FromForecast)
+	if p.Source == view.FromForecast && c.Require(c.version > 2) {
+		codeTarget(c, &p.Row, p.Kind.Layout)
+	}
 	if p.Source != view.FromSamples {
 		return
 	}
@@ -134,6 +137,26 @@ func (c coder) pick(p *view.Pick, g *schema.Game, tick int64) {
 			stored.Near(c.Coder, sample, tick)
 		} else {
 			*sample = -1
+		}
+	}
+}
+
+// codeTarget codes the fine row that a client drew, so that a re-run need not predict it again.
+func codeTarget(c coder, p *[]int64, l *schema.Layout) {
+	if !c.Charge(8 * l.Width()) {
+		return
+	}
+	if c.Reading() {
+		*p = make([]int64, l.Width())
+	}
+	for i := range l.Columns {
+		v, column := &(*p)[i], &l.Columns[i]
+		stored.Near(c.Coder, v, 0)
+		switch {
+		case column.List != nil:
+			c.Require(*v == 0)
+		case column.Text > 0:
+			c.Require(*v >= 0 && *v <= column.Max)
 		}
 	}
 }

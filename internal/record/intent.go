@@ -105,7 +105,11 @@ func (c coder) look(l *input.Look, base input.Look) {
 }
 
 func (c coder) viewTime(s *input.ViewTime, guess input.ViewTime) {
-	c.Flags(&s.Doubted)
+	hasForecast := s.Forecast != input.Forecast{}
+	c.Flags(&s.Doubted, &hasForecast)
+	if hasForecast {
+		c.forecast(&s.Forecast)
+	}
 	c.look(&s.Look, guess.Look)
 	stored.Near(c.Coder, &s.Own, guess.Own)
 	stored.Near(c.Coder, &s.Render, guess.Render)
@@ -115,6 +119,16 @@ func (c coder) viewTime(s *input.ViewTime, guess input.ViewTime) {
 	}
 	if c.version > 2 {
 		c.aimOffsets(s)
+	}
+}
+
+func (c coder) forecast(f *input.Forecast) {
+	stored.UpTo(c.Coder, &f.Digest, 1<<input.DigestBits-1)
+	stored.UpTo(c.Coder, &f.Count, input.MaxMends)
+	for i := range f.Count {
+		m := &f.Mends[i]
+		*m = input.Mend{Ago: uint16(c.Count(int(m.Ago), math.MaxUint16)), From: uint8(c.Count(int(m.From), math.MaxUint8)),
+			To: uint8(c.Count(int(m.To), math.MaxUint8))}
 	}
 }
 

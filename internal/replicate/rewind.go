@@ -62,6 +62,7 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, sent 
 	}
 	if there {
 		picks = append(picks, pick)
+		*exact = *exact && !c.shifting(r, at)
 	}
 	return picks
 }

@@ -80,6 +80,9 @@ func (x *Interest) Select(seat *state.Seat, to *Table) {
 		if s.filtering {
 			o.filtered[k.Index] = to.now
 		}
+		if k.Switches() {
+			s.reviewSent(k)
+		}
 		switch {
 		case k.Audience >= schema.Owner:
 		case k.Radius > 0:

@@ -136,8 +136,8 @@ func (t *Table) want(e *state.Entity) {
 	var follows handle
 	if h := t.handleOf(e.Index); h != 0 {
 		r := &t.sectionOf(h).replicas[h.slot()]
-		// So does a Shared entity's passing between timelines, when its viewer starts or stops spectating.
-		sameTimeline := !e.Kind.Shared || (r.Role == view.Predicted) == t.seat.Predicts(e)
+		// So does a Shared entity's passing between timelines.
+		sameTimeline := !e.Kind.Shared || (r.Role == view.Predicted) == t.outlook.interest.predicts(t, e, r)
 		if r.ID == e.ID && r.Owner == e.Owner && r.Audience == audience && sameTimeline {
 			if t.enc.changes.Exact[audience][e.Index] > t.previous {
 				t.wake(e.Index)
@@ -185,7 +185,7 @@ func (t *Table) arrival(e *state.Entity, audience schema.Audience) view.Arrival 
 		a.Start = e.Spawned
 	}
 	switch {
-	case t.seat.Predicts(e):
+	case t.outlook.interest.predicts(t, e, nil):
 		a.Role = view.Predicted
 	case e.Flies() && e.SpawnPredicted() && e.Owner == t.seat.ID:
 		a.Role = view.OwnFlight

@@ -136,6 +136,11 @@ func (c *section) twinsNeed(r *replica, base int64, same bool) need {
 	r.floats.follow(r, t.enc.changes.Exact[r.Audience][e.Index], t.now)
 	changed, disturbed := r.floats.changedAt, predicted && t.twins.disturbed
 	switch {
+	case predicted && t.enc.world.Game.Forecasts: // the server must know every bit that a prediction starts from
+		if base < changed {
+			return settled
+		}
+		return notNeeded
 	case r.twinsAt >= changed && !disturbed:
 		if r.twinsAt > base {
 			return later // they may yet be lost

@@ -20,6 +20,11 @@ type Game struct {
 	Actions            []*Layout
 	Transfers          []TransferType
 	JoinData           []*Layout
+
+	// Relays says that a kind is Relayed, and Forecasts that one is Forecast. No recording holds these three.
+	Relays, Forecasts bool
+	// RelayedActions has the places of the actions that are relayed with the input.
+	RelayedActions []int
 }
 
 // A Kind is one type of entity.
@@ -30,7 +35,15 @@ type Kind struct {
 	Filtered bool
 	// First points to the value that a singleton was declared with. It is not in the descriptor.
 	First reflect.Value
+	// PredictFiltered says that a rule decides which players predict each entity.
+	PredictFiltered bool
 }
+
+// Forecast reports whether the server judges the kind as other players predicted it, by predicting it again.
+func (k *Kind) Forecast() bool { return k.Shared && k.Rewound }
+
+// Switches reports whether a Shared kind's entities pass between being predicted and interpolated.
+func (k *Kind) Switches() bool { return k.PredictFiltered || k.PredictRadius > 0 }
 
 // Hideable reports whether a player may be without some entities of the kind.
 func (k *Kind) Hideable() bool { return k.Filtered || k.Radius > 0 || k.Audience > Everyone }
@@ -50,6 +63,10 @@ type KindOptions struct {
 	Priority float64
 	// FilterEvery is how often a Filtered kind's entities at rest are filtered; if zero, for each snapshot.
 	FilterEvery time.Duration
+	// Relayed has the input of an entity's owner sent to those who predict it.
+	Relayed bool
+	// PredictRadius, if not zero, is how near a player must be to predict a Shared entity.
+	PredictRadius float64
 }
 
 // A Step is one registered rule.

@@ -112,7 +112,7 @@ func (p *parser) value(t reflect.Type, name string, path []int, tag tags) error 
 	case t.Kind() == reflect.Pointer:
 		err = errors.New("a pointer cannot be sent; hold the value itself, or an ID to refer to an entity")
 	case t == p.special.Button || t == p.special.Look:
-		err = p.control(t, name, path)
+		err = p.control(t, name, path, tag)
 	case t == reflect.TypeFor[geom.Angle]():
 		err = p.angle(name, path, tag, false)
 	case t == reflect.TypeFor[geom.Angles]():
@@ -162,19 +162,21 @@ func (p *parser) composite(t reflect.Type, name string, path []int, tag tags) er
 	return nil
 }
 
-func (p *parser) control(t reflect.Type, name string, path []int) error {
+func (p *parser) control(t reflect.Type, name string, path []int, tag tags) error {
 	switch {
 	case p.use != Input:
 		return fmt.Errorf("a %v belongs in the input struct only", t)
 	case t == p.special.Look && p.out.HasLook:
 		return errors.New("an input has at most one Look")
+	case t == p.special.Look && tag.audience != Everyone:
+		return errors.New("a Look cannot be kept from those who predict what it turns")
 	case t == p.special.Look:
 		p.out.HasLook, p.out.controls.look = true, path
 	case len(p.out.Buttons) == MaxButtons:
 		return fmt.Errorf("an input has at most %d Buttons", MaxButtons)
 	default:
 		p.out.Buttons, p.out.controls.buttons = append(p.out.Buttons, len(p.out.Columns)), append(p.out.controls.buttons, path)
-		p.out.Columns = append(p.out.Columns, Column{Name: name, Max: 1})
+		p.out.Columns = append(p.out.Columns, Column{Name: name, Max: 1, Audience: tag.audience})
 	}
 	return nil
 }

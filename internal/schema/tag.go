@@ -31,7 +31,7 @@ var stateTags = []string{"step", "min", "max", "owner", "group", "server", "snap
 var tagsByUse = [...][]string{
 	State:   stateTags,
 	element: stateTags, // a kind's struct may be an element too, where only the first six mean anything
-	Input:   {"step", "min", "max", "keep", "was"},
+	Input:   {"step", "min", "max", "keep", "owner", "was"},
 	Value:   {"step", "min", "max", "was"},
 }
 

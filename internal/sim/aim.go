@@ -13,7 +13,7 @@ func (s *Sim) turnAims() {
 			continue
 		}
 		for _, e := range w.Owned(k) {
-			seat := w.Seat(e.Owner)
+			seat := s.Scope.seat(e.Owner)
 			if seat == nil || !e.Simulated() {
 				continue
 			}

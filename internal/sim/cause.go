@@ -32,6 +32,7 @@ type Scope struct {
 	trace  func(string)
 	probe  Probe
 	secret secret
+	others others
 }
 
 // start begins a rule.
@@ -56,8 +57,8 @@ func (s *Scope) Enter(e *state.Entity) (outer Cause) {
 	c.scope = mix(c.scope, uint64(e.ID))
 	c.self = e
 	c.edited = nil
-	c.seat = s.sim.World.Seat(e.Owner)
 	c.flight = s.sim.FlightOf(e)
+	c.seat = s.seat(e.Owner)
 	if c.press == nil {
 		c.when = s.age()
 	}
@@ -122,7 +123,7 @@ func (s *Scope) EnterPress(seat *state.Seat, p *input.Press) (outer Cause) {
 
 // InputOf returns the seat whose input the running code may read, or nil.
 func (s *Scope) InputOf(who state.Player) *state.Seat {
-	seat := s.sim.World.Seat(who)
+	seat := s.seat(who)
 	if seat == nil && who != 0 {
 		s.sim.outside.blindAt = s.sim.World.Now
 	}
@@ -180,6 +181,8 @@ func (s *Scope) age() uint64 { return uint64(s.sim.World.Now - s.sim.World.First
 
 func (s *Scope) pressNumber() int64 {
 	switch c := &s.cause; {
+	case c.press != nil && s.sim.authority == nil && s.sim.World.Seat(c.presser) == nil:
+		// A client follows only its own player's presses by number.
 	case c.press != nil:
 		return c.press.Number
 	case c.flight != nil:

@@ -138,7 +138,10 @@ func (x *Effects) applyDue() {
 		s.Scope.start(Cause{scope: scopeEffect})
 		s.Scope.Enter(e)
 		s.Scope.cause.when = p.Key
-		s.writer.Touch(s.Scope.cause.seat) // its owner predicts it only if a snapshot told of it in time
+		s.writer.Touch(s.Scope.cause.seat)       // its owner predicts it only if a snapshot told of it in time
+		if s.authority != nil && e.Kind.Shared { // and nobody else is told at all
+			s.Output.SharedChanges = append(s.Output.SharedChanges, SharedChange{e, e.Owner})
+		}
 		if s.World.Game.Effects[p.Type].AfterSteps {
 			x.deferEffect(p.Type, p.Target, x.applying)
 		} else {

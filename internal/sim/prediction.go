@@ -16,9 +16,11 @@ type Prediction struct {
 	// Me is the client's own seat.
 	Me *state.Seat
 
-	trace   func(string)
-	samples Samples
-	fetched []bool // by kind
+	trace    func(string)
+	samples  Samples
+	fetched  []bool // by kind
+	drawings *view.Drawings
+	asked    bool
 }
 
 // Samples are the snapshots that a client holds, of the entities that it does not predict.
@@ -62,14 +64,22 @@ func (p *Prediction) Run(in input.Intent, traced bool) (askedViewTime bool) {
 		s.Scope.trace = p.trace
 	}
 	s.begin([]input.Intent{in})
+	if s.World.Game.Relays {
+		p.useRelays()
+	}
 	s.turnAims()
 	s.Effects.applyDue()
 	s.runSteps()
 	s.commit()
+	s.Resources().Save(s.World.Now)
 	p.keepInput()
 	s.Scope.trace = nil
+	p.asked = p.asked || s.Views.askedViewTime
 	return s.Views.askedViewTime
 }
+
+// AskedViewTime reports whether any Run has reported that.
+func (p *Prediction) AskedViewTime() bool { return p.asked }
 
 // SetRewindOff follows the server's switch.
 func (p *Prediction) SetRewindOff(off bool) { p.Sim.Views.rewindOff = off }
@@ -100,6 +110,7 @@ func (p *Prediction) RollBack(tick int64, applied state.Applied) {
 	predictedLook := p.Me.AppliedAt(min(tick, w.Now)).Look
 	writer.SetNow(tick)
 	writer.SetApplied(p.Me, tick, applied)
+	p.Sim.Resources().Restore(tick)
 	for _, e := range slices.Backward(w.Dead()) {
 		if e.Simulated() && e.Died > tick {
 			writer.Revive(e)
@@ -175,14 +186,21 @@ func (p *Prediction) Drop(e *state.Entity) { p.Sim.writer.Drop(e) }
 // With ahead set it includes those that a press has spawned in a tick not yet shown, and what an
 // action has done in it.
 func (p *Prediction) DrawPredicted(to *view.Picture, k *schema.Kind, at *input.ViewTime, ahead bool, adjust func(*state.Entity, []int64)) {
+	p.drawPredicted(to, k, at, ahead, false, adjust)
+}
+
+func (p *Prediction) drawPredicted(to *view.Picture, k *schema.Kind, at *input.ViewTime, ahead, noTargets bool, adjust func(*state.Entity, []int64)) {
 	w, tick := p.Sim.World, view.OwnTick(at.Own)
 	acted := ahead && p.Sim.ActedAfter(tick)
 	add := func(list []*state.Entity) {
 		for _, e := range list {
+			if noTargets && p.IsTarget(e) {
+				continue
+			}
 			if e.Kind == k && e.Simulated() && (e.ExistsAt(tick) || ahead && e.Born > tick && e.Press != 0) && e.Track.Len() > 0 && (e.Alive() || !acted) {
 				out := to.Table(k).Add(e.ID, e.Owner, state.Never)
 				view.Own(out, e, p.Me, at)
-				if acted {
+				if acted && !p.IsTarget(e) { // the server would not know to
 					SnapToPresent(out, e)
 				}
 				adjust(e, out)
@@ -201,7 +219,8 @@ func (side clientSide) Seen(to *view.Picture, k *schema.Kind, s *view.Screen) bo
 	p := side.p
 	exact := p.samples.Seen(to, k, s)
 	p.DrawFlights(to, k, s.At.Render)
-	p.DrawPredicted(to, k, &s.At, false, func(e *state.Entity, out []int64) { view.MaskOwn(out, k.Layout, e.AudienceOf(p.Me)) })
+	painted := s.Fidelity == view.AsDrawn && p.paintTargets(to, k, &s.At)
+	p.drawPredicted(to, k, &s.At, false, painted, func(e *state.Entity, out []int64) { view.MaskOwn(out, k.Layout, e.AudienceOf(p.Me)) })
 	return exact
 }
 

@@ -149,6 +149,7 @@ func (s *Sim) OnServer(f func(*Authority)) {
 
 // begin starts the next tick. There is an intent for each seat but a bot's.
 func (s *Sim) begin(intents []input.Intent) {
+	s.Resources().Prepare()
 	s.writer.SetNow(s.World.Now + 1)
 	s.Views.askedViewTime = false
 	s.Views.Screens = s.Views.Screens[:0]
@@ -215,7 +216,7 @@ func (s *Sim) Get(k *schema.Kind, id state.ID) *state.Entity {
 		s.side.fetch(k)
 		e = s.World.Get(id)
 		s.noteRead(k)
-	} else if s.role != Client && !e.PredictedBy(s.Scope.Who()) {
+	} else if s.role != Client && (!e.PredictedBy(s.Scope.Who()) || k.Switches()) {
 		s.noteRead(k)
 	}
 	if e == nil || e.Kind != k {
@@ -227,7 +228,7 @@ func (s *Sim) Get(k *schema.Kind, id state.ID) *state.Entity {
 // Read readies a kind for the rules to read all of.
 func (s *Sim) Read(k *schema.Kind) {
 	s.side.fetch(k)
-	if !k.Shared {
+	if !k.Shared || k.Switches() {
 		s.noteRead(k)
 	}
 }

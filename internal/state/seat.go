@@ -162,3 +162,25 @@ func (w *Writer) Kick(s *Seat, reason string) {
 	s.Kicked = true
 	s.KickReason = reason
 }
+
+// A StandIn is another player's seat on a client. It is in no world, and has only their relayed input.
+type StandIn struct {
+	Seat  Seat
+	Entry input.Entry
+}
+
+// Play gives the seat its player, and the entry as its input.
+func (s *StandIn) Play(who Player) {
+	s.Seat.ID = who
+	s.Seat.Intent = input.Intent{Command: &s.Entry.Command, Presses: s.Entry.Presses}
+	s.Seat.applied.Look = s.Entry.Turn
+}
+
+// Reseat gives the one seat of a client's world to another player, who has had so much run by now.
+func Reseat(w *Writer, who Player, applied Applied) {
+	s := w.World.Seats[0]
+	s.ID = who
+	w.World.seated[0] = who
+	s.log.Truncate(-1)
+	w.SetApplied(s, w.World.Now, applied)
+}

@@ -13,7 +13,7 @@ import (
 func Own(out []int64, e *state.Entity, viewer *state.Seat, at *input.ViewTime) {
 	l, tick := e.Kind.Layout, OwnTick(at.Own)
 	newer := e.Track.Nearest(tick)
-	blend(out, l, e.Track.Nearest(tick-1), newer, newer, at.Own-clock.At(tick-1), clock.One)
+	Between(out, l, e.Track.Nearest(tick-1), newer, at.Own)
 	if e.Owner == viewer.ID {
 		TurnAim(out, l, newer, viewer.AppliedAt(tick).Look, at.Look)
 		offsetAim(out, e, at)

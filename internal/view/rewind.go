@@ -47,6 +47,7 @@ const (
 	FromOwn                   // the client's own timeline
 	FromHistory               // every tick of history
 	FromPresent
+	FromForecast // the client's prediction of another's entity, run again
 )
 
 // A Pick names one entity on a player's screen and the samples that it was drawn from. Picks depend
@@ -56,6 +57,8 @@ type Pick struct {
 	Source Source
 	// For FromSamples, the ticks of a Span, or -1.
 	Before, At, After int64
+	// For FromForecast, the row of a Target.
+	Row []int64
 }
 
 // Tick is that of the newest state that went into the pick.
@@ -103,11 +106,15 @@ func (r *Rewinder) Seen(p *Picture, k *schema.Kind, s *Screen) (exact bool) {
 			continue
 		}
 		rank := pick.Start
-		if pick.Source == FromOwn {
+		if pick.Source == FromOwn || pick.Source == FromForecast {
 			rank = state.Never
 		}
 		out := p.Table(e.Kind).Add(e.ID, pick.Owner, rank)
 		switch {
+		case pick.Source == FromForecast:
+			PaintTarget(out, pick.Row, e, s.At.Own)
+			MaskOwn(out, k.Layout, pick.Audience)
+			continue
 		case pick.Source == FromPresent || e.Track.Len() == 0:
 			Refine(out, e.Kind.Layout, e.Row)
 		case pick.Source == FromOwn:

@@ -233,8 +233,12 @@ func writeViewTime(w *bits.Writer, at input.ViewTime, tick int64, near input.Loo
 	yaw, pitch := at.Look.Since(near)
 	w.Int(yaw, 6)
 	w.Int(pitch, 4)
-	if !w.Bool(at.Doubted || !at.Aims[0].Zero()) {
+	if !w.Bool(at.Doubted || !at.Aims[0].Zero() || at.Forecast.Digest != 0) {
 		return
+	}
+	if at.Forecast.Digest != 0 {
+		w.Write(0, 2) // neither doubted nor offset, which is never said otherwise
+		writeForecast(w, &at.Forecast)
 	}
 	w.Bool(at.Doubted)
 	for _, o := range at.Aims {
@@ -257,6 +261,10 @@ func readViewTime(r *bits.Reader, tick int64, near input.Look) input.ViewTime {
 	at := input.ViewTime{Own: own, Render: render, Newest: newest, Lacking: lacking, Look: look}
 	if !r.Bool() {
 		return at
+	}
+	if r.Peek()&3 == 0 {
+		r.Skip(2)
+		at.Forecast = readForecast(r)
 	}
 	at.Doubted = r.Bool()
 	for i := 0; i < len(at.Aims) && r.Bool(); i++ {

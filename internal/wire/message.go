@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"time"
+
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/base/reuse"
@@ -79,6 +81,11 @@ func (p *Peer) SendSettings(s Settings) {
 	w.Uint(uint64(s.SnapshotRate), 6)
 	w.Uint(uint64(s.CommandRate), 6)
 	w.Uint(uint64(s.Delay.Milliseconds()), 6)
+	if s.InputDelay > 0 || s.NoRelay { // or else the message ends here
+		w.Bool(true)
+		w.Uint(uint64(min(s.InputDelay+time.Millisecond-1, MaxDelay).Milliseconds()), 6)
+		w.Bool(s.NoRelay)
+	}
 	p.send(Control)
 }
 
@@ -140,7 +147,12 @@ func (p *Peer) readClientMessage(lane Lane, message []byte, to ClientMessages) b
 	case lane == Control && message[0] == tagSettings:
 		r := &p.buffers.nested
 		r.Reset(message[1:])
-		to.Settings(Settings{r.Count(6, int(clock.MaxRate)), r.Count(6, int(clock.MaxRate)), readMillis(r, MaxDelay)})
+		asked := Settings{SnapshotRate: r.Count(6, int(clock.MaxRate)), CommandRate: r.Count(6, int(clock.MaxRate)), Delay: readMillis(r, MaxDelay)}
+		if r.Left() > 0 && r.Bool() {
+			asked.InputDelay = readMillis(r, MaxDelay)
+			asked.NoRelay = r.Bool()
+		}
+		to.Settings(asked)
 		return !r.Failed()
 	}
 	return false

@@ -102,6 +102,7 @@ func resultOf(r *bits.Reader) Result {
 type Snapshot struct {
 	Receipt  Receipt
 	Effects  []state.Pending
+	Relays   []input.Relay
 	Entities *Plan
 	Events   EventSource
 	// The bits that unreliable events, and each reliable lane, may still take.
@@ -117,6 +118,9 @@ func (p *Peer) WriteSnapshot(s *Snapshot, part Part) (payload []byte, last bool)
 	s.Receipt.Write(w)
 	if len(p.game.Effects) > 0 && part.Index == 0 {
 		WriteEffects(w, p.game, s.Effects, s.Receipt.Tick, max(end/2, headEnd/2+labelBits+MaxValueBits))
+	}
+	if p.game.Relays && part.Index == 0 {
+		writeRelays(w, p.game, s.Relays, s.Receipt.Tick, min(w.Len()+end/2, end*3/4))
 	}
 	if len(p.game.Events) > 0 {
 		p.Streams[Events].Out.WriteEnd(w)
@@ -167,6 +171,8 @@ type Received struct {
 	Receipt     Receipt
 	Effects     []state.Pending
 	EffectsTick int64
+	// Relays has the players whose input the last first part had.
+	Relays []input.Relay
 	// EventsEnd is the offset that the lane of events must reach, to have all those up to the receipt's tick.
 	EventsEnd int64
 	Progress  Progress
@@ -187,6 +193,9 @@ func (p *Peer) ReadSnapshot(packet admit.Packet, to *Received) Result {
 	if len(p.game.Effects) > 0 && part == 0 {
 		readEffects(r, p.game, tick, &to.Effects)
 		to.EffectsTick = tick
+	}
+	if p.game.Relays && part == 0 {
+		readRelays(r, p.game, tick, &to.Relays)
 	}
 	if len(p.game.Events) > 0 {
 		to.EventsEnd = p.Streams[Events].In.ReadEnd(r)

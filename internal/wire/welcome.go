@@ -20,6 +20,9 @@ func Identity(g *schema.Game) admit.Game {
 	for _, part := range g.SharedParts() {
 		id.Parts = append(id.Parts, admit.Part(part))
 	}
+	if g.Relays { // it changes a snapshot, and nothing that a recording holds
+		id.Parts = append(id.Parts, admit.Part{Name: "relayed input", Hash: 1})
+	}
 	return id
 }
 
@@ -33,6 +36,9 @@ type Bounds struct {
 type Settings struct {
 	SnapshotRate, CommandRate int
 	Delay                     time.Duration
+	// InputDelay is the most by which the client will hold back its prediction.
+	InputDelay time.Duration
+	NoRelay    bool
 }
 
 // Grant returns the nearest settings within the bounds.
@@ -43,7 +49,8 @@ func (b Bounds) Grant(s Settings) Settings {
 		}
 		return min(max(rate, b.MinRate), most)
 	}
-	return Settings{grant(s.SnapshotRate, b.MaxSnapshotRate), grant(s.CommandRate, b.MaxCommandRate), min(max(s.Delay, 0), b.MaxDelay)}
+	return Settings{grant(s.SnapshotRate, b.MaxSnapshotRate), grant(s.CommandRate, b.MaxCommandRate), min(max(s.Delay, 0), b.MaxDelay),
+		min(max(s.InputDelay, 0), b.MaxDelay), s.NoRelay}
 }
 
 func readMillis(r *bits.Reader, most time.Duration) time.Duration {

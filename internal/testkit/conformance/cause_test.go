@@ -94,6 +94,15 @@ func TestAMispredictionIsBlamedOnItsCause(t *testing.T) {
 			k.ServerStep(func(_ *hindcast.Tick, s *scout) { s.SeenAt = 0 })
 			d.game.ServerStep(func(t *hindcast.Tick) { k.Each(t, func(_ hindcast.ID, s *scout) { s.SeenAt = t.Now() }) })
 		}},
+		{"a step that keeps a count of its own, and reads what moves", rules, func(d *duel) {
+			movers, k, calls := hindcast.NewKind[token](d.game), newScout(d), 0
+			d.game.OnStart(func(t *hindcast.Tick) { movers.Spawn(t, token{}) })
+			movers.Step(func(_ *hindcast.Tick, v *token) { v.N++ })
+			k.Step(func(t *hindcast.Tick, s *scout) {
+				calls++
+				s.Steps = calls + count(movers, t)
+			})
+		}},
 		{"a kind's server step", outside, func(d *duel) {
 			newScout(d).ServerStep(func(t *hindcast.Tick, s *scout) {
 				if s.SeenAt = t.Now(); t.Now()%60 == 0 {

@@ -77,7 +77,7 @@ func (s *scanner) shot(_ context.Context, q question) (shotDetail, error) {
 func redirect(picks []view.Pick, to view.Source, all bool) []view.Pick {
 	picks = slices.Clone(picks)
 	for i := range picks {
-		if all || picks[i].Source != view.FromOwn {
+		if all || picks[i].Source != view.FromOwn && picks[i].Source != view.FromForecast {
 			picks[i].Source = to
 		}
 	}
@@ -150,6 +150,10 @@ func (p *painter) paint(picks []view.Pick, render clock.Time) []mark {
 	picture.Reset(p.file.Game, p.shot.claimed.Own, render, 0)
 	for i := range picks {
 		pick := &picks[i]
+		if pick.Source == view.FromForecast {
+			copy(picture.Table(pick.Kind).Add(pick.ID, pick.Owner, pick.Start), pick.Row)
+			continue
+		}
 		span, at := p.span(pick, render)
 		if span.After.Tick == span.At.Tick && span.At.Row != nil {
 			span.After = history.Sample{}
