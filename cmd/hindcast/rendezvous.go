@@ -231,7 +231,7 @@ func (f *rendezvousFlags) run(cmd *cobra.Command) (err error) {
 		udp = f.config.UDP.LocalAddr().String()
 	}
 	f.config.Logger.Info("listening", "addr", tcp.Addr().String(), "udp", udp)
-	return site.Serve(ctx, tcp, service, certificates)
+	return site.Serve(ctx, tcp, service, certificates, f.config.TrustedProxies...)
 }
 
 // bind opens the TCP port, and the UDP one if the relay is inside. Port 0 finds one that is free for both.

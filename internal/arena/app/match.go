@@ -123,7 +123,7 @@ func (a *App) ask(request *hindcast.Request[rules.Switch], on bool) {
 // trouble says what is wrong with the connection, if anything is.
 func (a *App) trouble() (title, detail string) {
 	m := a.match
-	if _, err := a.options.Carrier(); err != nil {
+	if _, err := a.options.Carrier(); err != nil && !strings.Contains(sentence(m.client.Err()), err.Error()) {
 		detail = sentence(err)
 	}
 	switch m.state {

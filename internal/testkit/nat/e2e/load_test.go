@@ -75,14 +75,16 @@ func TestLoad(t *testing.T) {
 	idle, _, _ := perSecond()
 	t.Logf("%v idle hosts: %.0f MB at most, and %.2f%% of a core", metric("hindcast_rendezvous_hosts"), peakMB(), 100*idle)
 
-	server := start(t, "away", built("hindcast"), "serve", "--listen", "127.0.0.1:0", "--no-webtransport", "--rendezvous", address)
-	bots := start(t, "away", built("hindcast"), "bots", "--server", server.await("invite:", 1), "--relay-only", "--duration", "2m",
+	// The arena's server and bots would need more than two cores to send at their full rate.
+	server := start(t, "away", built("beacon"), "serve", "--listen", "127.0.0.1:0", "--no-webtransport", "--rendezvous", address)
+	bots := start(t, "away", built("beacon"), "bots", "--server", server.await("invite:", 1), "--relay-only", "--duration", "2m",
 		"--players", strconv.Itoa(matches*each), "--rooms", strconv.Itoa(matches))
 	bots.await("100 of 100 playing", 1)
 	cpu, datagrams, bytes := perSecond()
 	players := metric("hindcast_rendezvous_relayed")
 	t.Logf("and %v relayed players: %.0f MB at most; each takes %.3f%% of a core, for %.0f datagrams and %.0f bytes a second",
 		players, peakMB(), 100*(cpu-idle)/players, datagrams/players, bytes/players)
+	t.Logf("the relay dropped %v datagrams", metric(`hindcast_rendezvous_dropped_datagrams_total{reason="overflowed"}`)+metric(`hindcast_rendezvous_dropped_datagrams_total{reason="over_quota"}`))
 	if peakMB() > 200 || players != matches*each {
 		t.Fail()
 	}
