@@ -3,11 +3,7 @@
 package tracks
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
-	"compress/gzip"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -18,9 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/hindcast/hindcast/internal/base/textfile"
 )
 
 // The grids that recordings lie on.
@@ -30,9 +24,9 @@ const (
 )
 
 const (
-	maxTextBytes = 1 << 30 // after unzipping
-	maxValue     = 1e12    // far inside what a float64 holds exactly in steps
-	headerBytes  = 4096    // the header must start within these
+	maxTextBytes = 1 << 30
+	maxValue     = 1e12 // far inside what a float64 holds exactly in steps
+	maxPreamble  = 1000 // lines before the header
 )
 
 // A Sample is one entity in one frame. Angles are in degrees.
@@ -73,24 +67,12 @@ func Load(path string) ([]Frame, error) {
 
 // Read returns the frames by rising tick, whatever the order of the rows. There is at least one.
 func Read(r io.Reader) ([]Frame, error) {
-	in := bufio.NewReader(r)
-	r = in
-	if magic, _ := in.Peek(2); string(magic) == "\x1f\x8b" {
-		z, err := gzip.NewReader(in)
-		if err != nil {
-			return nil, fmt.Errorf("unzipping: %w", err)
-		}
-		r = z
-	}
-	limited := &io.LimitedReader{R: r, N: maxTextBytes}
-	t, err := newTable(transform.NewReader(limited, unicode.BOMOverride(encoding.Nop.NewDecoder())))
+	text, err := textfile.Read(r, maxTextBytes)
 	if err != nil {
 		return nil, err
 	}
-	byTick, err := t.rows()
+	byTick, err := readRows(text)
 	switch {
-	case limited.N == 0:
-		return nil, fmt.Errorf("the text is over %d bytes long", maxTextBytes)
 	case err != nil:
 		return nil, err
 	case len(byTick) == 0:
@@ -110,131 +92,53 @@ func Read(r io.Reader) ([]Frame, error) {
 	return frames, nil
 }
 
-var names = [...]string{"tick", "id", "x", "y", "z", "yaw", "pitch"}
+var columns = []textfile.Column{{"tick"}, {"id"}, {"x"}, {"y"}, {"z"}, {"yaw"}, {"pitch"}}
 
-// A table is CSV whose header has been read.
-type table struct {
-	csv    *csv.Reader
-	places [len(names)]int
-	width  int // of the header, less empty names at its end
+// findHeader finds the header, which may follow a title.
+func findHeader(text string) (textfile.Header, error) {
+	closest := textfile.ParseHeader(0, "", columns)
+	all := strings.Join(closest.Missing, ",")
+	for number, line := range textfile.Lines(text) {
+		header := textfile.ParseHeader(number, line, columns)
+		if len(header.Missing) == 0 {
+			return header, nil
+		}
+		if len(header.Missing) < len(closest.Missing) {
+			closest = header
+		}
+		if number > maxPreamble {
+			break
+		}
+	}
+	return closest, fmt.Errorf("the header lacks %s; it must name the columns %s", strings.Join(closest.Missing, ", "), all)
 }
 
-// newTable finds the header, which may follow a title, and takes the separator from it.
-func newTable(r io.Reader) (*table, error) {
-	in := bufio.NewReaderSize(r, headerBytes)
-	start, err := in.Peek(headerBytes)
-	if err != nil && !errors.Is(err, io.EOF) {
+func readRows(text string) (map[int][]Sample, error) {
+	header, err := findHeader(text)
+	if err != nil {
 		return nil, err
 	}
-	if bytes.ContainsRune(start, '\r') && !bytes.ContainsRune(start, '\n') {
-		return nil, errors.New("the lines end in CR alone; save the file with LF or CRLF")
-	}
-	closest := names[:]
-	for _, comma := range ",;\t|" {
-		t := &table{csv: newCSV(bytes.NewReader(start), comma)}
-		for records := 1; ; records++ {
-			header, err := t.csv.Read()
-			if errors.Is(err, io.EOF) {
-				break
-			}
-			if missing := t.place(header); len(missing) > 0 {
-				if len(missing) < len(closest) {
-					closest = missing
-				}
-				continue
-			}
-			t.csv = newCSV(in, comma)
-			for range records {
-				header, _ = t.csv.Read() // the lines above the header need not be CSV
-			}
-			return t, checkUnique(header)
-		}
-	}
-	return nil, fmt.Errorf("the header lacks %s; it must name the columns %s",
-		strings.Join(closest, ", "), strings.Join(names[:], ","))
-}
-
-func newCSV(r io.Reader, comma rune) *csv.Reader {
-	c := csv.NewReader(r)
-	c.Comma = comma
-	c.FieldsPerRecord = -1
-	c.ReuseRecord = true
-	c.TrimLeadingSpace = comma != '\t'
-	return c
-}
-
-func named(name string) func(string) bool {
-	return func(field string) bool { return strings.EqualFold(strings.TrimSpace(field), name) }
-}
-
-// place looks for the columns in a record, and returns the names that it lacks.
-func (t *table) place(header []string) (missing []string) {
-	t.width = len(trim(header))
-	for i, name := range names {
-		t.places[i] = slices.IndexFunc(header, named(name))
-		if t.places[i] < 0 {
-			missing = append(missing, name)
-		}
-	}
-	return missing
-}
-
-func checkUnique(header []string) error {
-	for _, name := range names {
-		if first := slices.IndexFunc(header, named(name)); slices.ContainsFunc(header[first+1:], named(name)) {
-			return fmt.Errorf("the header names %s twice", name)
-		}
-	}
-	return nil
-}
-
-// trim drops the empty fields at the end of a record.
-func trim(record []string) []string {
-	for len(record) > 0 && strings.TrimSpace(record[len(record)-1]) == "" {
-		record = record[:len(record)-1]
-	}
-	return record
-}
-
-func (t *table) rows() (map[int][]Sample, error) {
 	byTick := map[int][]Sample{}
-	for {
-		record, err := t.csv.Read()
-		if errors.Is(err, io.EOF) {
-			return byTick, nil
-		}
-		if err != nil {
-			return nil, fmt.Errorf("reading the rows: %w", err)
-		}
-		record = trim(record)
-		if len(record) == 0 {
-			continue
-		}
-		v, err := t.parse(record)
-		if err != nil {
-			line, _ := t.csv.FieldPos(0)
-			return nil, fmt.Errorf("line %d: %w", line, err)
+	v := make([]float64, len(columns))
+	return byTick, header.Rows(text, func(line int, cells []string) error {
+		if err := parse(v, cells); err != nil {
+			return textfile.Errorf(line, "%w", err)
 		}
 		byTick[int(v[0])] = append(byTick[int(v[0])], Sample{int(v[1]), v[2], v[3], v[4], v[5], v[6]})
-	}
+		return nil
+	})
 }
 
-func (t *table) parse(record []string) (values [len(names)]float64, err error) {
-	if len(record) > t.width {
-		return values, fmt.Errorf("%d fields, but the header has %d", len(record), t.width)
-	}
-	for i, place := range t.places {
-		if place >= len(record) {
-			return values, fmt.Errorf("%s is missing", names[i])
-		}
-		v, err := strconv.ParseFloat(strings.TrimSpace(record[place]), 64)
+func parse(values []float64, cells []string) error {
+	for i, cell := range cells {
+		v, err := strconv.ParseFloat(cell, 64)
 		switch {
 		case err != nil || !(math.Abs(v) <= maxValue):
-			return values, fmt.Errorf("%s is %.40q; want a number like -12.375, within ±%g", names[i], record[place], maxValue)
+			return fmt.Errorf("%s is %.40q; want a number like -12.375, within ±%g", columns[i][0], cell, maxValue)
 		case i < 2 && (v < 0 || v > math.MaxInt32 || v != math.Trunc(v)):
-			return values, fmt.Errorf("%s is %.40q; want a whole number from 0 to %d", names[i], record[place], math.MaxInt32)
+			return fmt.Errorf("%s is %.40q; want a whole number from 0 to %d", columns[i][0], cell, math.MaxInt32)
 		}
 		values[i] = v
 	}
-	return values, nil
+	return nil
 }

@@ -33,6 +33,8 @@ func TestEverySpellingGivesTheSameFrames(t *testing.T) {
 		"gzip":        zipped(plain),
 		"windows":     "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
 		"utf-16":      "\xff\xfe" + strings.Join(strings.Split(plain, ""), "\x00") + "\x00",
+		"cr":          strings.ReplaceAll(plain, "\n", "\r"),
+		"joined":      strings.Replace(plain, "\n3,", "\n# the second half\n"+header+"3,", 1),
 		"semicolons":  strings.ReplaceAll(plain, ",", "; "),
 		"tabs":        strings.ReplaceAll(plain, ",", "\t"),
 		"title":       "A \"match\n\n" + plain + ",,,,,,\n",
@@ -54,18 +56,17 @@ func TestStepsLieOnTheGrids(t *testing.T) {
 func TestErrorsNameTheFileAndTheCause(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "bad.csv")
 	for text, want := range map[string]string{
-		"":                                    "lacks tick, id",
-		"tick,id,x,y,z,yaw\n":                 "lacks pitch;",
-		strings.ReplaceAll(plain, "\n", "\r"): "end in CR",
-		"x," + header:                         "names x twice",
-		header:                                "no rows",
-		header + "0,1,1,2,3,4\n":              "line 2: pitch is missing",
-		header + "0,1,1,5,2,3,4,5\n":          "line 2: 8 fields",
-		header + "\n0,1,NaN,2,3,4,5\n":        `line 3: x is "NaN"`,
-		header + "0.5,1,1,2,3,4,5\n":          `tick is "0.5"`,
-		header + "0,-1,1,2,3,4,5\n":           `id is "-1"`,
-		plain + "0,1,1,2,3,4,5\n":             "id 1 has two rows at tick 0",
-		zipped(plain)[:len(plain)/2]:          "unexpected EOF",
+		"":                             "lacks tick, id",
+		"tick,id,x,y,z,yaw\n":          "lacks pitch;",
+		"x," + header:                  "names x twice",
+		header:                         "no rows",
+		header + "0,1,1,2,3,4\n":       "line 2: 6 of the header's 7 cells",
+		header + "0,1,1,5,2,3,4,5\n":   "line 2: 8 cells",
+		header + "\n0,1,NaN,2,3,4,5\n": `line 3: x is "NaN"`,
+		header + "0.5,1,1,2,3,4,5\n":   `tick is "0.5"`,
+		header + "0,-1,1,2,3,4,5\n":    `id is "-1"`,
+		plain + "0,1,1,2,3,4,5\n":      "id 1 has two rows at tick 0",
+		zipped(plain)[:len(plain)/2]:   "unexpected EOF",
 	} {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)

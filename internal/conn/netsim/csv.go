@@ -3,71 +3,15 @@
 package netsim
 
 import (
-	"encoding/csv"
 	"errors"
-	"io"
-	"regexp"
+	"fmt"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/hindcast/hindcast/internal/base/textfile"
 )
 
-// A csvHeader says where a CSV's table starts and how it is laid out.
-type csvHeader struct {
-	line      int
-	separator rune
-	columns   int
-	time, rtt int // column indexes
-	repeated  bool
-}
-
-// findHeader reports whether line names the columns t_ms and rtt_ms, in any case or punctuation.
-func findHeader(number int, line string) (csvHeader, bool) {
-	if !strings.Contains(columnName(line), "rttms") {
-		return csvHeader{}, false
-	}
-	for _, separator := range ",;\t| " {
-		cells, _ := newCSVReader(line, separator).Read() // a line that does not parse has no cells to match
-		if header, ok := matchHeader(cells); ok {
-			header.line, header.separator = number, separator
-			return header, true
-		}
-	}
-	return csvHeader{}, false
-}
-
-func matchHeader(cells []string) (csvHeader, bool) {
-	h := csvHeader{columns: len(cells), time: -1, rtt: -1}
-	for i, cell := range cells {
-		switch columnName(cell) {
-		case "tms", "timems":
-			h.repeated = h.repeated || h.time >= 0
-			h.time = i
-		case "rttms":
-			h.repeated = h.repeated || h.rtt >= 0
-			h.rtt = i
-		}
-	}
-	return h, h.time >= 0 && h.rtt >= 0
-}
-
-func columnName(cell string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, cell)
-}
-
-func newCSVReader(text string, separator rune) *csv.Reader {
-	r := csv.NewReader(strings.NewReader(text))
-	r.Comma = separator
-	r.FieldsPerRecord = -1
-	r.ReuseRecord = true
-	r.TrimLeadingSpace = separator != '\t' // which would swallow empty cells
-	return r
-}
+var csvColumns = []textfile.Column{{"t_ms", "time_ms"}, {"rtt_ms"}}
 
 // A csvRow is the two cells that matter.
 type csvRow struct {
@@ -75,105 +19,31 @@ type csvRow struct {
 	time, rtt string
 }
 
-func readCSV(text string, header csvHeader) (Link, error) {
-	if header.repeated {
-		return Link{}, lineErrorf(header.line, "the header names t_ms or rtt_ms twice")
+func readCSV(text string, header textfile.Header) (Link, error) {
+	var rows []csvRow
+	err := header.Rows(text, func(line int, cells []string) error {
+		if len(rows) == maxSamples {
+			return errTooLong(line)
+		}
+		if isUnit := strings.Trim(cells[0], "()[]") == "ms"; !isUnit {
+			rows = append(rows, csvRow{line: line, time: cells[0], rtt: cells[1]})
+		}
+		return nil
+	})
+	if errors.Is(err, textfile.ErrShortRow) {
+		return Link{}, fmt.Errorf("%w; a lost packet is a row with an empty rtt_ms", err)
 	}
-	rows, err := csvRows(text, header)
 	if err != nil {
 		return Link{}, err
 	}
 	if len(rows) == 0 {
-		return Link{}, lineErrorf(header.line, "no rows follow the header")
+		return Link{}, textfile.Errorf(header.Line, "no rows follow the header")
 	}
-	samples, err := csvSamples(rows, header.separator)
+	samples, err := csvSamples(rows, header.Separator)
 	if err != nil {
 		return Link{}, err
 	}
 	return delayLink(samples)
-}
-
-func csvRows(text string, header csvHeader) ([]csvRow, error) {
-	skipped := header.line - 1
-	for range skipped {
-		_, text, _ = strings.Cut(text, "\n")
-	}
-	reader := newCSVReader(text, header.separator)
-	var rows []csvRow
-	for {
-		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		}
-		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, lineErrorf(skipped+bad.StartLine, "%w", bad.Err)
-		} else if err != nil {
-			return nil, err
-		}
-		line, _ := reader.FieldPos(0)
-		line += skipped
-		used := 0
-		for i := range cells {
-			cells[i] = strings.TrimSpace(cells[i])
-			if cells[i] != "" {
-				used = i + 1
-			}
-		}
-		// The header is read again here, as empty cells at its start count. Joined files repeat it.
-		if again, ok := matchHeaderRow(cells); ok {
-			header.columns = again.columns
-			header.time = again.time
-			header.rtt = again.rtt
-			continue
-		}
-		if used == 0 || header.isAside(cells) {
-			continue
-		}
-		if len(rows) == maxSamples {
-			return nil, errTooLong(line)
-		}
-		row, err := header.row(line, cells, used)
-		if err != nil {
-			return nil, err
-		}
-		rows = append(rows, row)
-	}
-}
-
-// matchHeaderRow is matchHeader, made quick for rows of numbers.
-func matchHeaderRow(cells []string) (csvHeader, bool) {
-	if !slices.ContainsFunc(cells, func(cell string) bool { return strings.ContainsAny(cell, "rR") }) {
-		return csvHeader{}, false
-	}
-	return matchHeader(cells)
-}
-
-// isAside knows a comment, a row of units and the end of a Markdown fence. A spreadsheet's error
-// value, such as #REF!, only looks like a comment.
-func (h csvHeader) isAside(cells []string) bool {
-	first := cells[0]
-	if strings.HasPrefix(first, "#") && (h.time == 0 || len(cells) <= max(h.time, h.rtt)) {
-		return len(cells) == 1 || !spreadsheetError.MatchString(first)
-	}
-	return first == "```" || (h.time < len(cells) && strings.Trim(cells[h.time], "()[]") == "ms")
-}
-
-var spreadsheetError = regexp.MustCompile(`^#(?:#+|N/A|[\pL/0]+[!?])$`)
-
-// row picks out the two cells. used counts the cells up to the last that is not empty.
-func (h csvHeader) row(line int, cells []string, used int) (csvRow, error) {
-	spaced := unicode.IsSpace(h.separator)
-	switch {
-	case used > h.columns || (h.separator == ',' && len(cells) == h.columns+1):
-		return csvRow{}, lineErrorf(line, "%d cells under a header of %d; "+
-			"numbers with commas need quotes or another separator", len(cells), h.columns)
-	case spaced && h.columns == 2 && h.time == 0 && used == 1: // editors trim the last separator
-		return csvRow{line: line, time: cells[0]}, nil
-	case len(cells) <= max(h.time, h.rtt), h.separator == ' ' && used < h.columns && h.columns > 2:
-		return csvRow{}, lineErrorf(line, "%d of the header's %d cells; "+
-			"a lost packet is a row with an empty rtt_ms", used, h.columns)
-	}
-	return csvRow{line: line, time: cells[h.time], rtt: cells[h.rtt]}, nil
 }
 
 // csvSamples reads the rows with a decimal point and with a decimal comma. Mostly only one makes
@@ -207,7 +77,7 @@ func csvSamples(rows []csvRow, separator rune) ([]sample, error) {
 	for _, row := range rows {
 		for _, cell := range [...]string{row.time, row.rtt} {
 			if strings.ContainsAny(cell, ".,") {
-				return nil, lineErrorf(row.line, "%.40q could have decimals or thousands; "+
+				return nil, textfile.Errorf(row.line, "%.40q could have decimals or thousands; "+
 					"save the file with decimal points, commas between cells and no thousands marks", cell)
 			}
 		}
@@ -222,11 +92,11 @@ func parseRows(rows []csvRow, decimal rune) ([]sample, error) {
 	for i, row := range rows {
 		at, ok := parseMillis(row.time, decimal)
 		if !ok {
-			return samples, lineErrorf(row.line, "t_ms %.40q is not a number of milliseconds", row.time)
+			return samples, textfile.Errorf(row.line, "t_ms %.40q is not a number of milliseconds", row.time)
 		}
 		at -= start
 		if i > 0 && at < samples[i-1].at {
-			return samples, lineErrorf(row.line, "t_ms goes back from %.40q to %.40q; sort the rows by time", rows[i-1].time, row.time)
+			return samples, textfile.Errorf(row.line, "t_ms goes back from %.40q to %.40q; sort the rows by time", rows[i-1].time, row.time)
 		}
 		if at > maxTraceSpan {
 			return samples, errTooLong(row.line)
@@ -235,7 +105,7 @@ func parseRows(rows []csvRow, decimal rune) ([]sample, error) {
 		if !isLost(row.rtt) {
 			rtt, ok = parseMillis(row.rtt, decimal)
 			if !ok || rtt < 0 || rtt > MaxDelay {
-				return samples, lineErrorf(row.line, "rtt_ms %.40q is not a number of milliseconds from 0 to %d; "+
+				return samples, textfile.Errorf(row.line, "rtt_ms %.40q is not a number of milliseconds from 0 to %d; "+
 					"leave it empty for a lost packet", row.rtt, MaxDelay.Milliseconds())
 			}
 		}

@@ -3,25 +3,19 @@
 package netsim
 
 import (
-	"bytes"
-	"compress/gzip"
 	"errors"
-	"fmt"
 	"io"
-	"iter"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/hindcast/hindcast/internal/base/textfile"
 )
 
 const (
 	maxFileBytes = 64 << 20 // before and after gzip
-	maxLineBytes = 64 << 10
 	maxSamples   = 4 << 20
 	maxTraceSpan = 366 * 24 * time.Hour
 
@@ -48,19 +42,19 @@ func readFile(path string) (Link, error) {
 
 // readTrace tells a file's form from its content, never from its name.
 func readTrace(r io.Reader) (Link, error) {
-	text, err := readText(r)
+	text, err := textfile.Read(r, maxFileBytes)
 	if err != nil {
 		return Link{}, err
 	}
 	firstNumber, first := 0, ""
-	for number, line := range lines(text) {
+	for number, line := range textfile.Lines(text) {
 		if isBlank(line) {
 			continue
 		}
 		if first == "" {
 			firstNumber, first = number, line
 		}
-		if header, ok := findHeader(number, line); ok {
+		if header := textfile.ParseHeader(number, line, csvColumns); len(header.Missing) == 0 {
 			return readCSV(text, header)
 		}
 		if isPingLine(line) {
@@ -76,91 +70,34 @@ func readTrace(r io.Reader) (Link, error) {
 	if strings.Trim(first, "0123456789") == "" {
 		return readMahimahi(text)
 	}
-	return Link{}, lineErrorf(firstNumber, "%.40q starts none of the forms of a link file: "+
+	return Link{}, textfile.Errorf(firstNumber, "%.40q starts none of the forms of a link file: "+
 		"a CSV with the header t_ms,rtt_ms, the output of ping, or a Mahimahi trace", first)
-}
-
-// readText undoes gzip and what a byte-order mark names, and makes every line end in "\n".
-func readText(r io.Reader) (string, error) {
-	data, err := readBounded(r)
-	if err != nil {
-		return "", err
-	}
-	if bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
-		unzipped, err := gzip.NewReader(bytes.NewReader(data))
-		if err == nil {
-			data, err = readBounded(unzipped)
-		}
-		if err != nil {
-			return "", fmt.Errorf("unpacking gzip: %w", err)
-		}
-	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return "", err
-	}
-	// Windows ping ends lines with two carriage returns when its output is redirected.
-	text := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "").Replace(string(data))
-	for number, line := range lines(text) {
-		if strings.Contains(line, "\x00") {
-			return "", lineErrorf(number, "binary data; save a spreadsheet as CSV, save UTF-16 with a byte-order mark, and unpack any archive but gzip")
-		}
-		if len(line) > maxLineBytes {
-			return "", lineErrorf(number, "longer than %d KiB", maxLineBytes>>10)
-		}
-	}
-	return text, nil
-}
-
-func readBounded(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("larger than the limit of %d MiB", maxFileBytes>>20)
-	}
-	return data, err
-}
-
-// lines yields each line's number, from 1, and its text without the space around it.
-func lines(text string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		number := 0
-		for line := range strings.Lines(text) {
-			number++
-			if !yield(number, strings.TrimSpace(line)) {
-				return
-			}
-		}
-	}
 }
 
 func isBlank(line string) bool { return line == "" || line[0] == '#' }
 
-func lineErrorf(number int, format string, args ...any) error {
-	return fmt.Errorf("line %d: %w", number, fmt.Errorf(format, args...))
-}
-
 func errTooLong(number int) error {
-	return lineErrorf(number, "the trace is longer than the limit of %d samples or one year", maxSamples)
+	return textfile.Errorf(number, "the trace is longer than the limit of %d samples or one year", maxSamples)
 }
 
 func readMahimahi(text string) (Link, error) {
 	var slots []time.Duration
 	var last time.Duration
 	lastNumber := 0
-	for number, line := range lines(text) {
+	for number, line := range textfile.Lines(text) {
 		if isBlank(line) {
 			continue
 		}
 		ms, err := strconv.ParseUint(line, 10, 64)
 		if err != nil {
-			return Link{}, lineErrorf(number, "%.40q is not a whole number of milliseconds, as each line of a Mahimahi trace is", line)
+			return Link{}, textfile.Errorf(number, "%.40q is not a whole number of milliseconds, as each line of a Mahimahi trace is", line)
 		}
 		if ms > uint64(maxTraceSpan.Milliseconds()) || len(slots) == maxSamples {
 			return Link{}, errTooLong(number)
 		}
 		at := time.Duration(ms) * time.Millisecond
 		if at < last {
-			return Link{}, lineErrorf(number, "time goes back from %d to %d, which a Mahimahi trace's cannot; "+
+			return Link{}, textfile.Errorf(number, "time goes back from %d to %d, which a Mahimahi trace's cannot; "+
 				"round trips need a CSV with the header t_ms,rtt_ms", last.Milliseconds(), ms)
 		}
 		slots = append(slots, at)
@@ -168,10 +105,10 @@ func readMahimahi(text string) (Link, error) {
 		lastNumber = number
 	}
 	if last == 0 {
-		return Link{}, lineErrorf(lastNumber, "a Mahimahi trace must end later than 0 ms")
+		return Link{}, textfile.Errorf(lastNumber, "a Mahimahi trace must end later than 0 ms")
 	}
 	if int64(len(slots)) > maxSlotsPerMs*last.Milliseconds() {
-		return Link{}, lineErrorf(lastNumber, "a Mahimahi trace may average at most %d packets a millisecond", maxSlotsPerMs)
+		return Link{}, textfile.Errorf(lastNumber, "a Mahimahi trace may average at most %d packets a millisecond", maxSlotsPerMs)
 	}
 	return Link{RTT: mahimahiRTT, capacity: &capacityTrace{slots: slots}}, nil
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/hindcast/hindcast/internal/base/textfile"
 )
 
 // Lines are known by their shape, so that any language and code page will do.
@@ -52,7 +54,7 @@ func readPing(text string) (Link, error) {
 		return readWindowsPing(text)
 	}
 	var log pingLog
-	for number, line := range lines(text) {
+	for number, line := range textfile.Lines(text) {
 		if isBlank(line) {
 			continue
 		}
@@ -91,7 +93,7 @@ func (l *pingLog) readNumbered(number int, line string) error {
 		return err
 	}
 	if index < l.first || (answered && index < len(l.probes)-farBack && l.probes[index].rtt != lost) {
-		return lineErrorf(number, "sequence number %s goes back; keep the PING line that starts each run", m[1])
+		return textfile.Errorf(number, "sequence number %s goes back; keep the PING line that starts each run", m[1])
 	}
 	if err := l.extend(number, index+1); err != nil {
 		return err
@@ -140,13 +142,13 @@ func replyTime(number int, line string) (rtt time.Duration, found bool, err erro
 	m := pingTime.FindStringSubmatch(line)
 	if m == nil {
 		if pingTTL.MatchString(line) {
-			err = lineErrorf(number, "the reply's time in %.80q is not a number of milliseconds", line)
+			err = textfile.Errorf(number, "the reply's time in %.80q is not a number of milliseconds", line)
 		}
 		return 0, false, err
 	}
 	rtt, ok := parseMillis(strings.Replace(m[2], ",", ".", 1), '.')
 	if !ok || rtt > MaxDelay {
-		return 0, false, lineErrorf(number, "a round trip of %.40s ms is over the limit of %d", m[2], MaxDelay.Milliseconds())
+		return 0, false, textfile.Errorf(number, "a round trip of %.40s ms is over the limit of %d", m[2], MaxDelay.Milliseconds())
 	}
 	if m[1] == "<" {
 		rtt /= 2

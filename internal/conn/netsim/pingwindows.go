@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/hindcast/hindcast/internal/base/textfile"
 )
 
 // Windows numbers no probes, and prints one line for each, between an opening line and a summary whose
@@ -37,7 +39,7 @@ func readWindowsPing(text string) (Link, error) {
 		probes, ended = append(probes, more...), pingRun{}
 		return err
 	}
-	for number, line := range lines(text) {
+	for number, line := range textfile.Lines(text) {
 		bare := withoutStamp(line)
 		rtt, answered, err := replyTime(number, bare)
 		counts := windowsCounts.FindStringSubmatch(bare)
@@ -92,9 +94,9 @@ func (r *pingRun) probes(sent int) (probes []probe, err error) {
 		case i < first && !r.headed && strings.Contains(l.text, "ping "): // the command
 			continue
 		case sent > 0 && len(r.lines) > sent && times[l.text] == 1:
-			return nil, lineErrorf(l.number, "%.60q may be a lost probe, but the summary counts only %d; delete what ping did not print", l.text, sent)
+			return nil, textfile.Errorf(l.number, "%.60q may be a lost probe, but the summary counts only %d; delete what ping did not print", l.text, sent)
 		case !bounded && times[l.text] == 1:
-			return nil, lineErrorf(l.number, "%.60q may be a lost probe or a note; delete it, or keep ping's opening line", l.text)
+			return nil, textfile.Errorf(l.number, "%.60q may be a lost probe or a note; delete it, or keep ping's opening line", l.text)
 		}
 		probes = append(probes, l.probe)
 	}
