@@ -103,6 +103,8 @@ func (s *server) start(config *tls.Config) error {
 		}}
 	}
 	s.sessions.CheckOrigin = s.allows
+	// No stream is used, but Safari refuses a server that does not announce all three limits.
+	s.sessions.Config = &wt.Config{MaxIncomingStreams: 1, MaxIncomingUniStreams: 1, MaxIncomingData: windowBytes}
 	s.sessions.H3 = &http3.Server{
 		Handler:        s,
 		MaxHeaderBytes: windowBytes,

@@ -16,6 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/quic-go/quic-go"
+	"github.com/quic-go/quic-go/http3"
 	wt "github.com/quic-go/webtransport-go"
 
 	"github.com/hindcast/hindcast/transport"
@@ -128,5 +130,34 @@ func TestGivenCertificatesOriginsAndLimits(t *testing.T) {
 	}
 	if _, err := dial(page.URL); err == nil {
 		t.Error("a third connection was let in")
+	}
+}
+
+func TestTheLimitsThatSafariNeedsAreAnnounced(t *testing.T) {
+	e, _ := web.New(web.Config{})
+	defer e.Close()
+	cert := certificate(t, pkix.Extension{Id: transparencyProof, Value: []byte{4, 0}})
+	addr, err := Listen(e, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, Config{TLS: &tls.Config{Certificates: []tls.Certificate{cert}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	leaf, _ := x509.ParseCertificate(cert.Certificate[0])
+	roots := x509.NewCertPool()
+	roots.AddCert(leaf)
+	conn, err := quic.DialAddr(t.Context(), addr.String(), &tls.Config{RootCAs: roots, NextProtos: []string{http3.NextProtoH3}}, &quic.Config{EnableDatagrams: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.CloseWithError(0, "") //nolint:errcheck // the test is over
+	client := (&http3.Transport{EnableDatagrams: true}).NewClientConn(conn)
+	select {
+	case <-client.ReceivedSettings():
+	case <-conn.Context().Done():
+		t.Fatal(context.Cause(conn.Context()))
+	}
+	for name, id := range map[string]uint64{"data": 0x2b61, "one-way streams": 0x2b64, "two-way streams": 0x2b65} {
+		if client.Settings().Other[id] == 0 {
+			t.Errorf("there is no initial limit of %s", name)
+		}
 	}
 }
