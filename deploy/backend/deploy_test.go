@@ -69,6 +69,7 @@ func TestTheManifestsSuitAgonesAndKubernetes(t *testing.T) {
 		{"backend.yaml", `fsGroup: 65532`, true},
 		{"Containerfile", `(?m)^ENV HINDCAST_DEFAULTS=\S+$`, true},
 		{"Containerfile", `HINDCAST_[^D]`, false},
+		{"Containerfile", `(?m)^RUN \.ci/licences /out/`, true},
 		{"defaults.toml", `drain = "[1-7]s"`, true}, // docker stop allows 10
 	} {
 		if regexp.MustCompile(c.pattern).Match(must(os.ReadFile("../"+c.file))) != c.want {
@@ -92,7 +93,7 @@ func TestTheImageIsSentItsSourcesAndNoKeys(t *testing.T) {
 	}
 	list := exec.Command("go", "list", "-f", `{{range .EmbedFiles}}{{$.ImportPath}}/{{.}} {{end}}`, "./cmd/...", "./cli/...", "./internal/arena/...", "./internal/tools/...", "./panel/...")
 	list.Dir = "../.."
-	for _, file := range append(strings.Fields(string(must(list.Output()))), "go.mod", "go.sum", "server.go", "deploy/defaults.toml") {
+	for _, file := range append(strings.Fields(string(must(list.Output()))), "go.mod", "go.sum", "server.go", "LICENSE", ".ci/licences", "deploy/defaults.toml") {
 		if file = strings.TrimPrefix(file, "github.com/hindcast/hindcast/"); !sent(file) {
 			t.Errorf("the build needs %s", file)
 		}
