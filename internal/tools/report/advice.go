@@ -17,6 +17,9 @@ const (
 
 // notes returns advice on the settings.
 func notes(r Results) (all []string) {
+	if r.Report.Players == 0 {
+		return nil // the page says so, and no other advice would help
+	}
 	views := r.Audit.RewindsChecked + r.Audit.RewindsClamped
 	if views == 0 {
 		all = append(all, "No rewind was checked. If the game has shots, have its bot fire, and its rule call Tick.Seen.")

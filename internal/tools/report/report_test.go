@@ -26,8 +26,13 @@ func must(t *testing.T, err error) {
 
 func write(t *testing.T, faults shooter.Faults, duration time.Duration) string {
 	t.Helper()
+	return writeOn(t, "rtt=150ms,loss=5%", faults, duration)
+}
+
+func writeOn(t *testing.T, link string, faults shooter.Faults, duration time.Duration) string {
+	t.Helper()
 	game := shooter.New(faults)
-	match, err := lab.New(game.Game, lab.Config{Link: "rtt=150ms,loss=5%", Seed: 1, Audit: true})
+	match, err := lab.New(game.Game, lab.Config{Link: link, Seed: 1, Audit: true})
 	must(t, err)
 	_, err = match.Check()
 	must(t, err)
@@ -73,11 +78,20 @@ func TestTheReportNamesEveryPlantedFaultAtOnce(t *testing.T) {
 	}
 }
 
-func TestASoundGameHasNoFaultHoweverShortItsMatch(t *testing.T) {
-	for _, duration := range []time.Duration{time.Millisecond, 3 * time.Second} {
-		text := write(t, shooter.Faults{}, duration)
-		if !strings.Contains(text, "found no fault") || strings.Contains(text, "NaN") || strings.Contains(text, "Inf") {
-			t.Errorf("after %v:\n%s", duration, text)
+func TestTheReportSaysWhatItMeasured(t *testing.T) {
+	for _, c := range []struct {
+		link         string
+		duration     time.Duration
+		says, silent string
+	}{
+		{"rtt=150ms,loss=5%", 3 * time.Second, "found no fault", "Nobody"},
+		{"rtt=150ms,loss=5%", 3 * time.Second, "first two seconds", "Nobody"},
+		{"rtt=150ms", time.Millisecond, "Nobody connected", "found no fault"},
+		{"loss=100%", 3 * time.Second, "Nobody connected", "found no fault"},
+	} {
+		text := writeOn(t, c.link, shooter.Faults{}, c.duration)
+		if !strings.Contains(text, c.says) || strings.Contains(text, c.silent) || strings.Contains(text, "NaN") || strings.Contains(text, "Inf") {
+			t.Errorf("%+v:\n%s", c, text)
 		}
 	}
 }
