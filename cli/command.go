@@ -26,6 +26,7 @@ func Main(g Game) { Run(Command(g)) }
 func Run(root *cobra.Command) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	useDecimalFlags(root)        // for the commands that were added
 	if err := root.ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, root.Name()+":", strings.ReplaceAll(strings.TrimPrefix(err.Error(), "hindcast: "), "\n", "; "))
 		os.Exit(1)
@@ -57,8 +58,8 @@ func Command(g Game) *cobra.Command {
 	root.AddCommand(keyCommand(), ticketKeyCommand(), ticketCommand())
 	for _, cmd := range root.Commands() {
 		addCompletion(cmd)
-		cmd.Flags().VisitAll(readAsDecimal)
 	}
+	useDecimalFlags(root)
 	return root
 }
 
@@ -110,6 +111,13 @@ var errNoBot = errors.New("this game has no bot: set cli.Game.Bot")
 
 // A decimal is a whole-number flag for which 010 is ten, and not eight.
 type decimal struct{ pflag.Value }
+
+func useDecimalFlags(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(readAsDecimal)
+	for _, child := range cmd.Commands() {
+		useDecimalFlags(child)
+	}
+}
 
 func readAsDecimal(f *pflag.Flag) {
 	switch f.Value.Type() {

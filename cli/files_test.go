@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/hindcast/hindcast/ticket"
@@ -34,6 +35,18 @@ func TestAServerKeepsAFileThatAppearedAfterItStarted(t *testing.T) {
 	defer file.Close()
 	if text, _ := os.ReadFile(path); string(text) != "precious" || file.Name() == path {
 		t.Errorf("it records to %s, and %s holds %q", file.Name(), path, text)
+	}
+}
+
+func TestAnAddedCommandReadsDecimalsToo(t *testing.T) {
+	root := Command(Game{Name: "game"})
+	added := &cobra.Command{Use: "added", Run: func(*cobra.Command, []string) {}}
+	count := added.Flags().Int("count", 0, "")
+	root.AddCommand(added)
+	root.SetArgs([]string{"added", "--count", "010"})
+	Run(root)
+	if *count != 10 {
+		t.Errorf("010 is %d", *count)
 	}
 }
 

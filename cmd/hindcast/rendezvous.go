@@ -149,7 +149,7 @@ func (f *rendezvousFlags) checkLog(w io.Writer) error {
 	if level.UnmarshalText([]byte(f.logLevel)) != nil {
 		return fmt.Errorf("--log-level is %q, and must be debug, info, warn or error", f.logLevel)
 	}
-	switch f.logFormat {
+	switch strings.ToLower(f.logFormat) {
 	case "text":
 		f.config.Logger = slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: level}))
 	case "json":

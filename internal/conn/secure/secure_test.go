@@ -124,6 +124,15 @@ func TestKeyFile(t *testing.T) {
 	if strings.Contains(fmt.Sprint(made), fmt.Sprintf("%d", made.private.Bytes())) {
 		t.Error("printing shows the secret")
 	}
+	plain := string(made.Marshal())
+	for _, marked := range []string{"\ufeff" + plain, "\xff\xfe" + strings.Join(strings.Split(plain, ""), "\x00") + "\x00"} {
+		if err := os.WriteFile(path, []byte(marked), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if key, err := LoadKey(path); err != nil || key.Public() != made.Public() {
+			t.Errorf("with a byte-order mark: %v", err)
+		}
+	}
 	for text, want := range map[string]string{"": "not a Hindcast", keyFileMagic + " 2 x": `version "2"`, string(made.Marshal()[:50]): "cut short"} {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)

@@ -17,6 +17,9 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/hindcast/hindcast/internal/base/inbox"
 )
 
@@ -58,7 +61,7 @@ func readPEM(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, maxPEMBytes+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxPEMBytes+1))
 	if len(text) > maxPEMBytes {
 		return nil, fmt.Errorf("%s is over 1 MiB", path)
 	}
