@@ -1,6 +1,7 @@
 package hindcast
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -39,6 +40,12 @@ func NewServerKey() (ServerKey, error) {
 // holds its key. Package transport/ice calls it. The answer is of no use for anything else.
 func (k ServerKey) Prove(challenge []byte, service string) ([]byte, error) {
 	return k.key.Prove(challenge, service)
+}
+
+// ServerKeyFrom returns the key that 32 random and secret bytes make, for a server that keeps them elsewhere than in a file.
+func ServerKeyFrom(secret [32]byte) ServerKey {
+	key, _ := secure.GenerateKey(bytes.NewReader(secret[:])) // only too few bytes fail
+	return ServerKey{key}
 }
 
 // Public returns the half of the key that invites pin.
@@ -158,6 +165,9 @@ func checkedRefusal(hook string, err error, fallback Reason, report func(error))
 func newDoor(g *Game, c *ServerConfig, rooms bool) (*host.Door, error) {
 	config := gate.Config{Endpoints: c.Endpoints, Key: c.Key.key, Rand: c.Rand, Game: g.identity, Password: c.Password, Timeout: c.Timeout, Rooms: rooms,
 		CheckData: g.checkClientData, AdmitTimeout: c.AdmitTimeout}
+	if c.Saves != nil {
+		config.Closing = admit.Restarting
+	}
 	report := logMistakes(c.Logger)
 	if tickets := c.Tickets; tickets != nil {
 		config.Ticket = func(ctx context.Context, token string, now time.Time) (gate.Claims, admit.Ending) {

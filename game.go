@@ -33,6 +33,7 @@ type Game struct {
 	guess     func(t *Tick, row []int64, ticks int64)
 	indexes   int
 	joinData  []joinDataRules
+	outboxes  []*schema.Layout
 	on        hooks
 }
 
@@ -40,6 +41,7 @@ type Game struct {
 type hooks struct {
 	firsts    []func(*Tick) // make the singletons
 	start     []func(*Tick)
+	restore   []func(*Tick)
 	join      []func(*Tick, Join)
 	resume    []func(*Tick, Join)
 	drop      []func(*Tick, Leave)
@@ -104,7 +106,7 @@ func (g *Game) OnResume(f func(*Tick, Join)) { add(g, &g.on.resume, f) }
 
 // OnLeave adds a function that the server runs once when a player is gone for good, and for
 // each who is left when the match ends, however it does. In a match that goes on, the entities that they
-// still own after it are removed.
+// still own after it are removed. A match that is saved as its server stops has not ended.
 func (g *Game) OnLeave(f func(*Tick, Leave)) { add(g, &g.on.leave, f) }
 
 // OnViolation adds a function that the server runs when it has had to bound a client's input.
@@ -186,6 +188,7 @@ func (g *Game) finish() error {
 		if len(g.parts) > schema.MaxParts {
 			g.fail("it has %d kinds, events and other parts, and the limit is %d", len(g.parts), schema.MaxParts)
 		}
+		g.checkOutboxes()
 		g.putUnsentLast()
 		g.def.Relays = slices.ContainsFunc(g.def.Kinds, func(k *schema.Kind) bool { return k.Relayed })
 		g.def.Forecasts = slices.ContainsFunc(g.def.Kinds, (*schema.Kind).Forecast)

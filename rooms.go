@@ -83,7 +83,7 @@ type Rooms struct {
 	door *host.Door
 }
 
-// NewRooms returns a host with no rooms open. Every room has the server config, whose MaxPlayers is
+// NewRooms returns a host with no rooms open but those in [ServerConfig.Saves]. Every room has the server config, whose MaxPlayers is
 // for each. The error names any mistake in the game's definition or either config.
 func NewRooms(g *Game, server ServerConfig, config RoomsConfig) (*Rooms, error) {
 	limit := cmp.Or(config.MaxRooms, defaultMaxRooms)
@@ -100,26 +100,45 @@ func NewRooms(g *Game, server ServerConfig, config RoomsConfig) (*Rooms, error) 
 	if err != nil {
 		return nil, err
 	}
+	keeper, restored, err := server.keep(g, resolved, door, true)
+	if err != nil {
+		return nil, err
+	}
+	settings := func(room string, chosen Values) (own host.Config, err error) {
+		own = resolved
+		if room != "" && limit > 1 { // a party may fill a room of its own
+			own.Share.Quarters = 0
+		}
+		own.Match.Sim.Start, err = server.Start.And(chosen).starting(g, "RoomsConfig.Start")
+		return own, errors.Join(err, seed(&own.Match.Sim.Settings, server.Rand))
+	}
 	open := func(place host.Place) (Room, *host.Server, admit.Ending) {
 		chosen, err := config.start(g.applicant(place.First))
 		if err != nil {
 			return Room{}, nil, refusal(err, ReasonNoRoom)
 		}
-		own := resolved
-		if place.Room != "" && limit > 1 { // a party may fill a room of its own
-			own.Share.Quarters = 0
-		}
-		own.Match.Sim.Start, err = server.Start.And(chosen).starting(g, "RoomsConfig.Start")
-		err = errors.Join(err, seed(&own.Match.Sim.Settings, server.Rand))
+		own, err := settings(place.Room, chosen)
 		if err != nil {
 			place.Log.Error("room not opened", "error", err.Error())
 			return Room{}, nil, admit.Ending{Reason: admit.MatchFailed}
 		}
-		s := startServer(g, own, place)
+		s := startServer(g, own, keeper, place)
 		return Room{place.Room, s}, s.host, admit.Ending{}
 	}
-	return &Rooms{host.NewRooms(host.RoomsConfig[Room]{MaxRooms: limit, Share: server.share(config.MaxRoomsPerAddress, 1), Interval: resolved.Match.Sim.Settings.Rate.Duration(1),
-		Log: server.logger(), New: open, OnOpen: config.opened, OnDrain: config.draining, OnClose: config.closed}, door), door}, nil
+	rooms := host.NewRooms(host.RoomsConfig[Room]{MaxRooms: limit, Share: server.share(config.MaxRoomsPerAddress, 1), Interval: resolved.Match.Sim.Settings.Rate.Duration(1),
+		Log: server.logger(), New: open, OnOpen: config.opened, OnDrain: config.draining, OnClose: config.closed}, door)
+	for _, saved := range restored {
+		own, err := settings(saved.Room, Values{})
+		if err != nil {
+			return nil, err
+		}
+		own.Saved = saved.Match
+		rooms.Restore(saved.Room, func(place host.Place) (Room, *host.Server) {
+			s := startServer(g, own, keeper, place)
+			return Room{place.Room, s}, s.host
+		})
+	}
+	return &Rooms{rooms, door}, nil
 }
 
 // PublicKey returns the key that an [Invite] to any of the rooms pins.
@@ -141,5 +160,5 @@ func (r *Rooms) Update(now time.Time) (next time.Time) { return r.host.Update(no
 func (r *Rooms) Run(ctx context.Context) error { return r.host.Run(ctx) }
 
 // Close ends every match with [ReasonShutdown], and closes the endpoints. It gives up on a room whose
-// tick has not returned within five seconds, and names it in the error.
+// tick has not returned within five seconds, and names it in the error. Saves and outboxes are as for [Server.Close].
 func (r *Rooms) Close() error { return r.host.Close() }

@@ -23,7 +23,8 @@ type Server struct {
 	present *View
 }
 
-// NewServer starts a match. Its error names any mistake in the game's definition or the config.
+// NewServer starts a match, or takes up the one in [ServerConfig.Saves]. Its error names any mistake in the game's
+// definition or the config, or is a [SaveError].
 func NewServer(g *Game, config ServerConfig) (*Server, error) {
 	badGame := g.finish()
 	resolved, err := config.resolve()
@@ -38,17 +39,29 @@ func NewServer(g *Game, config ServerConfig) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return startServer(g, resolved, host.Place{Door: door, Log: config.logger()}), nil
+	keeper, restored, err := config.keep(g, resolved, door, false)
+	if err != nil {
+		return nil, err
+	}
+	if len(restored) > 0 {
+		resolved.Saved = restored[0].Match
+	}
+	return startServer(g, resolved, keeper, host.Place{Door: door, Log: config.logger()}), nil
 }
 
-func startServer(g *Game, config host.Config, place host.Place) *Server {
+func startServer(g *Game, config host.Config, keeper *host.Keeper, place host.Place) *Server {
 	s := &Server{game: g}
+	config.Books = keeper.Books(place.Room, matchID(&config.Match.Sim.Settings), config.Saved)
 	config.Match.Sim.Game = &g.def
 	config.Match.NewCamera = g.transfers.newCamera
 	config.Match.Sim.Bind = func(simulation *sim.Sim) sim.Rules {
 		t := newTick(g, simulation)
-		if s.tick == nil { // a later one runs a client's prediction again
-			s.tick = t
+		if s.tick != nil { // it runs a client's prediction again
+			return rules{t}
+		}
+		s.tick = t
+		if config.Books != nil {
+			t.post = config.Books.Put
 		}
 		return rules{t}
 	}
@@ -69,12 +82,14 @@ func (s *Server) Run(ctx context.Context) error { return s.host.Run(ctx) }
 
 // Drain refuses new players with [ReasonDraining], and gives the match a limited time to end, from
 // the next Update. It is over sooner if no seat is left. Those who are left are then told
-// [ReasonShutdown], and their clients try to rejoin. To warn the rules, use [Request.Post]. Only the
+// [ReasonShutdown], and their clients try to rejoin. With [ServerConfig.Saves] the match is saved instead of ended,
+// once its last messages have had up to 2 s to arrive. To warn the rules, use [Request.Post]. Only the
 // first call counts.
 func (s *Server) Drain(limit time.Duration) { s.host.Drain(limit) }
 
 // Close tells every client that the server has stopped, and closes the endpoints. On the server of a
-// [Room] it ends that match alone, with [ReasonMatchEnded].
+// [Room] it ends that match alone, with [ReasonMatchEnded]. It waits up to 10 s for the last save and for one more try
+// at each item in an outbox, and its error says if either is lost.
 func (s *Server) Close() error { return s.host.Close() }
 
 // Connect returns a client in the server's own process, for a test, a host who also plays or, if the

@@ -95,6 +95,15 @@ type ServerConfig struct {
 	// most a minute. Their context ends then, or sooner if the applicant gives up.
 	AdmitTimeout time.Duration
 
+	// Deliveries say where the items of the game's outboxes go. Make each with [Outbox.To].
+	Deliveries []Delivery
+	// Saves, if set, is where matches are saved, and restored from when the server is made. It needs a Key. A match is
+	// saved every SaveEvery, 2 s by default, and when the server is closed or drained; its players are then told
+	// [ReasonRestarting], and resume their seats in the next process. Its save is deleted when it ends. The default
+	// room of a [Rooms] then stays open when it is empty.
+	Saves     SaveStore
+	SaveEvery time.Duration
+
 	// Logger, if set, is told of joins, leaves, rooms and up to ten refusals every ten seconds. It is
 	// called from the tick, so its handler should not block.
 	Logger *slog.Logger

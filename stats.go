@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/hindcast/hindcast/internal/client"
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/host"
 	"github.com/hindcast/hindcast/transport"
@@ -39,8 +40,8 @@ type Stats struct {
 	// Path says whether datagrams go through a relay. It is empty while the endpoint has no path.
 	Path transport.Path
 
-	// Disconnects counts connections lost, regained or not.
-	Disconnects int64
+	// Disconnects counts connections lost, regained or not, and Resumes the times that the player got their own seat back.
+	Disconnects, Resumes int64
 	// BytesDown and BytesUp count datagrams' bytes, encryption included.
 	BytesDown, BytesUp int64
 	// Snapshots counts those taken, Corrections those that differed from the prediction or changed it, and
@@ -74,7 +75,7 @@ func (c *Client) Stats() Stats {
 		InputDelay: live.InputDelay, Stale: live.Stale, StaleMax: n.StaleMax, Path: transport.StatusOf(c.endpoint).Path,
 		Ahead: int(live.Ahead), PredictionDelta: n.Prediction.Delta, TickRate: int(live.Rate), CommandRate: live.Granted.CommandRate,
 		SnapshotRate: live.Granted.SnapshotRate, Rewind: live.Rate != 0 && !live.RewindOff,
-		Disconnects: n.Losses, BytesDown: down, BytesUp: up, Snapshots: n.Snapshots, Corrections: n.Prediction.Corrections,
+		Disconnects: n.Losses, Resumes: client.Resumes(c.core), BytesDown: down, BytesUp: up, Snapshots: n.Snapshots, Corrections: n.Prediction.Corrections,
 		AheadTotal: n.Unacknowledged, Steps: n.Prediction.Steps, Packets: n.Packets, Commands: n.Commands, Bundled: n.Bundled,
 		Frames: n.Frames, StarvedFrames: n.Starved, RoundTrips: n.RoundTrips, RoundTripTotal: n.RoundTripTotal,
 	}
@@ -198,6 +199,11 @@ type Vitals struct {
 	Junk int64
 	// Refusals counts the clients that were not let in.
 	Refusals map[Reason]int64
+
+	// Saves and FailedSaves count the writes to [ServerConfig.Saves], and OutboxItems is how many wait to be
+	// acknowledged. These too are zero for the server of a [Room].
+	Saves, FailedSaves int64
+	OutboxItems        int
 }
 
 // Ticking reports whether updates have begun, have not ended, and are no more than 3 s overdue.
@@ -228,7 +234,8 @@ func vitals(v host.Vitals) Vitals {
 		FailedRooms: v.FailedRooms, Ticks: n.Ticks, SlippedTicks: n.Slipped, Commands: n.Commands, LateCommands: n.Late,
 		Violations: n.Violations, TickTime: Histogram(v.TickTime), Overruns: v.Overruns, RoundTrip: Histogram(v.RoundTrip),
 		LossDown: Histogram(v.LossDown), LossUp: Histogram(v.LossUp), RewindDepth: Histogram(v.RewindDepth),
-		BytesDown: v.Door.BytesOut, BytesUp: v.Door.BytesIn, Junk: v.Door.Junk, Refusals: map[Reason]int64{}}
+		BytesDown: v.Door.BytesOut, BytesUp: v.Door.BytesIn, Junk: v.Door.Junk, Refusals: map[Reason]int64{},
+		Saves: v.Keeper.Saves, FailedSaves: v.Keeper.FailedSaves, OutboxItems: v.Keeper.Items}
 	for reason, n := range v.Door.Refusals {
 		if n > 0 {
 			out.Refusals[Reason(reason)] = n

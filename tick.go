@@ -26,6 +26,8 @@ type Tick struct {
 	indexes      []anyIndex
 	found        []state.ID // by the lookups that are being ranged over
 	rand, secret *rand.Rand
+	// post takes the items of outboxes. Only a live server has it.
+	post func(outbox int, tick int64, row []int64) error
 }
 
 type randomFunc func() uint64

@@ -85,7 +85,7 @@ func (f *botsFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", placeOf(invite), err)
 	}
-	return printReport(cmd, figures.Joined{meter.Guests(bots.report()), figures.Paths{Paths: bots.paths()}, attendance}, f.asJSON)
+	return printReport(cmd, figures.Joined{meter.Guests(bots.report()), figures.Paths{Paths: bots.paths()}, bots.resumed(), attendance}, f.asJSON)
 }
 
 // connect gives each bot a socket and a client.

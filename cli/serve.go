@@ -39,6 +39,7 @@ func serveCommand(t *tool) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			s.settleSaving(cmd.Flags())
 			if err := s.validate(); err != nil {
 				return err
 			}
@@ -54,7 +55,7 @@ func serveCommand(t *tool) *cobra.Command {
 			defer logs.close()
 			log, _ := s.logger(logs) // validate has checked it
 			service := newService(&s, log)
-			if err := service.loadTicketKeys(); err != nil {
+			if err := cmp.Or(service.loadTicketKeys(), service.checkSaves()); err != nil {
 				return err
 			}
 			warn := func() {
@@ -111,6 +112,7 @@ func (s *service) serverConfig() hindcast.ServerConfig {
 	config.MaxRewind = cmp.Or(s.maxRewind, -1)
 	config.Grace = cmp.Or(s.grace, -1)
 	config.Password = cmp.Or(s.password, config.Password)
+	config.SaveEvery = s.saveEvery
 	config.Logger = s.log
 	if s.tickets != nil {
 		config.Tickets = s.tickets
@@ -123,6 +125,11 @@ func (s *service) serverConfig() hindcast.ServerConfig {
 func (s *service) serve(stop context.Context, out io.Writer, started func()) (err error) {
 	ctx := context.WithoutCancel(stop)
 	config := s.serverConfig()
+	closeSaves, err := s.openSaves(&config)
+	if err != nil {
+		return err
+	}
+	defer closeSaves(&err)
 	if s.keyFile != "" {
 		config.Key, err = hindcast.LoadServerKey(s.keyFile)
 		if err != nil {

@@ -15,7 +15,7 @@ import (
 
 // startBots plays a room's bots until stop is called.
 func (s *service) startBots(room hindcast.Room) (stop func()) {
-	if s.bots == 0 {
+	if s.bots == 0 || s.AddBots != nil && room.Server.Restored() { // the rules' own bots are in the save
 		return func() {}
 	}
 	connect := func(config hindcast.ClientConfig) (*hindcast.Client, error) {

@@ -33,6 +33,8 @@ type serveSettings struct {
 	ticketKeys                           []string
 	record, metrics, web, inspect        string
 	pprof, agones, check                 bool
+	save                                 string
+	saveEvery                            time.Duration
 	agonesLinger                         time.Duration
 	logFormat, logLevel                  string
 
@@ -53,7 +55,9 @@ func (s *serveSettings) define(f *pflag.FlagSet) {
 	f.DurationVar(&s.maxRewind, "max-rewind", orDefault(s.Server.MaxRewind, defaultMaxRewind), "how far back a shot may be judged")
 	s.defineOwnFlags("serve", f)
 	f.DurationVar(&s.grace, "grace", orDefault(s.Server.Grace, time.Minute), "how long a lost player's seat is kept")
-	f.DurationVar(&s.drain, "drain", 30*time.Second, "time that matches get to end after SIGTERM")
+	f.DurationVar(&s.drain, "drain", 30*time.Second, "time that matches get to end after SIGTERM; none by default with --save")
+	f.StringVar(&s.save, "save", "", "save the default room to `file` and others beside it, and restore them at start")
+	f.DurationVar(&s.saveEvery, "save-every", cmp.Or(s.Server.SaveEvery, 2*time.Second), "time between saves")
 	f.StringVar(&s.record, "record", "", "record the default room to `file`, and other matches beside it")
 
 	definePassword(f, &s.password, "needed to join")
@@ -108,6 +112,7 @@ func (s *serveSettings) validate() error {
 		within(from.of("max-rewind"), s.maxRewind, 0, 2*time.Second),
 		within(from.of("grace"), s.grace, 0, time.Hour),
 		within(from.of("drain"), s.drain, 0, 24*time.Hour),
+		within(from.of("save-every"), s.saveEvery, 10*time.Millisecond, time.Hour),
 		within(from.of("agones-linger"), s.agonesLinger, time.Millisecond, 24*time.Hour),
 		within(from.of("max-web-conns"), s.listen.MaxConns, 1, 1<<16),
 		within(from.of("max-web-conns-per-ip"), s.listen.MaxConnsPerIP, 1, 1<<16),
@@ -126,9 +131,9 @@ func (s *serveSettings) rehearse() error {
 		_, keyErr := hindcast.LoadServerKey(s.keyFile)
 		err = errors.Join(err, keyErr)
 	}
-	for _, file := range [][2]string{{"key-file", s.keyFile}, {"record", s.record}} {
+	for _, file := range [][2]string{{"save", s.save}, {"key-file", s.keyFile}, {"record", s.record}} {
 		if folderErr := checkFolder(file[1]); file[1] != "" && folderErr != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", s.from.of(file[0]), folderErr))
+			return fmt.Errorf("%s: %w", s.from.of(file[0]), folderErr)
 		}
 	}
 	browsers, webErr := web.New(web.Config{Origins: s.listen.Origins})

@@ -67,6 +67,13 @@ func (c crowd) playing() (n int) {
 	return n
 }
 
+func (c crowd) resumed() (r figures.Resumed) {
+	for _, b := range c {
+		r.Resumed += b.client.Stats().Resumes
+	}
+	return r
+}
+
 // attendance says why bots are not playing. It fails if none ever did.
 func (c crowd) attendance() (figures.Attendance, error) {
 	a := figures.Attendance{Absent: map[string]int{}}

@@ -83,6 +83,11 @@ func New(game *hindcast.Game, config Config) (*Match, error) {
 	if config.Audit {
 		m.auditor = newAuditor(m)
 	}
+	if config.Server.Saves != nil && config.Server.Key == (hindcast.ServerKey{}) {
+		var secret [32]byte
+		_, _ = m.entropy().Read(secret[:]) // which cannot fail
+		m.config.Server.Key = hindcast.ServerKeyFrom(secret)
+	}
 	m.server.run = func() time.Time { return m.Server.Update(m.now) }
 	m.schedule(&m.server, m.now)
 	return m, m.serve(m.network.Server())
@@ -183,10 +188,22 @@ func (m *Match) RunUntil(limit time.Duration, done func() bool) bool {
 // Stall stops the server for a while, from now, as an overloaded machine would.
 func (m *Match) Stall(d time.Duration) { m.schedule(&m.server, m.now.Add(d)) }
 
-// Restart kills the server without telling its players, and starts a new one after a while.
+// Restart kills the server without telling its players, and starts a new one after a while. If the server's config
+// has Saves, such as a saves.Memory, that one takes up the last.
 func (m *Match) Restart(after time.Duration) error {
 	m.Stall(after)
 	return m.serve(m.network.Restart())
+}
+
+// Redeploy stops the server in order, as a drain with no time to spare does, and after a while starts another build of
+// the game in its place. Players keep the build that they have, and later ones get the new. It plays until the old
+// server has stopped.
+func (m *Match) Redeploy(build *hindcast.Game, after time.Duration) error {
+	m.Server.Drain(0)
+	m.schedule(&m.server, m.now)
+	m.RunUntil(time.Minute, func() bool { return m.server.at.Equal(never) })
+	m.game = build
+	return errors.Join(m.Server.Close(), m.Restart(after))
 }
 
 // A task is something that runs at a virtual time, and returns the next, or zero for never.

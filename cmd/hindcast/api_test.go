@@ -53,7 +53,7 @@ func flagsAndKeys() (lines []string) {
 			lines = append(lines, strings.TrimSuffix(command.Name()+" --"+f.Name+" "+f.Value.Type()+" -"+f.Shorthand, " -"))
 		})
 	}
-	for name, report := range map[string][]any{"lab": {trial.Report{}, reports.Audit{}, reports.AuditDetail{}}, "bots": {trial.LiveReport{}, reports.Attendance{}, reports.Paths{}},
+	for name, report := range map[string][]any{"lab": {trial.Report{}, reports.Audit{}, reports.AuditDetail{}}, "bots": {trial.LiveReport{}, reports.Attendance{}, reports.Paths{}, reports.Resumed{}},
 		"sweep": {reports.Sweep{}, []reports.RewindRow{}}, "replay": {reports.Replay{}}, "inspect": {inspect.Summary{}}} {
 		for _, part := range report {
 			lines = append(lines, jsonKeys(name+" --json: ", reflect.TypeOf(part))...)

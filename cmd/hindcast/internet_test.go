@@ -118,8 +118,8 @@ func (d *daemon) word(label string) (word string) {
 	return word
 }
 
-func startServeDaemon(t *testing.T, listen string) *daemon {
-	d := startDaemon(t, "serve", "--listen", listen, "--metrics", "127.0.0.1:0", "--no-webtransport")
+func startServeDaemon(t *testing.T, listen string, more ...string) *daemon {
+	d := startDaemon(t, append([]string{"serve", "--listen", listen, "--metrics", "127.0.0.1:0", "--no-webtransport"}, more...)...)
 	d.addr, _, _ = strings.Cut(strings.TrimPrefix(d.word("invite:"), "hindcast://"), "#")
 	d.addr, d.metrics = strings.TrimSuffix(d.addr, "/"), d.word("metrics:")
 	return d

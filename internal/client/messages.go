@@ -25,6 +25,7 @@ type mailbox struct {
 	messages []message     // that wait for a frame
 	values   int
 	ledger   *predict.Ledger
+	resumes  int64
 	bulk     bulkLane // nil if the game has no transfers
 }
 
@@ -39,8 +40,17 @@ type message struct {
 func (b *mailbox) open(game *schema.Game, welcome, last *wire.Welcome) {
 	sameMatch := last != nil && last.World.Seed == welcome.World.Seed
 	sameSeat := sameMatch && last.Player == welcome.Player
-	b.streams.Follow(welcome.Streams, sameSeat)
-	if !sameSeat {
+	requestsKept := sameSeat
+	restored := last != nil && !sameMatch && welcome.Restored && last.Player == welcome.Player
+	if sameSeat || restored {
+		b.resumes++
+	}
+	if restored {
+		requestsKept = b.streams.FollowRestored(welcome.Streams)
+	} else {
+		b.streams.Follow(welcome.Streams, sameSeat)
+	}
+	if !requestsKept {
 		b.requests = b.requests[:0]
 	}
 	if !sameSeat && b.bulk != nil {
@@ -55,6 +65,9 @@ func (b *mailbox) open(game *schema.Game, welcome, last *wire.Welcome) {
 		b.messages[i].tick = 0
 	}
 }
+
+// Resumes counts the times that a client has got its own seat back.
+func Resumes(c *Client) int64 { return c.mail.resumes }
 
 // deliver appends to out the messages of the ticks up to one.
 func (b *mailbox) deliver(shown int64, out *[]view.Message) {

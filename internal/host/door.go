@@ -18,6 +18,7 @@ type Door struct {
 	local     *transport.Memory
 	endpoints []transport.Endpoint
 	errands   *Errands
+	keeper    *Keeper // or nil
 }
 
 // NewDoor opens a gate, with an endpoint more for clients of the same process, and logs its refusals.
@@ -44,6 +45,23 @@ func (d *Door) Dial() transport.Endpoint { return d.local.Dial() }
 
 // PublicKey returns the key that an invite pins.
 func (d *Door) PublicKey() [32]byte { return d.gate.PublicKey() }
+
+// stopping is what clients are told when the server stops.
+func (d *Door) stopping() admit.Ending {
+	if d.keeper.saves() {
+		return restarting
+	}
+	return admit.Ending{Reason: admit.Shutdown}
+}
+
+// runErrands starts what may block, and reports whether it waited for it too. The caller holds no server's guard.
+func (d *Door) runErrands(now time.Time) (waited bool) {
+	d.keeper.tend(now)
+	for d.errands.Run(now) {
+		waited = true
+	}
+	return waited
+}
 
 func (d *Door) isLocal(c *gate.Conn) bool { return c.Endpoint() == transport.Endpoint(d.local) }
 

@@ -26,9 +26,11 @@ func (s *Server) beginDrain(limit time.Duration) {
 }
 
 type drain struct {
-	begun    bool
-	limit    time.Duration
-	deadline time.Time // set by the first update after it began
+	begun bool
+	limit time.Duration
+	// settledBy is set once the drain is over, in a match that will be saved.
+	settledBy time.Time
+	deadline  time.Time // set by the first update after it began
 }
 
 // overdue is how long ago a drain that has begun should have finished.

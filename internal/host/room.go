@@ -50,7 +50,7 @@ func (m *room[R]) guard(f func()) {
 // play returns why the room must close, or the zero Ending.
 func (m *room[R]) play(now time.Time) admit.Ending {
 	r := m.rooms
-	if m.server == nil {
+	if !m.opened {
 		if why := m.open(); why.Reason != admit.None {
 			return why
 		}
@@ -72,7 +72,8 @@ func (m *room[R]) play(now time.Time) admit.Ending {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	m.due = next
-	if heads == (headcount{}) && len(m.arrivals) == 0 {
+	lasting := m.name == "" && r.door.keeper.saves() // or a world would be thrown away with its last player
+	if heads == (headcount{}) && len(m.arrivals) == 0 && !lasting {
 		m.unlist()
 		return roomEmpty
 	}
@@ -80,6 +81,20 @@ func (m *room[R]) play(now time.Time) admit.Ending {
 }
 
 func (m *room[R]) open() admit.Ending {
+	if m.server == nil {
+		if why := m.start(); why.Reason != admit.None {
+			return why
+		}
+	}
+	if why := m.rooms.config.OnOpen(m.handle); why.Reason != admit.None {
+		return why
+	}
+	m.opened = true
+	m.log.Info("room opened")
+	return admit.Ending{}
+}
+
+func (m *room[R]) start() admit.Ending {
 	r := m.rooms
 	r.mu.Lock()
 	first := m.arrivals[0]
@@ -92,11 +107,6 @@ func (m *room[R]) open() admit.Ending {
 	m.server = s
 	m.handle = handle
 	r.mu.Unlock()
-	if why := r.config.OnOpen(handle); why.Reason != admit.None {
-		return why
-	}
-	m.opened = true
-	m.log.Info("room opened")
 	return admit.Ending{}
 }
 

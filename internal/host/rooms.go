@@ -43,22 +43,30 @@ type Rooms[R any] struct {
 
 	stepping sync.Mutex // held by Update and Close, and taken before mu
 
-	mu      sync.Mutex
-	named   map[string]*room[R] // those that take arrivals
-	slots   []*room[R]          // also those that are closing; nil where free
-	origin  time.Time           // from which ticks are staggered
-	now     time.Time
-	due     time.Time // of the next poll between ticks
-	drain   drain
-	running bool // each room has a goroutine
-	closed  bool
-	retired Vitals // the totals of closed rooms
+	mu       sync.Mutex
+	named    map[string]*room[R] // those that take arrivals
+	slots    []*room[R]          // also those that are closing; nil where free
+	restored []*room[R]          // that wait for the first update
+	origin   time.Time           // from which ticks are staggered
+	now      time.Time
+	due      time.Time // of the next poll between ticks
+	drain    drain
+	running  bool // each room has a goroutine
+	closed   bool
+	retired  Vitals // the totals of closed rooms
 }
 
 // NewRooms returns a host with no rooms open.
 func NewRooms[R any](config RoomsConfig[R], door *Door) *Rooms[R] {
 	return &Rooms[R]{config: config, door: door, nudge: make(chan struct{}, 1), stop: make(chan struct{}),
 		named: map[string]*room[R]{}, retired: newVitals()}
+}
+
+// Restore adds a room whose match comes from a save. It opens at the first update.
+func (r *Rooms[R]) Restore(name string, start func(Place) (R, *Server)) {
+	m := r.newRoom(name)
+	m.handle, m.server = start(Place{Door: r.door, Log: m.log, InRoom: true, Room: name})
+	r.restored = append(r.restored, m)
 }
 
 // All returns the rooms that are open.
@@ -131,7 +139,7 @@ func (r *Rooms[R]) poll(now time.Time) {
 			c.End(now, why)
 		}
 	})
-	r.door.errands.Run(now)
+	r.door.runErrands(now)
 }
 
 // plan returns when the endpoints must next be read if no room does so, or zero if it is all over.
@@ -142,8 +150,12 @@ func (r *Rooms[R]) plan(now time.Time) time.Time {
 	r.advance(now)
 	idle := !slices.ContainsFunc(r.slots, func(m *room[R]) bool { return m != nil })
 	// Each room keeps to the limit itself. The margin is for one that is stuck.
+	margin := time.Second
+	if r.door.keeper.saves() {
+		margin += maxSettle
+	}
 	switch {
-	case r.closed || r.drain.begun && (r.drain.overdue(now) >= time.Second || idle):
+	case r.closed || r.drain.begun && (r.drain.overdue(now) >= margin || idle):
 		r.due = time.Time{}
 	case idle:
 		r.due = admit.Sooner(now.Add(idlePoll), wake)
@@ -156,6 +168,10 @@ func (r *Rooms[R]) plan(now time.Time) time.Time {
 func (r *Rooms[R]) advance(now time.Time) {
 	if r.origin.IsZero() {
 		r.origin = now
+		for _, m := range r.restored {
+			r.add(m, now)
+		}
+		r.restored = nil
 	}
 	if now.After(r.now) {
 		r.now = now
@@ -171,7 +187,7 @@ func (r *Rooms[R]) route(now time.Time, c *gate.Conn) admit.Ending {
 	m := r.named[who.Room]
 	switch {
 	case r.closed:
-		return admit.Ending{Reason: admit.Shutdown}
+		return r.door.stopping()
 	case m != nil:
 	case r.drain.begun:
 		return admit.Ending{Reason: admit.Draining}
@@ -182,17 +198,22 @@ func (r *Rooms[R]) route(now time.Time, c *gate.Conn) admit.Ending {
 	case who.Room != "" && r.hasItsShare(addressOf(c)):
 		return tooManyRooms
 	default:
-		m = r.add(who.Room, now)
+		m = r.newRoom(who.Room)
 		m.opener = addressOf(c)
+		r.add(m, now)
 	}
 	// The gate's limit on seats bounds this queue.
 	m.arrivals = append(m.arrivals, c)
 	return admit.Ending{}
 }
 
-// add makes a room in the first free slot. Reversing the slot's bits gives phases of 0, 1/2, 1/4, 3/4
+func (r *Rooms[R]) newRoom(name string) *room[R] {
+	return &room[R]{rooms: r, name: name, log: r.config.Log.With("room", name), done: make(chan struct{})}
+}
+
+// add puts a room in the first free slot. Reversing the slot's bits gives phases of 0, 1/2, 1/4, 3/4
 // and so on of a tick, which are near to even however many rooms there are.
-func (r *Rooms[R]) add(name string, now time.Time) *room[R] {
+func (r *Rooms[R]) add(m *room[R], now time.Time) {
 	slot := slices.Index(r.slots, nil)
 	if slot < 0 {
 		slot = len(r.slots)
@@ -200,11 +221,10 @@ func (r *Rooms[R]) add(name string, now time.Time) *room[R] {
 	}
 	phase := r.config.Interval * time.Duration(mathbits.Reverse16(uint16(slot))) >> 16
 	wait := (r.origin.Add(phase).Sub(now)%r.config.Interval + r.config.Interval) % r.config.Interval
-	m := &room[R]{rooms: r, name: name, slot: slot, log: r.config.Log.With("room", name), due: now.Add(wait), done: make(chan struct{})}
+	m.slot, m.due = slot, now.Add(wait)
 	r.slots[slot] = m
-	r.named[name] = m
+	r.named[m.name] = m
 	if r.running {
 		go m.run()
 	}
-	return m
 }

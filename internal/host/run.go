@@ -101,7 +101,7 @@ func (m *room[R]) run() {
 	for {
 		select {
 		case <-r.stop:
-			m.close(time.Now(), admit.Ending{Reason: admit.Shutdown})
+			m.close(time.Now(), r.door.stopping())
 			return
 		case <-timer.C:
 		}
@@ -129,6 +129,7 @@ func (r *Rooms[R]) Close() (err error) {
 	closed, running := r.closed, r.running
 	now := r.now
 	r.closed = true
+	r.restored = nil // their saves stay as they are
 	r.mu.Unlock()
 	if closed {
 		return nil
@@ -140,10 +141,10 @@ func (r *Rooms[R]) Close() (err error) {
 		now = time.Now()
 	} else {
 		for m := range r.each {
-			m.close(now, admit.Ending{Reason: admit.Shutdown})
+			m.close(now, r.door.stopping())
 		}
 	}
-	return errors.Join(err, r.door.close(now))
+	return errors.Join(err, r.door.close(now), r.door.keeper.close())
 }
 
 // await waits for the rooms' goroutines to close them.

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"log/slog"
 	"net/netip"
 	"time"
@@ -27,28 +28,34 @@ const (
 
 // A seat is one player, across their connections.
 type seat struct {
-	state  seatState
-	player *match.Player
-	local  bool         // a client of the server's own process
-	from   netip.Addr   // whose share it counts toward
-	lostAt time.Time    // when the connection was lost; zero once it is regained
-	why    admit.Ending // they are leaving
+	state    seatState
+	player   *match.Player
+	local    bool         // a client of the server's own process
+	from     netip.Addr   // whose share it counts toward
+	restored bool         // from a save, and its player has yet to come back
+	lostAt   time.Time    // when the connection was lost; zero once it is regained
+	why      admit.Ending // they are leaving
 }
 
 // follow moves the seat on by what has become of its connection, and by the time. This is where a
 // seat times out.
 func (st *seat) follow(all *seats, now time.Time) {
-	ending := st.player.Ending()
+	ending, grace := st.player.Ending(), all.grace
+	if st.restored {
+		grace = max(grace, leastRestoredGrace)
+	}
 	switch {
 	case st.state == leaving, ending.Reason == admit.None:
-	case all.grace == 0 || st.player.Overrun || !gate.Resumable(ending.Reason):
+	case grace == 0 || st.player.Overrun || !gate.Resumable(ending.Reason):
 		st.leave(all, ending, now)
 	case st.state == playing:
 		st.state = waiting
 		st.lostAt = now
 		all.match.Drop(st.player)
 		logWhy(st.logger(all.log), ending).Info("player dropped")
-	case now.Sub(st.lostAt) >= all.grace:
+	case st.lostAt.IsZero(): // it was restored waiting
+		st.lostAt = now
+	case now.Sub(st.lostAt) >= grace:
 		st.leave(all, admit.Ending{Reason: admit.Timeout}, now)
 	}
 }
@@ -56,6 +63,9 @@ func (st *seat) follow(all *seats, now time.Time) {
 func (st *seat) resume(all *seats, c *gate.Conn, now time.Time) {
 	st.state = playing
 	st.lostAt = time.Time{}
+	st.restored = false
+	st.from = cmp.Or(st.from, addressOf(c))
+	st.player.Conn().Release() // which does nothing unless the seat was inherited
 	all.match.Resume(st.player, c, now)
 	st.logger(all.log).Info("player resumed")
 }

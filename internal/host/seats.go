@@ -52,7 +52,7 @@ func (all *seats) players(yield func(*match.Player) bool) {
 // admit gives a client the seat that it had, or a new one if there is room.
 func (all *seats) admit(c *gate.Conn, local bool, now time.Time) {
 	for _, st := range all.taken {
-		if st.player.Conn().Applicant().Seat != c.Applicant().Seat {
+		if st.player.Conn().Applicant().Seat != c.Applicant().Seat && !st.inherits(c, local) {
 			continue
 		}
 		if st.state == playing {

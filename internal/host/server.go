@@ -11,6 +11,7 @@ import (
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/gate"
 	"github.com/hindcast/hindcast/internal/match"
+	"github.com/hindcast/hindcast/internal/record"
 	"github.com/hindcast/hindcast/internal/state"
 )
 
@@ -25,6 +26,9 @@ type Config struct {
 	Share Share
 	// Grace is how long a seat waits for its player to resume.
 	Grace time.Duration
+	// Books may be nil. Saved, if set, is the match to take up.
+	Books *Books
+	Saved *record.SavedMatch
 }
 
 // A Place is where a server stands.
@@ -55,13 +59,26 @@ type Server struct {
 	now       time.Time
 	closed    bool
 	recorders []*Recorder
+	books     *Books
 }
 
 // NewServer starts a match.
 func NewServer(config Config, place Place) *Server {
-	s := &Server{Place: place, match: match.New(config.Match), now: place.opened}
+	s := &Server{Place: place, now: place.opened, books: config.Books}
+	defer func() {
+		if s.match == nil && config.Saved == nil { // the rules panicked
+			s.books.close(admit.MatchEnded)
+		}
+	}()
+	if config.Saved != nil {
+		config.Match.Saved = &config.Saved.World
+	}
+	s.match = match.New(config.Match)
 	s.seats = seats{match: s.match, log: place.Log, limit: config.MaxPlayers, share: config.Share, grace: config.Grace}
 	s.tally.start(s.match.World.Rate.Duration(1))
+	if config.Saved != nil {
+		s.restoreSeats(config.Saved)
+	}
 	return s
 }
 
@@ -69,7 +86,7 @@ func NewServer(config Config, place Place) *Server {
 // called: the zero time once the match is over. In a room it only says whether it is.
 func (s *Server) Update(now time.Time) (next time.Time) {
 	s.locked(func() { next = s.update(now) })
-	if !s.Place.InRoom && s.Place.Door.errands.Run(now) && !next.IsZero() {
+	if !s.Place.InRoom && s.Place.Door.runErrands(now) && !next.IsZero() {
 		return admit.Sooner(next, s.Place.Door.gate.Wake())
 	}
 	return next
@@ -110,6 +127,8 @@ func (s *Server) admit(c *gate.Conn) {
 		c.End(s.now, s.ending)
 	case !s.endedAt.IsZero():
 		c.End(s.now, s.endedByRules())
+	case !s.drain.settledBy.IsZero():
+		c.End(s.now, restarting)
 	case s.drain.begun && !c.Applicant().Resumed:
 		c.End(s.now, admit.Ending{Reason: admit.Draining})
 	default:
@@ -119,19 +138,24 @@ func (s *Server) admit(c *gate.Conn) {
 
 // step runs the ticks that are due and returns when the next is, or zero if the match is over.
 func (s *Server) step() (next time.Time) {
-	if !s.over() && s.endedAt.IsZero() && s.match.Due(s.now) {
+	if !s.over() && s.endedAt.IsZero() && s.drain.settledBy.IsZero() && s.match.Due(s.now) {
 		s.play()
 	}
 	next = s.match.NextTick()
 	if !s.over() && !s.endedAt.IsZero() {
 		next = s.linger()
 	}
-	if s.drain.over(s.now, s.seats.count()) {
+	switch {
+	case s.over() || s.drain.settledBy.IsZero() && !s.drain.over(s.now, s.seats.count()):
+	case s.willBeRestored(drained.Reason):
+		next = s.settle()
+	default:
 		s.end(drained)
 	}
 	if s.over() {
 		return time.Time{}
 	}
+	s.tendBooks()
 	s.publish(next)
 	return admit.Sooner(next, s.match.SendWaves(s.now))
 }
@@ -170,15 +194,24 @@ func (s *Server) linger() (next time.Time) {
 
 // end disconnects everyone and tells the rules, if that has not been done. The first reason stands.
 func (s *Server) end(why admit.Ending) {
-	if !s.over() {
-		s.ending = why
-		if !s.endedAt.IsZero() {
-			s.ending = s.endedByRules()
-		}
-		s.seats.close(s.ending, s.now)
-		s.publish(time.Time{})
-		s.match.Finish(s.ending, s.now)
+	if s.over() {
+		return
 	}
+	defer func() { s.books.close(s.ending.Reason) }() // even if the rules panic as the players leave
+	if s.willBeRestored(why.Reason) {
+		s.suspend()
+		return
+	}
+	s.ending = why
+	if why == restarting { // there is nothing to restore
+		s.ending.Reason = admit.Shutdown
+	}
+	if !s.endedAt.IsZero() {
+		s.ending = s.endedByRules()
+	}
+	s.seats.close(s.ending, s.now)
+	s.publish(time.Time{})
+	s.match.Finish(s.ending, s.now)
 }
 
 // Close ends the match and completes its recordings. Outside a room it closes the door too.
@@ -190,9 +223,15 @@ func (s *Server) Close() error {
 }
 
 func (s *Server) close(why admit.Ending) (err error) {
+	first := false
+	defer func() {
+		if first && !s.Place.InRoom { // outside the guard, as what is called may call the server
+			err = errors.Join(err, s.Place.Door.keeper.close())
+		}
+	}()
 	s.locked(func() {
 		if !s.closed {
-			s.closed = true
+			s.closed, first = true, true
 			defer func() { err = s.release() }() // even if the rules panic as the players leave
 			s.end(why)
 		}

@@ -17,8 +17,8 @@ var (
 type Share struct {
 	// Most, if positive, binds every address.
 	Most int
-	// Quarters is otherwise how many quarters of the whole a public address may have. Someone at a private one
-	// is a neighbour, a bot, or a whole crowd behind a proxy.
+	// Quarters is otherwise how many quarters of the whole a public address may have. Someone at a private IPv4
+	// one is a neighbour, a bot, or a whole crowd behind a proxy. A private IPv6 one may stand for a relayed stranger.
 	Quarters int
 }
 
@@ -27,14 +27,20 @@ func (s Share) of(addr netip.Addr, whole int) int {
 	switch {
 	case addr.IsValid() && s.Most > 0:
 		return s.Most
-	case s.Quarters > 0 && addr.IsGlobalUnicast() && !addr.IsPrivate():
+	case s.Quarters > 0 && addr.IsGlobalUnicast() && (addr.Is6() || !addr.IsPrivate()):
 		return max(whole*s.Quarters/4, 1)
 	}
 	return whole
 }
 
 // addressOf returns the IPv4 address or IPv6 /64 that a client came from, or zero for one in this process.
-func addressOf(c *gate.Conn) netip.Addr { return inbox.Host(c.Applicant().Addr.IP.Addr()) }
+func addressOf(c *gate.Conn) netip.Addr {
+	addr := c.Applicant().Addr.IP.Addr().Unmap()
+	if addr.IsPrivate() { // a whole LAN shares its /64
+		return addr
+	}
+	return inbox.Host(addr)
+}
 
 // hasItsShare reports whether an address may take no further seat. Those that wait for their players count, and
 // those that this process has taken, as for bots, are not there to be shared.

@@ -18,6 +18,7 @@ type Vitals struct {
 	Joins, FailedRooms, Overruns int64
 	Counters                     match.Counters
 	Door                         gate.Stats
+	Keeper                       KeeperVitals
 
 	TickTime, RoundTrip, LossDown, LossUp, RewindDepth Histogram
 }
@@ -145,6 +146,7 @@ func (s *Server) Vitals() Vitals {
 	v := newVitals()
 	if !s.Place.InRoom {
 		v.Door = s.Place.Door.gate.Stats()
+		v.Keeper = s.Place.Door.keeper.snapshot()
 	}
 	s.tally.mu.Lock()
 	defer s.tally.mu.Unlock()
@@ -158,6 +160,7 @@ func (s *Server) Vitals() Vitals {
 func (r *Rooms[R]) Vitals() Vitals {
 	v := newVitals()
 	v.Door = r.door.gate.Stats()
+	v.Keeper = r.door.keeper.snapshot()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	v.add(&r.retired)

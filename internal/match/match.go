@@ -29,6 +29,8 @@ type Config struct {
 	MaxBytesPerSecond int
 	// NewCamera is set if the game has killcams.
 	NewCamera func(*sim.Authority) Camera
+	// Saved, if set, is the world to take up in place of starting one.
+	Saved *sim.Saved
 }
 
 // A Journal is told everything that a tick depends on besides the world itself.
@@ -87,6 +89,11 @@ type Match struct {
 
 // New starts a match.
 func New(config Config) *Match {
+	saved := config.Saved
+	config.Saved = nil // so that its memory is let go
+	if saved != nil {
+		config.Sim.Settings.First = saved.First
+	}
 	m := &Match{config: config, outside: sim.Outside{Role: config.Role, RewindOff: config.RewindOff}}
 	m.screens = screens{match: m, picked: map[view.Part]bool{}}
 	m.Authority = sim.NewAuthority(config.Sim, &m.screens)
@@ -95,7 +102,11 @@ func New(config Config) *Match {
 	m.screens.forecaster.shadow = shadow{match: m, tapes: &m.screens.tapes}
 	m.Encoder = replicate.NewEncoder(m.World, m.Authority.Sim)
 	m.interest = replicate.NewInterest(m.World, m.Authority)
-	m.Authority.Start(&m.outside)
+	if saved != nil {
+		sim.Restore(m.Authority, saved, &m.outside)
+	} else {
+		m.Authority.Start(&m.outside)
+	}
 	m.interest.Sort()
 	m.screens.startCamera()
 	return m
@@ -117,7 +128,7 @@ func (m *Match) dueAt(tick int64) time.Time {
 func (m *Match) Due(now time.Time) bool {
 	rate := m.World.Rate
 	if m.epoch.IsZero() {
-		m.epoch = now.Add(-rate.Duration(1))
+		m.epoch = now.Add(-rate.Duration(m.World.Now + 1 - m.World.First))
 	}
 	behind := now.Sub(m.NextTick())
 	if behind > MaxCatchUp {

@@ -32,6 +32,7 @@ type Player struct {
 	buffer    *input.Buffer
 	relays    []input.Relay // of the last snapshot
 	forecasts forecasts
+	restored  bool         // the seat has come from a save
 	leaving   admit.Ending // if set, the rules hear of it at the next tick
 	*session
 }
@@ -146,7 +147,7 @@ func (m *Match) connect(p *Player, conn *gate.Conn, spawnsAfter int64, now time.
 	p.relays = nil
 	p.forecasts = forecasts{spent: p.forecasts.spent, spentAt: p.forecasts.spentAt}
 	p.requests.untold = min(int(p.requests.served), tellEvery) // the last word of it may have been lost
-	welcome := wire.Welcome{World: w.Settings, Bounds: bounds, Streams: p.streams.Reopen(), Start: sim.Start{Player: p.ID, Tick: w.Now,
+	welcome := wire.Welcome{World: w.Settings, Bounds: bounds, Streams: p.streams.Reopen(), Restored: p.restored, Start: sim.Start{Player: p.ID, Tick: w.Now,
 		RewindOff: m.outside.RewindOff, Applied: state.Applied{Look: p.buffer.Look(), Press: p.buffer.Applied}}}
 	conn.Accept(now, welcome.Bytes())
 }

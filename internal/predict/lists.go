@@ -10,6 +10,7 @@ import (
 
 // A depot holds the lists that have come ahead of their entities.
 type depot struct {
+	sentKinds int // by which sections are numbered
 	pages     *schema.Pages
 	reader    wire.ListReader
 	shipments map[berth]shipment
@@ -38,11 +39,11 @@ func (m *Mirror) AddShipment(piece []byte, last bool) bool {
 	var r bits.Reader
 	r.Reset(d.pieces)
 	d.pieces = nil
-	head := wire.ReadShipment(&r, m.sent)
+	head := wire.ReadShipment(&r, d.sentKinds)
 	if r.Failed() {
 		return false
 	}
-	p := &m.kinds[int(head.Section)%m.sent].projections[head.Audience]
+	p := &m.kinds[int(head.Section)%d.sentKinds].projections[head.Audience]
 	var base []int64
 	if head.Follows {
 		base = d.shipped(&r, berth{head.Section, head.Slot, head.As.Other()}, p)

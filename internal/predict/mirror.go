@@ -23,7 +23,6 @@ const (
 // A Mirror is a client's copy of what the server has sent it. It is a wire.EntitySink. It keeps only the
 // fields that it is sent, and does nothing about an entity at rest.
 type Mirror struct {
-	sent int // of the kinds, those that a server can send
 	// Tick is that of the last snapshot.
 	Tick int64
 	// PreviousSample is the oldest tick up to which a moving entity in its last part had samples before it.
@@ -72,8 +71,8 @@ type mirrored struct {
 // NewMirror returns an empty mirror, which keeps samples for as long as the server could rewind to them.
 func NewMirror(game *schema.Game, settings state.Settings, pages *schema.Pages) *Mirror {
 	shapes := wire.NewShapes(game, true)
-	m := &Mirror{settings: settings, keep: settings.ServerHorizon().Long, kinds: make([]mirrored, len(game.Kinds)), sent: len(game.SentKinds()), byID: map[state.ID]*Replica{},
-		depot: depot{pages: pages, shipments: map[berth]shipment{}}, shelf: shelf{books: [2]*codec.Book{codec.NewBook(shapes.List), codec.NewBook(shapes.List)}}}
+	m := &Mirror{settings: settings, keep: settings.ServerHorizon().Long, kinds: make([]mirrored, len(game.Kinds)), byID: map[state.ID]*Replica{},
+		depot: depot{sentKinds: len(game.SentKinds()), pages: pages, shipments: map[berth]shipment{}}, shelf: shelf{books: [2]*codec.Book{codec.NewBook(shapes.List), codec.NewBook(shapes.List)}}}
 	m.reading.everyTwin = game.Forecasts
 	for _, k := range game.Kinds {
 		for a := range schema.Server {
@@ -151,7 +150,8 @@ func (m *Mirror) forget(r *Replica) {
 }
 
 func (m *Mirror) slotsOf(s wire.Section) *[]*Replica {
-	return &m.kinds[int(s)%m.sent].slots[int(s)/m.sent]
+	sent := m.depot.sentKinds
+	return &m.kinds[int(s)%sent].slots[int(s)/sent]
 }
 
 // stir notes that there is news of a replica.

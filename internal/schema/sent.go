@@ -38,7 +38,7 @@ func (g *Game) SharedParts() []Part {
 	shared.Kinds = nil
 	for _, k := range g.SentKinds() {
 		kind := *k
-		kind.Layout = k.Layout.shared()
+		kind.Layout = sharedLayout(k.Layout)
 		shared.Kinds = append(shared.Kinds, &kind)
 	}
 	shared.Steps = slices.DeleteFunc(slices.Clone(g.Steps), func(s Step) bool { return !s.OnClients() })
@@ -46,8 +46,8 @@ func (g *Game) SharedParts() []Part {
 	return shared.Parts()
 }
 
-// shared returns a kind's layout less the server's columns. It is fit only to be described.
-func (l *Layout) shared() *Layout {
+// sharedLayout returns a kind's layout less the server's columns. It is fit only to be described.
+func sharedLayout(l *Layout) *Layout {
 	out := &Layout{Name: l.Name, Aim: -1}
 	for i, c := range l.Columns {
 		if c.Audience == Server {

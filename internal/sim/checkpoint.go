@@ -15,7 +15,7 @@ const maxListed = stored.MaxCost / stored.ItemCost
 // Start, in a simulation of the same game and settings, which then runs on just as the other did. The coder
 // fails if the match is too large, or the data is damaged.
 //
-// Anything that a tick leaves for a later one must be coded here, or in state.Checkpoint.
+// Anything that a tick leaves for a later one must be coded here, or in state.Checkpoint. See [Saved] too.
 func (a *Authority) Checkpoint(coder *stored.Coder) {
 	s := a.Sim
 	c := state.NewCheckpoint(s.writer, coder)

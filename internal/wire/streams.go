@@ -54,6 +54,21 @@ func (s *Streams) Follow(at Offsets, resuming bool) {
 	}
 }
 
+// FollowRestored is Follow for the client's own seat in a match that was restored. The save says how far it has
+// the client's requests, and the rest are sent again if they can be. All else starts afresh.
+func (s *Streams) FollowRestored(at Offsets) (requestsKept bool) {
+	requests := s[Values].Out
+	if !requests.Holds(at[Values].Up) {
+		s.Follow(at, false)
+		return false
+	}
+	s[Values].Out = channel.Sender{}
+	s.Follow(at, false)
+	requests.Resume(at[Values].Up)
+	s[Values].Out = requests
+	return true
+}
+
 // Prepare begins a burst, and returns how many bits each lane would send in it.
 func (p *Peer) Prepare() (wantBits [Lanes]int) {
 	copies := p.Link.Path.Copies()

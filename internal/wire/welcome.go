@@ -63,6 +63,8 @@ type Welcome struct {
 	Bounds Bounds
 	sim.Start
 	Streams Offsets
+	// Restored says that the seat has come from a save.
+	Restored bool
 }
 
 // Bytes encodes the welcome.
@@ -81,6 +83,7 @@ func (m *Welcome) Bytes() []byte {
 		w.Uint(uint64(lane.Down), 0)
 		w.Uint(uint64(lane.Up), 0)
 	}
+	w.Bool(m.Restored)
 	return w.AppendTo(nil)
 }
 
@@ -110,5 +113,6 @@ func ParseWelcome(data []byte) (m Welcome, ok bool) {
 		m.Streams[lane].Down = int64(r.Uint(0) % (1 << 60))
 		m.Streams[lane].Up = int64(r.Uint(0) % (1 << 60))
 	}
+	m.Restored = r.Bool()
 	return m, !r.Failed() && m.Player != 0 && m.Bounds.MaxSnapshotRate > 0 && m.Bounds.MaxCommandRate > 0
 }

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 
@@ -10,9 +11,9 @@ import (
 	"github.com/hindcast/hindcast/transport/udp"
 )
 
-// dial leads to the match of the invite on the command line.
+// dial leads to the match of the invite on the command line, which a ticket may follow.
 func dial() (hindcast.ClientConfig, error) {
-	if len(os.Args) != 2 {
+	if len(os.Args) != 2 && len(os.Args) != 3 {
 		return hindcast.ClientConfig{}, errors.New("give the invite that the host printed")
 	}
 	invite, err := hindcast.ParseInvite(os.Args[1])
@@ -20,5 +21,9 @@ func dial() (hindcast.ClientConfig, error) {
 		return hindcast.ClientConfig{}, err
 	}
 	endpoint, err := udp.Dial(invite.Addr)
-	return hindcast.ClientConfig{Endpoint: endpoint, Key: invite.Key, Room: invite.Room}, err
+	config := hindcast.ClientConfig{Endpoint: endpoint, Key: invite.Key, Room: invite.Room}
+	if len(os.Args) == 3 {
+		config.Ticket = func(context.Context) (string, error) { return os.Args[2], nil }
+	}
+	return config, err
 }

@@ -39,12 +39,14 @@ func runRaid(t *hindcast.Tick) {
 		}
 	case Raiders.Len(t) == 0:
 	case nextStanding(t, 0) == 0:
+		report(t)
 		endRaid(t, 0, true)
 	case !readyToLift(t):
 		Raids.Edit(t, func(r *Raid) { r.LiftAt = 0 })
 	case raid.LiftAt == 0:
 		Raids.Edit(t, func(r *Raid) { r.LiftAt = t.Now() + t.Ticks(liftTime) })
 	case t.Now() >= raid.LiftAt:
+		report(t)
 		endRaid(t, unload(t), false)
 	}
 }

@@ -46,6 +46,10 @@ var (
 
 	Killcams = hindcast.NewKillcam[Fall](Game, 3*time.Second)
 
+	// A server with a backend gives loadouts and takes results.
+	Loadouts = hindcast.NewJoinData[Loadout](Game, hindcast.TicketOnly)
+	Results  = hindcast.NewOutbox[Result](Game)
+
 	wounds   = hindcast.NewEffect(Raiders, wounded)
 	recruits = hindcast.NewRequest(Game, recruit)
 )
@@ -53,6 +57,7 @@ var (
 func init() {
 	Game.OnStart(startRaid)
 	Game.OnJoin(join)
+	Game.OnJoin(equip)
 	Game.OnLeave(leave)
 
 	Jeeps.Step(drive)

@@ -50,6 +50,11 @@ func (s *Sender) Delivered() int64 { return s.base }
 // End is the offset past the last message queued.
 func (s *Sender) End() int64 { return s.end }
 
+// Holds reports whether all that comes after an offset can still be sent, and a message starts there.
+func (s *Sender) Holds(offset int64) bool {
+	return offset == s.base || slices.ContainsFunc(s.items[s.first:], func(it item) bool { return it.end == offset })
+}
+
 // Backlog is about how much memory the messages take that have yet to arrive.
 func (s *Sender) Backlog() int { return int(s.end-s.base) + ItemBytes*(len(s.items)-s.first) }
 

@@ -12,6 +12,8 @@ import (
 const (
 	// pingAfter is how long either direction may be quiet before the client pings.
 	pingAfter = 500 * time.Millisecond
+	// believeAfter is how long the server must have been silent for a client to believe that it was restarted.
+	believeAfter = time.Second
 	// thawGrace is the least time that a caller back from a freeze waits for the server.
 	thawGrace = time.Second
 )
@@ -34,6 +36,11 @@ func (c *Client) readOne(now time.Time) bool {
 	c.bytesIn += int64(len(d.Data))
 	switch {
 	case len(d.Data) > transport.MaxDatagram:
+	case c.state == Connected && c.session.IsUnknown(d.Data):
+		// Anyone on the path could say so. They cannot end a connection on which the server is heard.
+		if c.config.Reconnect > 0 && now.Sub(c.last.heard) >= believeAfter {
+			c.fail(now, admit.Ending{Reason: admit.Timeout})
+		}
 	case c.session != nil:
 		c.open(now, d)
 	case c.join.handshake != nil:

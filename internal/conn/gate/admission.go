@@ -45,14 +45,14 @@ func (g *Gate) hello(c *Conn, message []byte) {
 		g.end(c, admit.Ending{Reason: unproved})
 	default:
 		c.application = &application{hello: h, key: keyOf(sha256.Sum256(h.Secret[:])), deadline: g.clock.now.Add(g.config.AdmitTimeout)}
-		g.consider(c)
+		c.consider()
 	}
 }
 
 // consider admits or refuses c, or asks a hook. Seats come and go while a hook runs, so each time it judges
 // from the start, with the answers so far.
-func (g *Gate) consider(c *Conn) {
-	applied := c.application
+func (c *Conn) consider() {
+	g, applied := c.gate, c.application
 	a, token, refusal := g.judge(applied)
 	a.Addr = c.route.addr
 	if refusal == ticketUnchecked {

@@ -68,6 +68,8 @@ type Config struct {
 	// MaxSeats bounds the seats that have not been released, 65,536 if zero. As many that have
 	// ended are remembered, with the reason.
 	MaxSeats int
+	// Closing is what Close tells the clients that are left, Shutdown if it is None.
+	Closing admit.Reason
 	// Audit, if set, sees every key and nonce.
 	Audit *secure.Audit
 }
@@ -217,6 +219,9 @@ func (g *Gate) receive(from route, data []byte, at time.Time) bool {
 	}
 	id, ok := secure.ConnectionID(data)
 	c := g.conns[id]
+	if ok && c == nil && g.tokens.restored && g.clock.age() < recallFor {
+		g.answer(from, secure.AppendUnknown(g.message[:0], id))
+	}
 	if !ok || c == nil {
 		return false
 	}
@@ -317,7 +322,7 @@ func (g *Gate) Wake() (next time.Time) {
 	return next
 }
 
-// Close ends every connection with Shutdown, and sends at once the repeats that later Polls
+// Close ends every connection, and sends at once the repeats that later Polls
 // would have. It leaves the endpoints open.
 func (g *Gate) Close(now time.Time) {
 	g.lock(now)
@@ -325,7 +330,7 @@ func (g *Gate) Close(now time.Time) {
 	for _, id := range slices.Sorted(maps.Keys(g.conns)) {
 		c := g.conns[id]
 		if c.token != nil || c.application != nil {
-			g.end(c, admit.Ending{Reason: admit.Shutdown})
+			g.end(c, admit.Ending{Reason: cmp.Or(g.config.Closing, admit.Shutdown)})
 		}
 		for c.farewell.left > 0 {
 			g.sayFarewell(c)

@@ -68,7 +68,7 @@ func (c *Conn) ask(call func(context.Context)) {
 	if g.config.Start == nil {
 		call(ctx)
 		cancel()
-		g.consider(c)
+		c.consider()
 		return
 	}
 	q := &inquiry{conn: c, source: source, cancel: cancel}
@@ -96,7 +96,7 @@ func (g *Gate) followInquiries() {
 		return done
 	})
 	for _, c := range answered {
-		g.consider(c)
+		c.consider()
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/dial"
 	"github.com/hindcast/hindcast/internal/conn/gate"
+	"github.com/hindcast/hindcast/internal/conn/secure"
+	"github.com/hindcast/hindcast/transport"
 )
 
 // A backend holds the calls that a gate has started, for the test to make.
@@ -60,4 +62,22 @@ func TestWhatChangesDuringACallIsSeen(t *testing.T) {
 	b.calls[1]()
 	w.refused(late, admit.Draining)
 	equal(t, "seats", w.gate.Stats().Seats, 0)
+}
+
+func TestAClientOfAKilledServerComesBackWithoutATimeout(t *testing.T) {
+	key, _ := secure.GenerateKey(nil)
+	w := newWorld(t, 1, gate.Config{Key: key, Password: "pw"})
+	w.playing = true
+	p := w.join(dial.Config{Password: "pw", Reconnect: time.Minute})
+	w.run(time.Second)
+	id, _ := secure.ConnectionID(w.up[len(w.up)-1].Data)
+	w.later(false, p, transport.Datagram{Data: secure.AppendUnknown(nil, id)})
+	w.run(time.Second)
+	equal(t, "sessions after a forgery", p.Session(), 1)
+
+	seatKey := w.conns[0].SeatKey()
+	w.restart()
+	w.gate.Restore(seatKey, gate.Applicant{Name: "saved"})
+	w.until(1500*time.Millisecond, "back", func() bool { return p.Session() == 2 })
+	equal(t, "applicant", w.conns[0].Applicant(), gate.Applicant{Name: "saved", Addr: p.addr, Seat: 1, Resumed: true})
 }

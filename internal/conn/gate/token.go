@@ -30,6 +30,7 @@ type tokenTable struct {
 	byHolder map[holder]*resumeToken
 	lastSeat uint64
 	rooms    bool // as in Config
+	restored bool // some came from a save
 
 	endings    map[tokenKey]admit.Ending
 	ended      []tokenKey // the keys of endings, oldest first

@@ -23,6 +23,7 @@ const (
 	TypeVersion = 3 // server: I speak another version
 	TypeReply   = 4 // server: the second Noise message
 	typeControl = 5
+	typeUnknown = 6 // server: I have no such connection
 	matchBit    = 0x80
 )
 

@@ -222,7 +222,7 @@ func (n *internet) Send(now time.Time, batch []transport.Datagram) {
 }
 
 func TestOneAddressCannotTakeEverySeatOrRoom(t *testing.T) {
-	const public, neighbour = "2001:db8::%d", "2001:db8:0:1::1"
+	const public, neighbour = "2001:db8::%s", "2001:db8:0:1::1"
 	for name, c := range map[string]struct {
 		server            hindcast.ServerConfig
 		rooms             hindcast.RoomsConfig
@@ -235,10 +235,12 @@ func TestOneAddressCannotTakeEverySeatOrRoom(t *testing.T) {
 		"a room of their own":  {from: public, room: "party%.0s", admittedOf8: 4},
 		"a room each":          {rooms: hindcast.RoomsConfig{MaxRooms: 8}, from: public, room: "r%s", admittedOf8: 2},
 		"behind a password":    {server: hindcast.ServerConfig{Password: "pw"}, from: public, admittedOf8: 4},
-		"on the LAN":           {from: "fd00::%d", admittedOf8: 4},
+		"on the LAN":           {from: "fd00::%s", admittedOf8: 4},
+		"bots on the LAN":      {from: "192.168.0.9%.0s", admittedOf8: 4},
+		"behind a relay":       {from: "fd12::1%.0s", admittedOf8: 3},
 		"with no limit":        {server: hindcast.ServerConfig{MaxPlayersPerAddress: -1}, from: public, admittedOf8: 4},
-		"a limit on the LAN":   {server: hindcast.ServerConfig{MaxPlayersPerAddress: 2}, from: "fd00::%d", admittedOf8: 2},
-		"a limit on its rooms": {rooms: hindcast.RoomsConfig{MaxRoomsPerAddress: 3}, from: "fd00::%d", room: "r%s", admittedOf8: 3},
+		"a limit on the LAN":   {server: hindcast.ServerConfig{MaxPlayersPerAddress: 2}, from: "192.168.0.9%.0s", admittedOf8: 2},
+		"a limit on its rooms": {rooms: hindcast.RoomsConfig{MaxRoomsPerAddress: 3}, from: "192.168.0.9%.0s", room: "r%s", admittedOf8: 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHotel(t)
@@ -259,7 +261,7 @@ func TestOneAddressCannotTakeEverySeatOrRoom(t *testing.T) {
 				return guest
 			}
 			for i := range 8 {
-				enter(fmt.Sprintf(c.from, i+1), i)
+				enter(fmt.Sprintf(c.from, fmt.Sprint(i+1)), i)
 				for ; c.bots > 0; c.bots-- {
 					h.guests = append(h.guests, must(h.rooms.All()[0].Server.Connect(hindcast.ClientConfig{})))
 					h.pass(200 * ms)

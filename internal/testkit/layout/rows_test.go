@@ -16,7 +16,7 @@ var rows = [][]string{
 
 const (
 	maxFolders   = 18 // in internal/
-	maxRootFiles = 40 // of Go, tests included
+	maxRootFiles = 42 // of Go, tests included
 )
 
 // rowOf returns the index of a folder's row, or -1.
