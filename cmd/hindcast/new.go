@@ -39,6 +39,9 @@ func newCommand() *cobra.Command {
 			if _, err := exec.LookPath("go"); err != nil {
 				return errors.New("the go command is not on PATH: install Go from https://go.dev/dl/")
 			}
+			if _, err := exec.LookPath("npm"); err != nil && client == string(starter.Three) {
+				cmd.PrintErrln("The npm command is not on PATH. Install Node.js from https://nodejs.org before you play.")
+			}
 			library, err := chooseLibrary(cmd.Context(), checkout)
 			if err != nil {
 				return err

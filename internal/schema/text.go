@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // Short strings are remembered, up to a count, so that reading the same name every tick makes no
@@ -21,6 +22,15 @@ type text struct {
 	column, words, max int
 	bytes              []byte
 	known              map[string]string
+	lent               bool
+}
+
+// LendTexts makes the strings that Store sets, outside slices, last only until the next. It is for a
+// caller that copies their bytes at once, and saves finding or making each.
+func (b *Binder) LendTexts() {
+	for i := range b.texts {
+		b.texts[i].lent = true
+	}
 }
 
 func (f *text) load(row []int64, fault *Fault) bool {
@@ -62,7 +72,11 @@ func (l *Layout) CopyText(row []int64, column int, from *Layout, source []int64,
 
 func (f *text) store(row []int64) {
 	f.bytes = appendText(f.bytes[:0], row[f.column:])
-	if *f.p == string(f.bytes) {
+	if f.lent && utf8.Valid(f.bytes) {
+		*f.p = unsafe.String(unsafe.SliceData(f.bytes), len(f.bytes))
+		return
+	}
+	if !f.lent && *f.p == string(f.bytes) {
 		return
 	}
 	s, ok := f.known[string(f.bytes)]

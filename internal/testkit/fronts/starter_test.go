@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -44,6 +45,7 @@ func TestTheStarterGameIsPlayedFromEachLanguage(t *testing.T) {
 		})
 	})
 
+	t.Run("the manual", func(t *testing.T) { compileSnippet(game.in(t).sub("snippet")) })
 	t.Run("the download", func(t *testing.T) { checkDownload(game.in(t)) })
 	for _, browser := range []string{"chromium", "firefox"} {
 		t.Run(browser, func(t *testing.T) {
@@ -52,6 +54,17 @@ func TestTheStarterGameIsPlayedFromEachLanguage(t *testing.T) {
 			})
 		})
 	}
+}
+
+func compileSnippet(f folder) {
+	page, err := os.ReadFile(filepath.Join(checkout, "docs/front-ends.md"))
+	_, snippet, found := strings.Cut(string(page), "```ts\n")
+	snippet, _, _ = strings.Cut(snippet, "```")
+	if err != nil || !found || os.WriteFile(f.path("main.ts"), []byte(snippet), 0o666) != nil {
+		f.Fatal("no snippet:", err)
+	}
+	f.run("../duel", "bindings", "--lang", "ts", "--out", ".")
+	f.run(tsc, "--strict", "--noEmit", "main.ts")
 }
 
 func checkDownload(game folder) {
@@ -71,8 +84,9 @@ func checkDownload(game folder) {
 // playBoth plays alone, on a server that has neither Go nor Node.js, and then against Go clients under play.
 func playBoth(game folder, play player) {
 	// On a machine so busy that a command leaves late, any client is corrected. So there are several tries.
+	// A page that draws in software may stall in all of them, and is then allowed a few. Wrong rules cause over a hundred.
 	var alone result
-	for try := 0; try == 0 || try < 8 && alone.corrections > 0; try++ {
+	for try := 0; try == 0 || try < 3 && alone.corrections > 0; try++ {
 		game.Run("alone", func(t *testing.T) {
 			f := game.in(t)
 			url, invite := f.host("env", "PATH=", "./duel", "serve", "--web", "web")
@@ -80,8 +94,12 @@ func playBoth(game folder, play player) {
 			t.Log(alone.summary)
 		})
 	}
-	if alone.flown < 2 || alone.shots < 3 || alone.corrections != 0 || alone.roundTripMs < 140 {
-		game.Error("it should have flown and fired at 150 ms with no correction")
+	allowed := 0
+	if alone.stallMs > 40 {
+		allowed = 30
+	}
+	if alone.flown < 2 || alone.shots < 3 || alone.corrections > allowed || alone.roundTripMs < 140 {
+		game.Errorf("it should have flown and fired at 150 ms, with at most %d corrections", allowed)
 	}
 
 	url, invite := game.host("./duel", "play", "--no-open", "--bots", "0")
@@ -96,10 +114,10 @@ func playBoth(game folder, play player) {
 }
 
 type result struct {
-	summary                  string
-	flown, roundTripMs       float64
-	shots, hits, corrections int
-	ships                    []ship
+	summary                     string
+	flown, roundTripMs, stallMs float64
+	shots, hits, corrections    int
+	ships                       []ship
 }
 
 type ship struct {
@@ -115,6 +133,9 @@ func parseResult(f folder, printed string) (r result) {
 	_, err := fmt.Sscanf(r.summary, "flew %f m, fired %d shots, landed %d hits, with %d corrections at %f ms", &r.flown, &r.shots, &r.hits, &r.corrections, &r.roundTripMs)
 	if err != nil {
 		f.Fatal(err, printed)
+	}
+	if _, stall, ok := strings.Cut(r.summary, "stalled for up to "); ok {
+		r.stallMs, _ = strconv.ParseFloat(strings.TrimSuffix(stall, " ms"), 64)
 	}
 	r.ships = parseShips(f, lines[1:])
 	return r

@@ -23,7 +23,7 @@ func TestProgramsLinkOnlyWhatTheyUse(t *testing.T) {
 		env      []string
 		packages []string
 	}{
-		{wasm, []string{"./internal/arena/webclient", "./cli/connect", "./panel"}},
+		{wasm, []string{"./internal/arena/webclient", "./cli/connect", "./panel", "./front"}},
 		{nil, []string{".", "./lab", "./transport/udp", "./examples/minimal"}},
 	} {
 		for _, line := range goList(t, c.env, append([]string{"-deps"}, c.packages...)...) {

@@ -50,6 +50,9 @@ func generate(t *testing.T, language string) []File {
 	hindcast.NewKind[frame](g)
 	hindcast.NewKind[tuning](g)
 	hindcast.NewMessage[chat](g)
+	hindcast.Named("Whisper", hindcast.NewMessage[chat](g))
+	hindcast.NewGrid[bool](g, 1, 1)
+	hindcast.Named("Stats", hindcast.NewGrid[bool](g, 1, 1))
 	hindcast.NewRequest(g, func(*hindcast.Tick, hindcast.PlayerID, chat) {})
 	calls, err := flat.Describe(g)
 	if err != nil {
@@ -64,7 +67,8 @@ func generate(t *testing.T, language string) []File {
 
 func TestNamesThatCollideAreToldApart(t *testing.T) {
 	text := generate(t, "ts")[0].Text
-	for _, want := range []string{"readonly frameKind =", "readonly chatMessage =", "readonly chatRequest =", "interface BindingsTuning {", "interface Tuning {"} {
+	for _, want := range []string{"readonly frameKind =", "readonly chatMessage =", "readonly chatRequest =", "readonly whisper =",
+		"readonly boolGrid =", "readonly statsGrid =", "interface BindingsTuning {", "interface Tuning {"} {
 		if strings.Count(text, want) != 1 {
 			t.Errorf("the bindings do not have %q once", want)
 		}

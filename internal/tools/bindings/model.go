@@ -24,12 +24,12 @@ type model struct {
 
 // reservedTypes are the names that generated code needs for itself, in one language or another.
 const reservedTypes = `Client Game Partial Promise Uint8Array Array Readonly System IDisposable Slice Native Codec Connection
-	FloatBits MethodImpl MethodImplOptions StructLayout LayoutKind FieldOffset List IEnumerator Out FlatReader FlatWriter FlatTexts HindcastException HindcastError ErrorCode Runtime ArgumentException
+	FloatBits MethodImpl MethodImplOptions StructLayout LayoutKind FieldOffset List IEnumerator Out FlatReader FlatWriter FlatTexts HindcastException HindcastError ErrorCode ModuleSource Runtime ArgumentException
 	Int Uint Int8 Int16 Int32 Int64 Uint8 Uint16 Uint32 Uint64 Float32 Float64 Arena Text Bool Number String Object Encoding BitConverter Buffer Marshal IntPtr UIntPtr Math Exception
 	Dictionary IEnumerable IEnumerator IReadOnlyList DllImport CallingConvention ArgumentOutOfRangeException Connect Close Check Fingerprint`
 
 // reservedParts are the members that a client has in some language, besides its calls.
-const reservedParts = `Client Connect Close Check Dispose Connection Constructor Then Equals ToString GetHashCode GetType Finalize
+const reservedParts = `Client Connect Close Check Dispose Codec Connection Constructor Then Equals ToString GetHashCode GetType Finalize
 	MemberwiseClone ReferenceEquals`
 
 var scalarNames = map[flat.Sort]string{
@@ -86,7 +86,7 @@ func (m *model) nameParts() {
 		plain := declaredName(p.Name)
 		choices := []name{plain, plain.with(words(p.Role)...)}
 		switch {
-		case p.Role == "Grid":
+		case p.Role == "Grid" && plain[len(plain)-1] == "grid":
 			choices = choices[:1]
 		case uses[plain.key()] > 1:
 			choices = choices[1:]

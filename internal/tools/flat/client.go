@@ -1,6 +1,7 @@
 package flat
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -33,7 +34,7 @@ func (d *describer) clientCalls() {
 	joining := []Field{param[Options](d, "Options")}
 	for _, l := range d.def.JoinData {
 		t := d.game(l.Type, "JoinData")
-		joining = append(joining, Field{Name: t.Name, Type: d.optional(t)})
+		joining = append(joining, Field{Name: cmp.Or(l.Name, t.Name), Type: d.optional(t)})
 	}
 	d.add(Call{Name: "Connect", Doc: "Returns a client that has started to join. Its frames say how far it has come.",
 		Result: builtin[uint32](&d.catalogue), run: connect}, joining...)

@@ -1,10 +1,12 @@
 package flat
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"hash/fnv"
 	"io"
+	"strings"
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/host"
@@ -46,7 +48,7 @@ const (
 
 // A Part is a kind, an event or another of the things that a game declares.
 type Part struct {
-	// Name is that of its Go type, and Role what it was declared as, such as "Event".
+	// Name is that of its Go type unless hindcast.Named gave another, and Role what it was declared as, such as "Event".
 	Name, Role string
 	Calls      []*Call
 }
@@ -137,8 +139,11 @@ func (d *describer) addToClient(c Call, params ...Field) {
 }
 
 // part begins a part, and returns the function that adds its calls.
-func (d *describer) part(name, role string) func(Call, ...Field) {
-	p := &Part{Name: name, Role: role}
+func (d *describer) part(l *schema.Layout, role string) func(Call, ...Field) {
+	p := &Part{Name: cmp.Or(l.Name, role), Role: role}
+	if cell, unnamed := strings.CutPrefix(l.Name, "Grid["); unnamed && role == "Grid" {
+		p.Name = strings.TrimSuffix(cell, "]") + "Grid"
+	}
 	d.out.Parts = append(d.out.Parts, p)
 	return func(c Call, params ...Field) { p.Calls = append(p.Calls, d.add(c, params...)) }
 }

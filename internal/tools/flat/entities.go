@@ -29,7 +29,7 @@ func (d *describer) kindCalls(k *schema.Kind) {
 	r := &kindReader{kind: k, value: d.game(k.Layout.Type, "Kind"), leaver: builtin[departure](&d.catalogue)}
 	r.entity = wrapper[entityHead](&d.catalogue, "Entity", r.value, Field{Name: "Value", Type: r.value})
 	r.optional = d.optional(r.entity)
-	add := d.part(r.value.Name, "Kind")
+	add := d.part(k.Layout, "Kind")
 	add(Call{Name: "All", Doc: "Returns the frame's entities of this kind, in order of id.", Result: d.list(r.entity), run: r.all})
 	add(Call{Name: "Get", Doc: "Returns one entity, if the frame has it.", Result: r.optional, run: r.get}, param[hindcast.ID](d, "ID"))
 	add(Call{Name: "OwnedBy", Doc: "Returns the first entity that a player owns, if the frame has one.", Result: r.optional, run: r.ownedBy},
@@ -118,7 +118,7 @@ func (d *describer) singletonCalls(k *schema.Kind) {
 	if k.Setup {
 		role = "Setup"
 	}
-	d.part(value.Name, role)(Call{Name: "Get", Doc: "Returns the value. Before the first snapshot it is the one that the game declared.", Result: value,
+	d.part(k.Layout, role)(Call{Name: "Get", Doc: "Returns the value. Before the first snapshot it is the one that the game declared.", Result: value,
 		run: func(x *Exchange, s *session) error {
 			table, found := s.frame.Picture.Table(k), k.First.UnsafePointer()
 			if item := table.Next(&view.Cursor{}); item != nil {

@@ -33,7 +33,7 @@ func (d *describer) gridCalls(k *schema.Kind) {
 		corner = append(corner, param[int](d, [...]string{"X", "Y", "Z"}[axis]))
 		extent = append(extent, param[int](d, [...]string{"Width", "Height", "Layers"}[axis]))
 	}
-	add := d.part(goType.Name()+"Grid", "Grid")
+	add := d.part(k.Layout, "Grid")
 	add(Call{Name: "Get", Doc: "Returns a cell. It is zero outside the grid, and where the player is not sent it.", Result: r.cell, run: r.get}, corner...)
 	add(Call{Name: "Read", Doc: "Returns a block of cells, along x first.", Result: d.list(r.cell), run: r.read}, slices.Concat(corner, extent)...)
 	add(Call{Name: "Regions", Doc: "Returns the regions in which a cell has been set, of those that the frame has.", Result: d.list(r.region), run: r.regions})

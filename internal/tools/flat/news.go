@@ -34,7 +34,7 @@ func (d *describer) eventCalls(index int, l *schema.Layout) {
 			return nil
 		}
 	}
-	add := d.part(value.Name, "Event")
+	add := d.part(l, "Event")
 	add(Call{Name: "All", Doc: "Returns the events that are new in this frame. Each comes once.", Result: d.list(occurrence), run: read(false)})
 	add(Call{Name: "Verdicts", Doc: "Returns the predicted events of earlier frames that are now confirmed or retracted.",
 		Result: d.list(occurrence), run: read(true)})
@@ -52,7 +52,7 @@ func putOccurrence(x *Exchange, t *Type, at int, s *scratch, e *view.Delivery) {
 
 func (d *describer) messageCalls(index int, l *schema.Layout) {
 	value := d.game(l.Type, "Message")
-	d.part(value.Name, "Message")(Call{Name: "All", Doc: "Returns the messages that are new in this frame, in order.", Result: d.list(value),
+	d.part(l, "Message")(Call{Name: "All", Doc: "Returns the messages that are new in this frame, in order.", Result: d.list(value),
 		run: func(x *Exchange, s *session) error {
 			putChosen(x, value, s.frame.Messages, func(m *view.Message) bool { return m.Type == index }, func(at int, m *view.Message) {
 				message := s.scratch(l, value)

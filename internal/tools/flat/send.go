@@ -26,14 +26,14 @@ func send(x *Exchange, s *session, l *schema.Layout, deliver func(row []int64) e
 func (d *describer) sendCalls() {
 	for index, l := range d.def.Actions {
 		value := d.game(l.Type, "Action")
-		d.part(value.Name, "Action")(Call{Name: "Do", Doc: "Makes the action, which is predicted and reaches the rules once.",
+		d.part(l, "Action")(Call{Name: "Do", Doc: "Makes the action, which is predicted and reaches the rules once.",
 			run: func(x *Exchange, s *session) error {
 				return send(x, s, l, func(row []int64) error { return s.Core.Act(time.Now(), index, row) })
 			}}, Field{Name: "Value", Type: value})
 	}
 	for index, l := range d.def.Requests {
 		value := d.game(l.Type, "Request")
-		d.part(value.Name, "Request")(Call{Name: "Send", Doc: "Queues the request, which then arrives once and in order.",
+		d.part(l, "Request")(Call{Name: "Send", Doc: "Queues the request, which then arrives once and in order.",
 			run: func(x *Exchange, s *session) error {
 				return send(x, s, l, func(row []int64) error { return s.Core.Request(index, row) })
 			}}, Field{Name: "Value", Type: value})
@@ -62,7 +62,7 @@ func (d *describer) transferCalls() {
 		data := param[[]byte](d, "Data")
 		tr.progress = wrapper[progressHead](&d.catalogue, "Progress", tr.header, Field{Name: "Header", Type: tr.header},
 			Field{Name: "Data", Doc: "Set when a download is done.", Type: data.Type})
-		add := d.part(tr.header.Name, "Transfer")
+		add := d.part(t.Layout, "Transfer")
 		add(Call{Name: "All", Doc: "Returns the transfers that are under way, and those that have ended with this frame.", Result: d.list(tr.progress), run: tr.all})
 		add(Call{Name: "Abort", Doc: "Cancels a download or an upload.", run: abort}, param[hindcast.TransferID](d, "ID"))
 		if t.Uploads {

@@ -65,6 +65,7 @@ func newScratch(l *schema.Layout, t *Type) *scratch {
 	p := reflect.New(t.goType)
 	s := &scratch{value: p.Elem(), pointer: p.UnsafePointer(), binder: l.Bind(p), row: l.Zero()}
 	s.binder.UseArena(&s.arena)
+	s.binder.LendTexts()
 	return s
 }
 

@@ -29,8 +29,11 @@ export class Effects {
 	}
 
 	update(client: Client, me: number, now: number): void {
+		const first = this.#now === 0;
 		this.#now = now;
-		for (const { value } of client.shot.all()) this.#beam(value.from, value.to, colourOf(value.by, me));
+		// Black adds no light. It has the shaders compiled now, as that would hold up the input of the first shot.
+		if (first) this.#beam({ x: 1, y: 1 }, { x: 2, y: 1 }, "#000000", "#000000");
+		for (const { value } of client.shot.all()) this.#beam(value.from, value.to, colourOf(value.by, me), "#ffffff");
 		for (const { value } of client.hit.all()) this.#sparks(value.at, 12, 1.5, "#ffffff");
 		for (const { value } of client.blast.all()) this.#blast(value.at, colourOf(value.of, me));
 		for (const mark of this.#marks) this.#age(mark);
@@ -57,10 +60,10 @@ export class Effects {
 		return mesh;
 	}
 
-	#beam(from: Vec2, to: Vec2, colour: string): void {
+	#beam(from: Vec2, to: Vec2, colour: string, core: string): void {
 		const length = inScene(from).distanceTo(inScene(to));
 		this.#add(rod, from, colour, 250, (mesh, age) => mesh.scale.set(0.1 * (1 - age), 0.1 * (1 - age), length)).lookAt(inScene(to));
-		this.#add(rod, from, "#ffffff", 150, (mesh) => mesh.scale.set(0.025, 0.025, length)).lookAt(inScene(to));
+		this.#add(rod, from, core, 150, (mesh) => mesh.scale.set(0.025, 0.025, length)).lookAt(inScene(to));
 		this.#sparks(to, 5, 0.9, colour);
 	}
 
