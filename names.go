@@ -1,6 +1,10 @@
 package hindcast
 
-import "unicode"
+import (
+	"unicode"
+
+	"github.com/hindcast/hindcast/internal/schema"
+)
 
 // A Handle is what a game is given for a type that it declares: a [Kind], [Singleton], [Setup], [Grid],
 // [Volume], [Event], [Effect], [Action], [Request], [Message], [Transfer], [Killcam], [JoinData] or [Input].
@@ -32,7 +36,7 @@ func (p *part) rename(name string, formerly []string) {
 		p.game.fail("%s cannot be given an empty name", p.layout.Name)
 		return
 	}
-	p.layout.Rename(name, formerly)
+	schema.Rename(p.layout, name, formerly)
 }
 
 func (k *Kind[T]) declared() *part      { return k.part }

@@ -67,6 +67,10 @@ type ServerConfig struct {
 	// and at least 3,000. A snapshot is as many datagrams as that allows. The server sends less when
 	// the link queues or drops.
 	MaxBytesPerSecond int
+	// Workers is the most cores that one match uses for its players' packets and snapshots, up to 256. By
+	// default it takes one for about every 100 players. It takes only those that other matches leave idle, the
+	// rules always run on one, and what is sent is the same with any number.
+	Workers int
 
 	// Timeout is how long a client may be silent, 10 s by default.
 	Timeout time.Duration
@@ -182,9 +186,10 @@ func (c *ServerConfig) resolve() (host.Config, error) {
 	if len(c.Endpoints) == 0 {
 		m.Role = sim.Offline
 	}
-	h := host.Config{Match: m, MaxPlayers: cmp.Or(c.MaxPlayers, 64), Share: c.share(c.MaxPlayersPerAddress, 3), Grace: orNone(c.Grace, time.Minute)}
+	h := host.Config{Match: m, Workers: c.Workers, MaxPlayers: cmp.Or(c.MaxPlayers, 64), Share: c.share(c.MaxPlayersPerAddress, 3), Grace: orNone(c.Grace, time.Minute)}
 	return h, errors.Join(
 		within("MaxPlayers", h.MaxPlayers, 1, maxPlayers),
+		within("Workers", c.Workers, 0, 256),
 		within("StartTick", c.StartTick, 0, state.MaxFirstTick),
 		within("MaxRewind", rewind, 0, state.MaxRewind),
 		within("MaxExtrapolation", extrapolation, 0, state.MaxExtrapolation),

@@ -110,6 +110,7 @@ func (s *service) serverConfig() hindcast.ServerConfig {
 	config.MaxPlayers = s.maxPlayers
 	config.MaxPlayersPerAddress = s.playersPerIP
 	config.MaxRewind = cmp.Or(s.maxRewind, -1)
+	config.Workers = s.workers
 	config.Grace = cmp.Or(s.grace, -1)
 	config.Password = cmp.Or(s.password, config.Password)
 	config.SaveEvery = s.saveEvery

@@ -26,7 +26,7 @@ type serveSettings struct {
 	publicAddr                           string
 	rendezvous                           Rendezvous
 	maxRooms, maxPlayers, bots, tickRate int
-	playersPerIP, roomsPerIP             int
+	playersPerIP, roomsPerIP, workers    int
 	proxies                              []string
 	maxRewind, grace, drain              time.Duration
 	password, keyFile                    string
@@ -54,6 +54,7 @@ func (s *serveSettings) define(f *pflag.FlagSet) {
 	f.IntVar(&s.tickRate, "tick-rate", cmp.Or(s.Server.TickRate, defaultTickRate), "ticks a second")
 	f.DurationVar(&s.maxRewind, "max-rewind", orDefault(s.Server.MaxRewind, defaultMaxRewind), "how far back a shot may be judged")
 	s.defineOwnFlags("serve", f)
+	f.IntVar(&s.workers, "workers", s.Server.Workers, "the most cores for one match; 0 for as many as pay")
 	f.DurationVar(&s.grace, "grace", orDefault(s.Server.Grace, time.Minute), "how long a lost player's seat is kept")
 	f.DurationVar(&s.drain, "drain", 30*time.Second, "time that matches get to end after SIGTERM; none by default with --save")
 	f.StringVar(&s.save, "save", "", "save the default room to `file` and others beside it, and restore them at start")
@@ -110,6 +111,7 @@ func (s *serveSettings) validate() error {
 		within(from.of("bots"), s.bots, 0, max(s.maxPlayers-1, 0)),
 		within(from.of("tick-rate"), s.tickRate, 10, 256),
 		within(from.of("max-rewind"), s.maxRewind, 0, 2*time.Second),
+		within(from.of("workers"), s.workers, 0, 256),
 		within(from.of("grace"), s.grace, 0, time.Hour),
 		within(from.of("drain"), s.drain, 0, 24*time.Hour),
 		within(from.of("save-every"), s.saveEvery, 10*time.Millisecond, time.Hour),

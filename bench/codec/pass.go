@@ -8,6 +8,7 @@ import (
 
 	"github.com/hindcast/hindcast/bench/internal/tracks"
 	"github.com/hindcast/hindcast/internal/base/bits"
+	"github.com/hindcast/hindcast/internal/base/jobs"
 	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/predict"
 	"github.com/hindcast/hindcast/internal/replicate"
@@ -92,9 +93,7 @@ func (s *sender) write() (book, payload []byte) {
 		}
 	}
 	s.interest.Sort()
-	s.encoder.BeginTick()
-	s.table.Expect(s.seat)
-	s.encoder.Precode()
+	s.encoder.BeginTick(1)
 	book = s.table.NewBook()
 	if book != nil {
 		s.bookSeq = s.seq
@@ -105,9 +104,12 @@ func (s *sender) write() (book, payload []byte) {
 	s.writer.Reset()
 	receipt.Write(&s.writer)
 	s.interest.Select(s.seat, s.table)
+	s.table.Expect()
+	s.encoder.Precode(jobs.Alone{}, 1)
 	s.table.Plan(&replicate.Demand{RoomBits: noLimit, DatagramBits: wire.MaxBytes * 8, Copies: 1}, &s.snapshot)
 	s.snapshot.Entities.Write(&s.writer, noLimit)
 	s.table.Wrote(wire.Part{Seq: s.seq}, s.snapshot.Entities.Runs)
+	s.table.Teach()
 	s.snapshot.Status.Write(&s.writer, now, true)
 	s.bytes = s.writer.AppendTo(s.bytes[:0])
 	return book, s.bytes

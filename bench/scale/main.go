@@ -1,7 +1,7 @@
 // Command scale measures what a large match costs its server, with real clients, encryption and
 // acknowledgements, in virtual time and with no sockets.
 //
-//	go run ./bench/scale [-clients N] [-entities N]
+//	go run ./bench/scale [-clients N] [-entities N] [-workers N]
 //
 // docs/performance.md gives the method. A profile covers the clients too; to see the server alone:
 //
@@ -22,7 +22,7 @@ import (
 type config struct {
 	clients, entities, interest int
 	roundTrip                   time.Duration
-	warmUp, ticks               int
+	warmUp, ticks, workers      int
 	profile                     string
 }
 
@@ -34,12 +34,15 @@ func main() {
 	flag.DurationVar(&c.roundTrip, "rtt", 80*time.Millisecond, "the mean round trip; clients have from half of it to half as much again")
 	flag.IntVar(&c.warmUp, "warmup", 420, "ticks that are not measured, after all have joined")
 	flag.IntVar(&c.ticks, "ticks", 600, "ticks that are measured")
+	flag.IntVar(&c.workers, "workers", 1, "cores for the match, or 0 for as many as pay")
 	flag.StringVar(&c.profile, "cpuprofile", "", "write a CPU profile of the measured ticks to this `file`")
 	result.Main("scale", func() (result.Scale, error) {
 		if _, err := measure.Parse("go run ./bench/scale [flags]", 0); err != nil {
 			return result.Scale{}, err
 		}
-		runtime.GOMAXPROCS(1)
+		if c.workers > 0 {
+			runtime.GOMAXPROCS(c.workers)
+		}
 		return run(c)
 	})
 }
@@ -47,7 +50,7 @@ func main() {
 func (c config) check() error {
 	return cmp.Or(measure.Within("clients", c.clients, 1, 4096), measure.Within("entities", c.entities, c.clients, 1<<18),
 		measure.Within("interest", c.interest, 1, c.entities), measure.Within("warmup", c.warmUp, 0, 1e6), measure.Within("ticks", c.ticks, 1, 1e6),
-		measure.Within("rtt", c.roundTrip, 0, time.Second))
+		measure.Within("workers", c.workers, 0, 256), measure.Within("rtt", c.roundTrip, 0, time.Second))
 }
 
 func run(c config) (r result.Scale, err error) {
@@ -86,7 +89,7 @@ func run(c config) (r result.Scale, err error) {
 		return r, fmt.Errorf("the server ran %d of %d ticks, and clients lost %d connections", ran, c.ticks, after.disconnects)
 	}
 	rate := func(n int64) float64 { return result.Round(float64(n) * tickRate / float64(c.ticks*c.clients)) }
-	r = result.Scale{Clients: c.clients, Entities: c.entities, Ticks: c.ticks, InInterest: result.Round(m.inInterest()),
+	r = result.Scale{Clients: c.clients, Entities: c.entities, Ticks: c.ticks, Workers: c.workers, InInterest: result.Round(m.inInterest()),
 		RoundTripMs: c.roundTrip.Seconds() * 1000, Wall: measure.Spread(wall), CPU: measure.Spread(cpu),
 		AllocsPerTick: result.Round(float64(allocs) / float64(c.ticks)), SnapshotsPerS: rate(after.snapshots - before.snapshots),
 		DownBytesPerS: rate(after.down - before.down), UpBytesPerS: rate(after.up - before.up)}

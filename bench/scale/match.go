@@ -33,7 +33,7 @@ func newMatch(c config) (m *match, err error) {
 	seed := rand.NewChaCha8([32]byte{})
 	m = &match{field: newField(c), network: &network{}, random: rand.New(seed), epoch: time.Unix(1e9, 0)}
 	m.server, err = hindcast.NewServer(m.game, hindcast.ServerConfig{Endpoints: []transport.Endpoint{m.network},
-		TickRate: tickRate, MaxPlayers: c.clients, Rand: seed})
+		TickRate: tickRate, MaxPlayers: c.clients, Workers: c.workers, Rand: seed})
 	if err != nil {
 		return nil, err
 	}
@@ -77,9 +77,9 @@ func (m *match) step() (c cost) {
 
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	start, startCPU := time.Now(), measure.ThreadCPU()
+	start, startCPU := time.Now(), measure.OwnCPU()
 	m.server.Update(now)
-	c.cpu, c.wall = measure.ThreadCPU()-startCPU, time.Since(start)
+	c.cpu, c.wall = measure.OwnCPU()-startCPU, time.Since(start)
 	runtime.ReadMemStats(&after)
 	c.allocs = after.Mallocs - before.Mallocs
 

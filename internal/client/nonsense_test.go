@@ -82,7 +82,7 @@ func (n *nonsense) send(server *rogue.Server, s *wire.Snapshot, now time.Time) {
 func (n *nonsense) begin() {
 	n.now++
 	n.extras.Reset()
-	n.plan.Start(0, &n.extras, &n.extras)
+	n.plan.Start(0, &n.extras)
 }
 
 func (n *nonsense) snapshot() *wire.Snapshot {

@@ -47,6 +47,9 @@ func (c *Client) send(s *session, wireBytes int) {
 	// A command that no margin could bring in on time is not worth repeating.
 	in := wire.Input{Log: s.log, Sent: sent, Oldest: max(r.Newest+1, r.Tick+1, sent+1-s.welcome.World.Rate.Ticks(clock.MaxMargin)),
 		RepeatBytes: max(wireBytes-link.OverheadBytes, leastRepeatBytes), LaneBits: s.peer.Prepare()}
+	if s.peer.Link.Path.Clean() { // the margin is then small, and a repeat that is older than it would come too late
+		in.Oldest = max(in.Oldest, sent-max(r.Newest-r.Tick, 0))
+	}
 	if s.peer.Link.Crowded() {
 		wireBytes = 0
 	}

@@ -79,7 +79,7 @@ func (b *Book) Parse(data []byte) error {
 	r.Reset(b.data)
 	for slot := b.nextSlot(&r, -1); slot >= 0; slot = b.nextSlot(&r, slot) {
 		if b.learned[slot] == nil {
-			b.learned[slot] = new(plan)
+			b.learned[slot] = newPlan(len(b.shapes[slot/classes].columns))
 		}
 		p, left := b.learned[slot], r.Left()
 		p.read(&r, b.shapes[slot/classes], &b.models)

@@ -59,6 +59,12 @@ const (
 	roleQuiet // steady or still, by its model
 )
 
+// newPlan returns one with room for any roles of so many columns, so that reading another into it makes no garbage.
+func newPlan(columns int) *plan {
+	all := make([]column, 3*columns)
+	return &plan{busy: all[:0:columns], steady: all[columns : columns : 2*columns], still: all[2*columns : 2*columns], runs: make([]run, 0, columns)}
+}
+
 func (p *plan) add(c column, m *model, busy bool) {
 	c.model = m
 	switch {

@@ -75,6 +75,14 @@ func (t *Trainer) Count(shape, weight int) bool {
 	return p.credit < 0
 }
 
+// Pass is Count for up to so many rows of weight 1. It stops before the first for which Count would
+// report true, and returns how many it passed.
+func (t *Trainer) Pass(shape, rows int) (passed int) {
+	passed = min(rows, max(t.pools[shape].credit, 0))
+	t.Count(shape, passed)
+	return passed
+}
+
 // Sample stores a row for which Count returned true.
 func (t *Trainer) Sample(shape int, row []int64, ref *Ref) {
 	p := &t.pools[shape]

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"container/heap"
 	"log/slog"
 	mathbits "math/bits"
 	"slices"
@@ -42,11 +43,13 @@ type Rooms[R any] struct {
 	stop   chan struct{} // closed by Close
 
 	stepping sync.Mutex // held by Update and Close, and taken before mu
+	agenda   agenda[R]  // of Update, and guarded by stepping
 
 	mu       sync.Mutex
 	named    map[string]*room[R] // those that take arrivals
 	slots    []*room[R]          // also those that are closing; nil where free
 	restored []*room[R]          // that wait for the first update
+	added    []*room[R]          // that Update has yet to put on its agenda
 	origin   time.Time           // from which ticks are staggered
 	now      time.Time
 	due      time.Time // of the next poll between ticks
@@ -102,12 +105,13 @@ func (r *Rooms[R]) Update(now time.Time) (next time.Time) {
 	r.stepping.Lock()
 	defer r.stepping.Unlock()
 	r.poll(now)
-	for m := range r.each {
-		if !now.Before(m.due) {
-			m.update(now)
-		}
-		next = admit.Sooner(next, m.due)
+	r.mu.Lock()
+	for _, m := range r.added {
+		heap.Push(&r.agenda, m)
 	}
+	r.added = slices.Delete(r.added, 0, len(r.added))
+	r.mu.Unlock()
+	next = r.agenda.run(now)
 	if due := r.plan(now); !due.IsZero() {
 		return admit.Sooner(next, due)
 	}
@@ -226,5 +230,7 @@ func (r *Rooms[R]) add(m *room[R], now time.Time) {
 	r.named[m.name] = m
 	if r.running {
 		go m.run()
+	} else {
+		r.added = append(r.added, m)
 	}
 }

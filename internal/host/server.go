@@ -22,6 +22,8 @@ const maxLinger = 3 * time.Second
 type Config struct {
 	Match      match.Config
 	MaxPlayers int
+	// Workers is the most cores for the match, or 0 for as many as pay.
+	Workers int
 	// Share is of the seats.
 	Share Share
 	// Grace is how long a seat waits for its player to resume.
@@ -64,6 +66,7 @@ type Server struct {
 
 // NewServer starts a match.
 func NewServer(config Config, place Place) *Server {
+	config.Match.Crew = newCrew(config.Workers)
 	s := &Server{Place: place, now: place.opened, books: config.Books}
 	defer func() {
 		if s.match == nil && config.Saved == nil { // the rules panicked
@@ -161,6 +164,8 @@ func (s *Server) step() (next time.Time) {
 }
 
 func (s *Server) play() {
+	busyCores.Add(1)
+	defer busyCores.Add(-1)
 	m := s.match
 	m.Receive(s.now)
 	for m.Due(s.now) && !m.Authority.Ended {

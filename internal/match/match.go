@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hindcast/hindcast/internal/base/jobs"
 	"github.com/hindcast/hindcast/internal/conn/admit"
-	"github.com/hindcast/hindcast/internal/conn/gate"
 	"github.com/hindcast/hindcast/internal/replicate"
 	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
@@ -27,6 +27,8 @@ type Config struct {
 	HoldInput         time.Duration
 	Bounds            wire.Bounds
 	MaxBytesPerSecond int
+	// Crew shares out the work between ticks. It may be nil.
+	Crew jobs.Crew
 	// NewCamera is set if the game has killcams.
 	NewCamera func(*sim.Authority) Camera
 	// Saved, if set, is the world to take up in place of starting one.
@@ -79,11 +81,10 @@ type Match struct {
 	outside    sim.Outside // of the next tick
 	journals   []Journal
 	epoch      time.Time // when the world's first tick was due; zero until Due is called
-	batch      gate.Batch
+	work       work
 	buffers    wire.Buffers
-	snapshot   wire.Snapshot // being written
-	posted     int           // bytes, for the next tick
-	uploaded   int           // bytes, likewise
+	posted     int // bytes, for the next tick
+	uploaded   int // bytes, likewise
 	screens    screens
 }
 
@@ -95,6 +96,7 @@ func New(config Config) *Match {
 		config.Sim.Settings.First = saved.First
 	}
 	m := &Match{config: config, outside: sim.Outside{Role: config.Role, RewindOff: config.RewindOff}}
+	m.work = work{match: m, crew: cmp.Or[jobs.Crew](config.Crew, jobs.Alone{})}
 	m.screens = screens{match: m, picked: map[view.Part]bool{}}
 	m.Authority = sim.NewAuthority(config.Sim, &m.screens)
 	m.World = m.Authority.Sim.World

@@ -72,6 +72,16 @@ func (m *Match) eachReached(e *state.Event, visit func(*Player)) {
 		}
 		return
 	}
+	near, known := m.interest.MayReach(m.work.near[:0], e)
+	m.work.near = near
+	if known {
+		for _, who := range near {
+			if p := m.player(who); p != nil && m.interest.Reaches(e, p.seat, p.table) {
+				visit(p)
+			}
+		}
+		return
+	}
 	for _, p := range m.players {
 		if m.interest.Reaches(e, p.seat, p.table) {
 			visit(p)

@@ -41,6 +41,7 @@ type Player struct {
 type session struct {
 	conn     *gate.Conn
 	ending   admit.Ending // why the connection ended, if it has
+	sentence admit.Ending // why it is to end, once the workers are done
 	started  bool         // the client has sent a packet, so it has its welcome
 	peer     *wire.Peer
 	bounds   wire.Bounds
@@ -57,6 +58,11 @@ type session struct {
 	pacing   pacing
 	bookMark int64 // of the code book on its way, or 0
 
+	told
+}
+
+// told is what the client has been told on the Control lane.
+type told struct {
 	toldViewingAs  state.Player
 	toldStaleTicks int64
 	staleMark      int64 // of the message that told it

@@ -17,32 +17,45 @@ const (
 
 // Receive reads every player's packets, and notices the connections that have ended.
 func (m *Match) Receive(now time.Time) {
+	m.work.each(m.players, m.work.crew.Size(len(m.players)), now, readAll)
 	for _, p := range m.players {
-		for p.online() && m.World.Seat(p.ID) != nil {
-			packet, ok := p.conn.Receive()
-			if !ok {
-				break
-			}
-			m.read(p, packet, now)
-		}
+		p.enforce(now)
 		if p.online() {
 			p.ending, _ = p.conn.Ended(now)
 		}
 	}
 }
 
-func (s *session) expel(fault input.Fault, detail string, now time.Time) {
-	s.fault |= fault
-	s.Disconnect(admit.Ending{Reason: admit.Violation, Detail: detail}, now)
+func readAll(m *Match, _ *desk, p *Player, _ time.Time) {
+	for p.online() && p.sentence.Reason == admit.None && m.World.Seat(p.ID) != nil {
+		packet, ok := p.conn.Receive()
+		if !ok {
+			return
+		}
+		m.read(p, packet)
+	}
 }
 
-func (m *Match) read(p *Player, packet admit.Packet, now time.Time) {
+// enforce ends the connection if a worker found cause to. That sends packets, and so has an order.
+func (s *session) enforce(now time.Time) {
+	if why := s.sentence; why.Reason != admit.None {
+		s.sentence = admit.Ending{}
+		s.Disconnect(why, now)
+	}
+}
+
+func (s *session) expel(fault input.Fault, detail string) {
+	s.fault |= fault
+	s.sentence = admit.Ending{Reason: admit.Violation, Detail: detail}
+}
+
+func (m *Match) read(p *Player, packet admit.Packet) {
 	w := m.World
 	bundle, result := p.peer.ReadInput(packet, w.Now, p.buffer.Received, p)
 	if p.requests.overflowed {
-		p.expel(input.TooChatty, "too many requests", now)
+		p.expel(input.TooChatty, "too many requests")
 	} else if result == wire.Malformed {
-		p.expel(input.Malformed, "a packet was malformed", now)
+		p.expel(input.Malformed, "a packet was malformed")
 	}
 	if result != wire.Taken {
 		return

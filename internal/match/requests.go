@@ -61,7 +61,8 @@ func (m *Match) serveRequests(p *Player, last bool, now time.Time) {
 		v, ok := m.buffers.ReadRequest(w.Game, q.bytes[:q.requests[0].size])
 		if !ok {
 			*q = requestQueue{}
-			p.expel(input.Malformed, "a request was malformed", now)
+			p.expel(input.Malformed, "a request was malformed")
+			p.enforce(now)
 			return
 		}
 		if v.Clamped {

@@ -78,13 +78,5 @@ func RestorePlayer(m *Match, seat *sim.SavedSeat, guest *record.Guest, ended *ga
 // SendOwed sends the last tick again to those who are connected and lack reliable data. It reports whether there
 // are any.
 func SendOwed(m *Match, now time.Time) (owed bool) {
-	m.Encoder.BeginTick()
-	for _, p := range m.players {
-		if p.online() && p.started && !p.streams.Drained() {
-			m.sendWithinBudget(p, now)
-			owed = true
-		}
-	}
-	m.batch.Flush(now)
-	return owed
+	return m.sendTo(now, func(_ *Match, p *Player) bool { return p.online() && p.started && !p.streams.Drained() })
 }

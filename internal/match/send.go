@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/replicate"
@@ -28,37 +29,73 @@ type pacing struct {
 	sentAt        time.Time
 	expectedBytes int // that the next would like
 	waves         waves
+	// Of the snapshot being made: its bytes on the wire, or 0 if there is none, and the waiting effects that it carries.
+	allowedBytes int
+	effects      []state.Pending
 }
 
 // Send sends a snapshot to each player who is due one and has the budget. Once the rules have ended
 // the match it sends the last tick again, to those who may lack some of it.
-func (m *Match) Send(now time.Time) {
-	m.Encoder.BeginTick()
+func (m *Match) Send(now time.Time) { m.sendTo(now, (*Match).snapshotDue) }
+
+// sendTo sends a snapshot to each player who wants one and has the budget, and reports whether any wanted one.
+func (m *Match) sendTo(now time.Time, wants func(*Match, *Player) bool) (wanted bool) {
+	due := m.work.due[:0]
 	for _, p := range m.players {
-		if m.snapshotDue(p) {
-			p.table.Expect(m.World.Seat(p.ID))
+		if !wants(m, p) {
+			continue
+		}
+		wanted = true
+		p.sendWave(&m.work.batch, link.MaxParts, now) // what is left of the last snapshot
+		if p.affords(m.World.Rate, now) {
+			due = append(due, p)
 		}
 	}
-	m.Encoder.Precode()
-	for _, p := range m.players {
-		if m.snapshotDue(p) {
-			m.sendWithinBudget(p, now)
-		}
-	}
-	m.batch.Flush(now)
+	m.work.due = due
+	m.sendSnapshots(due, now)
+	m.work.batch.Flush(now)
+	return wanted
 }
 
 // SendLast sends some players the tick just run, whatever their budget, before they are disconnected.
 func (m *Match) SendLast(to []*Player, now time.Time) {
-	m.Encoder.BeginTick()
+	batch := &m.work.batch
 	for _, p := range to {
-		p.sendWave(&m.batch, link.MaxParts, now)
+		p.sendWave(batch, link.MaxParts, now)
 		for i := 0; i <= p.Path().Copies() && p.online() && p.started; i++ {
-			m.sendSnapshot(p, waveParts*(wire.MaxBytes+wire.OverheadBytes), now)
-			p.sendWave(&m.batch, link.MaxParts, now)
+			p.pacing.allowedBytes = waveParts * (wire.MaxBytes + wire.OverheadBytes)
+			m.sendSnapshots([]*Player{p}, now)
+			p.sendWave(batch, link.MaxParts, now)
 		}
 	}
-	m.batch.Flush(now)
+	batch.Flush(now)
+}
+
+// sendSnapshots adds to the batch the first wave of each player's snapshot.
+func (m *Match) sendSnapshots(to []*Player, now time.Time) {
+	work := &m.work
+	workers := work.crew.Size(len(to))
+	workersIf := func(parallel bool) int {
+		if parallel {
+			return workers
+		}
+		return 1
+	}
+	m.Encoder.BeginTick(workers)
+	for _, p := range to {
+		p.tellNews(m.World)
+	}
+	m.dealEffects()
+	work.each(to, workersIf(m.interest.Parallel()), now, choose)
+	for _, p := range to {
+		p.table.Expect()
+	}
+	m.Encoder.Precode(work.crew, workers)
+	work.each(to, workersIf(m.Encoder.Parallel()), now, write)
+	for _, p := range to {
+		p.table.Teach()
+		p.enforce(now)
+	}
 }
 
 // Delivered reports whether everyone who is connected has all that the match has said.
@@ -75,39 +112,54 @@ func (m *Match) snapshotDue(p *Player) bool {
 	return p.online() && p.started && (m.World.Rate.Due(p.settings.SnapshotRate, p.pacing.offered, m.World.Now) || m.screens.tapes.hasNews(p))
 }
 
-func (m *Match) sendWithinBudget(p *Player, now time.Time) {
-	p.sendWave(&m.batch, link.MaxParts, now) // what is left of the last snapshot
-	rate, quiet := m.World.Rate, now.Sub(p.pacing.sentAt)
+// affords reports whether a player's budget has room for a snapshot, and sets its size.
+func (p *Player) affords(rate clock.Rate, now time.Time) bool {
+	quiet := now.Sub(p.pacing.sentAt)
 	room := p.conn.Room(now) + wire.IPBytes // the transport counts no IP header
 	available := min(p.pacing.budget.Available(now, rate.Duration(p.snapshotInterval(rate)), p.Path()), room)
 	const least = wire.LeastBytes + wire.OverheadBytes
-	switch {
-	case room < least: // it would only grow old in the transport's queue
-	case p.Path().Silent(now) || p.peer.Link.Crowded():
-		if quiet >= unheardEvery {
-			m.sendSnapshot(p, min(available, link.LeastPayload), now)
-		}
-	case available >= p.pacing.expectedBytes, quiet >= thinFrom && available >= least, quiet >= longestQuiet:
-		m.sendSnapshot(p, available, now)
+	due := available >= p.pacing.expectedBytes || quiet >= thinFrom && available >= least || quiet >= longestQuiet
+	if p.Path().Silent(now) || p.peer.Link.Crowded() {
+		available = min(available, link.LeastPayload)
+		due = quiet >= unheardEvery
 	}
-	p.sendWave(&m.batch, waveParts, now)
+	if !due || room < least { // without room it would only grow old in the transport's queue
+		return false
+	}
+	p.pacing.allowedBytes = max(available, 1)
+	return true
 }
 
-// sendSnapshot queues a player's snapshot, of about so many bytes on the wire.
-func (m *Match) sendSnapshot(p *Player, wireBytes int, now time.Time) {
-	seat, size := m.World.Seat(p.ID), &p.peer.Link.Size
+// tellNews queues what the Control lane has to say before a snapshot.
+func (p *Player) tellNews(w *state.World) {
+	seat := w.Seat(p.ID)
+	p.pacing.effects = p.pacing.effects[:0]
 	p.offerBook()
 	p.tellStaleMax()
 	if who := seat.ViewingAs(); who != p.toldViewingAs {
 		p.toldViewingAs = who
-		p.peer.SendViewingAs(who, m.World.Now)
+		p.peer.SendViewingAs(who, w.Now)
 	}
+}
+
+// choose decides what a player may be told. It is the only part of a snapshot that can run the game's filters.
+func choose(m *Match, _ *desk, p *Player, _ time.Time) {
+	seat := m.World.Seat(p.ID)
 	m.interest.Select(seat, p.table)
-	s := &m.snapshot
-	*s = wire.Snapshot{Receipt: m.receipt(p, seat), Effects: m.effectsFor(p, seat, s.Effects[:0]), Relays: m.screens.tapes.relaysFor(p), Events: p.events}
-	wireBytes -= len(s.Relays) * relayBits / 8
+	p.pacing.effects = slices.DeleteFunc(p.pacing.effects, func(effect state.Pending) bool {
+		return !m.interest.SeesThrough(effect.Veil, seat, p.table)
+	})
+}
+
+// write makes a player's snapshot, and sends its first wave.
+func write(m *Match, d *desk, p *Player, now time.Time) {
+	seat, size := m.World.Seat(p.ID), &p.peer.Link.Size
+	s := &d.snapshot
+	*s = wire.Snapshot{Receipt: m.receipt(p, seat), Effects: p.pacing.effects, Relays: m.screens.tapes.relaysFor(p), Events: p.events}
+	wireBytes := p.pacing.allowedBytes - len(s.Relays)*relayBits/8
 	demand := replicate.Demand{RoomBits: wire.ContentBits(wireBytes, size.Payload()), DatagramBits: size.Payload() * 8, LaneBits: p.peer.Prepare(),
-		EventBits: p.events.Prepare(), Copies: p.Path().Copies(), Disturbed: s.Receipt.Late || seat.Touched > s.Receipt.Held, Peer: p.peer}
+		EventBits: p.events.Prepare(), Copies: p.Path().Copies(), Disturbed: s.Receipt.Late || seat.Touched > s.Receipt.Held, Peer: p.peer,
+		Worker: d.number}
 	if p.Path().Silent(now) {
 		demand.EventBits = 0
 	}
@@ -129,7 +181,7 @@ func (m *Match) sendSnapshot(p *Player, wireBytes int, now time.Time) {
 		queue(payload, s.Entities.Runs)
 		if len(payload) > size.Payload() && size.Blocked(len(payload)) {
 			detail := fmt.Sprintf("the path drops datagrams of %d bytes, which one entity needs", len(payload)+wire.OverheadBytes)
-			p.Disconnect(admit.Ending{Reason: admit.Internal, Detail: detail}, now)
+			p.sentence = admit.Ending{Reason: admit.Internal, Detail: detail}
 		}
 	}
 	p.table.NoteLeftOut(complete && s.Entities.Done())
@@ -146,17 +198,21 @@ func (m *Match) sendSnapshot(p *Player, wireBytes int, now time.Time) {
 	p.pacing.budget.Spend(sent)
 	p.pacing.offered = m.World.Now
 	p.pacing.sentAt = now
+	p.pacing.allowedBytes = 0
+	p.sendWave(d.batch, waveParts, now)
 }
 
-// effectsFor appends the waiting effects that a player can predict, and may know the cause of.
-func (m *Match) effectsFor(p *Player, seat *state.Seat, effects []state.Pending) []state.Pending {
+// dealEffects gives each waiting effect to the player who can predict it, if they are about to be sent a snapshot.
+func (m *Match) dealEffects() {
 	for _, effect := range m.Authority.Sim.Effects.Pending {
 		target := m.World.Get(effect.Target)
-		if target != nil && target.Owner == p.ID && target.PredictedBy(p.ID) && m.interest.SeesThrough(effect.Veil, seat, p.table) {
-			effects = append(effects, effect)
+		if target == nil || !target.PredictedBy(target.Owner) {
+			continue
+		}
+		if p := m.player(target.Owner); p != nil && p.pacing.allowedBytes > 0 {
+			p.pacing.effects = append(p.pacing.effects, effect)
 		}
 	}
-	return effects
 }
 
 func (p *Player) offerBook() {

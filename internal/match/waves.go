@@ -47,10 +47,10 @@ func (s *session) sendWave(batch *gate.Batch, parts int, now time.Time) {
 func (m *Match) SendWaves(now time.Time) (next time.Time) {
 	for _, p := range m.players {
 		if due := p.pacing.waves.due; !due.IsZero() && !due.After(now) {
-			p.sendWave(&m.batch, waveParts, now)
+			p.sendWave(&m.work.batch, waveParts, now)
 		}
 		next = admit.Sooner(next, p.pacing.waves.due)
 	}
-	m.batch.Flush(now)
+	m.work.batch.Flush(now)
 	return next
 }

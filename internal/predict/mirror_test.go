@@ -10,6 +10,7 @@ import (
 
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/internal/base/clock"
+	"github.com/hindcast/hindcast/internal/base/jobs"
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/replicate"
@@ -136,10 +137,11 @@ func (p *pair) tick(send bool) {
 }
 
 func (p *pair) sendSnapshot() {
-	p.encoder.BeginTick()
-	p.table.Expect(p.World.Seat(1))
-	p.encoder.Precode()
+	p.encoder.BeginTick(1)
 	p.interest.Select(p.World.Seat(1), p.table)
+	p.table.Expect()
+	p.encoder.Precode(jobs.Alone{}, 1)
+	defer p.table.Teach()
 	s := wire.Snapshot{Receipt: wire.Receipt{Tick: p.World.Now}}
 	p.table.Plan(&replicate.Demand{RoomBits: p.roomBits, DatagramBits: 8 * wire.MaxBytes, Copies: 1}, &s)
 	for index, last := 0, false; !last; index++ {

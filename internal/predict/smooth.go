@@ -16,6 +16,7 @@ import (
 // is never bent. The aim is left alone, and a teleport clears the offset.
 type smoother struct {
 	offsets []offset
+	places  map[state.ID]int // of the first so many offsets, when there are many
 	at      time.Duration
 	poses   []pose
 	after   []int64 // scratch, for a pose after the replay
@@ -45,6 +46,7 @@ func (s *smoother) decay(now, halfLife time.Duration) {
 	if halfLife > 0 && len(s.offsets) > 0 {
 		keep = geom.Exp(float64(-math.Ln2*float64(now-s.at)) / float64(halfLife))
 	}
+	clear(s.places)
 	last := s.at
 	s.at = now
 	reuse.Keep(&s.offsets, func(o *offset) (visible bool) {
@@ -61,10 +63,27 @@ func (s *smoother) decay(now, halfLife time.Duration) {
 }
 
 func (s *smoother) find(id state.ID) *offset {
+	const fewOffsets = 16
+	if len(s.offsets) > fewOffsets {
+		return s.lookUp(id)
+	}
 	for i := range s.offsets {
 		if s.offsets[i].id == id {
 			return &s.offsets[i]
 		}
+	}
+	return nil
+}
+
+func (s *smoother) lookUp(id state.ID) *offset {
+	if s.places == nil {
+		s.places = map[state.ID]int{}
+	}
+	for i := len(s.places); i < len(s.offsets); i++ {
+		s.places[s.offsets[i].id] = i
+	}
+	if i, ok := s.places[id]; ok {
+		return &s.offsets[i]
 	}
 	return nil
 }

@@ -53,7 +53,7 @@ func (a *adapter) row(out, recorded []int64) []int64 {
 		switch from, to := &a.from.Columns[source], &a.to.Columns[i]; {
 		case (from.Text > 0) != (to.Text > 0), from.List != nil, to.List != nil:
 		case to.Text > 0:
-			a.to.CopyText(out, i, a.from, recorded, source)
+			schema.CopyText(a.to, out, i, a.from, recorded, source)
 			i += to.Text
 		case from.PerUnit == to.PerUnit && from.Exact == to.Exact && from.Twin == 0:
 			out[i] = recorded[source]

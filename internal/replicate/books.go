@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/codec"
+	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/wire"
 )
 
 // A book is a code book, numbered to tell its codings from another's.
@@ -72,6 +74,63 @@ func (l *library) unused() *book {
 	b := &book{codec.NewBook(l.shapes), uint16(len(l.learned) + 1)}
 	l.learned = append(l.learned, b)
 	return b
+}
+
+// Teach shows the trainer a sample of the snapshot that was last planned. Tables must take turns, in a fixed order.
+func (t *Table) Teach() {
+	l := &t.enc.library
+	l.snapshots++
+	for _, c := range t.sections {
+		if c != nil && c.publicRows > 0 {
+			teach(l.trainer, c)
+		}
+	}
+}
+
+// teaches reports whether an entry has a row that a book may learn from, as every client is sent the book.
+func (c *section) teaches(e *wire.Entry) bool {
+	return (e.Op == wire.OpDelta || e.Op == wire.OpArrive) && !c.table.enc.shapes.Private[c.slots[e.Slot].shape]
+}
+
+func teach(trainer *codec.Trainer, c *section) {
+	shape, next := c.table.enc.shapes.Of(c.kind, schema.Everyone), 0
+	for left := c.publicRows; ; left-- {
+		passed := trainer.Pass(shape, left)
+		left -= passed
+		if left == 0 {
+			return
+		}
+		next = publicRow(c, next, passed)
+		trainer.Count(shape, 1)
+		sample(trainer, c, &c.entries[next])
+		next++
+	}
+}
+
+// publicRow returns the place of the entry that teaches, after so many that do from a place on.
+func publicRow(c *section, from, passed int) int {
+	if c.publicRows == len(c.entries) {
+		return from + passed
+	}
+	for ; ; from++ {
+		if c.teaches(&c.entries[from]) {
+			if passed == 0 {
+				return from
+			}
+			passed--
+		}
+	}
+}
+
+func sample(trainer *codec.Trainer, c *section, e *wire.Entry) {
+	s, r := &c.slots[e.Slot], &c.replicas[e.Slot]
+	var ref codec.Ref
+	if age := e.Baselines.Age(); e.Op == wire.OpDelta && age > c.table.enc.maxAge {
+		ref = codec.Ref{Base: r.kept, Age: int(age)}
+	} else if e.Op == wire.OpDelta {
+		e.Baselines.Find(&ref, &s.entity.Track, c.table.now)
+	}
+	trainer.Sample(int(s.shape), s.entity.Row, &ref)
 }
 
 // NewBook returns a book that the client lacks, or nil. Send it reliably, and call UseBook when it

@@ -14,8 +14,9 @@ type cell struct {
 	spots  []spot
 	hot    int // of spots
 	ghosts []ghost
-	// The ticks at which it last sorted out its hot spots, and at which an entity last came or went.
-	cooled, altered int64
+	// altered is the tick at which an entity last came or went.
+	altered int64
+	warm    bool // it is among those to be cooled
 	// The corners of a box around every spot that is not hot.
 	low, high [3]float64
 }
@@ -69,10 +70,11 @@ type cells struct {
 	places []place   // by Index
 	left   []leaving // one for each ghost, oldest first
 	free   []*cell
+	warm   []*cell // those that may have hot spots
 }
 
-// put moves an entity that has changed to a cell.
-func (cs *cells) put(e *state.Entity, k key, at [3]float64, now int64) {
+// put moves an entity that has changed to a cell, and returns its spot for the caller to place.
+func (cs *cells) put(e *state.Entity, k key, now int64) *spot {
 	if grow := int(e.Index) + 1 - len(cs.places); grow > 0 {
 		cs.places = append(cs.places, make([]place, grow)...)
 	}
@@ -90,17 +92,21 @@ func (cs *cells) put(e *state.Entity, k key, at [3]float64, now int64) {
 	if int(p.spot) >= c.hot {
 		cs.swap(c, int(p.spot), c.hot)
 		c.hot++
+		if !c.warm {
+			c.warm = true
+			cs.warm = append(cs.warm, c)
+		}
 	}
 	s := &c.spots[p.spot]
 	parent := state.ParentIn(e.Kind.Layout, e.Row)
 	if p.owner != e.Owner || p.group != e.Group || p.parent != parent {
 		s.altered = now
 	}
-	s.at = at
 	s.touched = now
 	p.owner = e.Owner
 	p.group = e.Group
 	p.parent = parent
+	return s
 }
 
 func (cs *cells) open(k key) *cell {
@@ -108,11 +114,11 @@ func (cs *cells) open(k key) *cell {
 		return c
 	}
 	if len(cs.free) == 0 {
-		cs.free = append(cs.free, new(cell))
+		cs.free = append(cs.free, &cell{ghosts: make([]ghost, 0, 8)})
 	}
 	c := cs.free[len(cs.free)-1]
 	cs.free = cs.free[:len(cs.free)-1]
-	*c = cell{key: k, spots: c.spots, ghosts: c.ghosts}
+	*c = cell{key: k, spots: c.spots, ghosts: c.ghosts, warm: c.warm}
 	cs.byKey[k] = c
 	return c
 }
@@ -160,13 +166,22 @@ func (cs *cells) forget(before int64) {
 	cs.left = slices.Delete(cs.left, 0, old)
 }
 
+// coolSome cools the cells whose turn it is, so that each has one in every few ticks.
+func (cs *cells) coolSome(before int64) {
+	const coolEvery = 16
+	for i := int(before & (coolEvery - 1)); i < len(cs.warm); i += coolEvery {
+		c, last := cs.warm[i], len(cs.warm)-1
+		cs.cool(c, before)
+		if c.hot == 0 {
+			c.warm = false
+			cs.warm[i] = cs.warm[last]
+			cs.warm = cs.warm[:last]
+		}
+	}
+}
+
 // cool moves the spots that have not changed since before a tick out of the hot ones.
 func (cs *cells) cool(c *cell, before int64) {
-	const coolEvery = 16
-	if before < c.cooled+coolEvery {
-		return
-	}
-	c.cooled = before
 	for i := c.hot - 1; i >= 0; i-- {
 		s := &c.spots[i]
 		if s.touched >= before {

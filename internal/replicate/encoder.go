@@ -1,6 +1,8 @@
 package replicate
 
 import (
+	"slices"
+
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/schema"
@@ -11,28 +13,34 @@ import (
 // An Encoder holds what all of a match's tables share: the code books, and this tick's coded rows.
 // Clients with the same baselines for an entity are sent the same bits, coded once.
 type Encoder struct {
-	world   *state.World
-	rules   Reader
-	shapes  *wire.Shapes
-	maxAge  int64 // of a baseline
-	library library
+	world    *state.World
+	rules    Reader
+	shapes   *wire.Shapes
+	maxAge   int64 // of a baseline
+	library  library
+	changes  *state.Changes
+	hasLists bool
 
-	changes *state.Changes
-
-	// The snapshot being made.
-	plan   wire.Plan
-	extras bits.Writer
-	looks  int // counts snapshots, up to observeEvery
-
-	coder    codec.Coder
-	prepared uint64 // the recipe that coder is for, or 0
-	rows     bits.Writer
-	heads    []int32 // by Index: one more than the place in coded of the entity's latest coding
-	coded    []coding
-	expected expected
+	ahead   precoder
+	benches []*bench // by worker
 
 	fieldBits [][]int64
 	scratch   bits.Writer
+}
+
+// A bench is where one worker codes. A row's bits are the same at any, so it is no matter who gets which table.
+type bench struct {
+	*Encoder
+	// The snapshot being made, and the bits of its entries.
+	plan    wire.Plan
+	entries bits.Writer
+
+	coder    codec.Coder
+	prepared uint64 // the recipe that coder is for, or 0
+	// rows has the codings that were not made ahead, and long those that were and are too long for a word.
+	rows, long bits.Writer
+	heads      []int32 // by Index: one more than the place in coded of the entity's latest coding
+	coded      []coding
 }
 
 type coding struct {
@@ -40,7 +48,6 @@ type coding struct {
 	index, next int32
 	from, size  int32 // in rows
 	op          wire.Op
-	sent        bool
 	tooLong     bool // for its lists, so that it has no bits
 }
 
@@ -50,7 +57,8 @@ type Reader interface{ WasRead(*schema.Kind) bool }
 // NewEncoder returns the encoder for a world.
 func NewEncoder(w *state.World, rules Reader) *Encoder {
 	shapes := wire.NewShapes(w.Game, false)
-	return &Encoder{world: w, changes: w.Changes(), rules: rules, shapes: shapes, maxAge: w.Rate.Ticks(state.MaxGap), library: newLibrary(shapes.List)}
+	return &Encoder{world: w, changes: w.Changes(), rules: rules, shapes: shapes, maxAge: w.Rate.Ticks(state.MaxGap), library: newLibrary(shapes.List),
+		hasLists: slices.ContainsFunc(w.Game.Kinds, func(k *schema.Kind) bool { return len(k.Layout.Lists) > 0 })}
 }
 
 // FieldBits returns the bits sent of each kind's columns since it was first called. Counting them
@@ -62,92 +70,81 @@ func (enc *Encoder) FieldBits() [][]int64 {
 	return enc.fieldBits
 }
 
-// BeginTick drops the last tick's coded rows, and adopts a better book if one has been learned.
-func (enc *Encoder) BeginTick() {
-	if grow := enc.world.Indexes() - len(enc.heads); grow > 0 {
-		enc.heads = append(enc.heads, make([]int32, grow)...)
+// Parallel reports whether several tables may Plan at once.
+func (enc *Encoder) Parallel() bool { return enc.fieldBits == nil }
+
+// BeginTick drops the last tick's coded rows, readies so many workers, and adopts a better book if one has been learned.
+func (enc *Encoder) BeginTick(workers int) {
+	for len(enc.benches) < workers {
+		enc.benches = append(enc.benches, &bench{Encoder: enc})
 	}
-	for i := range enc.coded {
-		enc.heads[enc.coded[i].index] = 0
+	for _, b := range enc.benches {
+		for i := range b.coded {
+			b.heads[b.coded[i].index] = 0
+		}
+		b.rows.Reset()
+		b.long.Reset()
+		b.coded = b.coded[:0]
+		b.prepared = 0
 	}
-	enc.rows.Reset()
-	enc.coded = enc.coded[:0]
-	enc.prepared = 0
+	enc.ahead.begin(enc)
 	enc.library.review()
 }
 
-// observeEvery is how many snapshots share one look by the trainer at rows that were already coded.
-const observeEvery = 17
-
-func recipeOf(s *slot, from wire.Baselines, b *book) uint64 {
-	return uint64(from) | uint64(s.shape)<<32 | uint64(b.number)<<48
+func recipeOf(shape uint16, from wire.Baselines, in *book) uint64 {
+	return uint64(from) | uint64(shape)<<32 | uint64(in.number)<<48
 }
 
 // code returns an entity's row coded against the given samples, valid until the next call.
-func (enc *Encoder) code(s *slot, from wire.Baselines, b *book) *coding {
-	var c *coding
-	recipe := recipeOf(s, from, b)
-	for i := enc.heads[s.index]; ; i = c.next {
-		if i == 0 {
-			c = enc.add(s, from, b)
-			break
-		}
-		c = &enc.coded[i-1]
-		if c.recipe == recipe {
-			break
+func (b *bench) code(s *slot, from wire.Baselines, in *book) *coding {
+	if grow := b.world.Indexes() - len(b.heads); grow > 0 {
+		b.heads = append(b.heads, make([]int32, grow)...)
+	}
+	recipe := recipeOf(s.shape, from, in)
+	for i := b.heads[s.index]; i != 0; i = b.coded[i-1].next {
+		if c := &b.coded[i-1]; c.recipe == recipe {
+			return c
 		}
 	}
-	switch {
-	case c.tooLong:
-	case enc.shapes.Private[s.shape]: // every client is sent the book
-	case !c.sent:
-		c.sent = true
-		if enc.library.trainer.Count(int(s.shape), 1) {
-			enc.sample(s, from, c.op)
+	e := s.entity
+	b.coded = append(b.coded, coding{recipe: recipe, index: s.index, next: b.heads[s.index], from: int32(b.rows.Len()), op: wire.OpDelta})
+	b.heads[s.index] = int32(len(b.coded))
+	c := &b.coded[len(b.coded)-1]
+
+	base := b.writeDelta(&b.rows, e, s.shape, from, in)
+	if base == nil {
+		c.op = wire.OpArrive
+		wire.WriteWholeRow(&b.rows, in.Book, int(s.shape), e.Row)
+		if from != 0 {
+			base = e.Track.At(b.world.Now - from.Age())
 		}
-	case c.op == wire.OpDelta && enc.looks == 0 && enc.library.trainer.Count(int(s.shape), observeEvery):
-		enc.sample(s, from, c.op)
 	}
+	if !b.writeLists(&b.rows, s, e.Row, base, wire.FromBaseline, int(c.from)) {
+		c.tooLong = true
+		b.rows.Truncate(int(c.from))
+	}
+	c.size = int32(b.rows.Len()) - c.from
 	return c
 }
 
-// add codes a row in a way that it has not been in this tick.
-func (enc *Encoder) add(s *slot, from wire.Baselines, b *book) *coding {
-	e := s.entity
-	shape, recipe := int(s.shape), recipeOf(s, from, b)
-	enc.coded = append(enc.coded, coding{recipe: recipe, index: s.index, next: enc.heads[s.index], from: int32(enc.rows.Len()), op: wire.OpDelta})
-	enc.heads[s.index] = int32(len(enc.coded))
-	c := &enc.coded[len(enc.coded)-1]
-
-	var base, prev []int64
-	if from != 0 {
-		base, prev = e.Track.Pair(enc.world.Now-from.Age(), from.Gap())
+// writeDelta codes a row against its samples, and returns the newer. If there is none, or the entity has
+// teleported since, it writes nothing and returns nil.
+func (b *bench) writeDelta(w *bits.Writer, e *state.Entity, shape uint16, from wire.Baselines, in *book) (base []int64) {
+	if from == 0 {
+		return nil
 	}
+	base, prev := e.Track.Pair(b.world.Now-from.Age(), from.Gap())
 	switch teleports := len(e.Row) - 1; {
 	case base == nil || base[teleports] != e.Row[teleports]:
-		c.op = wire.OpArrive
-		wire.WriteWholeRow(&enc.rows, b.Book, shape, e.Row)
+		return nil
 	case prev == nil || from.Gap() == 0:
-		b.Encode(&enc.rows, shape, e.Row, codec.Ref{Base: base, Age: int(from.Age())})
+		in.Encode(w, int(shape), e.Row, codec.Ref{Base: base, Age: int(from.Age())})
 	default:
-		if recipe != enc.prepared {
-			enc.prepared = recipe
-			b.Prepare(&enc.coder, shape, int(from.Age()), int(from.Gap()))
+		if recipe := recipeOf(shape, from, in); recipe != b.prepared {
+			b.prepared = recipe
+			in.Prepare(&b.coder, int(shape), int(from.Age()), int(from.Gap()))
 		}
-		enc.coder.Encode(&enc.rows, e.Row, base, prev)
+		b.coder.Encode(w, e.Row, base, prev)
 	}
-	if len(e.Kind.Layout.Lists) > 0 && !enc.writeLists(s, e.Row, base, wire.FromBaseline, int(c.from)) {
-		c.tooLong = true
-		enc.rows.Truncate(int(c.from))
-	}
-	c.size = int32(enc.rows.Len()) - c.from
-	return c
-}
-
-func (enc *Encoder) sample(s *slot, from wire.Baselines, as wire.Op) {
-	var ref codec.Ref
-	if as == wire.OpDelta {
-		from.Find(&ref, &s.entity.Track, enc.world.Now)
-	}
-	enc.library.trainer.Sample(int(s.shape), s.entity.Row, &ref)
+	return base
 }

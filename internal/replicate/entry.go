@@ -37,7 +37,7 @@ func (c *section) plan(i int) (bits int, result outcome) {
 		if e.Baselines == 0 && c.codeFromKept(e) {
 			break
 		}
-		coded := t.enc.code(s, e.Baselines, t.books.book())
+		coded := t.bench.code(s, e.Baselines, t.books.book())
 		e.Op = coded.op
 		e.From = coded.from
 		e.Size = coded.size
@@ -49,8 +49,9 @@ func (c *section) plan(i int) (bits int, result outcome) {
 		c.entries = c.entries[:n]
 		return 0, result
 	}
-	if e.Op >= wire.OpArrive || s.twinsDue >= inTime {
-		c.addExtras(e)
+	c.assemble(e)
+	if c.teaches(e) {
+		c.publicRows++
 	}
 	bits = int(e.Size)
 	if n == 0 || c.entries[n-1].Head != e.Head || c.entries[n-1].Slot != e.Slot-1 {
@@ -62,26 +63,22 @@ func (c *section) plan(i int) (bits int, result outcome) {
 // codeFromKept codes a delta from a baseline that has left history, and reports whether it could. The
 // client still has that row only if it has been sent nothing since.
 func (c *section) codeFromKept(e *wire.Entry) bool {
-	t, enc := c.table, c.table.enc
+	t, b := c.table, c.table.bench
 	s, r := &c.slots[e.Slot], &c.replicas[e.Slot]
 	row, age := s.entity.Row, t.now-s.base
 	if s.base == none || r.keptAt != s.base || s.sent != s.base || s.base < t.seat.Resynced || age > wire.MaxBaselineAge ||
 		r.kept[len(row)-1] != row[len(row)-1] {
 		return false
 	}
-	ref := codec.Ref{Base: r.kept, Age: int(age)}
-	e.From = int32(enc.rows.Len())
-	t.books.book().Encode(&enc.rows, int(s.shape), row, ref)
-	if !enc.writeLists(s, row, r.kept, wire.FromBaseline, int(e.From)) {
-		enc.rows.Truncate(int(e.From))
+	e.From = int32(b.rows.Len())
+	t.books.book().Encode(&b.rows, int(s.shape), row, codec.Ref{Base: r.kept, Age: int(age)})
+	if !b.writeLists(&b.rows, s, row, r.kept, wire.FromBaseline, int(e.From)) {
+		b.rows.Truncate(int(e.From))
 		return false
 	}
 	e.Op = wire.OpDelta
 	e.Baselines = wire.MakeBaselines(age, 0)
-	e.Size = int32(enc.rows.Len()) - e.From
-	if !enc.shapes.Private[s.shape] {
-		enc.library.trainer.Observe(int(s.shape), row, ref, 1)
-	}
+	e.Size = int32(b.rows.Len()) - e.From
 	return true
 }
 
@@ -107,10 +104,10 @@ func (c *section) startRun() (bits int) {
 	return 0
 }
 
-// addExtras makes an entry of what is this client's alone, and any row that the entry had.
-func (c *section) addExtras(e *wire.Entry) {
+// assemble puts an entry's bits with the snapshot's others: any row that it has, and what is this client's alone.
+func (c *section) assemble(e *wire.Entry) {
 	t, r := c.table, &c.replicas[e.Slot]
-	w := &t.enc.extras
+	w := &t.bench.entries
 	from := w.Len()
 	switch e.Op {
 	case wire.OpGone:
@@ -122,13 +119,9 @@ func (c *section) addExtras(e *wire.Entry) {
 		}
 	}
 	if e.Size > 0 {
-		w.Copy(&t.enc.rows, int(e.From), int(e.Size))
+		w.Copy(&t.bench.rows, int(e.From), int(e.Size))
 	}
 	e.Twins = e.Op != wire.OpGone && !e.Late && t.twins.write(w, r, c.slots[e.Slot].twinsDue, from+wire.MaxEntryBits)
-	if e.Plain() {
-		w.Truncate(from)
-		return
-	}
 	e.From = int32(from)
 	e.Size = int32(w.Len() - from)
 }

@@ -36,10 +36,8 @@ type Interest struct {
 	children      []*state.Entity // being reviewed
 	placed, owned cells
 	centres       map[state.Player]*centre
-	oldest        int64 // the first tick whose changes the cells know
-	// A projectile as it was when it started.
-	launch state.Entity
-	row    []int64
+	oldest        int64       // the first tick whose changes the cells know
+	onlookers     []onlookers // by kind
 	// Scratch for a player who has no table.
 	foci    [][3]float64
 	squares []key
@@ -60,6 +58,8 @@ func (x *Interest) Sort() {
 	for _, e := range w.Changes().Touched {
 		x.sort(e)
 	}
+	x.placed.coolSome(x.oldest)
+	x.owned.coolSome(x.oldest)
 	x.riders.findVehicles(w)
 	for _, s := range w.Seats {
 		c := x.centres[s.ID]
@@ -78,7 +78,7 @@ func (x *Interest) sort(e *state.Entity) {
 	k, now := e.Kind, x.world.Now
 	x.riders.sort(e)
 	if e.Alive() && e.Owner != 0 {
-		x.owned.put(e, ownedKey(e.Owner), [3]float64{}, now)
+		x.owned.put(e, ownedKey(e.Owner), now)
 	} else if x.owned.has(e) {
 		x.owned.remove(e, now)
 	}
@@ -88,12 +88,15 @@ func (x *Interest) sort(e *state.Entity) {
 			x.placed.remove(e, now)
 		}
 	case k.Radius > 0:
-		at := x.world.Place(e)
-		x.placed.put(e, squareKey(k, &at), at, now)
+		// Three numbers stay in registers, where an array would be copied through memory at each call.
+		px, py, pz := schema.Point(k.Layout, x.world.InWorld(e))
+		spot := x.placed.put(e, squareAt(k, px, py), now)
+		spot.at[0], spot.at[1] = px, py
+		spot.at[2] = pz
 	case k.Audience == schema.Group:
-		x.placed.put(e, groupKey(k, e.Group), [3]float64{}, now)
+		x.placed.put(e, groupKey(k, e.Group), now)
 	default:
-		x.placed.put(e, groupKey(k, 0), [3]float64{}, now)
+		x.placed.put(e, groupKey(k, 0), now)
 	}
 }
 
@@ -107,7 +110,9 @@ func groupKey(k *schema.Kind, g state.Group) key { return key{kind: int32(k.Inde
 
 // squareKey names the square that has a point. Squares are a little wider than the reach, so that all
 // within reach is in the nine around it however the division rounds. Far out they wrap, which costs only time.
-func squareKey(k *schema.Kind, at *[3]float64) key {
+func squareKey(k *schema.Kind, at *[3]float64) key { return squareAt(k, at[0], at[1]) }
+
+func squareAt(k *schema.Kind, x, y float64) key {
 	perUnit := 1 / float64(k.Radius*(linger+0.02))
 	square := func(v float64) int32 {
 		const far = 1 << 46
@@ -117,7 +122,7 @@ func squareKey(k *schema.Kind, at *[3]float64) key {
 		}
 		return 0
 	}
-	return key{int32(k.Index), square(at[0]), square(at[1])}
+	return key{int32(k.Index), square(x), square(y)}
 }
 
 // reach returns the squares of the distances within which an entity comes in, and stays.
@@ -164,9 +169,10 @@ func (x *Interest) seesLaunch(to *Table, e *state.Entity) bool {
 	if shooter := x.world.Find(e.Shooter); shooter != nil && !x.sees(to.seat, to, shooter) {
 		return false
 	}
-	x.row = append(x.row[:0], e.Track.Sample(0).Row...)
-	x.launch = state.Entity{ID: e.ID, Kind: e.Kind, Row: x.row, Owner: e.Owner, Group: e.Group, Index: e.Index, Died: state.Never}
-	return x.sees(to.seat, to, &x.launch)
+	launch := &to.outlook.launch
+	*launch = state.Entity{ID: e.ID, Kind: e.Kind, Row: append(launch.Row[:0], e.Track.Sample(0).Row...), Owner: e.Owner, Group: e.Group,
+		Index: e.Index, Died: state.Never}
+	return x.sees(to.seat, to, launch)
 }
 
 // Overhears reports whether a spectator is sent an event that is addressed to the player whom they view as.

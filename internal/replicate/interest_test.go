@@ -80,7 +80,7 @@ func (f *field) spawn(kind int, owner state.Player, at ...int64) *state.Entity {
 func (f *field) tick() map[state.Player][]state.ID {
 	f.Commit(nil)
 	f.interest.Sort()
-	f.encoder.BeginTick()
+	f.encoder.BeginTick(1)
 	sent := map[state.Player][]state.ID{}
 	for _, s := range f.World.Seats {
 		if !f.skipped[s.ID] {

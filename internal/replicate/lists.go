@@ -41,11 +41,10 @@ const (
 )
 
 // writeLists adds an entity's lists to its row, which began at a bit, and reports whether they fit.
-func (enc *Encoder) writeLists(s *slot, row, base []int64, from wire.Source, began int) (fits bool) {
+func (enc *Encoder) writeLists(w *bits.Writer, s *slot, row, base []int64, from wire.Source, began int) (fits bool) {
 	if !enc.shapes.Lists[s.shape] {
 		return true
 	}
-	w := &enc.rows
 	from.Write(w)
 	end := min(w.Len()+wire.InlineListBits, began+wire.MaxListedRowBits)
 	return wire.WriteLists(w, enc.world.Pages, s.entity.Kind.Layout, s.audience, row, base, end)
@@ -78,16 +77,16 @@ func (c *section) codeFromShipment(e *wire.Entry) outcome {
 }
 
 func (c *section) codeWhole(e *wire.Entry, row []int64, from *shipment) (fits bool) {
-	enc, s := c.table.enc, &c.slots[e.Slot]
-	began := enc.rows.Len()
-	wire.WriteWholeRow(&enc.rows, c.table.books.book().Book, int(s.shape), row)
-	if !enc.writeLists(s, row, from.row, from.as, began) {
-		enc.rows.Truncate(began)
+	rows, s := &c.table.bench.rows, &c.slots[e.Slot]
+	began := rows.Len()
+	wire.WriteWholeRow(rows, c.table.books.book().Book, int(s.shape), row)
+	if !c.table.enc.writeLists(rows, s, row, from.row, from.as, began) {
+		rows.Truncate(began)
 		return false
 	}
 	e.Op = wire.OpArrive
 	e.From = int32(began)
-	e.Size = int32(enc.rows.Len() - began)
+	e.Size = int32(rows.Len() - began)
 	return true
 }
 
@@ -98,7 +97,6 @@ func (c *section) ship(slot int32) outcome {
 	}
 	if c.shipments == nil {
 		c.shipments = map[int32]*shipment{}
-		t.enc.world.Pages.Hold(t)
 	}
 	if c.shipments[slot] == nil {
 		c.shipments[slot] = new(shipment)

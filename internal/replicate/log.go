@@ -1,7 +1,8 @@
 package replicate
 
 import (
-	"github.com/hindcast/hindcast/internal/base/reuse"
+	"slices"
+
 	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/wire"
 )
@@ -12,28 +13,33 @@ const maxUnsettled = 2048
 // A sentLog remembers recent packets. With the slots that each carried and the shared history of
 // rows, it is all that the server needs to rebuild a client's screen.
 type sentLog struct {
-	records []record // in order of sequence number, with none missing
-	trimmed bool     // it no longer starts with the connection
-	unknown int64    // the newest tick of a packet whose fate will never be known
+	records []record   // in order of sequence number, with none missing
+	runs    []wire.Run // of all of them, end to end
+	trimmed bool       // it no longer starts with the connection
+	unknown int64      // the newest tick of a packet whose fate will never be known
 }
+
+// acks are the ticks of the newest two snapshots of which the client has taken a part.
+type acks struct{ last, before int64 }
 
 // A record is one part of a snapshot.
 type record struct {
 	seq, tick     int64
-	runs          []wire.Run // in order of section and slot
+	from, to      int32 // in the log's runs, in order of section and slot
 	part          uint8
 	settled, held bool
 }
 
-// find returns the run that has a slot, or nil.
-func (rec *record) find(number wire.Section, slot int32) *wire.Run {
-	low, high := 0, len(rec.runs)
+// find returns the run of a record that has a slot, or nil.
+func (l *sentLog) find(rec *record, number wire.Section, slot int32) *wire.Run {
+	low, high := rec.from, rec.to
 	for low < high {
-		switch middle := (low + high) / 2; {
-		case rec.runs[middle].Section < number, rec.runs[middle].Section == number && rec.runs[middle].To <= slot:
+		middle := (low + high) / 2
+		switch run := &l.runs[middle]; {
+		case run.Section < number, run.Section == number && run.To <= slot:
 			low = middle + 1
-		case rec.runs[middle].Section == number && rec.runs[middle].From <= slot:
-			return &rec.runs[middle]
+		case run.Section == number && run.From <= slot:
+			return run
 		default:
 			high = middle
 		}
@@ -44,11 +50,9 @@ func (rec *record) find(number wire.Section, slot int32) *wire.Run {
 // Wrote notes that a part of the snapshot has been written, with those runs.
 func (t *Table) Wrote(part wire.Part, runs []wire.Run) {
 	t.trimLog()
-	rec := reuse.Next(&t.log.records)
-	if rec.runs == nil {
-		rec.runs = make([]wire.Run, 0, 16)
-	}
-	*rec = record{seq: part.Seq, tick: t.now, part: uint8(part.Index), runs: append(rec.runs[:0], runs...)}
+	l, from := &t.log, len(t.log.runs)
+	l.runs = append(l.runs, runs...)
+	l.records = append(l.records, record{seq: part.Seq, tick: t.now, part: uint8(part.Index), from: int32(from), to: int32(len(l.runs))})
 	for i := range runs {
 		t.sections[runs[i].Section].carried(&runs[i])
 	}
@@ -65,8 +69,13 @@ func (t *Table) trimLog() {
 		t.Settle(records[i].seq, link.Unknown)
 	}
 	t.log.trimmed = true
-	first := records[half].seq
-	reuse.Keep(&t.log.records, func(rec *record) bool { return rec.seq >= first })
+	dropped := records[half].from
+	t.log.runs = slices.Delete(t.log.runs, 0, int(dropped))
+	t.log.records = slices.Delete(records, 0, half)
+	for i := range t.log.records {
+		t.log.records[i].from -= dropped
+		t.log.records[i].to -= dropped
+	}
 }
 
 // Settle notes the fate of packet seq.
@@ -84,20 +93,20 @@ func (t *Table) Settle(seq int64, fate link.Fate) {
 	if fate == link.Unknown {
 		t.log.unknown = max(t.log.unknown, rec.tick)
 	}
-	for i := range rec.runs {
-		if run := &rec.runs[i]; rec.held {
+	for i := rec.from; i < rec.to; i++ {
+		if run := &t.log.runs[i]; rec.held {
 			t.sections[run.Section].taken(run, rec.tick, rec.part)
 		} else {
 			t.sections[run.Section].lost(run, rec.tick)
 		}
 	}
-	if rec.held {
-		t.acked = max(t.acked, rec.tick)
+	if rec.held && rec.tick > t.acks.last {
+		t.acks = acks{rec.tick, t.acks.last}
 	}
 }
 
 // Acknowledged returns the tick of the newest snapshot of which the client has taken a part.
-func (t *Table) Acknowledged() int64 { return t.acked }
+func (t *Table) Acknowledged() int64 { return t.acks.last }
 
 // Held reports whether the client took a part of the snapshot of a tick. One too old to look up passes:
 // it is beyond any rewind.
@@ -107,5 +116,5 @@ func (t *Table) Held(tick int64) bool {
 			return rec.tick == tick
 		}
 	}
-	return tick < t.now-t.enc.world.Horizon.Long && tick <= t.acked
+	return tick < t.now-t.enc.world.Horizon.Long && tick <= t.acks.last
 }

@@ -94,7 +94,7 @@ func (l *sentLog) around(tick int64) nearest {
 // returned reports whether the client had, at a view time, the present replica of an entity whose earlier one
 // has ended. It then no longer predicted the earlier one, whether or not it had heard of that end.
 func (t *Table) returned(old *replica, at *input.ViewTime) bool {
-	h := t.handleOf(old.entity.Index)
+	h := t.byIndex.get(old.entity.Index)
 	if h == 0 {
 		return false
 	}
@@ -180,7 +180,7 @@ func (c *section) findSamples(n *nearest, r *replica, viewTime *input.ViewTime) 
 		if !rec.held || rec.tick >= r.End || !viewTime.Holds(rec.tick, rec.part) {
 			continue
 		}
-		if run := rec.find(c.number, r.slot); run != nil {
+		if run := c.table.log.find(rec, c.number, r.slot); run != nil {
 			n.offer(run.SampleTick(rec.tick))
 			if run.Baselines != 0 {
 				n.offer(rec.tick - run.Baselines.Age()) // it may be the end of a rest, which the client makes a sample

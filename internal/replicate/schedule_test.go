@@ -118,7 +118,7 @@ func TestSlotsTakeTurnsInOrder(t *testing.T) {
 	for range 200 {
 		f.Commit(nil)
 		f.interest.Sort()
-		f.encoder.BeginTick()
+		f.encoder.BeginTick(1)
 		f.interest.Select(seat, f.tables[1])
 		var s wire.Snapshot
 		f.tables[1].Plan(&Demand{RoomBits: 100 + r.IntN(400), DatagramBits: 8000}, &s)

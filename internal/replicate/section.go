@@ -62,6 +62,7 @@ const (
 type set []uint64
 
 func (s set) has(slot int) bool { return slot>>6 < len(s) && s[slot>>6]>>(slot&63)&1 != 0 }
+func (s set) bit(slot int) uint { return uint(s[slot>>6] >> (slot & 63) & 1) }
 func (s set) add(slot int)      { s[slot>>6] |= 1 << (slot & 63) }
 func (s set) remove(slot int)   { s[slot>>6] &^= 1 << (slot & 63) }
 
@@ -94,6 +95,7 @@ type section struct {
 	twinned   bool                // the client computes with these entities' floats
 
 	entries                     []wire.Entry // of the snapshot being made
+	publicRows                  int          // among them
 	removals, updates, arrivals turns
 }
 
@@ -245,7 +247,7 @@ func (c *section) rest(i int) {
 		s.phase = resting
 	}
 	if s.twinsDue == notNeeded {
-		c.table.byIndex.asleep.add(int(s.index))
+		c.table.byIndex.sleep(s.index)
 		c.awake.remove(i)
 	}
 }
@@ -314,9 +316,6 @@ func (c *section) keep(i int) {
 	if row := r.entity.Track.At(tick); row != nil && r.entity.ID == r.ID {
 		r.kept = append(r.kept[:0], row...)
 		r.keptAt = tick
-		if len(c.kind.Layout.Lists) > 0 {
-			c.table.enc.world.Pages.Hold(c.table)
-		}
 	}
 }
 

@@ -23,6 +23,7 @@ type outlook struct {
 	filtered      []int64 // by kind: when its entities at rest were last filtered
 	// reviewed has, by Index, what this choice has decided. Several foci would each come to it again.
 	reviewed set
+	launch   state.Entity // scratch: a projectile as it was when it started
 }
 
 // A search brings one table up to date.
@@ -54,6 +55,13 @@ func (o *outlook) update(x *Interest, seat *state.Seat) (holds bool) {
 		o.reviewed = reuse.Zeros(o.reviewed, x.world.Indexes()/64+1)
 	}
 	return holds
+}
+
+// Parallel reports whether several tables may Select at once. They may not if that calls the rules, or has an order.
+func (x *Interest) Parallel() bool {
+	return x.witness == nil && !slices.ContainsFunc(x.world.Game.Kinds, func(k *schema.Kind) bool {
+		return k.Filtered || k.PredictFiltered || k.Layout.Mount.Attachable
+	})
 }
 
 // Select begins a snapshot, by giving a table the entities that its player is sent.
@@ -156,7 +164,6 @@ func (s *search) scan(in *cells, name key, k *schema.Kind, all bool) {
 	if c == nil {
 		return
 	}
-	in.cool(c, s.oldest)
 	for i := len(c.ghosts) - 1; i >= 0 && c.ghosts[i].tick > t.previous; i-- {
 		s.review(c.ghosts[i].entity)
 	}
@@ -172,7 +179,14 @@ func (s *search) scan(in *cells, name key, k *schema.Kind, all bool) {
 	if all || moved && c.hot < len(c.spots) && s.sweeps(c, inner, outer) {
 		spots = c.spots
 	}
-	for i := range spots {
+	quick := sieve{lookup: &t.byIndex, at: s.at, reach: [2]float64{inner, outer}, previous: t.previous}
+	for i := 0; i < len(spots); i++ {
+		if !all && !filtered {
+			i += quick.pass(spots[i:])
+			if i == len(spots) {
+				return
+			}
+		}
 		spot := &spots[i]
 		touched := spot.touched > t.previous
 		if !touched && !moved && !all {
@@ -189,6 +203,33 @@ func (s *search) scan(in *cells, name key, k *schema.Kind, all bool) {
 			t.wake(spot.index)
 		}
 	}
+}
+
+// A sieve passes over the spots that are sent and should be, or neither, which is nearly all of them.
+type sieve struct {
+	*lookup
+	at       [3]float64
+	reach    [2]float64 // for one that is not sent, and one that is
+	previous int64
+}
+
+// pass returns how many spots in a row need nothing done. It has no branch that depends on which are sent, as
+// no processor could foresee it.
+func (s *sieve) pass(spots []spot) int {
+	sent, sleepers := s.sent, s.sleepers > 0
+	for i := range spots {
+		spot := &spots[i]
+		isSent := sent.bit(int(spot.index))
+		var inReach uint
+		if squared(&spot.at, &s.at) <= s.reach[isSent] {
+			inReach = 1
+		}
+		altered := uint(uint64(s.previous-spot.altered) >> 63)
+		if (inReach^isSent)|(altered&isSent) != 0 || sleepers && s.asleep.bit(int(spot.index)) != 0 && spot.touched > s.previous {
+			return i
+		}
+	}
+	return len(spots)
 }
 
 // sweeps reports whether the move of the focus may have taken a spot at rest in or out of reach.

@@ -23,6 +23,13 @@ const (
 // runBits is about what it costs that an entry is not like the one before.
 const runBits = 10
 
+// shares is how a table divides a snapshot that cannot hold everything.
+type shares struct {
+	scheduler scheduler
+	pools     struct{ updates, arrivals pool }
+	streams   [wire.Lanes + 1]stream // the lanes, and then the events that may be shed
+}
+
 // A Demand is what wants room in a snapshot besides its entities.
 type Demand struct {
 	RoomBits int
@@ -36,20 +43,21 @@ type Demand struct {
 	Disturbed bool
 	// Peer takes the lists that are too long for a snapshot.
 	Peer *wire.Peer
+	// Worker is the one that makes the snapshot.
+	Worker int
 }
 
 // Plan decides what a snapshot carries, after Select, and reports whether that is all there is. What it
-// puts in s is valid until another table's Plan.
+// puts in s is valid until the worker's next Plan.
 func (t *Table) Plan(d *Demand, s *wire.Snapshot) (complete bool) {
 	enc := t.enc
-	enc.library.snapshots++
-	enc.looks = (enc.looks + 1) % observeEvery
+	t.bench = enc.benches[d.Worker]
 	t.twins.begin(d.Disturbed)
 	t.shipper = shipper{peer: d.Peer, status: &s.Status}
 	t.noteWaits()
 	for _, c := range t.sections {
 		if c != nil {
-			c.forget(t.acked - enc.world.MaxRewind)
+			c.forget(t.acks.last - enc.world.MaxRewind)
 			c.followReads()
 		}
 	}
@@ -72,24 +80,27 @@ func (t *Table) Plan(d *Demand, s *wire.Snapshot) (complete bool) {
 	}
 	t.roomy = complete && min(used, d.RoomBits)+others <= d.DatagramBits
 
-	enc.plan.Start(t.books.inUse, &enc.rows, &enc.extras)
+	t.way = nil
+	plan := &t.bench.plan
+	plan.Start(t.books.inUse, &t.bench.entries)
 	for _, c := range t.sections {
 		if c != nil && len(c.entries) > 0 {
-			enc.plan.Add(wire.Entries{Section: c.number, Kind: c.kind, List: c.entries})
+			plan.Add(wire.Entries{Section: c.number, Kind: c.kind, List: c.entries})
 			c.itemize()
 		}
 	}
-	s.Entities = &enc.plan
+	s.Entities = plan
 	return complete
 }
 
 func (t *Table) startPlan(status *wire.Status) {
 	*status = wire.Status{Known: t.now, Predicted: true, Sent: t.now, Held: t.now, StaleTicks: t.leftOutTicks()}
-	t.enc.extras.Reset()
+	t.bench.entries.Reset()
 	t.twins.plannedBits = 0
 	for _, c := range t.sections {
 		if c != nil {
 			c.entries = c.entries[:0]
+			c.publicRows = 0
 		}
 	}
 }
@@ -104,7 +115,12 @@ func (t *Table) planAll(roomBits int, spareCopies uint8, status *wire.Status) (u
 		if c == nil {
 			continue
 		}
+		g, w := c.gatherer(), &t.bench.entries
 		for i := range c.awake.all {
+			if g.has(&c.slots[i]) && used <= roomBits {
+				used += g.gather(c, i, w)
+				continue
+			}
 			switch u := c.urge(i, spareCopies); {
 			case u == blocked:
 				return math.MaxInt
@@ -143,8 +159,8 @@ func (t *Table) planShares(d *Demand, s *wire.Snapshot) (complete bool) {
 		}
 	}
 	t.claimForEntities()
-	for i := range t.streams {
-		stream, weight := &t.streams[i], shedShare
+	for i := range t.shares.streams {
+		stream, weight := &t.shares.streams[i], shedShare
 		stream.granted = 0
 		stream.wanted = d.EventBits
 		if lane := wire.Lane(i); lane < wire.Lanes {
@@ -155,10 +171,10 @@ func (t *Table) planShares(d *Demand, s *wire.Snapshot) (complete bool) {
 			}
 		}
 		if stream.wanted > 0 {
-			t.scheduler.add(stream, weight, &stream.credit)
+			t.shares.scheduler.add(stream, weight, &stream.credit)
 		}
 	}
-	t.scheduler.run(max(room, d.RoomBits/4))
+	t.shares.scheduler.run(max(room, d.RoomBits/4))
 
 	for _, c := range t.sections {
 		if c != nil && !c.finishTurns(&s.Status) {
@@ -166,13 +182,13 @@ func (t *Table) planShares(d *Demand, s *wire.Snapshot) (complete bool) {
 		}
 	}
 	complete = t.skipped != t.now
-	for i := range t.streams {
-		complete = complete && t.streams[i].granted == t.streams[i].wanted
+	for i := range t.shares.streams {
+		complete = complete && t.shares.streams[i].granted == t.shares.streams[i].wanted
 	}
 	for lane := range s.LaneBits {
-		s.LaneBits[lane] = t.streams[lane].granted
+		s.LaneBits[lane] = t.shares.streams[lane].granted
 	}
-	s.EventBits = t.streams[wire.Lanes].granted
+	s.EventBits = t.shares.streams[wire.Lanes].granted
 	return complete
 }
 
@@ -223,8 +239,8 @@ func (c *section) need() float64 {
 }
 
 func (t *Table) claimForEntities() {
-	t.pools.updates.weight = updateShare
-	t.pools.arrivals.weight = arrivalShare
+	t.shares.pools.updates.weight = updateShare
+	t.shares.pools.arrivals.weight = arrivalShare
 	own := 0.0
 	for _, c := range t.sections {
 		if c == nil {
@@ -243,10 +259,10 @@ func (t *Table) claimForEntities() {
 			extra = ownShare / max(own, 1)
 		}
 		if !c.updates.done() {
-			t.scheduler.addPooled(&c.updates, extra, &c.updates.credit, &t.pools.updates, c.need())
+			t.shares.scheduler.addPooled(&c.updates, extra, &c.updates.credit, &t.shares.pools.updates, c.need())
 		}
 		if !c.arrivals.done() {
-			t.scheduler.addPooled(&c.arrivals, extra, &c.arrivals.credit, &t.pools.arrivals, 1)
+			t.shares.scheduler.addPooled(&c.arrivals, extra, &c.arrivals.credit, &t.shares.pools.arrivals, 1)
 		}
 	}
 }

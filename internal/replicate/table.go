@@ -19,50 +19,44 @@ const maxWarp = 200 * time.Millisecond
 // none is the tick of something that has not happened. Real ticks are not negative.
 const none = -1
 
-// A handle names a slot and its section, and 0 none.
-type handle uint32
-
-const handleSlotBits = 20
-
-func (h handle) slot() int { return int(h&(1<<handleSlotBits-1)) - 1 }
-
-// A lookup finds an entity's replica by its Index, until that ends.
-type lookup struct {
-	handles []handle
-	// These are small enough to stay in the cache: the entities with a handle, and those of them asleep.
-	sent, asleep set
-}
-
 // A Table is what the server knows of one client's entities.
 type Table struct {
 	enc      *Encoder
-	seat     *state.Seat // as last given to Select or Expect
+	seat     *state.Seat // as last given to Select
 	sections []*section  // by wire.Section, and nil until used
 	byIndex  lookup
 
 	// The ticks of the snapshot being made, and of the one before.
 	now, previous int64
-	acked         int64 // of the newest snapshot of which the client has taken a part
+	acks          acks
 	skipped       int64 // of the last that left something out
 	log           sentLog
 	stale         staleness
 
-	outlook   outlook
-	scheduler scheduler
-	pools     struct{ updates, arrivals pool }
-	streams   [wire.Lanes + 1]stream // the lanes, and then the events that may be shed
-	roomy     bool                   // the last snapshot left nothing out, and was one datagram
-	books     clientBooks
-	twins     twins
-	shipper   shipper
+	outlook outlook
+	shares  shares
+	roomy   bool // the last snapshot left nothing out, and was one datagram
+	books   clientBooks
+	twins   twins
+	shipper shipper
+	coders
+}
+
+// coders are where the rows of the snapshot being made come from.
+type coders struct {
+	way   *way // or nil
+	bench *bench
 }
 
 // NewTable returns the table for a client that knows nothing yet. What is spawned after the given
 // tick is shown to it from its first moment.
 func (enc *Encoder) NewTable(after int64) *Table {
 	t := &Table{enc: enc, sections: make([]*section, int(wire.Footings)*len(enc.world.Game.Kinds)),
-		now: after, acked: none, skipped: none, roomy: true, log: sentLog{unknown: none}, stale: staleness{since: none}}
+		now: after, acks: acks{none, none}, skipped: none, roomy: true, log: sentLog{unknown: none}, stale: staleness{since: none}}
 	enc.library.enrol(&t.books)
+	if enc.hasLists {
+		enc.world.Pages.Hold(t)
+	}
 	return t
 }
 
@@ -82,6 +76,7 @@ func (t *Table) begin(seat *state.Seat) {
 	t.previous = t.now
 	t.now = t.enc.world.Now
 	t.stale.snapshots++
+	t.byIndex.cover(t.enc.world.Indexes())
 	for _, c := range t.sections {
 		if c != nil && seat.Resynced > t.previous {
 			c.resynced = seat.Resynced
@@ -90,24 +85,17 @@ func (t *Table) begin(seat *state.Seat) {
 	}
 }
 
-func (t *Table) handleOf(index int32) handle {
-	if t.byIndex.sent.has(int(index)) {
-		return t.byIndex.handles[index]
-	}
-	return 0
-}
-
 func (t *Table) sectionOf(h handle) *section { return t.sections[h>>handleSlotBits] }
 
 // sends reports whether the client is being sent an entity.
 func (t *Table) sends(e *state.Entity) bool {
-	h := t.handleOf(e.Index)
+	h := t.byIndex.get(e.Index)
 	return h != 0 && t.slotOf(h).id == e.ID
 }
 
 // replacing reports whether the entity of a slot that has ended has a newer replica, which the client may lack.
 func (t *Table) replacing(old *slot) bool {
-	h := t.handleOf(old.index)
+	h := t.byIndex.get(old.index)
 	if h == 0 {
 		return false
 	}
@@ -119,9 +107,8 @@ func (t *Table) slotOf(h handle) *slot { return &t.sectionOf(h).slots[h.slot()] 
 
 // wake has the next snapshot look at the replica of the entity with an Index, which may have changed.
 func (t *Table) wake(index int32) {
-	if t.byIndex.asleep.has(int(index)) {
-		t.byIndex.asleep.remove(int(index))
-		h := t.byIndex.handles[index]
+	if t.byIndex.wake(index) {
+		h := t.byIndex.get(index)
 		t.sectionOf(h).awake.add(h.slot())
 	}
 }
@@ -134,7 +121,7 @@ func (t *Table) want(e *state.Entity) {
 	}
 	// A change of owner or audience changes what is sent and predicted, so it is a new replica.
 	var follows handle
-	if h := t.handleOf(e.Index); h != 0 {
+	if h := t.byIndex.get(e.Index); h != 0 {
 		r := &t.sectionOf(h).replicas[h.slot()]
 		// So does a Shared entity's passing between timelines.
 		sameTimeline := !e.Kind.Shared || (r.Role == view.Predicted) == t.outlook.interest.predicts(t, e, r)
@@ -164,15 +151,9 @@ func (t *Table) want(e *state.Entity) {
 	if e.Origin == state.KeptByOwner && e.Owner == t.seat.ID {
 		return
 	}
-	if words := int(e.Index)/64 + 1 - len(t.byIndex.sent); words > 0 {
-		t.byIndex.handles = append(t.byIndex.handles, make([]handle, 64*words)...)
-		t.byIndex.sent = append(t.byIndex.sent, make(set, words)...)
-		t.byIndex.asleep = append(t.byIndex.asleep, make(set, words)...)
-	}
-	t.byIndex.handles[e.Index] = t.sectionFor(&arrival).add(e, arrival, follows, waitingSince)
-	if t.byIndex.handles[e.Index] != 0 {
-		t.byIndex.sent.add(int(e.Index))
-		t.tell(t.byIndex.handles[e.Index], true)
+	if h := t.sectionFor(&arrival).add(e, arrival, follows, waitingSince); h != 0 {
+		t.byIndex.add(e.Index, h)
+		t.tell(h, true)
 	}
 }
 
@@ -215,13 +196,12 @@ func (t *Table) sectionFor(a *view.Arrival) *section {
 
 // end ends the replica of the entity with an Index, if there is one.
 func (t *Table) end(index int32) {
-	h := t.handleOf(index)
+	h := t.byIndex.get(index)
 	if h == 0 {
 		return
 	}
 	t.tell(h, false)
-	t.byIndex.sent.remove(int(index))
-	t.byIndex.asleep.remove(int(index))
+	t.byIndex.remove(index)
 	c := t.sectionOf(h)
 	r := &c.replicas[h.slot()]
 	if reused := r.entity.ID != r.ID; !reused && !r.entity.Alive() {
@@ -256,5 +236,5 @@ func (t *Table) Delivered() bool {
 			return false
 		}
 	}
-	return t.acked == t.enc.world.Now
+	return t.acks.last == t.enc.world.Now
 }

@@ -42,7 +42,7 @@ func (x *Interest) predicts(t *Table, e *state.Entity, r *replica) bool {
 
 // Predicted reports whether the last snapshot had a table's client predict an entity.
 func Predicted(t *Table, e *state.Entity) bool {
-	h := t.handleOf(e.Index)
+	h := t.byIndex.get(e.Index)
 	return t.sends(e) && t.sectionOf(h).replicas[h.slot()].Role == view.Predicted
 }
 

@@ -27,7 +27,7 @@ func (t *Table) sighting(h handle, sent bool) state.Sighting {
 // Recount gives a witness who has come late all that the client is being sent.
 func (t *Table) Recount(to Witness) {
 	for index := range t.byIndex.sent.all {
-		if h := t.byIndex.handles[index]; state.MayHide(t.sectionOf(h).kind) {
+		if h := t.byIndex.get(int32(index)); state.MayHide(t.sectionOf(h).kind) {
 			to.Sighted(t.sighting(h, true))
 		}
 	}
@@ -35,6 +35,6 @@ func (t *Table) Recount(to Witness) {
 
 func (t *Table) tellClosed() {
 	for index := range t.byIndex.sent.all {
-		t.tell(t.byIndex.handles[index], false)
+		t.tell(t.byIndex.get(int32(index)), false)
 	}
 }

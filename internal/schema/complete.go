@@ -6,7 +6,7 @@ import "strings"
 // structs. It returns a layout that makes no sense, or nil.
 func (g *Game) Complete() (senseless *Layout) {
 	for _, k := range g.Kinds {
-		if !k.Layout.completeKind() {
+		if !completeKind(k.Layout) {
 			return k.Layout
 		}
 	}
@@ -18,7 +18,7 @@ func (g *Game) Complete() (senseless *Layout) {
 	return nil
 }
 
-func (l *Layout) completeKind() bool {
+func completeKind(l *Layout) bool {
 	if l.Width() == 0 {
 		return false
 	}

@@ -14,7 +14,7 @@ type Former struct {
 }
 
 // Rename gives the type a name of the game's choosing, and those that it has had.
-func (l *Layout) Rename(name string, formerly []string) {
+func Rename(l *Layout, name string, formerly []string) {
 	l.Name = name
 	l.Former.names = formerly
 }

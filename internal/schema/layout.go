@@ -206,7 +206,7 @@ func (l *Layout) SameValue(a, b []int64) bool { return slices.Equal(a[:l.Telepor
 // follows their length and not their limit.
 func (l *Layout) Pack(dst, row []int64) []int64 {
 	for i := 0; i < len(row); i += 1 + l.words(i) {
-		dst = append(dst, row[i:][:1+l.wordsUsed(i, row[i])]...)
+		dst = append(dst, row[i:][:1+wordsUsed(l, i, row[i])]...)
 	}
 	return dst
 }
@@ -215,7 +215,7 @@ func (l *Layout) Pack(dst, row []int64) []int64 {
 func (l *Layout) Unpack(row, packed []int64) []int64 {
 	row = reuse.Zeros(row, l.Width())
 	for i := 0; i < len(row) && len(packed) > 0; i += 1 + l.words(i) {
-		packed = packed[copy(row[i:][:1+l.wordsUsed(i, packed[0])], packed):]
+		packed = packed[copy(row[i:][:1+wordsUsed(l, i, packed[0])], packed):]
 	}
 	return row
 }
@@ -225,7 +225,7 @@ func (l *Layout) words(column int) int {
 	return min(max(l.Columns[column].Text, 0), l.Width()-column-1)
 }
 
-func (l *Layout) wordsUsed(column int, length int64) int {
+func wordsUsed(l *Layout, column int, length int64) int {
 	return int(min(max(length+7, 0)/8, int64(l.words(column))))
 }
 

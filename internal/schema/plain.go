@@ -56,20 +56,20 @@ func readWide(r *bits.Reader, order uint) int64 {
 
 // Write codes a row on its own, with no baseline: a bit for a zero, and otherwise the value.
 func (l *Layout) Write(w *bits.Writer, row []int64) {
-	start := l.beginRow(w)
+	start := wholeCode{l}.beginRow(w)
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
 		c := &l.Columns[i]
 		if !c.unused(row) && (c.fixedBits() <= 2 || w.Bool(row[i] != c.zero())) {
 			c.write(w, row[i:])
 		}
 	}
-	l.preferWhole(w, start, row)
+	wholeCode{l}.preferWhole(w, start, row)
 }
 
 // Read undoes Write. It reports whether every value was in range, and clamps those that were not.
 func (l *Layout) Read(r *bits.Reader, row []int64) (valid bool) {
 	if l.large && r.Bool() {
-		return l.readWhole(r, row)
+		return wholeCode{l}.readWhole(r, row)
 	}
 	valid = true
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
@@ -86,7 +86,7 @@ func (l *Layout) Read(r *bits.Reader, row []int64) (valid bool) {
 
 // WriteChanges codes the fields in which row differs from old, or if that is nil from Zero.
 func (l *Layout) WriteChanges(w *bits.Writer, row, old []int64) {
-	start := l.beginRow(w)
+	start := wholeCode{l}.beginRow(w)
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
 		c := &l.Columns[i]
 		changed := false
@@ -101,13 +101,13 @@ func (l *Layout) WriteChanges(w *bits.Writer, row, old []int64) {
 			c.write(w, row[i:])
 		}
 	}
-	l.preferWhole(w, start, row)
+	wholeCode{l}.preferWhole(w, start, row)
 }
 
 // ReadChanges applies what WriteChanges wrote to row, and checks ranges as Read does.
 func (l *Layout) ReadChanges(r *bits.Reader, row []int64) (valid bool) {
 	if l.large && r.Bool() {
-		return l.readWhole(r, row)
+		return wholeCode{l}.readWhole(r, row)
 	}
 	valid = true
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
@@ -169,7 +169,7 @@ func textBits(length int64, word int) uint { return uint(min(max(length-int64(wo
 // MaxBits is the most that Write or WriteChanges takes.
 func (l *Layout) MaxBits() (n int) {
 	if l.large {
-		return 1 + l.wholeBits(nil)
+		return 1 + wholeCode{l}.wholeBits(nil)
 	}
 	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
 		c := &l.Columns[i]

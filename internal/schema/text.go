@@ -59,10 +59,10 @@ func putText(columns []int64, s string, most int) (changed bool) {
 
 // CopyText gives a row the string from a row of another layout, cut as one that the rules stored would be.
 // Both columns are those of lengths.
-func (l *Layout) CopyText(row []int64, column int, from *Layout, source []int64, sourceColumn int) {
+func CopyText(l *Layout, row []int64, column int, from *Layout, source []int64, sourceColumn int) {
 	var buffer [64]byte
 	text := buffer[:0]
-	words := from.wordsUsed(sourceColumn, source[sourceColumn])
+	words := wordsUsed(from, sourceColumn, source[sourceColumn])
 	for _, word := range source[sourceColumn+1:][:words] {
 		text = binary.LittleEndian.AppendUint64(text, uint64(word))
 	}

@@ -8,10 +8,13 @@ import "github.com/hindcast/hindcast/internal/base/bits"
 // largeBits is the size from which a struct has that code, and a bit that says which is used.
 const largeBits = 96 * 8
 
+// A wholeCode is that code of a layout.
+type wholeCode struct{ layout *Layout }
+
 // wholeBits is the size of a row in the whole code, or with nil the most that any takes.
-func (l *Layout) wholeBits(row []int64) (n int) {
-	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
-		switch c := &l.Columns[i]; {
+func (x wholeCode) wholeBits(row []int64) (n int) {
+	for i := 0; i < len(x.layout.Columns); i += 1 + x.layout.Columns[i].Text {
+		switch c := &x.layout.Columns[i]; {
 		case row != nil && c.unused(row):
 		case c.Text == 0:
 			n += int(c.fixedBits())
@@ -25,33 +28,33 @@ func (l *Layout) wholeBits(row []int64) (n int) {
 }
 
 // beginRow returns where a row's code starts, for preferWhole.
-func (l *Layout) beginRow(w *bits.Writer) (start int) {
+func (x wholeCode) beginRow(w *bits.Writer) (start int) {
 	start = w.Len()
-	if l.large {
+	if x.layout.large {
 		w.Bool(false)
 	}
 	return start
 }
 
 // preferWhole writes the row again if the whole code is shorter than what was written.
-func (l *Layout) preferWhole(w *bits.Writer, start int, row []int64) {
-	if !l.large || w.Len()-start <= 1+l.wholeBits(row) {
+func (x wholeCode) preferWhole(w *bits.Writer, start int, row []int64) {
+	if !x.layout.large || w.Len()-start <= 1+x.wholeBits(row) {
 		return
 	}
 	w.Truncate(start)
 	w.Bool(true)
-	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
-		if c := &l.Columns[i]; !c.unused(row) {
+	for i := 0; i < len(x.layout.Columns); i += 1 + x.layout.Columns[i].Text {
+		if c := &x.layout.Columns[i]; !c.unused(row) {
 			w.Write(uint64(row[i]-c.Min), c.fixedBits())
 			c.writeText(w, row[i:])
 		}
 	}
 }
 
-func (l *Layout) readWhole(r *bits.Reader, row []int64) (valid bool) {
+func (x wholeCode) readWhole(r *bits.Reader, row []int64) (valid bool) {
 	valid = true
-	for i := 0; i < len(l.Columns); i += 1 + l.Columns[i].Text {
-		c := &l.Columns[i]
+	for i := 0; i < len(x.layout.Columns); i += 1 + x.layout.Columns[i].Text {
+		c := &x.layout.Columns[i]
 		if c.unused(row) {
 			clear(row[i : i+1+c.Text])
 			row[i] = c.zero()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state/history"
 )
 
 // reviewEvery is how many commits an entity's memory must go unused before another kind may have it. By
@@ -18,8 +19,8 @@ type spares struct {
 }
 
 // obtain returns memory for an entity, with a row of its kind's width.
-func (w *Writer) obtain(k *schema.Kind) *Entity {
-	world, width := w.World, k.Layout.Width()
+func (s *spares) obtain(world *World, k *schema.Kind) *Entity {
+	width := k.Layout.Width()
 	p := &world.kinds[k.Index]
 	if n := len(p.free) - 1; n >= 0 {
 		e := p.free[n]
@@ -27,13 +28,14 @@ func (w *Writer) obtain(k *schema.Kind) *Entity {
 		p.idle = min(p.idle, n)
 		return e
 	}
-	if n := len(w.spares.list) - 1; n >= 0 {
-		e := w.spares.list[n]
-		w.spares.list = w.spares.list[:n]
+	if n := len(s.list) - 1; n >= 0 {
+		e := s.list[n]
+		s.list = s.list[:n]
 		e.Row = slices.Grow(e.Row[:0], width)[:width]
 		return e
 	}
 	e := &Entity{Index: int32(world.Indexes()), Row: make([]int64, width)}
+	world.changes.ByIndex = append(world.changes.ByIndex, e)
 	for a := range schema.Server {
 		world.changes.Steps[a] = append(world.changes.Steps[a], 0)
 		world.changes.Exact[a] = append(world.changes.Exact[a], 0)
@@ -50,16 +52,17 @@ func (w *Writer) Release(e *Entity) {
 	p.free = append(p.free, e)
 }
 
-func (w *Writer) reviewSpares() {
-	w.spares.commits++
-	if w.spares.commits%reviewEvery != 0 {
+// review follows a commit. Now and then it takes what each kind has not needed.
+func (s *spares) review(world *World, rings *history.Store) {
+	s.commits++
+	if s.commits%reviewEvery != 0 {
 		return
 	}
-	for i := range w.World.kinds {
-		p := &w.World.kinds[i]
-		w.spares.list = append(w.spares.list, p.free[:p.idle]...)
+	for i := range world.kinds {
+		p := &world.kinds[i]
+		s.list = append(s.list, p.free[:p.idle]...)
 		p.free = slices.Delete(p.free, 0, p.idle)
 		p.idle = len(p.free)
 	}
-	w.history.Trim()
+	rings.Trim()
 }

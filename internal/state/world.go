@@ -144,6 +144,8 @@ type Changes struct {
 	// Steps holds by audience and Index the last tick in which what that audience is sent of an entity
 	// changed. Exact is the same with the twins.
 	Steps, Exact [schema.Server][]int64
+	// ByIndex holds every entity that has an Index, those that are dead or free too.
+	ByIndex []*Entity
 }
 
 // Changes returns what has changed.

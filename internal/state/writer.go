@@ -74,7 +74,7 @@ func (w *Writer) Add(like *Birth) *Entity {
 	}
 	k := like.Kind
 	p := &world.kinds[k.Index]
-	e := w.obtain(k)
+	e := w.spares.obtain(world, k)
 	world.serial++
 	*e = Entity{ID: like.ID, Kind: k, Owner: like.Owner, Group: like.Group, Motion: like.Motion, Origin: like.Origin,
 		Born: like.Born, Spawned: like.Spawned, Press: like.Press, Shooter: like.Shooter,
@@ -270,5 +270,5 @@ func (w *Writer) Forget() {
 		w.Release(e)
 		return true
 	})
-	w.reviewSpares()
+	w.spares.review(world, &w.history)
 }

@@ -22,7 +22,7 @@ const (
 )
 
 // writeBundle writes the waiting presses, and the closed commands from the newest back.
-func writeBundle(w *bits.Writer, game *schema.Game, in *Input) (commands int) {
+func writeBundle(w *bits.Writer, game *schema.Game, in *Input, sent *anchors, seq int64) (commands int) {
 	log, layout := in.Log, game.Input
 	var newest *input.Command
 	if log != nil {
@@ -34,7 +34,8 @@ func writeBundle(w *bits.Writer, game *schema.Game, in *Input) (commands int) {
 	// A bundle vouches that it has every press from before its newest command. So if they do not
 	// all fit, it stops at the command of the first that is left out.
 	presses, floor := log.ClosedPresses(), newest.ViewTime.Render
-	start := w.Len()
+	start, from := w.Len(), sent.usable(seq)
+	writeNewest(w, seq, newest, from)
 	if fitted := writePresses(w, game, presses, newest, start+bundlePressesBits); fitted < len(presses) {
 		left := &presses[fitted]
 		floor = left.ViewTime.Render
@@ -44,6 +45,7 @@ func writeBundle(w *bits.Writer, game *schema.Game, in *Input) (commands int) {
 			newest = &input.Command{Tick: left.Tick, Row: newest.Row, Look: left.ViewTime.Look}
 		}
 		w.Truncate(start)
+		writeNewest(w, seq, newest, from)
 		writePresses(w, game, presses[:fitted], newest, packetEnd)
 	}
 	w.Uint(uint64(min(max(newest.Tick-floor.Tick(), 0), maxViewAge)), 3)
@@ -52,13 +54,14 @@ func writeBundle(w *bits.Writer, game *schema.Game, in *Input) (commands int) {
 	var later *input.Command
 	var turn turnCoder
 	for c, lastStart := newest, inputEnd-labelBits-layout.MaxBits(); ; {
-		if later == nil {
-			layout.WriteChanges(w, c.Row, nil)
-		} else {
-			if w.Bool(!slices.Equal(c.Row, later.Row)) {
-				layout.WriteChanges(w, c.Row, later.Row)
-			}
+		switch {
+		case later != nil:
+			writeChangedRow(w, layout, c.Row, later.Row)
 			turn.write(w, c.Look, later.Look)
+		case from != nil:
+			writeChangedRow(w, layout, c.Row, from.row)
+		default:
+			layout.WriteChanges(w, c.Row, nil)
 		}
 		if w.Bool(c.HasViewTime) {
 			writeViewTime(w, c.ViewTime, c.Tick, c.Look)
@@ -68,8 +71,15 @@ func writeBundle(w *bits.Writer, game *schema.Game, in *Input) (commands int) {
 		c = log.Find(c.Tick - 1)
 		wanted := c != nil && c.Tick >= oldest && (c.Tick > in.Sent || w.Len() < 8*in.RepeatBytes)
 		if !w.Bool(wanted && w.Len() < lastStart) {
+			sent.keep(seq, newest, from)
 			return commands
 		}
+	}
+}
+
+func writeChangedRow(w *bits.Writer, layout *schema.Layout, row, old []int64) {
+	if w.Bool(!slices.Equal(row, old)) {
+		layout.WriteChanges(w, row, old)
 	}
 }
 
@@ -81,37 +91,42 @@ type bundleReader struct {
 	bundle   input.Bundle
 }
 
-func (b *bundleReader) read(r *bits.Reader, game *schema.Game, tick, lastPress int64) *input.Bundle {
+func (b *bundleReader) read(r *bits.Reader, game *schema.Game, taken *anchors, seq, tick, lastPress int64) *input.Bundle {
 	b.bundle = input.Bundle{}
 	if !r.Bool() {
 		return &b.bundle
 	}
-	newest := input.Command{Tick: bits.Expand(r.Read(tickBits), tickBits, tick), Look: readLook(r)}
+	newest, from := taken.readNewest(r, seq, tick)
 	validArgs := b.readPresses(r, game, &newest, lastPress)
 	floor := clock.At(newest.Tick - int64(r.Count(3, maxViewAge)))
-	valid := b.readCommands(r, game.Input, newest)
+	valid := b.readCommands(r, game.Input, newest, from)
+	taken.keep(seq, &b.commands[0], from)
 	b.bundle = input.Bundle{Commands: b.commands, Presses: b.presses, RenderFloor: floor, Invalid: !valid || !validArgs}
 	return &b.bundle
 }
 
-func (b *bundleReader) readCommands(r *bits.Reader, layout *schema.Layout, c input.Command) (valid bool) {
+func (b *bundleReader) readCommands(r *bits.Reader, layout *schema.Layout, c input.Command, from *anchor) (valid bool) {
 	width := layout.Width()
 	if len(b.rows) < maxBundle*width {
 		b.rows = make([]int64, maxBundle*width)
 	}
 	b.commands = b.commands[:0]
 	valid = true
+	if from != nil {
+		c.Row = from.row
+	}
 	var turn turnCoder
 	for i := range maxBundle {
 		row := b.rows[i*width : (i+1)*width]
-		if i == 0 {
+		fromZeros := c.Row == nil
+		if fromZeros {
 			clear(row)
 			layout.Clamp(row, schema.Server)
 		} else {
 			copy(row, c.Row)
 		}
 		c.Row = row
-		if i == 0 || r.Bool() {
+		if fromZeros || r.Bool() {
 			valid = layout.ReadChanges(r, row) && valid
 		}
 		if i > 0 {
@@ -131,11 +146,8 @@ func (b *bundleReader) readCommands(r *bits.Reader, layout *schema.Layout, c inp
 	return valid
 }
 
-// writePresses writes the newest command's tick and look, and then presses for as long as they end
-// within so many bits. It always has room for the first.
+// writePresses writes presses for as long as they end within so many bits. It always has room for the first.
 func writePresses(w *bits.Writer, game *schema.Game, presses []input.Press, newest *input.Command, end int) (fitted int) {
-	w.Low(uint64(newest.Tick), tickBits)
-	writeLook(w, newest.Look)
 	for i := range presses {
 		p := &presses[i]
 		w.Bool(true)

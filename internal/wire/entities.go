@@ -97,15 +97,12 @@ func (h Head) SampleTick(tick int64) int64 {
 	return tick
 }
 
-// An Entry is what a snapshot has for one slot: Size bits, from From, of a Plan's Rows or Extras.
+// An Entry is what a snapshot has for one slot: Size bits, from From, of a Plan's Bits.
 type Entry struct {
 	Head
 	Slot       int32
 	From, Size int32
 }
-
-// Plain reports whether the entry's bits are in Rows.
-func (h Head) Plain() bool { return h.Op == OpDelta && !h.Twins }
 
 // A Run is slots that one part carried.
 type Run struct {
@@ -126,8 +123,8 @@ type Plan struct {
 	// Book is which of the client's two code books the rows are in.
 	Book     int
 	Sections []Entries
-	// Rows holds the deltas, which clients share, and Extras all that is this client's alone.
-	Rows, Extras *bits.Writer
+	// Bits holds what the entries say.
+	Bits *bits.Writer
 	// Runs is what the last Write wrote.
 	Runs []Run
 
@@ -138,8 +135,8 @@ type Plan struct {
 const runBits = 160
 
 // Start readies the plan for another snapshot.
-func (p *Plan) Start(book int, rows, extras *bits.Writer) {
-	*p = Plan{Book: book, Sections: p.Sections[:0], Rows: rows, Extras: extras, Runs: p.Runs[:0]}
+func (p *Plan) Start(book int, entries *bits.Writer) {
+	*p = Plan{Book: book, Sections: p.Sections[:0], Bits: entries, Runs: p.Runs[:0]}
 }
 
 // Add adds the entries of a section, which must come after the last.
@@ -203,7 +200,7 @@ func (p *Plan) writeRuns(w *bits.Writer, s *Entries, last *Baselines, endBits in
 }
 
 func (h Head) write(w *bits.Writer, k *schema.Kind, last *Baselines) {
-	if h.Op == OpDelta && w.Bool(h.Baselines != *last) {
+	if h.Op == OpDelta && (*last == 0 || w.Bool(h.Baselines != *last)) {
 		*last = h.Baselines
 		last.write(w)
 	}
@@ -221,7 +218,7 @@ func (h Head) write(w *bits.Writer, k *schema.Kind, last *Baselines) {
 func readHead(r *bits.Reader, o Op, k *schema.Kind, last *Baselines) Head {
 	h := Head{Op: o}
 	if o == OpDelta {
-		if r.Bool() {
+		if *last == 0 || r.Bool() {
 			*last = readBaselines(r)
 		}
 		h.Baselines = *last
@@ -236,10 +233,7 @@ func readHead(r *bits.Reader, o Op, k *schema.Kind, last *Baselines) Head {
 
 // copyBits appends a run's entries, taking those that lie side by side in one piece.
 func (p *Plan) copyBits(w *bits.Writer, entries []Entry) {
-	source := p.Extras
-	if entries[0].Plain() {
-		source = p.Rows
-	}
+	source := p.Bits
 	from, to := entries[0].From, entries[0].From
 	for i := range entries {
 		e := &entries[i]

@@ -34,7 +34,12 @@ type Peer struct {
 	game    *schema.Game
 	buffers *Buffers
 	sent    link.Sender
+	// A client uses only the first, and a server the second.
+	written, read anchors
 }
+
+// Use has the peer work in other buffers.
+func (p *Peer) Use(b *Buffers) { p.buffers = b }
 
 // NewPeer returns a peer that has heard nothing. If sent is not nil it is told each packet's fate.
 func NewPeer(game *schema.Game, streams *Streams, buffers *Buffers, sent link.Sender) *Peer {
@@ -45,6 +50,9 @@ func NewPeer(game *schema.Game, streams *Streams, buffers *Buffers, sent link.Se
 func (p *Peer) Settle(seq int64, fate link.Fate) {
 	for lane := range p.Streams {
 		p.Streams[lane].Out.Settle(seq, fate)
+	}
+	if fate == link.Taken {
+		p.written.acknowledge(seq)
 	}
 	if p.sent != nil {
 		p.sent.Settle(seq, fate)
@@ -224,7 +232,7 @@ type Input struct {
 // last. It aims at a size that passes every path, as there is little to gain from finding out more.
 func (p *Peer) WriteInput(in *Input, part Part) (payload []byte, commands int, last bool) {
 	w := p.writeHead(part)
-	commands = writeBundle(w, p.game, in)
+	commands = writeBundle(w, p.game, in, &p.written, part.Seq)
 	in.Log = nil
 	more := p.writeSegments(w, part.Seq, &in.LaneBits, inputEnd)
 	return p.buffers.written(), commands, !more || part.Index == link.MaxParts-1
@@ -237,7 +245,7 @@ func (p *Peer) ReadInput(packet admit.Packet, tick, lastPress int64, to ClientMe
 	if result != Taken {
 		return nil, result
 	}
-	bundle := p.buffers.bundle.read(r, p.game, tick, lastPress)
+	bundle := p.buffers.bundle.read(r, p.game, &p.read, packet.Seq, tick, lastPress)
 	p.readSegments(r, func(lane Lane, message []byte) bool { return p.readClientMessage(lane, message, to) })
 	return bundle, resultOf(r)
 }

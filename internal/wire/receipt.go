@@ -9,9 +9,10 @@ import (
 
 const (
 	tickBits      = 16
-	shortTickBits = 6
+	shortTickBits = 5
 	pressBits     = 10
 	earlyUnit     = 250 * time.Microsecond
+	usualEarly    = 48 // units
 )
 
 // A Receipt opens each part of a snapshot. It says how the client's input has fared.
@@ -49,22 +50,24 @@ func (c Receipt) After(earlier Receipt) Receipt {
 
 // Write writes the receipt.
 func (c *Receipt) Write(w *bits.Writer) {
-	if w.Bool(c.Held > 0 && c.Tick-c.Held < 1<<shortTickBits) {
+	recent, trouble := c.Held > 0 && c.Tick-c.Held < 1<<shortTickBits, c.Missed || c.Late || c.Touched || c.MapTick != 0
+	usual := w.Bool(recent && c.Newest != 0 && c.Worst != 0 && !trouble)
+	if usual || w.Bool(recent) {
 		w.Low(uint64(c.Tick), shortTickBits)
 	} else {
 		w.Low(uint64(c.Tick), tickBits)
 	}
-	if w.Bool(c.Newest != 0) {
-		w.Int(c.Newest-c.Tick, 1)
-		if w.Bool(c.Worst != 0) {
+	if usual || w.Bool(c.Newest != 0) {
+		w.Int(c.Newest-c.Tick-1, 1)
+		if usual || w.Bool(c.Worst != 0) {
 			w.Uint(uint64(c.Newest-c.Worst), 0)
-			w.Int(int64(c.Early/earlyUnit), 5)
+			w.Int(int64(c.Early/earlyUnit)-usualEarly, 7)
 		}
 	}
 	if w.Bool(c.HasPress) {
 		w.Low(uint64(c.Press), pressBits)
 	}
-	if !w.Bool(c.Missed || c.Late || c.Touched || c.MapTick != 0) {
+	if usual || !w.Bool(trouble) {
 		return
 	}
 	if w.Bool(c.Missed) {
@@ -79,23 +82,23 @@ func (c *Receipt) Write(w *bits.Writer) {
 
 // Read replaces the receipt with the next one. Press stays as it was if the new one omits it.
 func (c *Receipt) Read(r *bits.Reader) {
-	width := uint(tickBits)
-	if r.Bool() {
+	usual, width := r.Bool(), uint(tickBits)
+	if usual || r.Bool() {
 		width = shortTickBits
 	}
 	*c = Receipt{Tick: c.Tick + (int64(r.Read(width))-c.Tick)&(1<<width-1), Press: c.Press}
-	if r.Bool() {
-		c.Newest = c.Tick + int64(int32(r.Int(1)))
-		if r.Bool() {
+	if usual || r.Bool() {
+		c.Newest = c.Tick + 1 + int64(int32(r.Int(1)))
+		if usual || r.Bool() {
 			c.Worst = c.Newest - int64(r.Count(0, 1<<30))
-			c.Early = time.Duration(int32(r.Int(5))) * earlyUnit
+			c.Early = time.Duration(int32(r.Int(7))+usualEarly) * earlyUnit
 		}
 	}
 	c.HasPress = r.Bool()
 	if c.HasPress {
 		c.Press = bits.Expand(r.Read(pressBits), pressBits, c.Press)
 	}
-	if !r.Bool() {
+	if usual || !r.Bool() {
 		return
 	}
 	c.Missed = r.Bool()

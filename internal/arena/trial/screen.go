@@ -93,7 +93,8 @@ func (s *screen) respawned(v *hindcast.View, kind *hindcast.Kind[rules.Missile],
 
 // showings are the deliveries of the shots with one cause. There can be two real ones: a click just
 // after a tick of holding has that tick's stamp, and at a low tick rate the weapon is ready again. Those
-// happen in different ticks, and the server takes back neither.
+// happen in different ticks. The server may take back the later, but a shot that it has moved to a later
+// tick is one shot.
 type showings struct {
 	shown, real int
 	tick        int64 // of the last one shown
@@ -101,7 +102,9 @@ type showings struct {
 
 func (s *showings) add(e hindcast.Occurrence[rules.Shot]) {
 	if e.Status == hindcast.StatusRetracted {
-		s.real--
+		if s.real < 2 || e.Tick != s.tick {
+			s.real--
+		}
 		return
 	}
 	count(&s.real, s.shown == 0 || e.Tick != s.tick)

@@ -18,7 +18,7 @@ import (
 // times a second. Every CPU must give the same. A change to the rules, the bots or the library's
 // timing gives another, which the failure prints.
 func TestStateHash(t *testing.T) {
-	const want = "883773288c136eb9"
+	const want = "c13eb2d9fe864078"
 	hash := fnv.New64a()
 	config := Config{Lab: lab.Config{Link: "rtt=80ms,jitter=10ms,loss=2%", Seed: 1}, Scenario: bot.Brawl, Players: 6,
 		Player: lab.PlayerConfig{FrameRate: 60, MouseRate: 125}, Rules: rules.Options{RoundTime: 4 * time.Second}}

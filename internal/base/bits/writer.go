@@ -109,6 +109,18 @@ func (w *Writer) Truncate(n int) {
 	w.words, w.n = w.words[:n>>6], uint(n)
 }
 
+// Take takes back the last n bits, fewer than 64, and returns them.
+func (w *Writer) Take(n int) uint64 {
+	from := w.Len() - n
+	offset := uint(from & 63)
+	v := w.word(from>>6) >> offset
+	if from>>6 < len(w.words) {
+		v |= w.tail << (64 - offset)
+	}
+	w.Truncate(from)
+	return v
+}
+
 // AppendTo appends what was written to dst, padded with zeros to a whole byte.
 func (w *Writer) AppendTo(dst []byte) []byte {
 	for _, word := range w.words {

@@ -6,6 +6,8 @@ package channel
 import (
 	"cmp"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/hindcast/hindcast/internal/base/bits"
 )
@@ -35,37 +37,45 @@ type Body struct {
 	// Bits is how much of Bytes is in use.
 	Bits int
 
-	holders int
+	holders atomic.Int32 // workers let go of one body at once
 	pool    *Pool
 }
 
 // A Pool keeps the memory of small bodies. The zero value is ready.
-type Pool struct{ free []*Body }
+type Pool struct {
+	mutex sync.Mutex
+	free  []*Body
+}
 
 // maxPooledBytes is the most memory that an idle body keeps.
 const maxPooledBytes = 1024
 
 // New returns a body with what a writer holds, and the caller as its one holder.
 func (p *Pool) New(from *bits.Writer) *Body {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
 	if len(p.free) == 0 {
 		p.free = append(p.free, new(Body))
 	}
 	b := p.free[len(p.free)-1]
 	p.free = p.free[:len(p.free)-1]
-	*b = Body{from.AppendTo(b.Bytes[:0]), from.Len(), 1, p}
+	b.Bytes, b.Bits = from.AppendTo(b.Bytes[:0]), from.Len()
+	b.pool = p
+	b.holders.Store(1)
 	return b
 }
 
 // Hold adds a holder.
 func (b *Body) Hold() *Body {
-	b.holders++
+	b.holders.Add(1)
 	return b
 }
 
 // Release takes one away.
 func (b *Body) Release() {
-	b.holders--
-	if b.holders == 0 && b.pool != nil && cap(b.Bytes) <= maxPooledBytes {
+	if b.holders.Add(-1) == 0 && b.pool != nil && cap(b.Bytes) <= maxPooledBytes {
+		b.pool.mutex.Lock()
+		defer b.pool.mutex.Unlock()
 		b.pool.free = append(b.pool.free, b)
 	}
 }

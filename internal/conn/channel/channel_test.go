@@ -138,7 +138,7 @@ func TestMessagesArriveOnceAndInOrder(t *testing.T) {
 		if len(p.owed) > 0 || p.out.Backlog() > 0 || p.out.Prepare(1) > 0 {
 			t.Fatalf("seed %d: %d messages never came, and the backlog is %d", seed, len(p.owed), p.out.Backlog())
 		}
-		if slices.ContainsFunc(p.bodies, func(b *Body) bool { return b.holders != 0 }) {
+		if slices.ContainsFunc(p.bodies, func(b *Body) bool { return b.holders.Load() != 0 }) {
 			t.Fatalf("seed %d: a body is still held", seed)
 		}
 	}

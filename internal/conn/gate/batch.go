@@ -35,6 +35,23 @@ func (b *Batch) add(g *Gate, to route, datagram []byte) {
 	b.queues[to.endpoint] = append(b.queues[to.endpoint], transport.Datagram{Addr: to.addr, Data: datagram[:len(datagram):len(datagram)]})
 }
 
+// Take moves another batch's datagrams to the end of this one. Their bytes stay the other's, so nothing
+// may be added to that until this is flushed.
+func (b *Batch) Take(other *Batch) {
+	if other.size == 0 {
+		return
+	}
+	if b.gate == nil {
+		b.gate, b.queues = other.gate, make([][]transport.Datagram, len(other.queues))
+	}
+	for i, queue := range other.queues {
+		b.queues[i] = append(b.queues[i], queue...)
+		other.queues[i] = queue[:0]
+	}
+	b.size += other.size
+	other.bytes, other.size = other.bytes[:0], 0
+}
+
 // Flush hands each endpoint its datagrams in one call, and empties the batch.
 func (b *Batch) Flush(now time.Time) {
 	if b.size == 0 {

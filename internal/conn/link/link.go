@@ -18,12 +18,13 @@ import (
 const MaxParts = 48
 
 const (
-	ackBits     = 16
-	maxGaps     = 48  // runs of missing packets that one header lists
-	sentWindow  = 512 // packets whose sending time is remembered
-	holdUnit    = 250 * time.Microsecond
-	maxHold     = 1 << 16
-	reportEvery = 16 // packets between reports of loss
+	ackBits      = 16
+	shortAckBits = 7
+	maxGaps      = 48  // runs of missing packets that one header lists
+	sentWindow   = 512 // packets whose sending time is remembered
+	holdUnit     = 250 * time.Microsecond
+	maxHold      = 1 << 16
+	reportEvery  = 16 // packets between reports of loss
 )
 
 // Fate is what became of a sent packet.
@@ -68,6 +69,7 @@ type Link struct {
 	newestAt time.Time
 	gaps     []gap // below newest, and not yet known to have been reported; oldest first
 	forgot   int64 // the end of the last gap dropped for want of room, until it is settled
+	told     int64 // a value of newest that the peer is known to have heard
 
 	lastSent, acked int64
 	sent            [sentWindow]sent
@@ -195,7 +197,7 @@ func (l *Link) settle(seq int64, fate Fate, s Sender) {
 }
 
 func (l *Link) readAck(r *bits.Reader, at time.Time, s Sender) {
-	newest, last, gaps := readEchoes(r, l.acked)
+	newest, last, gaps := readEchoes(r, l.acked, false)
 	ack := newest.seq
 	l.heard = l.heard[:0]
 	var known int64
@@ -260,6 +262,7 @@ func (l *Link) readGaps(r *bits.Reader, ack int64) (known int64) {
 
 // confirm drops the gaps that the peer is now known to have heard of.
 func (l *Link) confirm(ack int64) {
+	l.told = ack
 	n := 0
 	for n < len(l.gaps) && l.gaps[n].last < ack {
 		n++

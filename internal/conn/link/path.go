@@ -85,6 +85,9 @@ func (p *Path) Copies() int {
 	return copies
 }
 
+// Clean reports whether none of the last few hundred packets was missed.
+func (p *Path) Clean() bool { return p.Missed < 0.001 }
+
 // A Meter turns a running count into a rate over the last second or so.
 type Meter struct {
 	since     time.Time

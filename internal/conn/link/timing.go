@@ -43,7 +43,11 @@ func readHold(r *bits.Reader) time.Duration { return time.Duration(r.Count(6, ma
 // writeEchoes begins an acknowledgement, and reports whether gaps follow. An overtaken packet has left a
 // gap, so a path that keeps its order and loses nothing pays no bit for the second echo.
 func (l *Link) writeEchoes(w *bits.Writer, now time.Time) (gaps bool) {
-	w.Low(uint64(l.newest), ackBits)
+	if w.Bool(l.newest-l.told < 1<<shortAckBits) {
+		w.Low(uint64(l.newest), shortAckBits)
+	} else {
+		w.Low(uint64(l.newest), ackBits)
+	}
 	writeHold(w, now.Sub(l.newestAt))
 	if !w.Bool(len(l.gaps) > 0) {
 		return false
@@ -56,10 +60,18 @@ func (l *Link) writeEchoes(w *bits.Writer, now time.Time) (gaps bool) {
 	return true
 }
 
-// readEchoes returns the newest packet that the peer has taken, which is from oldest on, and the last
-// that reached it.
-func readEchoes(r *bits.Reader, oldest int64) (newest, last echo, gaps bool) {
-	newest.seq = oldest + int64(uint16(r.Read(ackBits))-uint16(oldest))
+// readEchoes returns the newest packet that the peer has taken, and the last that reached it. The newest
+// is from acked on, or up to it in a packet that was overtaken.
+func readEchoes(r *bits.Reader, acked int64, overtaken bool) (newest, last echo, gaps bool) {
+	width := uint(ackBits)
+	if r.Bool() {
+		width = shortAckBits
+	}
+	oldest, mask := acked, int64(1)<<width-1
+	if overtaken {
+		oldest -= min(mask, sentWindow)
+	}
+	newest.seq = oldest + (int64(r.Read(width))-oldest)&mask
 	newest.hold = readHold(r)
 	last = newest
 	gaps = r.Bool()
@@ -76,7 +88,7 @@ func (l *Link) timeOvertaken(r bits.Reader, seq int64, at time.Time) {
 	if !r.Bool() {
 		return
 	}
-	_, last, _ := readEchoes(&r, l.acked-sentWindow)
+	_, last, _ := readEchoes(&r, l.acked, true)
 	if !r.Failed() {
 		l.timeEcho(last, at)
 	}
