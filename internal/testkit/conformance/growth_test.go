@@ -3,12 +3,14 @@ package conformance
 import (
 	"bytes"
 	"runtime"
+	"strconv"
 	"testing"
 	"time"
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/lab"
+	"github.com/hindcast/hindcast/transport"
 )
 
 type Mite struct {
@@ -305,4 +307,55 @@ func TestUnusedKindsTakeLittleMemory(t *testing.T) {
 	}
 	held(1) // the codec's tables are made once
 	between(t, "the megabytes of 30 unused kinds", held(30)-held(0), -0.1, 0.4)
+}
+
+// openRooms returns a host of so many rooms, each with one player of a game that has 30 unused kinds, and a
+// function that runs the host alone for a while.
+func openRooms(tb testing.TB, n int) (run func(time.Duration)) {
+	g := hindcast.NewGame("rooms")
+	for range 30 {
+		hindcast.NewKind[Mite](g)
+	}
+	network := transport.NewMemory()
+	rooms, err := hindcast.NewRooms(g, hindcast.ServerConfig{Endpoints: []transport.Endpoint{network}, Timeout: 2 * time.Minute},
+		hindcast.RoomsConfig{MaxRooms: n})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() { _ = rooms.Close() })
+	now := time.Unix(1e9, 0)
+	run = func(d time.Duration) {
+		for end := now.Add(d); now.Before(end); {
+			now = rooms.Update(now)
+		}
+	}
+	for i := range n {
+		client, err := hindcast.NewClient(g, hindcast.ClientConfig{Endpoint: network.Dial(), Room: strconv.Itoa(i)})
+		for err == nil && client.State() != hindcast.StatePlaying {
+			client.Update(now)
+			run(5 * time.Millisecond)
+			err = client.Err()
+		}
+		if err != nil {
+			tb.Fatal(err)
+		}
+	}
+	return run
+}
+
+func BenchmarkRooms(b *testing.B) {
+	few := openRooms(b, 20)
+	before := liveBytes()
+	many := openRooms(b, 200)
+	megabytes := float64(liveBytes()-before) / 1e6
+	least := [2]time.Duration{time.Hour, time.Hour}
+	for b.Loop() {
+		for i, run := range [...]func(time.Duration){few, many} {
+			start := time.Now()
+			run(time.Second / 10)
+			least[i] = min(least[i], time.Since(start))
+		}
+	}
+	b.ReportMetric(float64(least[1])/float64(least[0]), "x-time")
+	b.ReportMetric(megabytes, "MB-for-200")
 }
