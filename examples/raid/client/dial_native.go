@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/transport/ice"
 	"github.com/hindcast/hindcast/transport/udp"
 )
 
@@ -20,8 +21,12 @@ func dial() (hindcast.ClientConfig, error) {
 	if err != nil {
 		return hindcast.ClientConfig{}, err
 	}
-	endpoint, err := udp.Dial(invite.Addr)
-	config := hindcast.ClientConfig{Endpoint: endpoint, Key: invite.Key, Room: invite.Room}
+	config := hindcast.ClientConfig{Key: invite.Key, Room: invite.Room}
+	if invite.Rendezvous != "" {
+		config.Endpoint, err = ice.Dial(invite, ice.Config{})
+	} else {
+		config.Endpoint, err = udp.Dial(invite.Addr)
+	}
 	if len(os.Args) == 3 {
 		config.Ticket = func(context.Context) (string, error) { return os.Args[2], nil }
 	}
