@@ -80,6 +80,9 @@ func (a *App) Start(h shell.Host) (err error) {
 	if err != nil {
 		return err
 	}
+	if fields, ok := h.(shell.TextFields); ok {
+		a.ui.UseFields(fields)
+	}
 	a.host = h
 	a.sounds = sound.New()
 	a.settings = loadSettings(h)
@@ -126,18 +129,19 @@ func (a *App) Frame(now time.Time, size shell.Size) {
 	a.renderer.Draw(now, size, &a.stage.Scene)
 
 	screen := a.ui.Begin(size)
-	inMenu := a.match == nil || !a.grabbed && !a.panel.open
+	inMenu := a.inMenu()
 	if view != nil && !inMenu {
 		a.drawPlay(screen, view)
 	}
 	if inMenu {
 		a.drawMenu(screen)
-	}
-	if a.match != nil {
+	} else {
 		a.drawTrouble(screen)
 	}
 	a.ui.End()
 }
+
+func (a *App) inMenu() bool { return a.match == nil || !a.grabbed && !a.panel.open }
 
 // advance moves the app's clock to a frame, and returns the seconds since the last.
 func (a *App) advance(now time.Time) (dt float64) {
@@ -176,9 +180,11 @@ func (a *App) compose(v *hindcast.View, dt float64) {
 		m.spectator = spectator{}
 	}
 	a.stage.Compose(v, a.seconds, from)
+	m.view = v
 	a.noteEvents(v)
 	a.addGhosts(v)
-	m.view = v
+	a.keepName(v)
+	a.panel.watchRewind(m)
 }
 
 // drawPlay draws all that lies over a match. The panel takes the sides of the screen first.

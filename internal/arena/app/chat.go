@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/hindcast/hindcast/internal/arena/gfx"
 	"github.com/hindcast/hindcast/internal/arena/rules"
@@ -13,10 +12,17 @@ import (
 
 const maxChatLines, chatSeconds, chatWidth = 8, 12.0, 400
 
+// echoSeconds is how long a line may take to come back, beyond two round trips.
+const echoSeconds = 4
+
 type chat struct {
 	lines  []chatLine
 	draft  string
 	typing bool
+	// awaited are the lines that the server has yet to pass on.
+	awaited []chatLine
+	// quietAt is when the allowance is whole again, as the rules count it.
+	quietAt float64
 }
 
 type chatLine struct {
@@ -40,8 +46,32 @@ func (a *App) hear(line rules.Line) {
 	if line.From != 0 {
 		_, color = a.stage.Credit(line.From)
 	}
+	if line.From == a.match.view.Me() {
+		c.confirm(line.Text)
+	}
 	c.lines = pushed(c.lines, chatLine{a.seconds, cmp.Or(line.Name, "Server"), line.Text, legible(color)}, maxChatLines)
 	a.sounds.Play(sound.Chat)
+}
+
+// confirm notes that a line has come back from the server, perhaps after it was given up.
+func (c *chat) confirm(text string) {
+	if i := slices.IndexFunc(c.awaited, func(l chatLine) bool { return l.text == text }); i >= 0 {
+		c.awaited = slices.Delete(c.awaited, i, i+1)
+	} else if c.draft == text && !c.typing {
+		c.draft = ""
+	}
+}
+
+// giveUpLines tells of the lines that the server has not passed on, and puts one back as the draft.
+func (a *App) giveUpLines() {
+	c := &a.match.chat
+	for len(c.awaited) > 0 && a.seconds-c.awaited[0].at > echoSeconds+2*a.match.stats.RoundTrip.Seconds() {
+		c.notice(a.seconds, "Not sent, as the server did not answer: "+c.awaited[0].text)
+		if c.draft == "" && !c.typing {
+			c.draft = c.awaited[0].text
+		}
+		c.awaited = c.awaited[1:]
+	}
 }
 
 // drawChat fills r from the bottom up.
@@ -53,6 +83,7 @@ func (a *App) drawChat(r ui.Rect) {
 	if c.typing && u.TextField(field, &c.draft, "Say something", rules.MaxLine) {
 		a.say()
 	}
+	a.giveUpLines()
 	r.CutBottom(4)
 	for _, line := range slices.Backward(c.lines) {
 		strength := fade(a.seconds-line.at, chatSeconds)
@@ -78,11 +109,34 @@ func (a *App) drawChat(r ui.Rect) {
 // say sends the draft. If it cannot be sent it is kept.
 func (a *App) say() {
 	c := &a.match.chat
-	if text := strings.TrimSpace(c.draft); text != "" {
-		if err := a.arena.Say.Send(a.match.client, rules.Say{Text: text}); err != nil {
-			c.notice(a.seconds, "Not sent: "+err.Error()+".")
-			return
-		}
+	text := rules.Printable(c.draft, rules.MaxLine)
+	if text == "" {
+		c.draft = ""
+		return
+	}
+	if why := a.send(text); why != "" {
+		c.notice(a.seconds, "Not sent: "+why+". Enter brings your line back.")
+		return
 	}
 	c.draft = ""
+	c.awaited = append(c.awaited, chatLine{at: a.seconds, text: text})
+	c.quietAt = max(c.quietAt, a.seconds) + rules.ChatInterval.Seconds()
+}
+
+// send sends a line, or says why it does not.
+func (a *App) send(text string) (why string) {
+	// Jitter may bring lines to the server closer together than they left.
+	const slack = 0.25
+	allowance := (rules.ChatBurst - 1) * rules.ChatInterval.Seconds()
+	c := &a.match.chat
+	if title, _ := a.trouble(); title != "" {
+		return "the server is not answering"
+	}
+	if c.quietAt-a.seconds > allowance-slack {
+		return "too many lines at once"
+	}
+	if err := a.arena.Say.Send(a.match.client, rules.Say{Text: text}); err != nil {
+		return err.Error()
+	}
+	return ""
 }

@@ -19,7 +19,17 @@ func (a *App) Event(e shell.Event) {
 		e.X, e.Y = e.X/a.zoom, e.Y/a.zoom
 	case shell.GrabChanged:
 		a.grabbed = e.On
-		a.ui.Focus(nil)
+		a.menu.resumedAt = 0
+		if a.match != nil { // or else a refusal has just put the keyboard in the password
+			a.ui.Focus(nil)
+		}
+	case shell.GraphicsRestored:
+		a.renderer.ForgetShadows()
+	case shell.KeyDown:
+		if e.Key == shell.Tab && a.inMenu() {
+			a.nextField()
+			return
+		}
 	}
 	if a.ui.Event(e) {
 		return
@@ -36,7 +46,7 @@ func (a *App) Event(e shell.Event) {
 		a.reportKeys(e.Time)
 		m.chat.open(a.ui)
 	case enter:
-		a.host.Grab(true)
+		a.play()
 	case e.Kind == shell.Look:
 		a.look(e)
 	case e.Kind == shell.Wheel && a.grabbed && e.DY != 0:

@@ -17,6 +17,32 @@ type menu struct {
 	problem      string
 	asksPassword bool
 	copied       string
+	naming       naming
+	// resumedAt is when the mouse was asked for, until it is given.
+	resumedAt float64
+}
+
+// menuProblem is what the menu says is wrong, if anything is.
+func (a *App) menuProblem() string {
+	if a.match == nil {
+		return a.menu.problem
+	}
+	if title, detail := a.trouble(); title != "" {
+		return strings.TrimSpace(title + "  " + detail)
+	}
+	if at := a.menu.resumedAt; at != 0 && a.seconds-at > 0.3 {
+		return "The browser has not given the mouse back yet. If this stays, click Resume."
+	}
+	return ""
+}
+
+// nextField moves the keyboard on, as Tab does.
+func (a *App) nextField() {
+	if a.menu.asksPassword && a.ui.Focused(&a.settings.name) {
+		a.ui.Select(&a.options.Password)
+	} else {
+		a.ui.Select(&a.settings.name)
+	}
 }
 
 var controls = [...]struct{ keys, does string }{
@@ -38,20 +64,26 @@ func (a *App) drawMenu(screen ui.Rect) {
 	u.Vignette(screen, ui.Surface.Fade(0.7))
 	const inner = menuWidth - 56
 	height := 468 + float32(len(a.options.Invites))*(ui.RowHeight+ui.Gap)
-	problem := ui.Body.In(ui.Bad)
-	if a.menu.problem != "" {
-		height += u.ParagraphHeight(inner, a.menu.problem, problem) + ui.Gap
+	problem, problemStyle := a.menuProblem(), ui.Body.In(ui.Warn)
+	if a.match == nil {
+		a.menu.naming = naming{}
+		problemStyle = ui.Body.In(ui.Bad)
 	}
 	if a.menu.asksPassword {
 		height += ui.RowHeight + ui.Gap
 	}
 	card := screen.Centered(menuWidth, height)
+	if problem != "" { // the card grows upward, so that no button moves from under the mouse
+		extra := u.ParagraphHeight(inner, problem, problemStyle) + ui.Gap
+		card.Y -= extra
+		card.H += extra
+	}
 	r := u.Panel(card).Inset(12, 8)
 	u.Label(r.CutTop(54), "HINDCAST", ui.Title)
 	u.Label(r.CutTop(22), "Turn, run and shoot as if there were no lag. Then press N and take the netcode apart.", ui.Body.In(ui.Muted))
 	r.CutTop(2 * ui.Gap)
-	if a.menu.problem != "" {
-		u.Paragraph(&r, a.menu.problem, problem)
+	if problem != "" {
+		u.Paragraph(&r, problem, problemStyle)
 		r.CutTop(ui.Gap)
 	}
 	for _, invite := range a.options.Invites {
@@ -61,7 +93,7 @@ func (a *App) drawMenu(screen ui.Rect) {
 	a.drawControls(r.CutRight(290))
 	r.CutRight(44)
 	if a.match != nil && u.Clicked(screen) && !a.dragging(card) {
-		a.host.Grab(true)
+		a.play()
 	}
 	a.drawActions(r.CutBottom(44 + ui.Gap + ui.RowHeight))
 	a.drawSettings(r)
@@ -150,19 +182,13 @@ func (a *App) drawActions(r ui.Rect) {
 	a.play()
 }
 
-// play joins, or returns to the match under the name now in the field.
+// play joins, or returns to the match.
 func (a *App) play() {
-	m := a.match
-	if m == nil {
+	if a.match == nil {
 		a.join(false)
 		return
 	}
-	if m.view != nil && a.settings.name != m.name {
-		_, profile := a.arena.Profiles.OwnedBy(m.view, m.view.Me())
-		if a.arena.Restyle.Send(m.client, rules.Style{Name: a.settings.name, Color: profile.Color}) == nil {
-			m.name = a.settings.name
-		}
-	}
+	a.menu.resumedAt = a.seconds
 	a.host.Grab(true)
 }
 

@@ -41,7 +41,29 @@ type panel struct {
 	// Rewind is the server's switch. These are what it was last asked for, and when.
 	wantRewind    bool
 	rewindAskedAt float64
-	left, right   ui.Scroll
+	// rewindSeen has the states in which the server's switch has been seen in rewindOf.
+	rewindSeen  struct{ on, off bool }
+	rewindOf    *match
+	left, right ui.Scroll
+}
+
+func (p *panel) watchRewind(m *match) {
+	if p.rewindOf != m {
+		p.rewindOf = m
+		p.rewindSeen.on, p.rewindSeen.off = false, false
+	}
+	if m.state == hindcast.StatePlaying {
+		p.rewindSeen.on = p.rewindSeen.on || m.stats.Rewind
+		p.rewindSeen.off = p.rewindSeen.off || !m.stats.Rewind
+	}
+}
+
+// rewindRefused reports whether the server has lately ignored the switch. If it has been seen to move,
+// it was another player who flipped it back.
+func (a *App) rewindRefused() bool {
+	p := &a.panel
+	moves := p.rewindSeen.on && p.rewindSeen.off
+	return !moves && a.seconds-p.rewindAskedAt < 8 && a.isOn(rewind) != p.wantRewind
 }
 
 func (p *panel) offSwitch(technique int) *bool {
@@ -158,7 +180,7 @@ func (a *App) drawSwitches(r ui.Rect) {
 		if a.ui.Toggle(row, t.name, &on) {
 			a.flip(i)
 		}
-		if p := &a.panel; i == rewind && a.seconds-p.rewindAskedAt < 8 && a.isOn(i) != p.wantRewind {
+		if i == rewind && a.rewindRefused() {
 			note = "This server keeps the switch to itself. Host with hindcast play to try it."
 			style = style.In(ui.Warn)
 		}

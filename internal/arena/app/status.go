@@ -47,6 +47,9 @@ func (a *App) Status() Status {
 	if detail != "" {
 		s.Problem += " " + detail
 	}
+	if a.inMenu() && title == "" {
+		s.Problem = a.menuProblem()
+	}
 	s.Typing = m.chat.typing
 	s.Camera = a.stage.Scene.Camera
 	s.HitsSeen, s.HitsConfirmed = m.feedback.hitsSeen, m.feedback.hitsConfirmed

@@ -122,6 +122,9 @@ func (r *Renderer) draw(p gfx.Program, mode gfx.Mode, layout gfx.Layout, vertice
 	}
 }
 
+// ForgetShadows has the next frame draw all shadows, for a device that has lost them.
+func (r *Renderer) ForgetShadows() { r.shadowIsBare = false }
+
 // drawShadows draws the map's shadows once, or all shadows each frame if the tier has them.
 func (r *Renderer) drawShadows(casters [shapeCount]int) {
 	if r.shadowIsBare && !r.tier.rich {

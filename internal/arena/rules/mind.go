@@ -60,7 +60,7 @@ func (a *Arena) addBot(t *hindcast.Tick, from hindcast.PlayerID, s Style) {
 	if from != 0 {
 		return
 	}
-	if bot := t.AddBot(printable(s.Name, MaxName)); bot != 0 {
+	if bot := t.AddBot(Printable(s.Name, MaxName)); bot != 0 {
 		a.minds.Spawn(t, Mind{}, hindcast.OwnedBy(bot))
 	}
 }

@@ -17,9 +17,10 @@ const (
 	Colors  = 12
 )
 
+// A player may say ChatBurst lines at once, and then one each ChatInterval. The server drops the rest.
 const (
-	chatInterval = time.Second
-	chatBurst    = 5
+	ChatInterval = time.Second
+	ChatBurst    = 5
 )
 
 // Profile is a line of the scoreboard. Every player has one, spectators too.
@@ -68,7 +69,7 @@ type Line struct {
 }
 
 func (a *Arena) join(t *hindcast.Tick, j hindcast.Join) {
-	name := cmp.Or(printable(j.Name, MaxName), "Player "+strconv.Itoa(int(j.Who)))
+	name := cmp.Or(Printable(j.Name, MaxName), "Player "+strconv.Itoa(int(j.Who)))
 	a.Profiles.Spawn(t, Profile{Who: j.Who, Name: name, Color: int((j.Who - 1) % Colors)}, hindcast.OwnedBy(j.Who), hindcast.Unpredicted)
 	a.Players.Spawn(t, a.newPlayer(t, j.Who), hindcast.OwnedBy(j.Who))
 }
@@ -80,7 +81,7 @@ func (a *Arena) editProfile(t *hindcast.Tick, who hindcast.PlayerID, edit func(*
 
 func (a *Arena) restyle(t *hindcast.Tick, from hindcast.PlayerID, s Style) {
 	a.editProfile(t, from, func(p *Profile) {
-		p.Name = cmp.Or(printable(s.Name, MaxName), p.Name)
+		p.Name = cmp.Or(Printable(s.Name, MaxName), p.Name)
 		p.Color = s.Color
 	})
 }
@@ -104,13 +105,13 @@ func (a *Arena) stepBench(t *hindcast.Tick, b *bench) {
 }
 
 func (a *Arena) say(t *hindcast.Tick, from hindcast.PlayerID, s Say) {
-	line := Line{From: from, Text: printable(s.Text, MaxLine)}
+	line := Line{From: from, Text: Printable(s.Text, MaxLine)}
 	allowed := from == 0
 	a.editProfile(t, from, func(p *Profile) {
-		allowed = p.QuietAt < t.Now()+t.Ticks((chatBurst-1)*chatInterval)+1
+		allowed = p.QuietAt < t.Now()+t.Ticks((ChatBurst-1)*ChatInterval)+1
 		if allowed {
 			line.Name = p.Name
-			p.QuietAt = max(p.QuietAt, t.Now()) + t.Ticks(chatInterval)
+			p.QuietAt = max(p.QuietAt, t.Now()) + t.Ticks(ChatInterval)
 		}
 	})
 	if allowed && line.Text != "" {
@@ -118,13 +119,15 @@ func (a *Arena) say(t *hindcast.Tick, from hindcast.PlayerID, s Say) {
 	}
 }
 
-// printable returns text without control characters or outer spaces, cut to a length in bytes.
-func printable(text string, most int) string {
-	text = strings.TrimSpace(strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) {
+// Printable returns text as the server passes it on: without control characters or outer spaces, and cut
+// to a length in bytes. The joiners that emoji and Persian need are kept between letters.
+func Printable(text string, most int) string {
+	isJoiner := func(r rune) bool { return r == '\u200c' || r == '\u200d' }
+	text = strings.TrimFunc(strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) || isJoiner(r) {
 			return r
 		}
 		return -1
-	}, text))
+	}, text), func(r rune) bool { return unicode.IsSpace(r) || isJoiner(r) })
 	return strings.ToValidUTF8(text[:min(len(text), most)], "")
 }

@@ -265,9 +265,9 @@ func TestNamesAndChatAreCleanedAndLimited(t *testing.T) {
 	}
 	s.Run(time.Second)
 	equal(t, "colour", s.profile(1).Color, 7)
-	equal(t, "lines", len(s.chat), chatBurst)
+	equal(t, "lines", len(s.chat), ChatBurst)
 	equal(t, "line", s.chat[0], Line{s.who(1), "Bo", "hi"})
-	equal(t, "cut text", printable(strings.Repeat("é", 3), 5), "éé")
+	equal(t, "cut text", Printable(strings.Repeat("é", 3), 5), "éé")
 }
 
 func TestASpectatorHasNoBodyUntilTheyReturn(t *testing.T) {

@@ -7,14 +7,15 @@ type Kind uint8
 
 // The kinds of Event.
 const (
-	KeyDown      Kind = iota + 1 // Key, Repeat; mouse buttons are keys too
-	KeyUp                        // Key; every KeyDown gets one, even if focus is lost
-	Text                         // Rune, typed or pasted
-	Wheel                        // DY in notches, positive towards the user
-	Cursor                       // X, Y in points from the top left; only while not grabbed
-	Look                         // DX, DY in counts, right and down; X, Y, Reanchor; only while grabbed
-	GrabChanged                  // On
-	FocusChanged                 // On
+	KeyDown          Kind = iota + 1 // Key, Repeat; mouse buttons are keys too
+	KeyUp                            // Key; every KeyDown gets one, even if focus is lost
+	Text                             // Rune, typed or pasted
+	Wheel                            // DY in notches, positive towards the user
+	Cursor                           // X, Y in points from the top left; only while not grabbed
+	Look                             // DX, DY in counts, right and down; X, Y, Reanchor; only while grabbed
+	GrabChanged                      // On
+	FocusChanged                     // On
+	GraphicsRestored                 // the device has lost what was drawn into its shadow maps, and nothing else
 )
 
 // Event is one piece of input.

@@ -15,7 +15,8 @@ type App interface {
 	Start(h Host) error
 	// Event delivers input as it arrives, between frames.
 	Event(e Event)
-	// Frame draws. It is not called while the window is hidden.
+	// Frame draws. It is not called while the window is hidden. In a browser it is also called from
+	// within a click or an Enter, so that a widget may ask for what only those allow.
 	Frame(now time.Time, size Size)
 	// Idle returns when it next wants to be called, and is called then whatever
 	// the frame rate; it may be called earlier too. A hidden browser tab gets

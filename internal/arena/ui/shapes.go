@@ -57,7 +57,8 @@ void main() {
 		if (detail.y > 0.) d = abs(d + detail.y * .5) - detail.y * .5;
 		cover = 1. - smoothstep(-detail.z, detail.z, d);
 	} else if (kind == 1) {
-		cover = textureLod(Image, p, 0.).a;
+		Out = color * textureLod(Image, p, 0.);
+		return;
 	} else if (kind == 2) {
 		float t = clamp(dot(q, span) / max(dot(span, span), 1e-6), 0., 1.);
 		cover = clamp(detail.x + .5 - length(q - span * t), 0., 1.);

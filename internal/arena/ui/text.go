@@ -9,18 +9,23 @@ import (
 
 const ellipsis = "…"
 
+func (u *UI) pixels(s Style) int { return min(max(int(s.Size*u.scale+0.5), 1), maxGlyphPixels) }
+
 // glyph looks a rune up and returns its advance in pixels, tracking included.
 func (u *UI) glyph(r rune, s Style) glyph {
 	if r < ' ' {
 		r = ' '
 	}
-	g := u.atlas.get(r, min(max(int(s.Size*u.scale+0.5), 1), maxGlyphPixels), s.Bold)
+	g := u.atlas.get(r, u.pixels(s), s.Bold)
 	g.advance += s.Tracking * u.scale
 	return g
 }
 
 // Width measures one line of text.
 func (u *UI) Width(text string, s Style) (width float32) {
+	if isShaped(text) {
+		return u.atlas.width(u.line(text, s)) / u.scale
+	}
 	for _, r := range text {
 		width += u.glyph(r, s).advance
 	}
@@ -30,6 +35,9 @@ func (u *UI) Width(text string, s Style) (width float32) {
 // fit returns how many bytes of text fit in a width.
 func (u *UI) fit(text string, s Style, width float32) int {
 	room := width*u.scale + 0.5
+	if isShaped(text) {
+		return u.fitShaped(text, s, room)
+	}
 	for i, r := range text {
 		room -= u.glyph(r, s).advance
 		if room < 0 {
@@ -53,6 +61,10 @@ func (u *UI) Text(at Point, text string, s Style) (width float32) {
 }
 
 func (u *UI) glyphs(pen, baseline float32, text string, s Style, c gfx.Color) {
+	if isShaped(text) {
+		u.drawShaped(pen, baseline, u.line(text, s), c)
+		return
+	}
 	for _, r := range text {
 		g := u.glyph(r, s)
 		if x, y := round(pen)+g.left, baseline+g.top; r > ' ' {

@@ -22,6 +22,12 @@ func newTypeface() (*typeface, error) {
 	return &typeface{regular, bold}, errors.Join(err1, err2)
 }
 
+// canShape is false, as no script that these fonts cover needs it.
+const canShape = false
+
+func (*typeface) measure(lineKey) float32            { return 0 }
+func (*typeface) drawSlice(sliceKey, float32) bitmap { return bitmap{} }
+
 func (t *typeface) draw(r rune, pixels int, bold bool) bitmap {
 	font := t.regular
 	if bold {
@@ -35,7 +41,7 @@ func (t *typeface) draw(r rune, pixels int, bold bool) bitmap {
 	if mask == nil {
 		return bitmap{}
 	}
-	cover := image.NewAlpha(box)
-	draw.Draw(cover, box, mask, from, draw.Src)
+	cover := image.NewRGBA(box)
+	draw.DrawMask(cover, box, image.White, image.Point{}, mask, from, draw.Src)
 	return bitmap{cover.Pix, box.Dx(), box.Dy(), box.Min.X, box.Min.Y, float32(advance) / 64}
 }

@@ -36,7 +36,11 @@ type UI struct {
 
 	focus     *string // the text field that has the keyboard
 	focusSeen bool
-	caret     int // byte offset in *focus
+	focusNew  bool             // no frame has drawn the field since
+	selected  bool             // all of *focus is
+	cut       *string          // the field whose latest edit did not fit
+	platform  shell.TextFields // or nil, to edit text here
+	caret     int              // byte offset in *focus
 	edits     []shell.Event
 
 	fields       []Rect // the text fields of the last frame
@@ -73,7 +77,7 @@ func (u *UI) Event(e shell.Event) (used bool) {
 	if press && slices.ContainsFunc(u.fields, func(r Rect) bool { return r.Contains(u.cursor) }) {
 		u.fieldClicked = true
 	}
-	typed := !press && (u.focus != nil || u.fieldClicked) && (e.Kind == shell.KeyDown || e.Kind == shell.Text && utf8.ValidRune(e.Rune))
+	typed := !press && u.platform == nil && (u.focus != nil || u.fieldClicked) && (e.Kind == shell.KeyDown || e.Kind == shell.Text && utf8.ValidRune(e.Rune))
 	if len(u.waiting) > 0 || press && u.pressed && u.cursor != nowhere {
 		if e.Kind != shell.Look && len(u.waiting) < maxEdits {
 			u.waiting = append(u.waiting, e)

@@ -98,6 +98,31 @@ func TestTextFieldEditsWholeRunes(t *testing.T) {
 	}
 }
 
+func TestAFullFieldShowsItsLimit(t *testing.T) {
+	u, name := newUI(t), ""
+	quads := func(e shell.Event) int {
+		u.Event(e)
+		for range 2 {
+			u.frame(func() { u.TextField(box, &name, "", 4) })
+		}
+		return len(u.quads)
+	}
+	u.Focus(&name)
+	letter := shell.Event{Kind: shell.Text, Rune: 'я'}
+	one, two, refused := quads(letter), quads(letter), quads(letter)
+	if again := quads(shell.Event{Kind: shell.KeyDown, Key: shell.Backspace}); refused <= two || again != one || name != "я" {
+		t.Errorf("drew %d, %d, %d and %d, and holds %q", one, two, refused, again, name)
+	}
+}
+
+func TestWhichTextIsShapedAsAWhole(t *testing.T) {
+	for text, want := range map[string]bool{"é Ω я · … ←": false, "e\u0301": true, "سلام": true, "שלום": true, "नमस्ते": true, "a 👍🏽": true} {
+		if needsShaping(text) != want {
+			t.Errorf("%q: want %v", text, want)
+		}
+	}
+}
+
 func TestListDrawsOnlyRowsInView(t *testing.T) {
 	u, scroll, selected, rows := newUI(t), Scroll{Offset: 1e9}, -1, 0
 	u.drag(Point{110, 130}, Point{110, 130})

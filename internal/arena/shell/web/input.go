@@ -6,7 +6,6 @@ import (
 	"strings"
 	"syscall/js"
 	"time"
-	"unicode/utf8"
 
 	"github.com/hindcast/hindcast/internal/arena/shell"
 )
@@ -41,9 +40,6 @@ func (h *host) listenToInput() {
 			h.input.Release(h.timeOf(e))
 		}
 	})
-	h.listen(window, "paste", func(e js.Value) {
-		h.input.Text(h.timeOf(e), text(e.Get("clipboardData").Call("getData", "text")))
-	})
 	h.listen(h.canvas, "mousedown", func(e js.Value) { h.button(e, true) })
 	h.listen(window, "mouseup", func(e js.Value) { h.button(e, false) })
 	h.listen(h.canvas, "contextmenu", func(e js.Value) { e.Call("preventDefault") })
@@ -53,10 +49,14 @@ func (h *host) listenToInput() {
 		h.input.Wheel(h.timeOf(e), e.Get("deltaY").Float()/perNotch)
 	})
 
-	raw := !window.Get("onpointerrawupdate").IsUndefined()
-	if raw {
-		h.listen(window, "pointerrawupdate", h.look)
-	}
+	// Some versions of Firefox send raw events with no movement in them, so they count once one has moved.
+	raw := false
+	h.listen(window, "pointerrawupdate", func(e js.Value) {
+		raw = raw || h.input.Grabbed() && (e.Get("movementX").Truthy() || e.Get("movementY").Truthy())
+		if raw {
+			h.look(e)
+		}
+	})
 	h.listen(window, "pointermove", func(e js.Value) {
 		h.cursor(e)
 		if !raw {
@@ -70,15 +70,6 @@ func (h *host) listenToInput() {
 		h.syncClock()
 		h.input.Focus(time.Now(), !document.Get("hidden").Bool() && document.Call("hasFocus").Bool())
 	})
-	h.listen(document, "pointerlockchange", func(js.Value) {
-		h.input.Grab(time.Now(), document.Get("pointerLockElement").Equal(h.canvas))
-	})
-	h.onLockRefused = callback(func(err js.Value) {
-		if !h.adjustedOnly && text(err.Get("name")) == "NotSupportedError" {
-			h.adjustedOnly = true
-			h.Grab(h.wantGrab)
-		}
-	})
 }
 
 func (h *host) keyDown(e js.Value) {
@@ -88,22 +79,29 @@ func (h *host) keyDown(e js.Value) {
 		h.Grab(false)
 		return
 	}
-	// AltGr, which types, looks like Control and Alt together on Windows.
-	shortcut := e.Get("metaKey").Truthy() || e.Get("ctrlKey").Truthy() && !e.Get("altKey").Truthy()
-	browsers := key == "F5" || key == "F11" || key == "F12" || shortcut && (key == "KeyV" || !h.input.Grabbed())
-	if !browsers {
-		e.Call("preventDefault")
+	// With the mouse free, shortcuts are the browser's, and so is Tab if there is a field to go to.
+	free := !h.input.Grabbed()
+	shortcut := e.Get("metaKey").Truthy() || e.Get("ctrlKey").Truthy() || e.Get("altKey").Truthy()
+	if key == "F5" || key == "F11" || key == "F12" || free && (shortcut || key == shell.Tab && h.hasFields) {
+		return
 	}
+	e.Call("preventDefault")
 	h.input.Key(t, key, true)
-	if typed := text(e.Get("key")); !shortcut && utf8.RuneCountInString(typed) == 1 {
-		h.input.Text(t, typed)
+	if (key == shell.Enter || key == shell.NumpadEnter) && !e.Get("repeat").Truthy() {
+		h.draw() // so that a field that it opens has the next key
 	}
 }
 
 func (h *host) button(e js.Value, down bool) {
-	if b := e.Get("button").Int(); b >= 0 && b < len(buttons) {
-		h.cursor(e)
-		h.input.Key(h.timeOf(e), buttons[b], down)
+	b := e.Get("button").Int()
+	if b < 0 || b >= len(buttons) {
+		return
+	}
+	h.cursor(e)
+	h.input.Key(h.timeOf(e), buttons[b], down)
+	// Widgets act as they are drawn, and WebKit locks the pointer or copies only from within a click.
+	if !down && buttons[b] == shell.MouseLeft && !h.input.Grabbed() {
+		h.draw()
 	}
 }
 
@@ -131,24 +129,4 @@ func (h *host) look(e js.Value) {
 		}
 	}
 	h.input.Motion(h.timeOf(e), dx, dy)
-}
-
-func (h *host) Grab(on bool) {
-	h.wantGrab = on
-	if !h.canvas.Get("requestPointerLock").Truthy() || on && h.input.Grabbed() {
-		return
-	}
-	if !on {
-		document.Call("exitPointerLock")
-		return
-	}
-	options := window.Get("Object").New()
-	options.Set("unadjustedMovement", !h.adjustedOnly)
-	if promise := h.canvas.Call("requestPointerLock", options); promise.Truthy() {
-		if h.onLockRefused.Truthy() {
-			promise.Call("catch", h.onLockRefused)
-		} else {
-			promise.Call("catch", ignore)
-		}
-	}
 }

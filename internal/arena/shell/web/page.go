@@ -22,10 +22,11 @@ func findCanvas() js.Value {
 	return c
 }
 
-func showMessage(text string) {
+func showMessage(text string) js.Value {
 	e := addElement("div", "display:grid;place-items:center;padding:2em;background:#0d1119;color:#e8edf5;font:18px system-ui,sans-serif")
 	e.Call("setAttribute", "role", "alert")
 	e.Set("textContent", text)
+	return e
 }
 
 // withStorage calls f unless storage is forbidden or full. Reflect.get turns

@@ -4,7 +4,6 @@
 package web
 
 import (
-	"errors"
 	"math"
 	"syscall/js"
 	"time"
@@ -23,7 +22,7 @@ var (
 type host struct {
 	app      shell.App
 	canvas   js.Value
-	device   gfx.Device
+	device   *gfx.Keeper
 	input    shell.Input
 	size     shell.Size
 	origin   time.Time // when performance.now() was 0
@@ -31,38 +30,62 @@ type host struct {
 	stopped  bool
 	done     chan error
 
-	wantGrab      bool
-	adjustedOnly  bool // the browser has refused unadjustedMovement
-	onLockRefused js.Func
+	grab      grab
+	fields    map[string]*field // by hint
+	hasFields bool              // in the latest frame
 }
 
 // Run runs app. It draws on the element with the id "arena", which must be a
 // canvas sized by CSS, or else adds one that fills the page. An error is shown
 // on the page. Run never returns, for the page's callbacks would outlive the program.
 func Run(app shell.App) {
-	h := &host{app: app, canvas: findCanvas(), done: make(chan error, 1)}
+	h := &host{app: app, canvas: findCanvas(), done: make(chan error, 1), fields: map[string]*field{}}
 	if err := h.run(); err != nil {
 		showMessage("The arena cannot run: " + err.Error() + ".")
 	}
 	select {}
 }
 
-func (h *host) run() (err error) {
-	h.device, err = webgl.New(h.canvas)
+func (h *host) run() error {
+	device, err := webgl.New(h.canvas)
 	if err != nil {
 		return err
 	}
+	h.device = gfx.Keep(device)
+	h.listenToGrab()
 	h.input.Emit = h.app.Event
 	if err := h.app.Start(h); err != nil {
 		return err
 	}
 	h.listenToInput()
-	h.listen(h.canvas, "webglcontextlost", func(js.Value) {
-		h.stop(errors.New("the browser took away its graphics context. Reload the page to go on"))
-	})
+	h.listenToGraphics()
 	h.scheduleFrames()
 	h.scheduleIdle()
 	return <-h.done
+}
+
+// listenToGraphics outlasts a lost context. Calls on one do nothing, so the app runs on meanwhile.
+func (h *host) listenToGraphics() {
+	notice := js.Undefined()
+	h.listen(h.canvas, "webglcontextlost", func(e js.Value) {
+		e.Call("preventDefault") // or it is never restored
+		if notice.IsUndefined() {
+			notice = showMessage("The browser has taken its graphics away. Waiting for them to come back…")
+		}
+	})
+	h.listen(h.canvas, "webglcontextrestored", func(js.Value) {
+		device, err := webgl.New(h.canvas)
+		if err == nil {
+			err = h.device.Restore(device)
+		}
+		if err != nil {
+			h.stop(err)
+			return
+		}
+		notice.Call("remove")
+		notice = js.Undefined()
+		h.app.Event(shell.Event{Kind: shell.GraphicsRestored, Time: time.Now()})
+	})
 }
 
 func (h *host) stop(err error) {
@@ -101,13 +124,18 @@ func (h *host) scheduleFrames() {
 			return
 		}
 		window.Call("requestAnimationFrame", frame)
-		h.syncClock()
-		h.resize()
-		h.idleIfDue()
-		h.app.Frame(time.Now(), h.size)
-		h.idleIfDue()
+		h.draw()
 	})
 	window.Call("requestAnimationFrame", frame)
+}
+
+func (h *host) draw() {
+	h.syncClock()
+	h.resize()
+	h.idleIfDue()
+	h.app.Frame(time.Now(), h.size)
+	h.hideUnwantedFields()
+	h.idleIfDue()
 }
 
 func (h *host) idleIfDue() {
