@@ -24,7 +24,10 @@ type flags struct {
 	status              bool
 }
 
-func main() { cli.Run(command()) }
+func main() {
+	cobra.MousetrapHelpText = "" // or a double click on Windows is told that this is a command line tool
+	cli.Run(command())
+}
 
 func command() *cobra.Command {
 	f := flags{game: app.Options{Native: true}}

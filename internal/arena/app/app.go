@@ -184,7 +184,6 @@ func (a *App) compose(v *hindcast.View, dt float64) {
 	a.noteEvents(v)
 	a.addGhosts(v)
 	a.keepName(v)
-	a.panel.watchRewind(m)
 }
 
 // drawPlay draws all that lies over a match. The panel takes the sides of the screen first.

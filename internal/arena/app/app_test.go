@@ -168,7 +168,16 @@ func TestPasswordIsAskedForAndTheNameKept(t *testing.T) {
 	if !r.menu.asksPassword || r.Status().Problem == "" || len(r.kept) != 1 || r.kept["name"] != "Annie" {
 		t.Fatalf("after a refusal: %+v, keeping %v", r.menu, r.kept)
 	}
-	r.ui.Focus(&r.options.Password)
+	for range 2 {
+		r.write("wrong")
+		r.tap(shell.Enter)
+		r.run(time.Second)
+	}
+	r.showRefusal(hindcast.Disconnect{Reason: hindcast.ReasonTooManyGuesses})
+	r.run(frameTime)
+	if r.options.Password != "wrong" || !strings.Contains(r.Status().Problem, "Wait two seconds") {
+		t.Fatalf("the field holds %q: %+v", r.options.Password, r.menu)
+	}
 	r.write("sesame")
 	r.tap(shell.Enter)
 	r.run(time.Second)

@@ -22,7 +22,10 @@ type match struct {
 	client *hindcast.Client
 	link   *degrade.Endpoint
 	view   *hindcast.View // of the latest frame that had one
-	name   string         // the latest that the server was given
+	name   string         // that was joined with
+	naming naming
+	// rewindSeen has the states in which the server's switch has been seen.
+	rewindSeen struct{ on, off bool }
 
 	state   hindcast.State
 	stats   hindcast.Stats
@@ -98,11 +101,14 @@ func (a *App) watchConnection(now time.Time) {
 	m.stats = stats
 	m.watched = now
 	m.graph.observe(now, stats)
+	if state == hindcast.StatePlaying {
+		m.rewindSeen.on = m.rewindSeen.on || stats.Rewind
+		m.rewindSeen.off = m.rewindSeen.off || !stats.Rewind
+	}
 	switch {
 	case state == hindcast.StateClosed:
 		err := m.client.Err()
-		a.menu.problem = sentence(err)
-		a.menu.asksPassword = errors.Is(err, hindcast.ReasonNeedPassword) || errors.Is(err, hindcast.ReasonWrongPassword)
+		a.showRefusal(err)
 		a.Leave()
 		a.host.Grab(false)
 	case joined:
@@ -124,13 +130,13 @@ func (a *App) ask(request *hindcast.Request[rules.Switch], on bool) {
 func (a *App) trouble() (title, detail string) {
 	m := a.match
 	if _, err := a.options.Carrier(); err != nil && !strings.Contains(sentence(m.client.Err()), err.Error()) {
-		detail = sentence(err)
+		detail = plainly(err)
 	}
 	switch m.state {
 	case hindcast.StateConnecting:
 		return "Joining…", detail
 	case hindcast.StateReconnecting:
-		return fmt.Sprintf("Reconnecting… %.0f s", m.quiet.Seconds()), strings.TrimSpace(sentence(m.client.Err()) + " " + detail)
+		return fmt.Sprintf("Reconnecting… %.0f s", m.quiet.Seconds()), strings.TrimSpace(plainly(m.client.Err()) + " " + detail)
 	}
 	if m.quiet > silence+m.stats.RoundTrip {
 		return fmt.Sprintf("Nothing from the server for %.0f s", m.quiet.Seconds()), detail
@@ -152,6 +158,17 @@ func (a *App) drawTrouble(screen ui.Rect) {
 	r := a.ui.Panel(card)
 	a.ui.Label(r.CutTop(24), title, ui.Heading.In(ui.Warn).Aligned(ui.Center))
 	a.ui.Paragraph(&r, detail, style)
+}
+
+// plainly is sentence without what the browser's transport has to say, which names protocols and addresses.
+func plainly(err error) string {
+	if !strings.Contains(strings.ToLower(sentence(err)), "browser: ") {
+		return sentence(err)
+	}
+	if reason, ok := errors.AsType[hindcast.Reason](err); ok {
+		return sentence(reason)
+	}
+	return "The server cannot be reached."
 }
 
 // sentence writes an error for the screen, and nil as nothing.

@@ -1,8 +1,10 @@
 package app
 
 import (
+	"errors"
 	"strings"
 
+	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/arena/rules"
 	"github.com/hindcast/hindcast/internal/arena/ui"
 )
@@ -17,7 +19,6 @@ type menu struct {
 	problem      string
 	asksPassword bool
 	copied       string
-	naming       naming
 	// resumedAt is when the mouse was asked for, until it is given.
 	resumedAt float64
 }
@@ -34,6 +35,19 @@ func (a *App) menuProblem() string {
 		return "The browser has not given the mouse back yet. If this stays, click Resume."
 	}
 	return ""
+}
+
+// showRefusal says why a match has ended or was not joined, and readies the password for another try.
+func (a *App) showRefusal(err error) {
+	tooMany := errors.Is(err, hindcast.ReasonTooManyGuesses)
+	a.menu.problem = plainly(err)
+	if tooMany {
+		a.menu.problem += " Wait two seconds between tries."
+	}
+	a.menu.asksPassword = tooMany || errors.Is(err, hindcast.ReasonNeedPassword) || errors.Is(err, hindcast.ReasonWrongPassword)
+	if a.menu.asksPassword {
+		a.ui.Select(&a.options.Password)
+	}
 }
 
 // nextField moves the keyboard on, as Tab does.
@@ -66,7 +80,6 @@ func (a *App) drawMenu(screen ui.Rect) {
 	height := 468 + float32(len(a.options.Invites))*(ui.RowHeight+ui.Gap)
 	problem, problemStyle := a.menuProblem(), ui.Body.In(ui.Warn)
 	if a.match == nil {
-		a.menu.naming = naming{}
 		problemStyle = ui.Body.In(ui.Bad)
 	}
 	if a.menu.asksPassword {

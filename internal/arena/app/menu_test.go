@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,6 +99,15 @@ func TestTheMenuSaysThatTheMouseWasNotGiven(t *testing.T) {
 	r.run(500 * time.Millisecond)
 	if !strings.Contains(r.Status().Problem, "mouse") {
 		t.Errorf("it says %q", r.Status().Problem)
+	}
+}
+
+func TestALostServerIsToldInPlainWords(t *testing.T) {
+	const raw = "browser: websocket: cannot connect to ws://127.0.0.1/connect"
+	for _, err := range []error{errors.New(raw), hindcast.Disconnect{Reason: hindcast.ReasonTimeout, Detail: raw}} {
+		if text := plainly(err); text == "" || strings.Contains(text, "ws:") {
+			t.Errorf("it says %q", text)
+		}
 	}
 }
 

@@ -18,7 +18,7 @@ type naming struct {
 // keepName asks for the name in the field whenever the server shows another. That covers every way out of
 // the menu, and a server that has restarted and knows only the name that was joined with.
 func (a *App) keepName(v *hindcast.View) {
-	n := &a.menu.naming
+	n := &a.match.naming
 	n.changed = n.changed || a.settings.name != a.match.name
 	if !n.changed || a.ui.Focused(&a.settings.name) || a.seconds-n.askedAt < renameSeconds {
 		return

@@ -41,28 +41,14 @@ type panel struct {
 	// Rewind is the server's switch. These are what it was last asked for, and when.
 	wantRewind    bool
 	rewindAskedAt float64
-	// rewindSeen has the states in which the server's switch has been seen in rewindOf.
-	rewindSeen  struct{ on, off bool }
-	rewindOf    *match
-	left, right ui.Scroll
-}
-
-func (p *panel) watchRewind(m *match) {
-	if p.rewindOf != m {
-		p.rewindOf = m
-		p.rewindSeen.on, p.rewindSeen.off = false, false
-	}
-	if m.state == hindcast.StatePlaying {
-		p.rewindSeen.on = p.rewindSeen.on || m.stats.Rewind
-		p.rewindSeen.off = p.rewindSeen.off || !m.stats.Rewind
-	}
+	left, right   ui.Scroll
 }
 
 // rewindRefused reports whether the server has lately ignored the switch. If it has been seen to move,
 // it was another player who flipped it back.
 func (a *App) rewindRefused() bool {
 	p := &a.panel
-	moves := p.rewindSeen.on && p.rewindSeen.off
+	moves := a.match.rewindSeen.on && a.match.rewindSeen.off
 	return !moves && a.seconds-p.rewindAskedAt < 8 && a.isOn(rewind) != p.wantRewind
 }
 

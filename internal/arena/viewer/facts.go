@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hindcast/hindcast/internal/arena/rules"
 	"github.com/hindcast/hindcast/internal/arena/ui"
@@ -21,6 +22,9 @@ func (a *Viewer) facts() []fact {
 			label = "Target"
 		}
 		facts = append(facts, fact{label, fmt.Sprintf("%s, %.1f m away", name, n.Saw.Center().Dist(n.Eye))})
+	}
+	if n.hitGrenade() {
+		facts = append(facts, fact{"Target", fmt.Sprintf("a grenade, %.1f m away", n.Ends[0].Dist(n.Eye))})
 	}
 	if v := n.Verdict; v != nil {
 		rewound := milliseconds(v.Depth.Seconds())
@@ -91,8 +95,13 @@ func (a *Viewer) drawShot(r ui.Rect) {
 	buttons := r.CutBottom(ui.RowHeight)
 	u.Label(r.Row(16), "SHOT INSPECTOR", ui.Section)
 	u.Label(r.Row(22), n.Name+" · "+weaponNames[n.Weapon], ui.Heading)
-	if side := n.side; u.Choice(r.Row(28), &side, sideNames...) {
-		a.showSide(side)
+	sides := n.sides()
+	names := make([]string, len(sides))
+	for i, side := range sides {
+		names[i] = sideNames[side]
+	}
+	if chosen := slices.Index(sides, n.side); u.Choice(r.Row(28), &chosen, names...) {
+		a.showSide(sides[chosen])
 	}
 	clip := u.Clip(r)
 	for side := range n.figures() {

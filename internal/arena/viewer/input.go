@@ -15,21 +15,32 @@ const skipSeconds = 5
 var keyHelp = [][2]string{
 	{"Space", "play or pause"},
 	{"← →", "5 s back, on"},
+	{"Home End", "to either end"},
 	{", .", "one tick"},
 	{"- =", "slower, faster"},
 	{"↑ ↓", "last, next shot"},
+	{"1 2 3", "its pictures"},
+	{"Esc", "close it"},
 	{"Q E", "other player"},
 	{"WASD R F", "fly; drag to look"},
+	{"Shift", "fly faster"},
 	{"H", "hide the panels"},
 }
 
 // Event implements [shell.App].
 func (a *Viewer) Event(e shell.Event) {
+	switch e.Kind {
+	case shell.Cursor:
+		e.X, e.Y = e.X/a.zoom, e.Y/a.zoom
+	case shell.GraphicsRestored:
+		a.renderer.ForgetShadows()
+	}
 	a.ui.Event(e)
 	if e.Kind == shell.KeyUp {
 		delete(a.camera.held, e.Key)
 	}
-	if e.Kind != shell.KeyDown {
+	isSwitch := e.Key == shell.Space || e.Key == "KeyH"
+	if e.Kind != shell.KeyDown || e.Repeat && isSwitch {
 		return
 	}
 	if _, flies := flyKeys[e.Key]; flies || e.Key == "ShiftLeft" {

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
@@ -45,6 +46,9 @@ func (a *Viewer) openShot(row int) {
 		a.inspected = &inspection{camera: a.camera.Camera}
 	}
 	a.inspected.Explanation = e
+	if !slices.Contains(a.inspected.sides(), a.inspected.side) {
+		a.inspected.side = sideReal
+	}
 	a.list.selected = row
 	a.clock.playing = false
 	a.clock.seek(e.Present)
@@ -62,10 +66,20 @@ func (a *Viewer) closeShot() {
 }
 
 func (a *Viewer) showSide(side int) {
-	if a.inspected != nil {
+	if a.inspected != nil && slices.Contains(a.inspected.sides(), side) {
 		a.inspected.side, a.clock.jumped = side, true
 	}
 }
+
+// sides are the pictures that the shot has. A missile is not judged at one moment.
+func (n *inspection) sides() []int {
+	if !n.Weapon.Hitscan() {
+		return []int{sideSaw, sideReal}
+	}
+	return []int{sideSaw, sideJudged, sideReal}
+}
+
+func (n *inspection) hitGrenade() bool { return n.Surface == rules.MetGrenade && len(n.Ends) > 0 }
 
 // moment is the view that the open side is drawn from.
 func (n *inspection) moment() (tick float64, who hindcast.PlayerID) {
@@ -133,7 +147,13 @@ func (n *inspection) addToScene(scene *render.Scene, arena *rules.Arena, v *hind
 		if n.outlines(side) {
 			n.bones = f.AppendBones(n.bones[:0])
 			scene.AddGhost(n.bones, render.GhostStyle{Color: sideColors[side], Wire: side == n.side, XRay: side != n.side})
+			if side == n.side { // fainter, for where a wall hides it
+				scene.AddGhost(n.bones, render.GhostStyle{Color: sideColors[side].Fade(0.45), Wire: true, XRay: true})
+			}
 		}
+	}
+	if n.hitGrenade() {
+		scene.AddMarker(n.Ends[0], 2*rules.GrenadeRadius, render.GhostStyle{Color: sideColors[n.side], Wire: true, XRay: true})
 	}
 	if n.side == sideSaw {
 		center, radius := n.subject()

@@ -20,8 +20,11 @@ const (
 	lineHeight     = 22
 	// A screen narrower than this has no room for the cameras beside a shot.
 	roomyWidth = 1100
+	// In a window narrower than this the panels would cover the middle, so they shrink.
+	leastWidth = 900
 )
 
+// drawPanels takes a nil view where the recording cannot be shown, so that the timeline can lead away from there.
 func (a *Viewer) drawPanels(v *hindcast.View, screen ui.Rect) {
 	if a.hidePanels {
 		a.look(screen)
@@ -35,7 +38,7 @@ func (a *Viewer) drawPanels(v *hindcast.View, screen ui.Rect) {
 	} else {
 		a.drawShots(right)
 	}
-	if a.inspected == nil || screen.W >= roomyWidth {
+	if v != nil && (a.inspected == nil || screen.W >= roomyWidth) {
 		a.drawCameras(v, a.ui.Panel(area.CutLeft(camerasWidth)))
 	}
 	a.look(area)
@@ -86,7 +89,7 @@ func (a *Viewer) drawCameras(v *hindcast.View, r ui.Rect) {
 	r.CutTop(ui.Gap)
 	u.Label(r.Row(16), "CAMERA", ui.Section)
 
-	if help := float32(len(keyHelp) * helpHeight); r.H > help+2*ui.ToggleHeight+3*ui.Gap+lineHeight*min(float32(len(a.players)+1), 9) {
+	if help := float32(len(keyHelp) * helpHeight); r.H > help+2*ui.ToggleHeight+3*ui.Gap+lineHeight*min(float32(len(a.players)+1), 3) {
 		keys := r.CutBottom(help)
 		for _, line := range keyHelp {
 			row := keys.CutTop(helpHeight)
@@ -143,6 +146,9 @@ func (a *Viewer) drawLabels(v *hindcast.View, screen ui.Rect) {
 	if a.inspected != nil {
 		caption(margin, sideCaptions[a.inspected.side], sideColors[a.inspected.side])
 		return
+	}
+	if a.follow != 0 && !slices.Contains(a.players, a.follow) {
+		caption(margin, a.followName+" is not in the match now", ui.Muted)
 	}
 	if id, p := a.match.Arena.Players.OwnedBy(v, v.Me()); id != 0 {
 		name, color := a.stage.Credit(p.Who)

@@ -74,8 +74,7 @@ func (a *Viewer) drawShots(r ui.Rect) {
 	u, l := a.ui, &a.list
 	title, head := "SHOTS", r.Row(16)
 	if a.follow != 0 {
-		name, _ := a.stage.Credit(a.follow)
-		title += " · " + name
+		title += " · " + a.followName
 	}
 	count := strconv.Itoa(len(l.rows))
 	if len(a.survey.shots) >= match.MaxShots {
@@ -86,6 +85,10 @@ func (a *Viewer) drawShots(r ui.Rect) {
 	if u.Choice(r.Row(28), &l.filter, filterNames...) {
 		a.refilter()
 	}
+	const scope = "This is the whole match. The figures of lab and bots leave out each player's first two seconds."
+	note := r.CutBottom(u.ParagraphHeight(r.W, scope, ui.Small))
+	u.Paragraph(&note, scope, ui.Small)
+	r.CutBottom(ui.Gap)
 	if len(l.rows) == 0 && a.survey.done {
 		u.Paragraph(&r, "There are none.", ui.Small)
 	}

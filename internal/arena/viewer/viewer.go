@@ -30,11 +30,13 @@ type Viewer struct {
 	speaker  speaker
 	failure  error
 	last     time.Time
+	zoom     float64 // of the interface
 
 	clock  playhead
 	camera freeCamera
 	// follow is the player whose screen is shown, or zero for the free camera.
 	follow       hindcast.PlayerID
+	followName   string              // as last seen, for when they are not in the match
 	players      []hindcast.PlayerID // in the last view
 	playerScroll ui.Scroll
 	hidePanels   bool
@@ -45,7 +47,7 @@ type Viewer struct {
 }
 
 // New returns a viewer of a file, which is called name.
-func New(name string, file []byte) *Viewer { return &Viewer{name: name, file: file} }
+func New(name string, file []byte) *Viewer { return &Viewer{name: name, file: file, zoom: 1} }
 
 // Start implements [shell.App].
 func (a *Viewer) Start(h shell.Host) (err error) {
@@ -97,12 +99,14 @@ func (a *Viewer) Frame(now time.Time, size shell.Size) {
 	if err != nil {
 		a.failure, a.clock.playing = err, false
 	}
+	a.zoom = min(float64(size.Width)/size.Scale/leastWidth, 1)
+	size.Scale *= a.zoom
 	a.renderer.Draw(now, size, &a.stage.Scene)
 	screen := a.ui.Begin(size)
 	if v != nil {
 		a.drawLabels(v, screen)
-		a.drawPanels(v, screen)
 	}
+	a.drawPanels(v, screen)
 	if a.failure != nil {
 		area := a.ui.Panel(screen.Centered(440, 110))
 		a.ui.Paragraph(&area, a.failure.Error(), ui.Body.In(ui.Bad))
@@ -136,6 +140,9 @@ func (a *Viewer) compose() (*hindcast.View, error) {
 	a.players = a.players[:0]
 	for _, p := range a.match.Arena.Profiles.All(v) {
 		a.players = append(a.players, p.Who)
+		if p.Who == a.follow {
+			a.followName = p.Name
+		}
 	}
 	return v, nil
 }
@@ -147,6 +154,7 @@ func (a *Viewer) watch(who hindcast.PlayerID) {
 		a.freeCamera()
 	}
 	a.follow, a.clock.jumped = who, true
+	a.followName, _ = a.stage.Credit(who)
 	a.refilter()
 }
 
@@ -154,7 +162,7 @@ func (a *Viewer) watch(who hindcast.PlayerID) {
 func (a *Viewer) freeCamera() {
 	switch {
 	case a.inspected != nil && a.inspected.side == sideSaw:
-		a.showSide(sideJudged)
+		a.showSide(a.inspected.sides()[1])
 	case a.inspected == nil && a.follow != 0:
 		a.camera.Camera = a.stage.Scene.Camera
 		a.follow = 0

@@ -66,13 +66,26 @@ type window struct {
 	invite  func() string
 }
 
-// openWindow runs the native client on a display of its own, and presses Enter at the start screen.
-func openWindow(t *testing.T, program string, args ...string) window {
+// openDisplay starts an X server, and returns the variable that names it.
+func openDisplay(t *testing.T) string {
 	display := start(t, nil, "Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", strconv.Itoa(screenWidth)+"x400x24")
 	if !display.Scan() {
 		t.Fatal("Xvfb named no display")
 	}
-	env := []string{"DISPLAY=:" + display.Text(), "XDG_CONFIG_HOME=" + t.TempDir()}
+	return "DISPLAY=:" + display.Text()
+}
+
+func xdotoolIn(t *testing.T, env []string) func(args ...string) {
+	return func(args ...string) {
+		cmd := exec.Command("xdotool", args...)
+		cmd.Env = append(cmd.Environ(), env...)
+		must(t, cmd.Run())
+	}
+}
+
+// openWindow runs the native client on a display of its own, and presses Enter at the start screen.
+func openWindow(t *testing.T, program string, args ...string) window {
+	env := []string{openDisplay(t), "XDG_CONFIG_HOME=" + t.TempDir()}
 	lines := start(t, env, program, append(args, "--status", "--name", "Native", "--quality", "low", "--size", "320x200")...)
 	var (
 		mu     sync.Mutex
@@ -92,11 +105,7 @@ func openWindow(t *testing.T, program string, args ...string) window {
 			mu.Unlock()
 		}
 	}()
-	xdotool := func(args ...string) {
-		cmd := exec.Command("xdotool", args...)
-		cmd.Env = append(cmd.Environ(), env...)
-		must(t, cmd.Run())
-	}
+	xdotool := xdotoolIn(t, env)
 	w := window{xdotool: xdotool, invite: func() string { mu.Lock(); defer mu.Unlock(); return invite }, pilot: pilot{
 		t:      t,
 		status: func() app.Status { mu.Lock(); defer mu.Unlock(); return status },
@@ -138,6 +147,7 @@ func TestNativeClient(t *testing.T) {
 
 	t.Run("hosts a friend, without vsync", func(t *testing.T) {
 		w := openWindow(t, program, "--listen", "127.0.0.1:0", "--bots", "1", "--uncapped")
+		w.xdotool("key", "--repeat", "300", "--delay", "1", "ctrl+v") // of a clipboard with no text, while frames are drawn
 		invite, err := hindcast.ParseInvite(w.invite())
 		must(t, err)
 		line, err := udp.Dial(invite.Addr)

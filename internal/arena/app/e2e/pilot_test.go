@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"io/fs"
 	"math"
 	"testing"
 	"time"
@@ -33,13 +34,17 @@ func must(t *testing.T, err error) {
 func serve(t *testing.T) (*listen.Host, *hindcast.Server) { return serveWith(t, "") }
 
 func serveWith(t *testing.T, password string) (*listen.Host, *hindcast.Server) {
+	return serveGame(t, apptest.Rules(rules.Options{}).Game, tool.Arena().Page, password)
+}
+
+func serveGame(t *testing.T, game *hindcast.Game, page fs.FS, password string) (*listen.Host, *hindcast.Server) {
 	arena := tool.Arena()
-	client := listen.Page{Files: arena.Page, Program: func(ctx context.Context) (wasm.Program, error) { return wasm.Build(ctx, arena.Client) }}
+	client := listen.Page{Files: page, Program: func(ctx context.Context) (wasm.Program, error) { return wasm.Build(ctx, arena.Client) }}
 	h, err := listen.Listen(context.Background(), listen.Config{Page: client, Addr: "127.0.0.1:0", Link: "rtt=200ms"})
 	must(t, err)
 	t.Cleanup(func() { must(t, h.Close()) })
 	must(t, h.Prepare(t.Context()))
-	server, err := hindcast.NewServer(apptest.Rules(rules.Options{}).Game, hindcast.ServerConfig{Endpoints: h.Endpoints, Password: password, Timeout: 25 * time.Second})
+	server, err := hindcast.NewServer(game, hindcast.ServerConfig{Endpoints: h.Endpoints, Password: password, Timeout: 25 * time.Second})
 	must(t, err)
 	ctx, stop := context.WithCancel(context.Background())
 	t.Cleanup(stop) // after the browsers, which would log their attempts to reconnect

@@ -41,6 +41,11 @@ func keyNames() map[glfw.Key]shell.Key {
 	return names
 }
 
+// pastes leaves out AltGr, which types, and looks like Control and Alt together on Windows.
+func pastes(key glfw.Key, mods glfw.ModifierKey) bool {
+	return key == glfw.KeyV && mods&(glfw.ModControl|glfw.ModSuper) != 0 && mods&glfw.ModAlt == 0
+}
+
 // listen stamps events as they arrive, for GLFW gives them no time.
 func (h *host) listen() {
 	w, names := h.window, keyNames()
@@ -50,7 +55,9 @@ func (h *host) listen() {
 			return
 		}
 		h.input.Key(time.Now(), names[key], action != glfw.Release)
-		if key == glfw.KeyV && action == glfw.Press && mods&(glfw.ModControl|glfw.ModSuper) != 0 {
+		if action == glfw.Press && pastes(key, mods) {
+			// The binding keeps one error for all threads. That of a clipboard with no text would panic a frame in flight.
+			h.painter.wait(func() {})
 			h.input.Text(time.Now(), glfw.GetClipboardString())
 		}
 	})

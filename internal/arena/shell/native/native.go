@@ -1,7 +1,7 @@
 //go:build native
 
 // Package native runs a shell.App in a GLFW window. The app runs on the main
-// thread and OpenGL on another, so that input and Idle never wait for the display.
+// thread and, except on macOS, OpenGL on another, so that input and Idle never wait for the display.
 package native
 
 import (
@@ -46,7 +46,8 @@ func Run(app shell.App, o Options) error {
 		return fmt.Errorf("opening a window with OpenGL 3.3: %w", err)
 	}
 	defer glfw.Terminate()
-	p, err := startPainter(window)
+	defer sharpenTimer()()
+	p, err := startPainter(window, runtime.GOOS != "darwin")
 	if err != nil {
 		return err
 	}

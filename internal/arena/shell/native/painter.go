@@ -51,19 +51,24 @@ func keep[T float32 | byte](store *[]T, data []T) []T {
 type painter struct {
 	gl          *opengl.Device
 	next, shown *recording
-	jobs        chan func()
+	jobs        chan func() // nil if there is no second thread
 	paint       func()
 	busy        atomic.Bool
 }
 
-func startPainter(window *glfw.Window) (p *painter, err error) {
-	p = &painter{next: new(recording), shown: new(recording), jobs: make(chan func(), 1)}
-	go func() {
-		runtime.LockOSThread()
-		for job := range p.jobs {
-			job()
-		}
-	}()
+// startPainter draws on the main thread unless it is threaded. On macOS GLFW 3.3 updates the context from
+// the main thread when the window moves, which may crash a second thread that is drawing.
+func startPainter(window *glfw.Window, threaded bool) (p *painter, err error) {
+	p = &painter{next: new(recording), shown: new(recording)}
+	if threaded {
+		p.jobs = make(chan func(), 1)
+		go func() {
+			runtime.LockOSThread()
+			for job := range p.jobs {
+				job()
+			}
+		}()
+	}
 	p.wait(func() {
 		window.MakeContextCurrent()
 		glfw.SwapInterval(1)
@@ -88,16 +93,29 @@ func startPainter(window *glfw.Window) (p *painter, err error) {
 	return p, nil
 }
 
+func (p *painter) start(job func()) {
+	if p.jobs == nil {
+		job()
+		return
+	}
+	p.jobs <- job
+}
+
 // wait runs a job on the OpenGL thread.
 func (p *painter) wait(job func()) {
 	done := make(chan struct{})
-	p.jobs <- func() { job(); close(done) }
+	p.start(func() {
+		job()
+		close(done)
+	})
 	<-done
 }
 
 func (p *painter) stop() {
 	p.wait(glfw.DetachCurrentContext)
-	close(p.jobs)
+	if p.jobs != nil {
+		close(p.jobs)
+	}
 }
 
 func (p *painter) ready() bool { return !p.busy.Load() }
@@ -107,7 +125,7 @@ func (p *painter) submit(vsync bool) {
 	p.next, p.shown = p.shown, p.next
 	*p.next = recording{ops: p.next.ops[:0], floats: p.next.floats[:0], bytes: p.next.bytes[:0]}
 	p.busy.Store(true)
-	p.jobs <- p.paint
+	p.start(p.paint)
 }
 
 func (r *recording) play(d gfx.Device) {

@@ -110,6 +110,10 @@ func (m *Match) Explain(s Shot) (Explanation, error) {
 		}
 		e.Saw = m.nearest(screen, s.Who, e.Eye, e.Aim)
 	}
+	if s.Surface == rules.MetGrenade { // the target is no figure, however near the line of fire one stood
+		e.Saw = Figure{}
+		e.Judged = Figure{}
+	}
 	present, err := m.View(e.Present, 0)
 	if err == nil {
 		e.Real = m.figure(present, max(e.Saw.ID, e.Judged.ID))

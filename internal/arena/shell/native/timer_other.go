@@ -1,0 +1,5 @@
+//go:build native && !windows
+
+package native
+
+func sharpenTimer() (undo func()) { return func() {} }
