@@ -192,6 +192,11 @@ func TestReplayInChromium(t *testing.T) {
 		t.Helper()
 		p.Wait("globalThis.viewerStatus && (s => " + fmt.Sprintf(condition, args...) + ")(viewerStatus())")
 	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(browsertest.Eval[string](p, "JSON.stringify([globalThis.viewerStatus?.(), innerWidth, innerHeight, document.body.innerText])"))
+		}
+	})
 	drawn := func() {
 		browsertest.Eval[bool](p, "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))")
 	}
@@ -202,8 +207,17 @@ func TestReplayInChromium(t *testing.T) {
 
 	until("s.Playing && s.Tick > 10")
 	click(60, timeline)
-	until("!s.Playing")
+	if browsertest.Eval[bool](p, "viewerStatus().Playing") { // a wait would pass without the click, at the end of the recording
+		t.Fatal("the click did not pause it")
+	}
 	until("s.Survey.includes('ticks match') && s.Shots > 50")
+	// A busy machine's browser may drop the context. The page must still take clicks afterwards.
+	browsertest.Eval[bool](p, `new Promise(done => {
+		const loser = arena.getContext("webgl2").getExtension("WEBGL_lose_context");
+		arena.addEventListener("webglcontextlost", () => setTimeout(() => loser.restoreContext()));
+		arena.addEventListener("webglcontextrestored", () => done(true));
+		loser.loseContext();
+	})`)
 	click(width/2-30, timeline)
 	until("s.Tick > 500 && s.Tick < 700")
 	press(",")
@@ -212,6 +226,8 @@ func TestReplayInChromium(t *testing.T) {
 	until("s.Tick == %v", tick+2)
 	click(width-265, timeline)
 	until("s.Speed == 0.1")
+	browsertest.Eval[bool](p, "document.body.dispatchEvent(new KeyboardEvent('keydown', {code: 'Equal', ctrlKey: true, bubbles: true}))")
+	until("s.Speed == 0.1") // that is the browser's zoom
 	press("===")
 	until("s.Speed == 1")
 	p.Screenshot("replay-free")

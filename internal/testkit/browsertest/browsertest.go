@@ -53,6 +53,7 @@ func Open(t testing.TB, url string, options ...chromedp.ExecAllocatorOption) *Pa
 		chromedp.WindowSize(960, 600),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("use-angle", "swiftshader"),
+		chromedp.Flag("disable-gpu-watchdog", true), // which takes a slow frame for a hang
 	}
 	for _, flag := range []string{"enable-unsafe-swiftshader", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync", "no-proxy-server"} {
 		defaults = append(defaults, chromedp.Flag(flag, true))

@@ -204,7 +204,7 @@ func TestTheArenaInEachBrowser(t *testing.T) {
 
 			d.await("the start screen", func(s *sighting) bool { return s.Field.Height > 0 }, nil)
 			d.await("the window to have the mouse and the keyboard", func(s *sighting) bool { return s.Mouse != nil && s.Focused }, func(app.Status) {
-				d.xdotool("mousemove", "20", "250", "mousemove", "21", "251", "click", "1")
+				d.xdotool("mousemove", "20", "250", "mousemove", "21", "251")
 				time.Sleep(300 * time.Millisecond)
 			})
 			d.xdotool("key", "Tab")
