@@ -1,10 +1,10 @@
 package app
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
@@ -188,8 +188,8 @@ func (a *App) addTrail(v *hindcast.View) {
 			clear(g.trail[:])
 		}
 		now := appendTargets(g.trail[trailLength-1][:0], a.arena, v, v.Me())
-		slices.SortFunc(now, func(x, y target) int {
-			return cmp.Compare(x.pose.Pos.Dist(scene.Camera.Pos), y.pose.Pos.Dist(scene.Camera.Pos))
+		sort.SliceStable(now, func(i, j int) bool {
+			return now[i].pose.Pos.Dist(scene.Camera.Pos) < now[j].pose.Pos.Dist(scene.Camera.Pos)
 		})
 		copy(g.trail[1:], g.trail[:])
 		g.trail[0] = now[:min(len(now), maxTrailed)]

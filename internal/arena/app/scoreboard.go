@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strconv"
 
 	"github.com/hindcast/hindcast"
@@ -19,8 +20,10 @@ func (a *App) drawScoreboard(screen ui.Rect, v *hindcast.View, round rules.Round
 	for _, p := range a.arena.Profiles.All(v) {
 		ranked = append(ranked, p)
 	}
-	slices.SortFunc(ranked, func(x, y rules.Profile) int {
-		return cmp.Or(cmp.Compare(y.Score, x.Score), cmp.Compare(x.Deaths, y.Deaths), cmp.Compare(x.Who, y.Who))
+	// The client sorts with package sort, as each type that package slices sorts adds 5 kB to the download.
+	sort.SliceStable(ranked, func(i, j int) bool {
+		x, y := &ranked[i], &ranked[j]
+		return cmp.Or(cmp.Compare(y.Score, x.Score), cmp.Compare(x.Deaths, y.Deaths), cmp.Compare(x.Who, y.Who)) < 0
 	})
 	rows := min(len(ranked), max(int((screen.H-280)/rowHeight), 1))
 	r := a.ui.Panel(screen.Centered(width, headHeight+float32(rows)*rowHeight+2*ui.Padding))

@@ -1,9 +1,8 @@
 package render
 
 import (
-	"cmp"
 	"math"
-	"slices"
+	"sort"
 
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/internal/arena/level"
@@ -62,7 +61,7 @@ func pack(m *level.Map, patches []patch, density float64) bool {
 		}
 		p.w, p.h = min(int(p.width*d)+2, lightmapSize), min(int(p.height*d)+2, lightmapSize)
 	}
-	slices.SortStableFunc(patches, func(a, b patch) int { return cmp.Compare(b.h, a.h) })
+	sort.SliceStable(patches, func(i, j int) bool { return patches[i].h > patches[j].h })
 	var x, y, shelf int
 	for i := range patches {
 		p := &patches[i]

@@ -1,9 +1,8 @@
 package render
 
 import (
-	"cmp"
 	"math"
-	"slices"
+	"sort"
 
 	"github.com/hindcast/hindcast/internal/arena/gfx"
 	"github.com/hindcast/hindcast/internal/arena/level"
@@ -91,7 +90,7 @@ func (w *world) bake(m *level.Map) *bakedMap {
 	}
 	b := &bakedMap{lightmap: bakeLightmap(m, patches)}
 	// The ground and the outer walls go last, so that what hides them spares their pixels.
-	slices.SortStableFunc(patches, func(a, b patch) int { return cmp.Compare(a.width*a.height, b.width*b.height) })
+	sort.SliceStable(patches, func(i, j int) bool { return patches[i].width*patches[i].height < patches[j].width*patches[j].height })
 	for i := range patches {
 		b.vertices = patches[i].appendTriangles(b.vertices)
 	}

@@ -12,9 +12,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const (
@@ -81,7 +78,7 @@ func LoadKey(path string) (Key, error) {
 		return Key{}, fmt.Errorf("key file: %w", err)
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxKeyFile))
+	text, err := io.ReadAll(io.LimitReader(withoutMark(f), maxKeyFile))
 	if err != nil {
 		return Key{}, fmt.Errorf("key file: %w", err)
 	}
