@@ -137,6 +137,8 @@ var cold = []string{
 	ours + "internal/arena/app", ours + "internal/arena/gfx/...", ours + "internal/arena/level", ours + "internal/arena/render",
 	ours + "internal/arena/rules", ours + "internal/arena/shell/...", ours + "internal/arena/sound", ours + "internal/arena/stage",
 	ours + "internal/arena/ui", ours + "internal/arena/webclient", ours + "internal/input", ours + "internal/base/stored",
+	strings.TrimSuffix(ours, "/"), ours + "internal/sim", ours + "internal/state/...", ours + "internal/view", ours + "internal/codec",
+	ours + "internal/arena/body",
 }
 
 const ours = "github.com/hindcast/hindcast/"
