@@ -219,7 +219,7 @@ func TestReplayInChromium(t *testing.T) {
 		loser.loseContext();
 	})`)
 	click(width/2-30, timeline)
-	until("s.Tick > 500 && s.Tick < 700")
+	until("Math.abs(s.Tick / s.Survey.match(/[0-9]+/)[0] - 0.5) < 0.05") // of all the ticks that were re-run
 	press(",")
 	tick := number("Tick")
 	press("..")
