@@ -35,7 +35,6 @@ async function serve(portFile, players, seconds) {
     inputs = this.defineInput(Input);
 
     onCreate() {
-      this.patchRate = null; // its own timer gives only about 40 patches a second
       this.allowRewindState({ maxRewindMs: 500 }).attachAll(this.state.runners, { fields: ["x", "y", "yaw"] });
       this.setFixedTimestep(({ dt }) => {
         this.state.runners.forEach((runner, id) => {
@@ -43,6 +42,9 @@ async function serve(portFile, players, seconds) {
         });
         if (this.broadcastPatch()) patches++;
       }, TICK_RATE);
+      // Its own timer gives only about 40 patches a second. This must follow the fixed step, or it
+      // starts a second clock that takes that step's time.
+      this.patchRate = null;
     }
 
     onJoin(client) {
