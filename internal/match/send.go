@@ -66,6 +66,7 @@ func (m *Match) SendLast(to []*Player, now time.Time) {
 			p.pacing.allowedBytes = waveParts * (wire.MaxBytes + wire.OverheadBytes)
 			m.sendSnapshots([]*Player{p}, now)
 			p.sendWave(batch, link.MaxParts, now)
+			batch.Flush(now) // before a worker's batch is used again
 		}
 	}
 	batch.Flush(now)

@@ -2,6 +2,7 @@ package match_test
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"hash"
 	"math/rand/v2"
@@ -85,6 +86,9 @@ func pasture(t *testing.T, workers int, fog bool) (sum string, corrections int64
 	})
 	herders.Step(func(t *hindcast.Tick, h *herder) {
 		h.Pos.X += 0.1 * geom.Cos(h.Aim.Yaw)
+		if t.Now() == 110 && t.Who()%10 == 0 {
+			t.Kick(t.Who(), "late")
+		}
 		for range pad.Of(t).Call.Presses() {
 			calls.Emit(t, number{1})
 			bolts.Spawn(t, struct{ Pos geom.Vec2 }{h.Pos})
@@ -124,7 +128,7 @@ func pasture(t *testing.T, workers int, fog bool) (sum string, corrections int64
 		}
 	}
 	for _, c := range clients {
-		if s := c.Stats(); s.Snapshots < 40 || s.Disconnects > 0 {
+		if s := c.Stats(); s.Snapshots < 40 || s.Disconnects > 0 && !errors.Is(c.Err(), hindcast.ReasonKicked) {
 			t.Fatalf("a client has %+v", s)
 		}
 		corrections += c.Stats().Corrections
