@@ -1,8 +1,6 @@
 package codec
 
 import (
-	mathbits "math/bits"
-
 	"github.com/hindcast/hindcast/internal/base/bits"
 )
 
@@ -25,8 +23,6 @@ type column struct {
 func (c *column) wrap(d int64) int64 { return (d+c.half())&c.ones - c.half() }
 
 func (c *column) half() int64 { return int64(uint64(c.ones)>>1 + 1) }
-
-func (c *column) width() uint { return uint(mathbits.Len64(uint64(c.ones))) }
 
 // expect returns the column's predicted value, before wrapping, and the code for its residual.
 func (c *column) expect(j *job, hint uint) (int64, codeID) {

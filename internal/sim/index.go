@@ -71,7 +71,7 @@ func (x *Index[K]) catchUp() {
 		if at.bucket != nil && (!present || at.key != key || at.id != e.ID) {
 			x.remove(at)
 		}
-		if at.bucket == nil && present && key == key { //nolint:gocritic,staticcheck // a key with a NaN could never be found, or deleted
+		if at.bucket == nil && present && key == key { //nolint:gocritic // a key with a NaN could never be found, or deleted
 			x.add(e, key)
 		}
 	}

@@ -2,8 +2,6 @@ package conformance
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"testing"
 
 	"github.com/hindcast/hindcast"
@@ -125,6 +123,6 @@ func TestAMispredictionIsBlamedOnItsCause(t *testing.T) {
 		for _, m := range d.wrong {
 			causes[m.Cause] = true
 		}
-		equal(t, "the cause of "+c.name, fmt.Sprint(slices.Collect(maps.Keys(causes))), fmt.Sprint([]hindcast.Cause{c.want}))
+		equal(t, "the causes of "+c.name, fmt.Sprint(causes), fmt.Sprint(map[hindcast.Cause]bool{c.want: true}))
 	}
 }
