@@ -10,7 +10,10 @@ import (
 )
 
 // The map's size, in tiles of a metre.
-const Width, Height = 128, 64
+const (
+	Width  = 128
+	Height = 64
+)
 
 // DigReach is how far a raider can be from the middle of a tile that they dig, and DigTime the least
 // time between two blows.
