@@ -6,7 +6,10 @@ import (
 )
 
 // The level runs from the origin to Width and Height.
-const Width, Height = 32.0, 18.0
+const (
+	Width  = 32.0
+	Height = 18.0
+)
 
 // Walls stop ships and beams.
 var Walls = []geom.Box{
