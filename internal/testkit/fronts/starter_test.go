@@ -95,7 +95,7 @@ func playBoth(game folder, play player) {
 		})
 	}
 	allowed := 0
-	if alone.stallMs > 40 {
+	if alone.stallMs > 17 { // a tick
 		allowed = 30
 	}
 	if alone.flown < 2 || alone.shots < 3 || alone.corrections > allowed || alone.roundTripMs < 140 {
