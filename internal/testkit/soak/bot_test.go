@@ -74,6 +74,9 @@ func (b *bot) gone() bool {
 func (b *bot) frame(_ *lab.Player, v *hindcast.View) {
 	m, g, stats := b.match, b.game, b.Client.Stats()
 	if b.Client.State() != hindcast.StatePlaying {
+		for e := range g.Shots.All(v) { // the frame in which a connection is lost may have a prediction
+			b.verdicts[e.Key] = e.Status == hindcast.StatusPredicted
+		}
 		return
 	}
 	if stats.Disconnects != b.connection {
