@@ -13,6 +13,7 @@ import (
 	"log"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -22,6 +23,13 @@ const goStatement = "go"
 
 // starters are the ways to start a goroutine without a go statement of one's own.
 var starters = []string{goStatement, "(*sync.WaitGroup).Go", "time.AfterFunc", "context.AfterFunc", "net/http/httptest.NewServer"}
+
+// Every server could run a hook, a save or a worker on a goroutine, but does so only if it is asked to. So the
+// types that start those are passed over, and a test counts if it sets one of the fields that ask.
+var (
+	onRequest = regexp.MustCompile(`(?i)/internal/host\.(errands|keeper|crew)\)`)
+	requests  = []string{"Admit", "Tickets", "Ticket", "Saves", "Deliveries", "Workers"}
+)
 
 func main() {
 	log.SetFlags(0)
@@ -85,6 +93,9 @@ func (g graph) add(file *ast.File, info *types.Info) {
 
 // link notes an object as a user of all that its declaration mentions.
 func (g graph) link(user types.Object, declaration ast.Node, info *types.Info) {
+	if onRequest.MatchString(fullName(user)) {
+		return
+	}
 	for node := range ast.Preorder(declaration) {
 		var used string
 		switch node := node.(type) {
@@ -92,11 +103,21 @@ func (g graph) link(user types.Object, declaration ast.Node, info *types.Info) {
 			used = goStatement
 		case *ast.Ident:
 			used = fullName(info.Uses[node])
+			if asks(user, info.Uses[node]) {
+				used = goStatement
+			}
 		}
 		if used != "" {
 			g.users[used] = append(g.users[used], fullName(user))
 		}
 	}
+}
+
+// asks reports whether code outside the library's root and lab mentions a field that asks for a goroutine.
+func asks(user, used types.Object) bool {
+	field, ok := used.(*types.Var)
+	return ok && user != nil && field.IsField() && field.Pkg().Name() == "hindcast" && slices.Contains(requests, field.Name()) &&
+		user.Pkg().Name() != "hindcast" && user.Pkg().Name() != "lab"
 }
 
 // fullName is empty for anything but a function, a method or a package's variable.
