@@ -158,13 +158,7 @@ func writePresses(w *bits.Writer, game *schema.Game, presses []input.Press, newe
 			w.Uint(uint64(newest.Tick-p.Tick), 2)
 			writeViewTime(w, p.ViewTime, p.Tick, newest.Look)
 		}
-		if action, ok := p.Action(); ok {
-			w.Uint(uint64(len(game.Input.Buttons)+action), 1)
-			game.Actions[action].Write(w, p.Args)
-		} else {
-			w.Uint(uint64(p.Button), 1)
-			w.Bool(p.Release)
-		}
+		writePressKind(w, game, p)
 		if i > 0 && w.Len() > end {
 			return i
 		}
@@ -196,14 +190,7 @@ func (b *bundleReader) readPresses(r *bits.Reader, game *schema.Game, newest *in
 		}
 		p := reuse.Next(&b.presses)
 		*p = input.Press{Number: last.Number, Tick: last.Tick, Button: sort, ViewTime: last.ViewTime, Args: p.Args[:0]}
-		if sort < buttons {
-			p.Release = r.Bool()
-			continue
-		}
-		layout := game.Actions[sort-buttons]
-		p.Button = input.FirstAction + sort - buttons
-		p.Args = reuse.Zeros(p.Args, layout.Width())
-		valid = layout.Read(r, p.Args) && valid
+		valid = readPressBody(r, game, sort, p) && valid
 	}
 	return valid
 }

@@ -53,13 +53,7 @@ func writeTurnAndPresses(w *bits.Writer, game *schema.Game, e *input.Entry, last
 		w.Int(p.Number-*lastPress-1, 2)
 		*lastPress = p.Number
 		w.Uint(uint64(e.Tick-p.Tick), 0)
-		if action, ok := p.Action(); ok {
-			w.Uint(uint64(len(game.Input.Buttons)+action), 1)
-			game.Actions[action].Write(w, p.Args)
-		} else {
-			w.Uint(uint64(p.Button), 1)
-			w.Bool(p.Release)
-		}
+		writePressKind(w, game, p)
 	}
 	w.Bool(false)
 }
@@ -127,14 +121,7 @@ func readTurnAndPresses(r *bits.Reader, game *schema.Game, e *input.Entry, lastP
 		}
 		p := reuse.Next(&e.Presses)
 		*p = input.Press{Number: *lastPress, Tick: madeAt, Button: sort, ViewTime: input.Present(e.Tick), Args: p.Args[:0]}
-		if sort < buttons {
-			p.Release = r.Bool()
-			continue
-		}
-		layout := game.Actions[sort-buttons]
-		p.Button = input.FirstAction + sort - buttons
-		p.Args = reuse.Zeros(p.Args, layout.Width())
-		layout.Read(r, p.Args)
+		readPressBody(r, game, sort, p)
 	}
 }
 
