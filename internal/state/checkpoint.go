@@ -84,13 +84,8 @@ func (c *Checkpoint) population(k *schema.Kind, p *population) {
 }
 
 func (c *Checkpoint) newEntity(k *schema.Kind) *Entity {
-	changes := &c.world.changes
-	e := &Entity{Kind: k, Index: int32(c.world.Indexes()), Row: make([]int64, k.Layout.Width())}
-	c.world.changes.ByIndex = append(c.world.changes.ByIndex, e)
-	for a := range schema.Server {
-		changes.Steps[a] = append(changes.Steps[a], c.world.Now)
-		changes.Exact[a] = append(changes.Exact[a], c.world.Now)
-	}
+	e := indexNewEntity(c.world, k.Layout.Width(), c.world.Now)
+	e.Kind = k
 	return e
 }
 

@@ -34,11 +34,16 @@ func (s *spares) obtain(world *World, k *schema.Kind) *Entity {
 		e.Row = slices.Grow(e.Row[:0], width)[:width]
 		return e
 	}
+	return indexNewEntity(world, width, 0)
+}
+
+// indexNewEntity makes an entity at the world's next index, marked as last changed at a time.
+func indexNewEntity(world *World, width int, changed int64) *Entity {
 	e := &Entity{Index: int32(world.Indexes()), Row: make([]int64, width)}
 	world.changes.ByIndex = append(world.changes.ByIndex, e)
 	for a := range schema.Server {
-		world.changes.Steps[a] = append(world.changes.Steps[a], 0)
-		world.changes.Exact[a] = append(world.changes.Exact[a], 0)
+		world.changes.Steps[a] = append(world.changes.Steps[a], changed)
+		world.changes.Exact[a] = append(world.changes.Exact[a], changed)
 	}
 	return e
 }
