@@ -9,13 +9,13 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
-	"os"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 
+	"github.com/hindcast/hindcast/internal/base/textfile"
 	"github.com/hindcast/hindcast/internal/conn/meet"
 	"github.com/hindcast/hindcast/internal/tools/listen"
 	"github.com/hindcast/hindcast/internal/tools/rendezvous"
@@ -170,19 +170,14 @@ func parseHostPort(flag, text string) (rendezvous.HostPort, error) {
 }
 
 func readSecret(path string) (string, error) {
-	const most = 1024
-	file, err := os.Open(path)
+	const maxSecretBytes = 4 << 10
+	text, err := textfile.ReadFile(path, maxSecretBytes)
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, most+1))
-	if err != nil {
-		return "", err
-	}
-	secret := strings.TrimSpace(strings.TrimPrefix(string(text), "\ufeff"))
-	if secret == "" || len(text) > most || strings.ContainsFunc(secret, unicode.IsControl) {
-		return "", fmt.Errorf("%s must hold one line of UTF-8, of at most %d bytes", path, most)
+	secret := strings.TrimSpace(text)
+	if secret == "" || strings.ContainsFunc(secret, unicode.IsControl) {
+		return "", fmt.Errorf("%s must hold the secret alone, on one line", path)
 	}
 	return secret, nil
 }

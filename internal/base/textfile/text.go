@@ -1,12 +1,14 @@
-// Package textfile reads text and CSV as people's editors, shells and spreadsheets save them.
+// Package textfile reads text, CSV and PEM as people's editors, shells and spreadsheets save them.
 package textfile
 
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"os"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -15,8 +17,42 @@ import (
 
 const maxLineBytes = 64 << 10
 
-// Read undoes gzip and what a byte-order mark names, and makes every line end in "\n". The limit
-// holds both before and after gzip.
+var errBinary = errors.New("binary data, where there should be UTF-8, or UTF-16 with a byte-order mark")
+
+// Decode undoes what a byte-order mark names, and makes every line end in "\n".
+func Decode(data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", err
+	}
+	// Windows ping ends lines with two carriage returns when its output is redirected. Files that were
+	// joined have their marks in the middle.
+	text := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "").Replace(string(data))
+	if before, _, binary := strings.Cut(text, "\x00"); binary {
+		return "", Errorf(1+strings.Count(before, "\n"), "%w", errBinary)
+	}
+	return text, nil
+}
+
+// ReadFile decodes a small file, such as a key or a configuration. Its errors name the file.
+func ReadFile(path string, maxBytes int) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := readBounded(file, maxBytes)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	text, err := Decode(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
+}
+
+// Read decodes a table or a log, which may be gzipped. The limit holds both before and after gzip.
 func Read(r io.Reader, maxBytes int) (string, error) {
 	data, err := readBounded(r, maxBytes)
 	if err != nil {
@@ -31,16 +67,13 @@ func Read(r io.Reader, maxBytes int) (string, error) {
 			return "", fmt.Errorf("unpacking gzip: %w", err)
 		}
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
+	text, err := Decode(data)
+	if errors.Is(err, errBinary) {
+		return "", fmt.Errorf("%w; save a spreadsheet as CSV, and unpack any archive but gzip", err)
+	} else if err != nil {
 		return "", err
 	}
-	// Windows ping ends lines with two carriage returns when its output is redirected.
-	text := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\ufeff", "", "\x1a", "").Replace(string(data))
 	for number, line := range Lines(text) {
-		if strings.Contains(line, "\x00") {
-			return "", Errorf(number, "binary data; save a spreadsheet as CSV, save UTF-16 with a byte-order mark, and unpack any archive but gzip")
-		}
 		if len(line) > maxLineBytes {
 			return "", Errorf(number, "longer than %d KiB", maxLineBytes>>10)
 		}
@@ -51,9 +84,16 @@ func Read(r io.Reader, maxBytes int) (string, error) {
 func readBounded(r io.Reader, maxBytes int) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, int64(maxBytes)+1))
 	if len(data) > maxBytes {
-		return nil, fmt.Errorf("larger than the limit of %d MiB", maxBytes>>20)
+		return nil, fmt.Errorf("larger than the limit of %s", sizeOf(maxBytes))
 	}
 	return data, err
+}
+
+func sizeOf(count int) string {
+	if count < 1<<20 {
+		return fmt.Sprintf("%d KiB", count>>10)
+	}
+	return fmt.Sprintf("%d MiB", count>>20)
 }
 
 // Lines yields each line's number, from 1, and its text without the space around it.

@@ -39,50 +39,23 @@ func readCSV(text string, header textfile.Header) (Link, error) {
 	if len(rows) == 0 {
 		return Link{}, textfile.Errorf(header.Line, "no rows follow the header")
 	}
-	samples, err := csvSamples(rows, header.Separator)
+	samples, err := textfile.ByEitherMark(header, text, markOfEveryRTT(rows), func(decimal rune) ([]sample, error) {
+		return parseRows(rows, decimal)
+	})
 	if err != nil {
 		return Link{}, err
 	}
 	return delayLink(samples)
 }
 
-// csvSamples reads the rows with a decimal point and with a decimal comma. Mostly only one makes
-// sense of the whole file, or both agree. What is left are files whose every mark has three digits
-// after it, where the habits of spreadsheets decide, or nothing does.
-func csvSamples(rows []csvRow, separator rune) ([]sample, error) {
-	byPoint, pointErr := parseRows(rows, '.')
-	byComma, commaErr := parseRows(rows, ',')
-	switch {
-	case pointErr != nil && commaErr != nil && len(byComma) > len(byPoint):
-		return nil, commaErr
-	case commaErr != nil:
-		return byPoint, pointErr
-	case pointErr != nil:
-		return byComma, nil
-	case slices.Equal(byPoint, byComma):
-		return byPoint, nil
-	}
-	uses := func(mark string) bool {
-		return slices.ContainsFunc(rows, func(r csvRow) bool { return strings.Contains(r.time+r.rtt, mark) })
-	}
-	everyRTTUses := func(mark string) bool {
-		return !slices.ContainsFunc(rows, func(r csvRow) bool { return !isLost(r.rtt) && !strings.Contains(r.rtt, mark) })
-	}
-	switch {
-	case everyRTTUses("."), separator != ';' && !uses(","):
-		return byPoint, nil
-	case everyRTTUses(","), separator == ';' && !uses("."):
-		return byComma, nil
-	}
-	for _, row := range rows {
-		for _, cell := range [...]string{row.time, row.rtt} {
-			if strings.ContainsAny(cell, ".,") {
-				return nil, textfile.Errorf(row.line, "%.40q could have decimals or thousands; "+
-					"save the file with decimal points, commas between cells and no thousands marks", cell)
-			}
+// markOfEveryRTT returns a mark that every round trip has, or 0. It is unlikely to be for thousands.
+func markOfEveryRTT(rows []csvRow) rune {
+	for _, mark := range ".," {
+		if !slices.ContainsFunc(rows, func(r csvRow) bool { return !isLost(r.rtt) && !strings.ContainsRune(r.rtt, mark) }) {
+			return mark
 		}
 	}
-	return byPoint, nil
+	return 0
 }
 
 // parseRows returns, with an error, the samples before it.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,9 @@ const (
 	mahimahiRTT   = 40 * time.Millisecond
 	maxSlotsPerMs = 1000 // 12 Gbit/s, at which a pipe's count of bytes lasts a century
 )
+
+// terminalCode matches the colours and the like in a log that was copied from a terminal.
+var terminalCode = regexp.MustCompile(`\x1b\[[\d;?]*[A-Za-z]`)
 
 func isFile(path string) bool {
 	_, err := os.Stat(path)
@@ -46,6 +50,7 @@ func readTrace(r io.Reader) (Link, error) {
 	if err != nil {
 		return Link{}, err
 	}
+	text = terminalCode.ReplaceAllLiteralString(text, "")
 	firstNumber, first := 0, ""
 	for number, line := range textfile.Lines(text) {
 		if isBlank(line) {

@@ -64,6 +64,14 @@ round-trip min/avg/max/stddev = 20.000/433.667/1250.000/577.252 ms
 PING host (192.0.2.1) 56(84) bytes of data.
 64 bytes from 192.0.2.1: icmp_seq=1 ttl=57 time=31,0 ms
 `,
+	"coloured": "\x1b[?2004lPING h (::1) 56 data bytes\nicmp_seq=\x1b[33m1\x1b[0m time=\x1b[1;32m20.0\x1b[0m ms\nicmp_seq=2 time=1250 ms\n" +
+		"\x1b[32m3 packets transmitted, 2 received, 33% packet loss\x1b[0m\nPING h (::1) 56 data bytes\nicmp_seq=1 time=31.0 ms\n",
+	"busybox": "PING h (::1): 56 data bytes\n64 bytes from ::1: seq=0 ttl=64 time=20.000 ms\n64 bytes from ::1: seq=1 ttl=64 time=1250.000 ms\n" +
+		"64 bytes from ::1: seq=3 ttl=64 time=31.000 ms\n",
+	"french windows": "Envoi d'une requ\x88te 'Ping'  192.0.2.1 avec 32 octets de donn\x82es\xff:\n" +
+		"R\x82ponse de 192.0.2.1\xff: octets=32 temps=20 ms TTL=57\nR\x82ponse de 192.0.2.1\xff: octets=32 temps=1250 ms TTL=57\n" +
+		"R\x82ponse de 192.0.2.9\xff: Impossible de joindre l'h\x93te de destination.\nR\x82ponse de 192.0.2.1\xff: octets=32 temps=31 ms TTL=57\n\n" +
+		"Statistiques Ping pour 192.0.2.1:\n    Paquets\xff: envoy\x82s = 4, re\x87us = 4, perdus = 0 (perte 0%),\n",
 	"windows": `
 Pinging host [192.0.2.1] with 32 bytes of data:
 Reply from 192.0.2.1: bytes=32 time=20ms TTL=57

@@ -2,71 +2,25 @@ package site
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
-	"fmt"
-	"io"
 	"log"
 	"net"
 	"net/http"
 	"net/netip"
-	"os"
 	"slices"
 	"sync"
 	"time"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/hindcast/hindcast/internal/base/inbox"
 )
 
 const (
-	maxPEMBytes     = 1 << 20
 	maxRequestBytes = 16 << 10
 	// Connections that have become WebSockets are counted by their endpoint instead.
 	maxConns, maxConnsPerHost = 2048, 256
 	shutdownGrace             = time.Second
 )
-
-// LoadTLS reads a certificate chain and its key from PEM files. With neither named it returns nil.
-func LoadTLS(certFile, keyFile string) (*tls.Config, error) {
-	if certFile == "" && keyFile == "" {
-		return nil, nil
-	}
-	if certFile == "" || keyFile == "" {
-		return nil, errors.New("TLS needs both a certificate file and a key file")
-	}
-	cert, err := loadKeyPair(certFile, keyFile)
-	if err != nil {
-		return nil, fmt.Errorf("load the TLS certificate %s with the key %s: %w", certFile, keyFile, err)
-	}
-	return &tls.Config{Certificates: []tls.Certificate{cert}}, nil
-}
-
-func loadKeyPair(certFile, keyFile string) (tls.Certificate, error) {
-	cert, certErr := readPEM(certFile)
-	key, keyErr := readPEM(keyFile)
-	if err := cmp.Or(certErr, keyErr); err != nil {
-		return tls.Certificate{}, err
-	}
-	return tls.X509KeyPair(cert, key)
-}
-
-func readPEM(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), maxPEMBytes+1))
-	if len(text) > maxPEMBytes {
-		return nil, fmt.Errorf("%s is over 1 MiB", path)
-	}
-	return text, err
-}
 
 // Serve answers HTTP on l, or HTTPS if config is not nil, with limits on time, size and
 // connections. A proxy may have all the connections. When ctx ends it closes l and returns nil.
