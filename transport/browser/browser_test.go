@@ -3,6 +3,7 @@
 package browser_test
 
 import (
+	"crypto/tls"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -88,9 +89,13 @@ func newServer(t *testing.T, files http.Handler, start func(*httptest.Server)) *
 }
 
 func (s *server) restart(t *testing.T, c web.Config) {
+	var config webtransport.Config
+	if s.TLS != nil {
+		config.Certificate = func() *tls.Certificate { return &s.TLS.Certificates[0] }
+	}
 	e, err := web.New(c)
 	if err == nil {
-		_, err = webtransport.Listen(e, s.Listener.Addr(), webtransport.Config{TLS: s.TLS})
+		_, err = webtransport.Listen(e, s.Listener.Addr(), config)
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -12,21 +12,9 @@ import (
 // (RFC 6962, section 3.3).
 var transparencyProof = asn1.ObjectIdentifier{1, 3, 6, 1, 4, 1, 11129, 2, 4, 2}
 
-// isPublic reports whether config is known to present only certificates from public authorities.
-// Chromium's QUIC refuses any other, even one that it trusts for HTTPS. The system's roots cannot
-// tell the two apart, as a private root may be among them, but only public authorities log what they issue.
-func isPublic(config *tls.Config) bool {
-	if config == nil || len(config.Certificates) == 0 || config.GetCertificate != nil || config.GetConfigForClient != nil {
-		return false
-	}
-	for _, c := range config.Certificates {
-		if !isLogged(c) {
-			return false
-		}
-	}
-	return true
-}
-
+// isLogged reports whether a certificate comes from a public authority. Chromium's QUIC refuses any other,
+// even one that it trusts for HTTPS. The system's roots cannot tell the two apart, as a private root may be
+// among them, but only public authorities log what they issue.
 func isLogged(c tls.Certificate) bool {
 	if len(c.Certificate) == 0 {
 		return false

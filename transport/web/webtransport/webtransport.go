@@ -37,13 +37,10 @@ type Config struct {
 	// Addr is the UDP host:port. The default is the page's host and any free port; set a port
 	// that a firewall can let through. It cannot be the port of a native UDP endpoint.
 	Addr string
-	// TLS holds the certificates for the page's host name. They are presented only if they are in
-	// Certificates, with no callback to choose others, and come from a public authority: Chromium's
-	// QUIC refuses a private one. Otherwise, and without TLS, the server signs and renews its own,
-	// and pages learn their hashes from the endpoint.
-	TLS *tls.Config
-	// Certificate, if set, takes the place of TLS for a certificate that is renewed. It returns the present one,
-	// or nil, and that too is presented only while it comes from a public authority.
+	// Certificate, if set, returns the current certificate for the page's host name, or nil. It is called for each
+	// connection, so a renewal takes effect at once. The certificate is presented only if it comes from a public
+	// authority, as Chromium's QUIC refuses a private one. Otherwise the server signs and renews its own, and
+	// pages learn the hashes from the endpoint.
 	Certificate func() *tls.Certificate
 }
 
@@ -65,7 +62,7 @@ func Listen(e *web.Endpoint, page net.Addr, c Config) (netip.AddrPort, error) {
 		return netip.AddrPort{}, fmt.Errorf("webtransport: %w", err)
 	}
 	s := &server{hub: hub.Of(e), socket: socket, addr: socket.LocalAddr().(*net.UDPAddr).AddrPort(), pagePort: pagePort, renewed: c.Certificate}
-	if err := s.start(c.TLS); err != nil {
+	if err := s.start(); err != nil {
 		_ = s.Close()
 		return netip.AddrPort{}, fmt.Errorf("webtransport: %w", err)
 	}
@@ -77,7 +74,7 @@ type server struct {
 	socket   net.PacketConn
 	addr     netip.AddrPort
 	pagePort string
-	own      *certificates           // nil if the user's are presented
+	own      certificates
 	renewed  func() *tls.Certificate // or nil
 	quic     quic.Transport
 	sessions wt.Server
@@ -91,17 +88,16 @@ type pending struct {
 	timer *time.Timer
 }
 
-func (s *server) start(config *tls.Config) error {
-	if s.renewed != nil || !isPublic(config) {
-		s.own = &certificates{}
-		config = &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-			if cert := s.public(); cert != nil {
-				return cert, nil
-			}
-			cert, _, err := s.own.at(time.Now())
-			return cert, err
-		}}
+// certificate returns the one to present.
+func (s *server) certificate(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	if cert := s.public(); cert != nil {
+		return cert, nil
 	}
+	cert, _, err := s.own.at(time.Now())
+	return cert, err
+}
+
+func (s *server) start() error {
 	s.sessions.CheckOrigin = s.allows
 	// No stream is used, but Safari refuses a server that does not announce all three limits.
 	s.sessions.Config = &wt.Config{MaxIncomingStreams: 1, MaxIncomingUniStreams: 1, MaxIncomingData: windowBytes}
@@ -118,7 +114,7 @@ func (s *server) start(config *tls.Config) error {
 	s.quic.ConnContext = s.reserve
 	// Accepting early sends HTTP/3's settings with the handshake. A browser waits for them before it
 	// asks for a session, so this saves a round trip.
-	listener, err := s.quic.ListenEarly(http3.ConfigureTLSConfig(config), &quic.Config{
+	listener, err := s.quic.ListenEarly(http3.ConfigureTLSConfig(&tls.Config{GetCertificate: s.certificate}), &quic.Config{
 		InitialPacketSize:                firstPacketBytes,
 		Tracer:                           newWindow,
 		EnableDatagrams:                  true,
@@ -186,7 +182,7 @@ func (s *server) allows(r *http.Request) bool {
 // hostFor returns the address that a page should dial in place of its host name, if any.
 // A browser's QUIC tries only one of localhost's two addresses.
 func (s *server) hostFor(hostname string) string {
-	if s.own != nil && hostname == "localhost" && s.addr.Addr().IsLoopback() {
+	if hostname == "localhost" && s.addr.Addr().IsLoopback() {
 		return s.addr.Addr().Unmap().String()
 	}
 	return ""
@@ -194,7 +190,7 @@ func (s *server) hostFor(hostname string) string {
 
 func (s *server) Offer(hostname string) hub.Offer {
 	offer := hub.Offer{Port: int(s.addr.Port()), Host: s.hostFor(hostname)}
-	if s.own != nil && s.public() == nil {
+	if s.public() == nil {
 		var err error
 		_, offer.Hashes, err = s.own.at(time.Now())
 		if err != nil {

@@ -57,15 +57,15 @@ func certificate(t *testing.T, extensions ...pkix.Extension) tls.Certificate {
 	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}
 }
 
+func presenting(cert *tls.Certificate) Config {
+	return Config{Certificate: func() *tls.Certificate { return cert }}
+}
+
 func TestCertificatesNotKnownToBePublicGiveWayToHashes(t *testing.T) {
 	private := certificate(t)
-	for name, config := range map[string]*tls.Config{
-		"private":              {Certificates: []tls.Certificate{private}},
-		"empty":                {Certificates: []tls.Certificate{{}}},
-		"chosen by a callback": {GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return &private, nil }},
-	} {
+	for name, cert := range map[string]*tls.Certificate{"private": &private, "empty": {}, "not yet issued": nil} {
 		e, _ := web.New(web.Config{})
-		if _, err := Listen(e, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, Config{TLS: config}); err != nil {
+		if _, err := Listen(e, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, presenting(cert)); err != nil {
 			t.Fatal(err)
 		}
 		offer := httptest.NewRecorder()
@@ -84,7 +84,7 @@ func TestGivenCertificatesOriginsAndLimits(t *testing.T) {
 	page.TLS = &tls.Config{Certificates: []tls.Certificate{certificate(t, pkix.Extension{Id: transparencyProof, Value: []byte{4, 0}})}}
 	page.StartTLS()
 	defer page.Close()
-	addr, err := Listen(e, page.Listener.Addr(), Config{TLS: page.TLS})
+	addr, err := Listen(e, page.Listener.Addr(), presenting(&page.TLS.Certificates[0]))
 	if err != nil || !addr.Addr().IsLoopback() {
 		t.Fatal(addr, err)
 	}
@@ -137,7 +137,7 @@ func TestTheLimitsThatSafariNeedsAreAnnounced(t *testing.T) {
 	e, _ := web.New(web.Config{})
 	defer e.Close()
 	cert := certificate(t, pkix.Extension{Id: transparencyProof, Value: []byte{4, 0}})
-	addr, err := Listen(e, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, Config{TLS: &tls.Config{Certificates: []tls.Certificate{cert}}})
+	addr, err := Listen(e, &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}, presenting(&cert))
 	if err != nil {
 		t.Fatal(err)
 	}
