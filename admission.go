@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/hindcast/hindcast/internal/base/private"
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/gate"
 	"github.com/hindcast/hindcast/internal/conn/meet"
@@ -21,35 +22,32 @@ import (
 )
 
 // A ServerKey is a server's secret identity. The zero ServerKey has a server make a new one.
-type ServerKey struct{ key secure.Key }
+type ServerKey struct{ secretKey }
+
+// Package transport/ice reads the secret, to prove to a rendezvous service that it holds the key.
+type secretKey = private.Value[secure.Key]
 
 // LoadServerKey reads a key file, or makes one that only its owner can read if there is none. With
 // the same key, invites survive a restart.
 func LoadServerKey(path string) (ServerKey, error) {
 	key, err := secure.LoadOrCreateKey(path)
-	return ServerKey{key}, err
+	return ServerKey{private.Wrap(key)}, err
 }
 
 // NewServerKey makes a key that is kept in no file.
 func NewServerKey() (ServerKey, error) {
 	key, err := secure.GenerateKey(nil)
-	return ServerKey{key}, err
-}
-
-// Prove answers the challenge with which the rendezvous service at a host:port checks that a host
-// holds its key. Package transport/ice calls it. The answer is of no use for anything else.
-func (k ServerKey) Prove(challenge []byte, service string) ([]byte, error) {
-	return k.key.Prove(challenge, service)
+	return ServerKey{private.Wrap(key)}, err
 }
 
 // ServerKeyFrom returns the key that 32 random and secret bytes make, for a server that keeps them elsewhere than in a file.
 func ServerKeyFrom(secret [32]byte) ServerKey {
 	key, _ := secure.GenerateKey(bytes.NewReader(secret[:])) // only too few bytes fail
-	return ServerKey{key}
+	return ServerKey{private.Wrap(key)}
 }
 
 // Public returns the half of the key that invites pin.
-func (k ServerKey) Public() PublicKey { return PublicKey(admit.FormatKey(k.key.Public())) }
+func (k ServerKey) Public() PublicKey { return PublicKey(admit.FormatKey(private.Of(k).Public())) }
 
 // A PublicKey identifies a server, as 43 characters of base64url.
 type PublicKey string
@@ -163,7 +161,7 @@ func checkedRefusal(hook string, err error, fallback Reason, report func(error))
 
 // newDoor opens the way in that a config describes, to one match or to rooms.
 func newDoor(g *Game, c *ServerConfig, rooms bool) (*host.Door, error) {
-	config := gate.Config{Endpoints: c.Endpoints, Key: c.Key.key, Rand: c.Rand, Game: g.identity, Password: c.Password, Timeout: c.Timeout, Rooms: rooms,
+	config := gate.Config{Endpoints: c.Endpoints, Key: private.Of(c.Key), Rand: c.Rand, Game: g.identity, Password: c.Password, Timeout: c.Timeout, Rooms: rooms,
 		CheckData: g.checkClientData, AdmitTimeout: c.AdmitTimeout}
 	if c.Saves != nil {
 		config.Closing = admit.Restarting

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/hindcast/hindcast/internal/base/private"
 	"github.com/hindcast/hindcast/internal/host"
 	"github.com/hindcast/hindcast/internal/record"
 	"github.com/hindcast/hindcast/internal/state"
@@ -103,7 +104,7 @@ func (c *ServerConfig) keep(g *Game, resolved host.Config, door *host.Door, room
 	if err != nil || c.Saves == nil && len(g.outboxes) == 0 {
 		return nil, nil, err
 	}
-	if c.Saves != nil && c.Key.key.IsZero() {
+	if c.Saves != nil && private.Of(c.Key).IsZero() {
 		return nil, nil, errors.New("hindcast: ServerConfig.Saves needs a Key that lasts, as from LoadServerKey, or no player could resume")
 	}
 	keeper := door.Keep(config)

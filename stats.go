@@ -4,6 +4,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/hindcast/hindcast/internal/base/private"
 	"github.com/hindcast/hindcast/internal/client"
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/host"
@@ -44,13 +45,10 @@ type Stats struct {
 	Disconnects, Resumes int64
 	// BytesDown and BytesUp count datagrams' bytes, encryption included.
 	BytesDown, BytesUp int64
-	// Snapshots counts those taken, Corrections those that differed from the prediction or changed it, and
-	// AheadTotal is the sum of Ahead at each.
-	Snapshots, Corrections, AheadTotal int64
+	// Snapshots counts those received and applied, and Corrections those that differed from the prediction or changed it.
+	Snapshots, Corrections int64
 	// Steps counts the ticks predicted, replays included.
 	Steps int64
-	// Packets counts those sent, Commands the new commands in them, and Bundled all, repeats included.
-	Packets, Commands, Bundled int64
 	// Frames counts those drawn, and StarvedFrames those in which a moving entity had no newer
 	// sample to move toward, or Stale was over 100 ms.
 	Frames, StarvedFrames int64
@@ -58,10 +56,12 @@ type Stats struct {
 	// removal has waited to be sent: for room in a snapshot, or for the next snapshot. It can read too
 	// long by the gap between two snapshots. The server measures it and tells the client reliably.
 	StaleMax time.Duration
-	// RoundTrips counts those measured, and RoundTripTotal is their sum.
-	RoundTrips     int64
-	RoundTripTotal time.Duration
+
+	counters
 }
+
+// counters are the sums from which the lab and the bots command take their means.
+type counters = private.Value[client.Counters]
 
 // Stats returns the client's measurements.
 func (c *Client) Stats() Stats {
@@ -76,8 +76,7 @@ func (c *Client) Stats() Stats {
 		Ahead: int(live.Ahead), PredictionDelta: n.Prediction.Delta, TickRate: int(live.Rate), CommandRate: live.Granted.CommandRate,
 		SnapshotRate: live.Granted.SnapshotRate, Rewind: live.Rate != 0 && !live.RewindOff,
 		Disconnects: n.Losses, Resumes: client.Resumes(c.core), BytesDown: down, BytesUp: up, Snapshots: n.Snapshots, Corrections: n.Prediction.Corrections,
-		AheadTotal: n.Unacknowledged, Steps: n.Prediction.Steps, Packets: n.Packets, Commands: n.Commands, Bundled: n.Bundled,
-		Frames: n.Frames, StarvedFrames: n.Starved, RoundTrips: n.RoundTrips, RoundTripTotal: n.RoundTripTotal,
+		Steps: n.Prediction.Steps, Frames: n.Frames, StarvedFrames: n.Starved, counters: private.Wrap(*n),
 	}
 }
 
@@ -88,9 +87,6 @@ type ServerStats struct {
 	// Commands counts those that were due from connected players, and LateCommands the ticks that
 	// ran without one.
 	Commands, LateCommands int64
-	// Rewinds counts calls of [Tick.Seen], and RewindTotal is the sum of their depths.
-	Rewinds     int64
-	RewindTotal time.Duration
 	// ForecastSteps counts the ticks of clients' predictions that were run again, to judge shots at kinds
 	// that are both [Shared] and [Rewound].
 	ForecastSteps int64
@@ -122,7 +118,7 @@ func (s *Server) Stats() (stats ServerStats) {
 	s.host.Pause(func(paused host.Paused) {
 		n := &paused.Match.Counters
 		stats = ServerStats{Ticks: n.Ticks, SlippedTicks: n.Slipped, Commands: n.Commands, LateCommands: n.Late,
-			Rewinds: n.Rewinds, RewindTotal: n.RewoundFor, ForecastSteps: n.ForecastSteps, Violations: n.Violations}
+			ForecastSteps: n.ForecastSteps, Violations: n.Violations}
 		for p := range paused.Players {
 			path, conn := p.Path(), p.Conn()
 			up, down := conn.Bytes()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/base/private"
 	"github.com/hindcast/hindcast/internal/tools/figures"
 	"github.com/hindcast/hindcast/lab"
 	"github.com/hindcast/hindcast/transport"
@@ -108,9 +109,10 @@ func (c crowd) report() lab.Report {
 		was, span := &t.before, int64(t.last.Sub(t.counted))
 		r.Corrections += now.Corrections - was.Corrections
 		r.PredictionDeltaMax = max(r.PredictionDeltaMax, t.deltaMax)
-		rtt.add(int64(now.RoundTripTotal-was.RoundTripTotal), now.RoundTrips-was.RoundTrips)
-		replayed.add(now.AheadTotal-was.AheadTotal, now.Snapshots-was.Snapshots)
-		bundled.add(now.Commands-was.Commands, now.Packets-was.Packets)
+		total, before := private.Of(now), private.Of(was)
+		rtt.add(int64(total.RoundTripTotal-before.RoundTripTotal), total.RoundTrips-before.RoundTrips)
+		replayed.add(total.Unacknowledged-before.Unacknowledged, total.Snapshots-before.Snapshots)
+		bundled.add(total.Commands-before.Commands, total.Packets-before.Packets)
 		starved.add(now.StarvedFrames-was.StarvedFrames, now.Frames-was.Frames)
 		up.add(now.BytesUp-was.BytesUp, span)
 		down.add(now.BytesDown-was.BytesDown, span)

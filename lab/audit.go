@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/base/private"
+	"github.com/hindcast/hindcast/internal/tools/closeup"
 )
 
 // An Audit is what a match's own books say of it. They are kept beside the game, with no help from its
@@ -33,11 +35,12 @@ type Audit struct {
 	Corrected []Corrected `json:"corrected"`
 	// Findings say where each fault is.
 	Findings []Finding `json:"findings"`
-	// CloseUp shows how a correction is smoothed.
-	CloseUp CloseUp `json:"-"`
 
 	failed error
+	forReportPage
 }
+
+type forReportPage = private.Value[closeup.CloseUp]
 
 // Corrected counts the corrections of one field, by their [hindcast.Cause]. Like a [Report], it leaves
 // out each player's first two seconds.

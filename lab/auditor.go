@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hindcast/hindcast/internal/base/private"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
@@ -103,7 +104,7 @@ func (a *auditor) finding(fault Fault, tick int64, d difference) *Finding {
 // sum puts the findings and the corrections in the result, in an order that no map decides.
 func (a *auditor) sum() {
 	r := &a.result
-	r.CloseUp = a.closeUp.result()
+	r.forReportPage = private.Wrap(a.closeUp.result())
 	r.Findings = []Finding{}
 	for f := range maps.Values(a.findings) {
 		r.Findings = append(r.Findings, *f)

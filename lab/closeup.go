@@ -6,30 +6,14 @@ import (
 
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/tools/closeup"
 	"github.com/hindcast/hindcast/internal/view"
 )
 
 // closeUpFrames is how many frames a close-up has on either side of its correction.
 const closeUpFrames = 100
 
-// A CloseUp is the first player's own position, frame by frame, around its largest correction that was
-// not a teleport. It has no frames if they own nothing with a position.
-type CloseUp struct {
-	// Field is the axis that is shown, such as "Player.Pos.X", and Size the whole correction's length.
-	Field  string
-	Size   float64
-	Frames []Position
-}
-
-// A Position is where an entity was along one axis in one frame, by three accounts.
-type Position struct {
-	// Seconds is the match's time.
-	Seconds float64
-	// Server is where the server had it then, and Predicted where the client's newest tick did.
-	Server, Predicted, Drawn float64
-}
-
-// A closeUp finds a CloseUp.
+// A closeUp finds a [closeup.CloseUp].
 type closeUp struct {
 	recent, shown []pose
 	layout        *schema.Layout
@@ -93,7 +77,7 @@ func ownBody(w *state.World, me state.Player) *state.Entity {
 }
 
 // result shows the axis along which the frames strayed furthest from the prediction.
-func (c *closeUp) result() (r CloseUp) {
+func (c *closeUp) result() (r closeup.CloseUp) {
 	if c.shown == nil {
 		return r
 	}
@@ -105,9 +89,9 @@ func (c *closeUp) result() (r CloseUp) {
 			}
 		}
 	}
-	r = CloseUp{Field: fieldOf(c.layout, c.layout.Position+axis).String(), Size: c.size}
+	r = closeup.CloseUp{Field: fieldOf(c.layout, c.layout.Position+axis).String(), Size: c.size}
 	for _, p := range c.shown {
-		r.Frames = append(r.Frames, Position{p.seconds, p.server[axis], p.predicted[axis], p.drawn[axis]})
+		r.Frames = append(r.Frames, closeup.Position{Seconds: p.seconds, Server: p.server[axis], Predicted: p.predicted[axis], Drawn: p.drawn[axis]})
 	}
 	return r
 }

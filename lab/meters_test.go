@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/base/private"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -153,7 +154,7 @@ func TestBothEndsMeasureTheLinksRoundTrip(t *testing.T) {
 			}
 			stats, truth := s.player.Client.Stats(), s.Report().RoundTripMs
 			for name, got := range map[string]time.Duration{"client": client / readings, "server": server / readings,
-				"client's total": stats.RoundTripTotal / time.Duration(stats.RoundTrips)} {
+				"client's total": private.Of(stats).RoundTripTotal / time.Duration(private.Of(stats).RoundTrips)} {
 				t.Logf("%s: %v of %.1f ms", name, got, truth)
 				if math.Abs(got.Seconds()*1000-truth) > truth*0.05 {
 					t.Errorf("the %s has %v, and the link %.1f ms", name, got, truth)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/base/private"
 	"github.com/hindcast/hindcast/internal/conn/netsim"
 )
 
@@ -121,8 +122,9 @@ func (s *sums) add(p *Player) {
 	s.PredictionDeltaMax = max(s.PredictionDeltaMax, t.deltaMax)
 	s.up.add(int64(traffic.Up.Delay-t.traffic.Up.Delay), traffic.Up.Delivered-t.traffic.Up.Delivered)
 	s.down.add(int64(traffic.Down.Delay-t.traffic.Down.Delay), traffic.Down.Delivered-t.traffic.Down.Delivered)
-	s.replayed.add(now.AheadTotal-t.client.AheadTotal, now.Snapshots-t.client.Snapshots)
-	s.bundled.add(now.Commands-t.client.Commands, now.Packets-t.client.Packets)
+	total, before := private.Of(now), private.Of(t.client)
+	s.replayed.add(total.Unacknowledged-before.Unacknowledged, total.Snapshots-before.Snapshots)
+	s.bundled.add(total.Commands-before.Commands, total.Packets-before.Packets)
 	s.starved.add(now.StarvedFrames-t.client.StarvedFrames, now.Frames-t.client.Frames)
 	s.upRate.add(traffic.Up.Bytes-t.traffic.Up.Bytes, played)
 	s.downRate.add(traffic.Down.Bytes-t.traffic.Down.Bytes, played)

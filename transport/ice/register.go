@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/hindcast/hindcast/internal/base/private"
 	"github.com/hindcast/hindcast/internal/conn/meet"
 	"github.com/hindcast/hindcast/internal/tools/meetsocket"
 )
@@ -40,7 +41,7 @@ func (h *Host) prove(ctx context.Context, conn meetsocket.Conn) error {
 	if err != nil {
 		return err
 	}
-	proof, err := h.key.Prove(m.Challenge, h.service.Addr)
+	proof, err := private.Of(h.key).Prove(m.Challenge, h.service.Addr)
 	if err != nil {
 		return unreachable(err)
 	}

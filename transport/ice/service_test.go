@@ -18,6 +18,7 @@ import (
 	"github.com/pion/turn/v5"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/base/private"
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/meet"
 	"github.com/hindcast/hindcast/internal/testkit/nat"
@@ -58,7 +59,7 @@ func (w *world) introduce(m *nat.Machine, g *gallery) (meetsocket.Conn, *meet.In
 // register claims one key with the proof of another, and returns the answer.
 func (w *world) register(claimed hindcast.PublicKey, held hindcast.ServerKey, audience string) (meetsocket.Conn, meet.Message) {
 	conn := meetsocket.New(w.open(w.Add(nat.Open), meet.HostPath))
-	proof, err := held.Prove(w.read(conn).Challenge, audience)
+	proof, err := private.Of(held).Prove(w.read(conn).Challenge, audience)
 	w.check(err)
 	public, _ := admit.ParseKey(string(claimed))
 	conn.Write(meet.Message{Registration: &meet.Registration{Key: public[:], Service: audience, Proof: proof}})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/base/private"
 	"github.com/hindcast/hindcast/lab"
 	"github.com/hindcast/hindcast/transport"
 )
@@ -163,7 +164,7 @@ func TestStatsMeasureTheLink(t *testing.T) {
 	between(t, "jitter", c.Jitter, 2*ms, 9*ms)
 	between(t, "bytes up against the truth", c.UpRate/truth.UpBytesPerS, 0.9, 1.1)
 	between(t, "bytes down against the truth", c.DownRate/truth.DownBytesPerS, 0.7, 1.1)
-	between(t, "commands in a bundle", float64(c.Bundled)/float64(c.Packets), 7, 10)
+	between(t, "commands in a bundle", float64(private.Of(c).Bundled)/float64(private.Of(c).Packets), 7, 10)
 }
 
 func TestConcurrentRunningDrawingAndReporting(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/base/private"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -336,8 +337,7 @@ func TestANarrowUplinkHealsAfterASpike(t *testing.T) {
 	mean := func(span time.Duration) time.Duration {
 		before := p.Client.Stats()
 		d.Run(span)
-		after := p.Client.Stats()
-		return (after.RoundTripTotal - before.RoundTripTotal) / time.Duration(after.RoundTrips-before.RoundTrips)
+		return meanRoundTrip(before, p.Client.Stats())
 	}
 	calm := mean(5 * second)
 	must(0, p.SetLink("rtt=600ms,rate=128kbit"))
@@ -374,4 +374,10 @@ func TestAMatchsLastTickArrivesWhateverIsLost(t *testing.T) {
 		}
 		equal(t, "trees as the last tick left them", right, 600)
 	}
+}
+
+// meanRoundTrip is the mean of the round trips that a client measured between two readings.
+func meanRoundTrip(before, after hindcast.Stats) time.Duration {
+	from, to := private.Of(before), private.Of(after)
+	return (to.RoundTripTotal - from.RoundTripTotal) / time.Duration(to.RoundTrips-from.RoundTrips)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/base/private"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -51,7 +52,7 @@ func TestRoundingNeverCausesACorrection(t *testing.T) {
 	between(t, "the distance at 6/64 a tick", s.X, 937, 960)
 	d.wantCorrections(0)
 	stats := p.Client.Stats()
-	between(t, "steps per command, as a right prediction is not replayed", float64(stats.Steps)/float64(stats.Commands), 1, 1.01)
+	between(t, "steps per command, as a right prediction is not replayed", float64(stats.Steps)/float64(private.Of(stats).Commands), 1, 1.01)
 }
 
 func TestOneOutsideChangeIsOneSmoothedCorrection(t *testing.T) {
@@ -309,7 +310,7 @@ func TestEachClientHasItsOwnRates(t *testing.T) {
 		before := p.Client.Stats()
 		d.Run(2 * second)
 		after := p.Client.Stats()
-		between(t, "packets a second", int(after.Packets-before.Packets)/2, c.commands-1, c.commands+1)
+		between(t, "packets a second", int(private.Of(after).Packets-private.Of(before).Packets)/2, c.commands-1, c.commands+1)
 		between(t, "snapshots a second", int(after.Snapshots-before.Snapshots)/2, c.snapshots-1, c.snapshots+1)
 	}
 }
@@ -400,7 +401,7 @@ func TestClocksFollowADriftingClient(t *testing.T) {
 			last = v.RenderTime()
 		}})
 		// The first snapshots are held up for two seconds.
-		d.RunUntil(second, func() bool { return p.Client.Stats().Packets > 0 })
+		d.RunUntil(second, func() bool { return private.Of(p.Client.Stats()).Packets > 0 })
 		equal(t, "the error", p.SetLink("rtt=4s"), nil)
 		d.Run(2 * second)
 		equal(t, "the error", p.SetLink("rtt=100ms"), nil)

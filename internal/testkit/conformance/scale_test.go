@@ -217,7 +217,7 @@ func TestTheBudgetBacksOffAndRecovers(t *testing.T) {
 		d.Run(5 * second)
 		after := p.Client.Stats()
 		between(t, c.link+": bytes a second", float64(after.BytesDown-before.BytesDown)/5, c.least, c.most)
-		between(t, c.link+": the round trip", (after.RoundTripTotal-before.RoundTripTotal)/time.Duration(after.RoundTrips-before.RoundTrips), 0, c.roundTrip)
+		between(t, c.link+": the round trip", meanRoundTrip(before, after), 0, c.roundTrip)
 	}
 	equal(t, "disconnects", d.Report().Disconnects, 0)
 }

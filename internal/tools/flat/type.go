@@ -173,7 +173,7 @@ func (c *catalogue) structure(t reflect.Type, name string, builtin bool) *Type {
 	var fields []Field
 	for i := range t.NumField() {
 		f := t.Field(i)
-		if f.Type == lookType || onlyOnServer(f) {
+		if f.Type == lookType || onlyOnServer(f) || builtin && !f.IsExported() {
 			continue
 		}
 		field := Field{Name: f.Name, Type: c.describe(f.Type, name+f.Name, builtin), index: i}

@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/base/private"
 	"github.com/hindcast/hindcast/internal/tools/chart"
+	"github.com/hindcast/hindcast/internal/tools/closeup"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -72,7 +74,7 @@ func (w *Watcher) Write(out io.Writer, r Results) error {
 	if err != nil {
 		return err
 	}
-	p := page{Results: r, Game: w.game.Name, Notes: notes(r), Figures: w.figures(r.Audit.CloseUp), Fields: w.costs(fieldName)}
+	p := page{Results: r, Game: w.game.Name, Notes: notes(r), Figures: w.figures(private.Of(r.Audit)), Fields: w.costs(fieldName)}
 	for _, f := range r.Audit.Findings {
 		if len(p.Faults) == 0 || p.Faults[len(p.Faults)-1].Fault != f.Fault {
 			p.Faults = append(p.Faults, faultGroup{Fault: f.Fault})
@@ -92,7 +94,7 @@ func (w *Watcher) Write(out io.Writer, r Results) error {
 
 func fieldName(f hindcast.FieldBytes) string { return f.Kind + "." + f.Field }
 
-func (w *Watcher) figures(closeUp lab.CloseUp) []figure {
+func (w *Watcher) figures(closeUp closeup.CloseUp) []figure {
 	kinds := w.costliest(func(f hindcast.FieldBytes) string { return f.Kind })
 	kinds = append(kinds, w.rate("all else", func(r *reading) float64 {
 		return float64(r.sent)/float64(len(r.clients)) - r.bytes(func(hindcast.FieldBytes) bool { return true })
@@ -157,7 +159,7 @@ func (w *Watcher) costliest(name func(hindcast.FieldBytes) string) (lines []char
 	return lines
 }
 
-func positions(c lab.CloseUp) []chart.Series {
+func positions(c closeup.CloseUp) []chart.Series {
 	lines := []chart.Series{{Name: "server"}, {Name: "predicted"}, {Name: "drawn"}}
 	for _, f := range c.Frames {
 		for i, x := range [...]float64{f.Server, f.Predicted, f.Drawn} {
