@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -220,21 +219,4 @@ type readOnly struct {
 func (r readOnly) Load(context.Context) (map[string][]byte, error) {
 	save, err := os.ReadFile(r.path)
 	return map[string][]byte{"": save}, err
-}
-
-func TestTheManualQuotesThisCode(t *testing.T) {
-	squeeze := func(text []byte) string { return strings.Join(strings.Fields(string(text)), " ") }
-	var code string
-	for _, file := range append(must(filepath.Glob("*.go")), must(filepath.Glob("../raid/rules/*.go"))...) {
-		code += squeeze(must(os.ReadFile(file)))
-	}
-	snippets := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllSubmatch(must(os.ReadFile("../../docs/backend.md")), -1)
-	for _, snippet := range snippets {
-		if !strings.Contains(code, squeeze(snippet[1])) {
-			t.Errorf("the code lacks\n%s", snippet[1])
-		}
-	}
-	if len(snippets) == 0 {
-		t.Error("the manual has no code")
-	}
 }

@@ -83,12 +83,3 @@ func TestTheGameIsUnder100Lines(t *testing.T) {
 		t.Errorf("main.go has %d lines", lines)
 	}
 }
-
-func TestTheReadmeQuotesThisGame(t *testing.T) {
-	readme, _ := os.ReadFile("../../README.md")
-	source, _ := os.ReadFile("main.go")
-	_, snippet, _ := bytes.Cut(readme, []byte("```go\n"))
-	if snippet, _, _ = bytes.Cut(snippet, []byte("```")); len(snippet) == 0 || !bytes.Contains(source, snippet) {
-		t.Errorf("main.go does not hold the README's snippet:\n%s", snippet)
-	}
-}

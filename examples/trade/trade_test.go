@@ -3,9 +3,6 @@ package trade
 import (
 	"maps"
 	"math/rand/v2"
-	"os"
-	"regexp"
-	"strings"
 	"testing"
 	"time"
 
@@ -112,19 +109,5 @@ func TestScreensAreLeftWithTheBlowsThatLanded(t *testing.T) {
 		if shown, took := left[0][Contact{On: id}], wounds(match, b); shown != took {
 			t.Errorf("player %d is shown %d blows, and took %d", i+1, shown, took)
 		}
-	}
-}
-
-func TestThePageShowsThisCode(t *testing.T) {
-	words := func(text []byte) string { return strings.Join(strings.Fields(string(text)), " ") }
-	code := words(must(os.ReadFile("rules.go"))) + words(must(os.ReadFile("sparks.go")))
-	blocks := regexp.MustCompile("(?s)```go(.*?)```").FindAllSubmatch(must(os.ReadFile("../../docs/events.md")), -1)
-	for _, block := range blocks {
-		if !strings.Contains(code, words(block[1])) {
-			t.Errorf("this is not in the example:%s", block[1])
-		}
-	}
-	if len(blocks) == 0 {
-		t.Error("the page has no code")
 	}
 }

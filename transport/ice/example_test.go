@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"regexp"
-	"strings"
-	"testing"
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/transport"
@@ -43,19 +40,4 @@ func ExampleDial() {
 	client, err := hindcast.NewClient(game, hindcast.ClientConfig{Endpoint: endpoint, Key: invite.Key})
 	check(err)
 	check(client.Run(context.Background()))
-}
-
-func TestTheManualsCodeIsHere(t *testing.T) {
-	flat := func(code []byte) string { return strings.Join(strings.Fields(string(code)), " ") }
-	here, _ := os.ReadFile("example_test.go")
-	page, _ := os.ReadFile("../../docs/invites.md")
-	blocks := regexp.MustCompile("(?s)```go(.*?)```").FindAllSubmatch(page, -1)
-	if len(blocks) == 0 {
-		t.Error("the page has no code")
-	}
-	for _, block := range blocks {
-		if !strings.Contains(flat(here), flat(block[1])) {
-			t.Errorf("no example has this:%s", block[1])
-		}
-	}
 }

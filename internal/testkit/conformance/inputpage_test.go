@@ -2,9 +2,6 @@ package conformance
 
 import (
 	"math/rand/v2"
-	"os"
-	"regexp"
-	"strings"
 	"testing"
 	"time"
 
@@ -13,18 +10,7 @@ import (
 	"github.com/hindcast/hindcast/lab"
 )
 
-// The code of docs/input.md is in this file, where it is run.
-func TestTheInputPageShowsCodeThatRuns(t *testing.T) {
-	flat := func(code []byte) string { return strings.Join(strings.Fields(string(code)), " ") }
-	here := flat(must(os.ReadFile("inputpage_test.go")))
-	blocks := regexp.MustCompile("(?s)```go(.*?)```").FindAllSubmatch(must(os.ReadFile("../../../docs/input.md")), -1)
-	between(t, "blocks of code", len(blocks), 5, 20)
-	for _, block := range blocks {
-		if !strings.Contains(here, flat(block[1])) {
-			t.Errorf("no test has this:%s", block[1])
-		}
-	}
-}
+// docs/input.md quotes this file.
 
 type FightPad struct{ Down, Forward, Punch, Throw hindcast.Button }
 

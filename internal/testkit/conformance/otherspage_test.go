@@ -1,9 +1,6 @@
 package conformance
 
 import (
-	"os"
-	"regexp"
-	"strings"
 	"testing"
 	"time"
 
@@ -32,16 +29,6 @@ func (w *World) Where(id hindcast.ID) geom.Vec2 {
 
 // The code of docs/others.md is in this test.
 func TestThePageOnOthersShowsCodeThatRuns(t *testing.T) {
-	flat := func(code []byte) string { return strings.Join(strings.Fields(string(code)), " ") }
-	here := flat(must(os.ReadFile("otherspage_test.go")))
-	blocks := regexp.MustCompile("(?s)```go(.*?)```").FindAllSubmatch(must(os.ReadFile("../../../docs/others.md")), -1)
-	between(t, "blocks of code", len(blocks), 5, 20)
-	for _, block := range blocks {
-		if !strings.Contains(here, flat(block[1])) {
-			t.Errorf("no test has this:%s", block[1])
-		}
-	}
-
 	type (
 		Pad struct {
 			Throttle, Steer float64

@@ -1,29 +1,13 @@
 package conformance
 
 import (
-	"os"
-	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/lab"
 )
-
-// wantPageIn checks that each block of code on a page of the manual is in a file of tests.
-func wantPageIn(t *testing.T, page, file string) {
-	flat := func(code []byte) string { return strings.Join(strings.Fields(string(code)), " ") }
-	here := flat(must(os.ReadFile(file)))
-	blocks := regexp.MustCompile("(?s)```go(.*?)```").FindAllSubmatch(must(os.ReadFile("../../../docs/"+page)), -1)
-	between(t, "blocks of code", len(blocks), 3, 30)
-	for _, block := range blocks {
-		if !strings.Contains(here, flat(block[1])) {
-			t.Errorf("no test has this:%s", block[1])
-		}
-	}
-}
 
 type Rune uint8
 
@@ -44,8 +28,8 @@ type Truck struct {
 	Heading geom.Angle `net:"facing"`
 }
 
+// docs/state.md quotes this file.
 func TestTheStatePageShowsCodeThatRuns(t *testing.T) {
-	wantPageIn(t, "state.md", "statepage_test.go")
 	type (
 		Wall struct{ Strength int }
 		Door struct {

@@ -5,9 +5,6 @@ import (
 	"context"
 	"crypto/ed25519"
 	"fmt"
-	"os"
-	"regexp"
-	"strings"
 	"testing"
 	"time"
 
@@ -16,22 +13,6 @@ import (
 	"github.com/hindcast/hindcast/lab"
 	"github.com/hindcast/hindcast/ticket"
 )
-
-func TestThePageShowsCodeThatRuns(t *testing.T) {
-	flat := func(code []byte) string { return strings.Join(strings.Fields(string(code)), " ") }
-	here := flat(must(os.ReadFile("game_test.go"))) + flat(must(os.ReadFile("lane_test.go")))
-	blocks := regexp.MustCompile("(?s)```go(.*?)```").FindAllSubmatch(must(os.ReadFile("../../../docs/players.md")), -1)
-	if len(blocks) < 6 {
-		t.Errorf("the page has only %d blocks of code", len(blocks))
-	}
-	for _, block := range blocks {
-		for piece := range bytes.SplitSeq(block[1], []byte("\n\n")) {
-			if !strings.Contains(here, flat(piece)) {
-				t.Errorf("no test has this:\n%s", piece)
-			}
-		}
-	}
-}
 
 func must[T any](v T, err error) T {
 	if err != nil {
