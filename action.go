@@ -42,14 +42,14 @@ func (a *Action[T]) Do(c *Client, at time.Time, v T) (err error) {
 }
 
 // All ranges over the actions that this tick runs for the player who owns the entity being stepped.
-// Inside the loop the action is the cause, as a press is in [Button.Presses], and [Tick.Moment] is its
-// moment. Every value is within its tags, but is the player's choice: check that they may do it.
-// All panics where no entity is being stepped.
+// Inside the loop, IDs, event keys and random draws derive from the action, as in [Button.Presses], and
+// [Tick.Moment] is when it was made. Every value is within its tags, but is the player's choice: check that they
+// may do it. All panics where no entity is being stepped.
 func (a *Action[T]) All(t *Tick) iter.Seq[T] {
 	return a.For(t, t.stepped("Action.All", "Action.For"))
 }
 
-// For is All for any player. A client knows only its own player's actions.
+// For is like [Action.All], for a given player. A client knows only its own player's actions.
 func (a *Action[T]) For(t *Tick, who PlayerID) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		presses := t.presses(t.live().Scope.InputOf(state.Player(who)))

@@ -25,7 +25,7 @@ func (t *Tick) Attach(child, parent ID) (attached bool) {
 	return attached
 }
 
-// Detach undoes Attach, if this side simulates the entity, and leaves it where it is in the world.
+// Detach undoes [Tick.Attach], if this side simulates the entity, and leaves it where it is in the world.
 func (t *Tick) Detach(child ID) {
 	s := t.writable("Detach")
 	if e := s.Editable(state.ID(child)); e != nil && e.Kind.Layout.ParentOf(e.Row) != 0 {

@@ -123,10 +123,10 @@ func (d driving) look(l *Look) {
 	d.driver.Turn(l.turn.Yaw, l.turn.Pitch, pitch, aimed)
 }
 
-// Drive is [Input.Report] for a bot, or for a player who has dropped. The function is handed the input as
-// last driven, and changes what has changed, so what it holds stays held until it is changed or the player
-// resumes. Every step reads the result from the next tick on, whatever their order; or from this tick, if
-// Drive is called before the steps, as in OnJoin, OnDrop or a request's handler.
+// Drive gives input to a bot, or to a player who has dropped. The function is handed the input as last driven, and
+// edits it. What it sets stays set until it is changed or the player resumes. Every step reads the result from the
+// next tick on, whatever their order; or from this tick, if Drive is called before the steps, as in OnJoin, OnDrop
+// or a request's handler.
 //
 // For a player who is connected, and on a client, it returns false without calling the function. So one
 // rule can call it for every player.
@@ -177,8 +177,8 @@ func (p *pool[T]) borrowControls() *drivenControls[T] {
 	return p.driven
 }
 
-// Drive is [Action.Do] for a bot, or for a player who has dropped, on the terms of [Input.Drive]. It reports
-// whether the action will run. A value that its fields cannot hold is a mistake.
+// Drive makes an action for a bot, or for a player who has dropped. It takes effect when [Input.Drive] would. It
+// reports whether the action will run. A value that its fields cannot hold is a mistake.
 func (a *Action[T]) Drive(t *Tick, who PlayerID, v T) (driven bool) {
 	d, ok := t.driving("Drive", who)
 	if !ok {

@@ -11,7 +11,7 @@ import (
 
 // A Verification is the result of re-running a recording.
 type Verification struct {
-	// Ticks were re-run, and Mismatches of them ended otherwise than recorded. One fault usually
+	// Ticks counts those that were re-run, and Mismatches those that differed from the recording. One fault usually
 	// makes all later ticks differ.
 	Ticks, Mismatches int64
 	// First is the earliest mismatch, or nil.
@@ -53,8 +53,8 @@ func (m *Mismatch) Error() string {
 }
 
 // Verify runs the match again from its recorded input, and compares every tick with the recorded one.
-// The rules run once for each tick, just as they did on the server, with the same [Tick.Seen], so
-// whatever they log or count is had again. It does not disturb [Replay.View].
+// The rules run once for each tick, just as they did on the server, with the same [Tick.Seen], so whatever they log
+// or count is repeated. It does not disturb [Replay.View].
 //
 // Mismatches are not an error. With an error, the result covers the ticks before it. A recording that
 // cannot be re-run gives [ErrOtherRules] or [ErrOtherLibrary].
@@ -78,11 +78,11 @@ const (
 // over a map, or read the wall clock or a global random source. It returns the first [*Mismatch] that it
 // finds, another error if it could not look, or nil.
 //
-// It is a harsher Verify. Each tick is run twice in a row, in two worlds, so that each meets what the
-// other left in a captured variable. A small match is then checked again, up to 50 times, as the order
-// of a map often agrees by chance. The last pass starts a second after Check was called, to catch a
-// clock that is read in whole seconds. To catch one read in hours or days, call Check inside
-// [testing/synctest.Test], where the year is 2000 and there is no wait.
+// It is stricter than [Replay.Verify]. Each tick is run twice in a row, in two worlds, so that each meets what the
+// other left in a captured variable. A small match is then checked again, up to 50 times, as the order of a map
+// often agrees by chance. The last pass starts a second after Check was called, to catch a clock that is read in
+// whole seconds. To catch one read in hours or days, call Check inside [testing/synctest.Test], where the year is
+// 2000 and there is no wait.
 //
 // If the rules have changed what a [Setup] built, the match is also run with that built anew now and then.
 // A cache passes, and a physics world that remembers does not.

@@ -22,7 +22,8 @@ type ClientConfig struct {
 	// Endpoint leads to the server; package transport/degrade puts a bad link in front of one.
 	// The client closes it when it is closed.
 	Endpoint transport.Endpoint
-	// Key, from an [Invite], is the only server that the client will talk to. Without it any will do.
+	// Key, from an [Invite], pins the server: the client refuses one with another key. If it is empty, any is
+	// accepted.
 	Key PublicKey
 	// Name and Room are at most 64 bytes each.
 	Name, Room string
@@ -50,7 +51,8 @@ type ClientConfig struct {
 	// string, a number outside its range by more than the range's width, or a press beyond the limits
 	// on their number ([ErrOverload]). By default it logs, with package log. It must not call the client.
 	OnMistake func(error)
-	// Trace is the client's [ServerConfig.Trace]. Replays add no lines.
+	// Trace, if set, is given a line for each spawn and random draw, to compare with those of [ServerConfig.Trace].
+	// Ticks that are run again after a correction add none.
 	Trace func(line string)
 	// Rand is the source of keys, crypto/rand by default. Set it only in a simulation.
 	Rand io.Reader
@@ -226,7 +228,7 @@ func (c *Client) heedEndpoint(now time.Time) {
 }
 
 // Frame updates the client and returns what to draw, which is valid until the next Frame. Before the
-// first snapshot the view is empty. The view is what the player is taken to see until the next one.
+// first snapshot the view is empty. Shots made before the next Frame are judged against this view, so draw it.
 func (c *Client) Frame(now time.Time) *View {
 	c.update(now, c.frame)
 	return c.frame
@@ -236,8 +238,8 @@ func (c *Client) Frame(now time.Time) *View {
 // ghosts. It is valid until the next call.
 func (c *Client) Newest() *View { return c.ghosts(c.newest, false) }
 
-// Predicted is Newest with the entities that the client predicts as its newest tick has them: not
-// smoothed, and not blended between ticks. It is valid until the next call.
+// Predicted is like [Client.Newest], but has predicted entities as of the client's newest tick, without smoothing
+// or interpolation. It is for debug drawing. It is valid until the next call.
 func (c *Client) Predicted() *View { return c.ghosts(c.predicted, true) }
 
 func (c *Client) ghosts(v *View, predicted bool) *View {

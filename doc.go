@@ -3,11 +3,12 @@
 // authoritative server, interpolates everyone else, judges each shot against what the shooter saw,
 // and compresses what it sends.
 //
-// # Defining a game
+// This page lists the API by task. The manual, in the repository's docs folder, has a tutorial and worked examples.
 //
-// [NewGame] makes a definition, which holds no match state. Add to it the players' [Input], each
-// [Kind] of entity with its steps, and any [Action], [Event], [Effect], [Singleton], [Setup], [Request],
-// [Message] and [Transfer]. Server and clients must make the same definitions in the same order.
+// # Define a game
+//
+// [NewGame] makes a definition, which holds no match state. Server and clients must add the same
+// things to it in the same order.
 //
 //	game := hindcast.NewGame("walk")
 //	input := hindcast.NewInput[Controls](game)
@@ -19,10 +20,20 @@
 //		p.Pos = p.Pos.AddScaled(input.Of(t).Move, 8*t.Dt())
 //	})
 //
-// Rules are given a [Tick]. They must keep all their state in entities, and take time and chance
-// from the Tick, because a client runs each tick many times.
+// The rules are the steps and hooks that a game adds. Each is given a [Tick]. They must keep all
+// state in the game's types, and take time and random numbers from the Tick, because a client runs
+// a tick again after each correction. A side simulates an entity if it runs the entity's steps: the
+// server simulates all of them, and a client those that it predicts.
 //
-// # Fields
+// # Model the world
+//
+//   - Entities: [NewKind], [Kind.Step], [Kind.Spawn], [Kind.Edit] and [Tick.Remove].
+//   - Finding them: [Kind.Get], [Kind.All], [Kind.OwnedBy], [Kind.Near] and [NewIndex].
+//   - One value for the match, such as the score: [NewSingleton].
+//   - A map that never changes: [NewSetup]. Tiles and voxels that do: [NewGrid] and [NewVolume].
+//   - A physics engine: [NewResource]. Riding on another entity: [Tick.Attach].
+//
+// # Tag fields
 //
 // A struct may hold bools, integers, floats, strings, an [ID] or a [PlayerID], the vectors, angles
 // and quaternions of package geom, and arrays and structs of these. Every field is exported. All but the
@@ -49,37 +60,69 @@
 //	keep          in an input, keeps its value when the player's commands stop; there owner keeps it from being [Relayed]
 //	was=Old       what the field was called in older recordings and saves; see also [Named]
 //
-// # Hiding
+// # Take input
 //
-// [Within], [Kind.Filter], [OwnerOnly], [GroupOnly] and [NeverSent] keep an entity from some players.
-// What it does is hidden with it: see [Event.Emit]. [Tick.Sees] asks whether a player is sent one,
-// [Tick.SeeFrom] widens what they are sent, and [Tick.ViewAs] shares it with a spectator.
+// [NewInput] declares what a player holds, with a [Button] for each press and a [Look] for aiming. The
+// client calls [Input.Report] and the rules [Input.Of]. An [Action] is a press with arguments.
 //
-// # Players
+// # Shoot and push
 //
-// A player brings [JoinData] to [Game.OnJoin]. [Tick.AddBot] adds a player with no connection, and
-// [Input.Drive] gives input to a bot, or to a player who has dropped.
+// [Tick.Seen] returns a player's screen at the moment of a press, to judge a shot at a [Rewound] kind.
+// A [Projectile] is compensated for lag over its whole flight. An [Effect] is a push or a stun that
+// its target can predict.
 //
-// # Sending
+// # Predict more than your own player
 //
-// State is sent as it changes, and an entity at rest costs nothing. Changes that do not fit in
-// [ServerConfig.MaxBytesPerSecond] take turns, by [Priority]. A [Request], a [Message] and a [Reliable]
-// event are refused at once, or arrive once and in order while the player's seat lasts.
+// Every client predicts a [Shared] kind, such as a ball. With [Relayed] it also predicts other
+// players, from their input. [PredictWithin] limits that to what is near.
 //
-// # Running a match
+// # Send what is not state
 //
-// A [Server] runs one match, and a [Client] joins it over a transport. [Server.Connect] gives a
-// client in the same process, for a host who also plays or for playing offline. Neither has a clock
-// or a goroutine: call Update, or let Run do it.
+// An [Event] is a sound or a spark, and is predicted. A [Request] goes from a client to the rules, a
+// [Message] the other way, and a [Transfer] carries megabytes in either direction. Those three, and
+// a [Reliable] event, are refused at once or arrive once and in order.
 //
-// # Drawing
+// State itself is sent as it changes. Changes that do not fit in [ServerConfig.MaxBytesPerSecond]
+// take turns, by [Priority].
 //
-// Give each device report to [Input.Report], and call [Client.Frame] for each frame. It returns a
-// [View], which is read with the same calls as a Tick.
+// # Hide things
 //
-// # Testing
+// A player's interest is the set of entities that they are sent. [Within], [Kind.Filter], [OwnerOnly],
+// [GroupOnly] and [NeverSent] narrow it, and an entity's events are hidden with it. [Tick.Sees] tests
+// it, [Tick.SeeFrom] widens it, and [Tick.ViewAs] shares it with a spectator.
+//
+// # Manage players
+//
+// A player has a seat from [Game.OnJoin] to [Game.OnLeave], and keeps it through a lost connection,
+// from [Game.OnDrop] to [Game.OnResume]. They may bring [JoinData], such as a chosen hero.
+// [Tick.AddBot] adds a player with no connection, to whom [Input.Drive] gives input.
+//
+// # Write a client
+//
+// [NewClient] joins a server over an endpoint from a package under transport. Call [Client.Frame] for
+// each frame. It returns a [View], which is read with the same calls as a Tick. [Client.State] and
+// [Client.Err] tell how the connection stands.
+//
+// # Host a match
+//
+// A [Server] runs one match, and [Rooms] many. Call Update with the time, or let Run do it.
+// [Server.Connect] gives a client in the same process, for a host who also plays or for playing
+// offline. Package cli makes a whole dedicated server from a game.
+//
+//   - Who may join: [ServerKey], [Invite], and Password, Tickets and Admit in [ServerConfig].
+//   - Results for a backend: [NewOutbox]. Surviving a restart: [ServerConfig.Saves].
+//   - Monitoring: [Vitals], and package metrics.
+//
+// # Record and replay
+//
+// [Server.Record] writes a match, and [OpenReplay] opens it to watch or to re-run. A [Killcam] sends a
+// player the last seconds. [Named] keeps old recordings and saves readable after a renaming.
+//
+// # Test and debug
 //
 // Package lab runs a game's server and clients on simulated links, in virtual time.
-// [ServerConfig.OnMistake] is told of what the rules asked for and could not have, and in the lab that
-// fails the test.
+// [Client.Stats] measures the connection, and [ClientConfig.OnMisprediction] explains each correction.
+//
+// A mistake, in these pages, is something that the rules ask for and the library cannot do, such as
+// storing a NaN. The match goes on, and [ServerConfig.OnMistake] is told. In the lab it fails the test.
 package hindcast

@@ -26,11 +26,11 @@ type effectRules struct {
 type EffectOption struct{ afterSteps bool }
 
 // AfterSteps applies an effect after every step of its tick, so that two players who strike each other
-// in one tick both land their blow. Effects from one sender to one target keep their order. Others are
-// ordered by lot, the same on both sides, and those that they send in turn come after them all.
+// in one tick both land their blow. Effects from one sender to one target keep their order. Otherwise the order is
+// random, but the same on server and client. Effects that are sent by these effects run after all of them.
 var AfterSteps = EffectOption{afterSteps: true}
 
-// NewEffect adds to a kind's game a type of effect on that kind.
+// NewEffect adds to a kind's game a type of effect on that kind. If apply needs the target's ID, put it in V.
 func NewEffect[T, V any](on *Kind[T], apply func(t *Tick, target *T, v V), options ...EffectOption) *Effect[V] {
 	g := on.part.game
 	p := newPart[V](g, "effect", schema.Value)
@@ -48,9 +48,10 @@ func NewEffect[T, V any](on *Kind[T], apply func(t *Tick, target *T, v V), optio
 	return &Effect[V]{rules, p}
 }
 
-// Send applies the effect as [Kind.Edit] would: at once, or [AfterSteps]. But from a [Projectile] to an
-// entity of its own shooter, it waits for the tick at which the shooter sees it happen, so a rocket jump
-// is predicted exactly. The shooter will have moved by then: send it wherever they seem to be.
+// Send applies the effect where this side simulates the target, as [Kind.Edit] does: at once, or with [AfterSteps]
+// at the end of the tick. The exception is an effect from a [Projectile] on an entity of its own shooter. That
+// waits for the tick at which the shooter sees it happen, so a rocket jump is predicted exactly. The shooter will
+// have moved by then, so send it to them at any distance, and test the range in the effect's function.
 func (e *Effect[V]) Send(t *Tick, to ID, v V) {
 	t.writable("Effect.Send").Effects.Send(e.index, state.ID(to), valueRow(t, e.part, &v))
 }

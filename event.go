@@ -33,7 +33,8 @@ func NewEvent[T any](g *Game, options ...EventOption) *Event[T] {
 
 // Emit emits the event to those who can see where it comes from, and returns its key. They are the
 // players who are sent [Tick.Self] and, inside an edit, the entity being edited; in a rule with neither,
-// everyone. From an entity that nobody can be sent it is a mistake: say who should hear, with EmitTo.
+// everyone. Emitting from an entity that is sent to nobody, such as one of a [NeverSent] kind, is a mistake: use
+// [Event.EmitTo].
 func (e *Event[T]) Emit(t *Tick, v T) EventKey {
 	return e.EmitTo(t, Audience{state.Audience{Reach: state.ToOnlookers}}, v)
 }
@@ -49,7 +50,8 @@ func (e *Event[T]) EmitTo(t *Tick, to Audience, v T) EventKey {
 }
 
 // All ranges over the events that are new in a frame. Each comes once: the player's own at once, as
-// [StatusPredicted] unless the server has already spoken, and others' with the frame that shows their tick.
+// [StatusPredicted] unless the server has already confirmed them, and other players' with the frame that shows
+// their tick.
 func (e *Event[T]) All(v *View) iter.Seq[Occurrence[T]] { return e.deliveries(v, false) }
 
 // Verdicts ranges over the predicted events of earlier frames that the server has now [StatusConfirmed]
@@ -91,7 +93,7 @@ type Occurrence[T any] struct {
 
 // An EventKey tells one event from all others on a client, and pairs it with its verdict. For an event
 // that the client predicted it is what Emit returned, unless an event that was shown earlier has that
-// key. For one caused by a press it is the same on the server, if the press emitted the same events there.
+// key. An event that a press caused has the same key on the server, if the press emitted the same events there.
 type EventKey uint64
 
 // Status is what is known of an event.
@@ -121,10 +123,10 @@ func (a Audience) check(s *sim.Sim, of *part) error {
 
 // The audiences that take no value.
 var (
-	// Everyone is all players, even those who cannot see where it comes from.
+	// Everyone is all players, including those who cannot see the entity that emits or sends.
 	Everyone = Audience{}
-	// Others is those whom [Event.Emit] reaches, but for [Tick.Who], or for the player whom a request's
-	// handler or a function like OnJoin is running for.
+	// Others is the players whom [Event.Emit] reaches, except the one who acted. That is [Tick.Who] or, in a
+	// request's handler or a hook such as OnJoin, the player whom it runs for.
 	Others = Audience{state.Audience{Reach: state.ToOthers}}
 )
 
@@ -133,7 +135,7 @@ func Only(who PlayerID) Audience {
 	return Audience{state.Audience{Reach: state.ToPlayer, Player: state.Player(who)}}
 }
 
-// Members is the players in a group. Such an event is never predicted.
+// Members is the players in a group. An event sent to them is never predicted.
 func Members(g Group) Audience {
 	return Audience{state.Audience{Reach: state.ToGroup, Group: state.Group(g)}}
 }

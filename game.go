@@ -61,8 +61,9 @@ type kindRules struct {
 type GameOption struct{ version string }
 
 // Version declares the version of a game's rules. A client with another is refused. Differences in
-// types and tags are found without it; differences in what the steps do are not. What only the server has may
-// differ: server steps, [NeverSent] kinds with their steps and effects, fields tagged server, and outboxes.
+// types and tags are found without it; differences in what the steps do are not. Parts that only the server uses
+// may differ between builds with no new version: server steps, [NeverSent] kinds with their steps and effects,
+// fields tagged server, and outboxes.
 func Version(v string) GameOption { return GameOption{version: v} }
 
 // NewGame returns an empty definition.
@@ -109,7 +110,8 @@ func (g *Game) OnResume(f func(*Tick, Join)) { add(g, &g.on.resume, f) }
 // still own after it are removed. A match that is saved as its server stops has not ended.
 func (g *Game) OnLeave(f func(*Tick, Leave)) { add(g, &g.on.leave, f) }
 
-// OnViolation adds a function that the server runs when it has had to bound a client's input.
+// OnViolation adds a function that the server runs when it has clamped or ignored a client's input; see
+// [Violation].
 func (g *Game) OnViolation(f func(*Tick, Violation)) { add(g, &g.on.violation, f) }
 
 func add[T any](g *Game, list *[]T, v T) (index int) {

@@ -54,7 +54,7 @@ type chunk[T any] struct {
 	Cells  []T       `net:"max=1024"`
 }
 
-// NewVolume is [NewGrid] with so many layers along Z.
+// NewVolume adds a volume to a game. It is like [NewGrid], with a number of layers along Z.
 func NewVolume[T any](g *Game, width, height, layers int, options ...KindOption) *Volume[T] {
 	o := gridOptions(g, [3]int{width, height, layers}, options)
 	name := "Grid[" + reflect.TypeFor[T]().Name() + "]"
@@ -96,7 +96,7 @@ func (g *Game) cellPart(k *schema.Kind, name string) *part {
 	return p
 }
 
-// Get is as for a [Grid].
+// Get returns a voxel. It is zero outside the volume, and on a client where the player is not sent it.
 func (v *Volume[T]) Get(s Source, x, y, z int) T {
 	src, k := s.source(), v.chunks.kind
 	p := poolOf[T](src.pools, v.cell)
@@ -115,7 +115,7 @@ func (v *Volume[T]) Get(s Source, x, y, z int) T {
 	return *p.read(p.row)
 }
 
-// Set is as for a [Grid].
+// Set changes a voxel and reports whether it did, as [Grid.Set] does.
 func (v *Volume[T]) Set(t *Tick, x, y, z int, cell T) bool {
 	s, k := t.writable("Set"), v.chunks.kind
 	chunk, offset, inside := k.Grid.Locate([3]int{x, y, z})
@@ -127,10 +127,10 @@ func (v *Volume[T]) Set(t *Tick, x, y, z int, cell T) bool {
 	return s.Grids.Set(k, chunk, offset, row)
 }
 
-// Clear is as for a [Grid].
+// Clear makes every voxel zero, on the server.
 func (v *Volume[T]) Clear(t *Tick) { t.writable("Clear").Grids.Clear(v.chunks.kind) }
 
-// Regions is as for a [Grid].
+// Regions ranges over the regions in which a voxel has been set, as [Grid.Regions] does.
 func (v *Volume[T]) Regions(s Source) iter.Seq[Region] {
 	return func(yield func(Region) bool) {
 		k := v.chunks.kind

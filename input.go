@@ -65,10 +65,9 @@ func (in *Input[T]) For(t *Tick, who PlayerID) T {
 	return s.value
 }
 
-// Report gives a client one report of a device, which happened at the given time. The function is
-// handed the input as last reported, and changes what has changed. A number is clamped to its range;
-// [ClientConfig.OnMistake] is told if it was far outside. A time that is well past the last that the
-// client has been given, or has heard from the server at, is taken as that last.
+// Report gives a client what a device did at the given time. The function is handed the input as last reported, and
+// edits it. A number is clamped to its range; [ClientConfig.OnMistake] is told if it was far outside. A time well
+// in the future is taken as the latest time at which the client was called or heard from the server.
 func (in *Input[T]) Report(c *Client, at time.Time, change func(*T)) {
 	c.reporting.Do(host.OfReports, func() {
 		s := poolOf[T](c.reports, in.part).reader
@@ -96,8 +95,8 @@ func (in *Input[T]) fold(c *Client, at time.Time, s *scratch[T]) {
 // A Button is a field of an input that is held or not, and whose every press reaches the rules
 // once, however short it was and whatever packets are lost. A press or a release is dropped only
 // if it is 3 s late, if there are too many (which [ClientConfig.OnMistake] is told), if it was made
-// before a [Setup.Change] showed, or if there is no connection to carry it. Held is right even then,
-// so let it end a charge.
+// before a [Setup.Change] showed, or if there is no connection to carry it. [Button.Held] is correct even then, so
+// use it and not a release to end something like a charged shot.
 type Button struct {
 	held  bool
 	flips int
@@ -163,17 +162,18 @@ func flushButtons(buttons []*Button, flipped, columns []int, held []int64, press
 // Held reports whether the button was down at any time in this tick.
 func (b Button) Held() bool { return b.held }
 
-// Presses ranges over the presses that this tick runs. Inside the loop the press is the cause of
-// what is spawned, emitted and drawn at random, so these match even if the press runs late.
+// Presses ranges over the presses that this tick runs. Inside the loop, the IDs of spawns, the keys of events and
+// random draws derive from the press and not from the tick. So client and server agree on them even if the server
+// runs the press late.
 func (b Button) Presses() iter.Seq[Moment] { return b.edges(false) }
 
-// Releases is Presses for releases.
+// Releases ranges over the releases that this tick runs, as [Button.Presses] does over presses.
 func (b Button) Releases() iter.Seq[Moment] { return b.edges(true) }
 
 // Pressed reports whether a press from [Input.Presses] is this button going down.
 func (b Button) Pressed(p Press) bool { return p.press != nil && b.is(p.press, false) }
 
-// Released reports whether it is this button going up.
+// Released reports whether a press from [Input.Presses] is this button going up.
 func (b Button) Released(p Press) bool { return p.press != nil && b.is(p.press, true) }
 
 func (b Button) is(p *input.Press, release bool) bool {
@@ -199,7 +199,7 @@ const degreesPerStep = 360.0 / 65536
 // Before each tick's steps the library turns the field tagged aim, in each entity that the player
 // owns, by that tick's share. A frame shows the aim with every turn reported so far, so turning
 // shows in the next frame at any ping. Rules may kick, set or limit the aim, and later turns add to it.
-// A kick is drawn over its tick, and a turn that the rules will undo is neither drawn nor [Tick.Seen].
+// A kick is drawn evenly over its tick. A turn that the rules will undo is not drawn, and is not in [Tick.Seen].
 type Look struct {
 	turn, face       geom.Angles
 	cursor           geom.Vec2

@@ -63,7 +63,7 @@ func (k *Killcam[T]) Send(t *Tick, to Audience, header T, reveal ...ID) (id Tran
 	return id, err
 }
 
-// Cancel is as for a [Transfer].
+// Cancel stops a killcam that is being sent, as [Transfer.Cancel] does.
 func (k *Killcam[T]) Cancel(t *Tick, id TransferID) { k.transfer.Cancel(t, id) }
 
 // All ranges over the killcams that have arrived since the last frame, with their headers. Each replay is the

@@ -71,7 +71,7 @@ func (g *Game) addKind(p *part, role string, o schema.KindOptions) *schema.Kind 
 // on a client for those that it predicts. An entity's first step is in the tick after its spawn.
 func (k *Kind[T]) Step(step func(*Tick, *T)) { k.addStep(false, step) }
 
-// ServerStep is Step for code that only the server runs.
+// ServerStep is like [Kind.Step], but only the server runs it.
 func (k *Kind[T]) ServerStep(step func(*Tick, *T)) { k.addStep(true, step) }
 
 func (k *Kind[T]) addStep(server bool, step func(*Tick, *T)) {
@@ -141,9 +141,9 @@ func (k *Kind[T]) Edit(t *Tick, id ID, edit func(*T)) bool {
 	return true
 }
 
-// Recall is Edit after moving the entity back to its position in a past view, as a teleport, and off whatever it
-// is attached to. With it something that is killed in the past dies where it was hit. If the view lacks the entity
-// or its position, it is not moved. If it is no longer in the [Kind.SameLife] it is spared, and Recall reports false.
+// Recall teleports an entity back to its position in a past view, detaches it, and then edits it as [Kind.Edit]
+// does. Use it so that a victim dies where the shooter saw them. If the view lacks the entity or its position, it
+// is not moved. If [Kind.SameLife] is false, Recall does nothing and reports false.
 func (k *Kind[T]) Recall(t *Tick, seen *View, id ID, edit func(*T)) bool {
 	e, was := t.writable("Recall").Editable(state.ID(id)), k.rowOf(seen, id)
 	if e == nil || e.Kind != k.kind || was != nil && !e.SameLife(was) {

@@ -23,8 +23,8 @@ func (k *Kind[T]) OwnedBy(s Source, who PlayerID) (ID, T) {
 
 // AllOwnedBy ranges over a player's entities of the kind, in order of ID.
 //
-// Like the other lookups, from a [Tick] it makes no pass over the kind. It finds an entity as its last finished
-// step or edit left it, and the loop may change the world. From a [View] it looks at all that the view has.
+// From a [Tick] it uses an index, as the other lookups do. It finds an entity as its last finished step or edit
+// left it, and the loop may change the world. From a [View] it scans the kind.
 func (k *Kind[T]) AllOwnedBy(s Source, who PlayerID) iter.Seq2[ID, T] {
 	return func(yield func(ID, T) bool) {
 		k.lookUp(s, yield, func(c cursor[T]) bool { return c.owner == who && who != 0 },
@@ -110,7 +110,7 @@ func (x *Index[T, K]) Get(s Source, key K) (ID, T) {
 	return 0, zero
 }
 
-// All ranges over the entities with a key in order of ID, as [Kind.AllOwnedBy] does over a player's.
+// All ranges over the entities that have a key, in order of ID. It reads as [Kind.AllOwnedBy] does.
 func (x *Index[T, K]) All(s Source, key K) iter.Seq2[ID, T] {
 	return func(yield func(ID, T) bool) {
 		x.kind.lookUp(s, yield, func(c cursor[T]) bool { return x.key(*c.pool.readFine(c.row(), true)) == key },

@@ -13,9 +13,10 @@ import (
 
 // The errors of sending a request, an action, a message or a transfer, beside [ErrTooLong] and [ErrOutOfRange]. Nothing has been sent.
 var (
-	// ErrQueueFull says that too much is already waiting: 1,024 of a client's requests or 512 KB of them,
-	// 1 MB of messages for everyone in the audience, 16 MB posted for one tick, 16 MB of transfers
-	// from a client or for everyone in the audience, or 256 presses and actions, of which 300 a second may be made.
+	// ErrQueueFull says that too much is already waiting, so try again later. A client may have waiting 1,024
+	// requests or 512 KB of them, 16 MB of uploads, and 256 presses and actions, of which it may make 300 a second.
+	// The rules are refused when every player in the audience has 1 MB of messages, or 16 MB of transfers, waiting.
+	// [Request.Post] takes 16 MB for one tick.
 	ErrQueueFull = client.ErrQueueFull
 	// ErrNotConnected says that the client has no connection at present.
 	ErrNotConnected = client.ErrNotConnected

@@ -17,7 +17,8 @@ const (
 	// CauseOutside: another player or the server changed the entity, or something that it reads. A change
 	// to a field that is never sent does not count.
 	CauseOutside = Cause(predict.Outside)
-	// CauseRules: neither happened, so the rules gave two results for one state and input.
+	// CauseRules: no command was late and nothing outside changed, so the rules gave two results for the same state
+	// and input.
 	CauseRules = Cause(predict.Nondeterminism)
 )
 
@@ -32,9 +33,9 @@ func (c Cause) String() string {
 	return "rules that are not deterministic"
 }
 
-// A Misprediction is one entity that the server had otherwise than the client predicted. If a snapshot agrees with
-// the prediction of its own tick and still changes that of the newest, by news of another player's input or of
-// what the rules read, Tick is the newest and Actual is the new prediction.
+// A Misprediction is an entity whose state on the server differed from the client's prediction. If a snapshot
+// agrees with the prediction of its own tick and still changes that of the newest, by news of another player's
+// input or of what the rules read, Tick is the newest and Actual is the new prediction.
 type Misprediction struct {
 	Tick   int64
 	Entity ID

@@ -22,8 +22,9 @@ var (
 	ErrOutOfRange = errors.New("out of range")
 )
 
-// ErrOverload is wrapped by what [ServerConfig.OnMistake] is told when the rules reach one of a match's
-// limits, as load alone can make them, and by what [ClientConfig.OnMistake] is told of a dropped press.
+// ErrOverload marks a mistake that load alone can cause, with no fault in the rules. The error given to
+// [ServerConfig.OnMistake] wraps it when a match reaches one of its limits, and that given to
+// [ClientConfig.OnMistake] when a press is dropped.
 var ErrOverload = sim.ErrOverload
 
 func faultError(l *schema.Layout, f schema.Fault) error {

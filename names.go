@@ -6,19 +6,19 @@ import (
 	"github.com/hindcast/hindcast/internal/schema"
 )
 
-// A Handle is what a game is given for a type that it declares: a [Kind], [Singleton], [Setup], [Grid],
-// [Volume], [Event], [Effect], [Action], [Request], [Message], [Transfer], [Killcam], [JoinData] or [Input].
+// A Handle is what [Named] takes: a [Kind], [Singleton], [Setup], [Grid], [Volume], [Event], [Effect], [Action],
+// [Request], [Message], [Transfer], [Killcam], [JoinData], [Outbox] or [Input].
 type Handle interface{ declared() *part }
 
 // Named gives a type a name of its own in place of its struct's, and returns its handle. Recordings, saves
-// and tools know it by that name, whatever becomes of the struct. Stored data that lacks the name is read
-// from the first of the former names that it has.
+// and tools know it by that name, whatever becomes of the struct. A recording or save that lacks the name is
+// searched for each former name in turn.
 //
 //	kills := hindcast.Named("Kill", hindcast.NewEvent[Blow](game))
 //	crates := hindcast.Named("Crate", hindcast.NewKind[Crate](game), "Box")
 //
-// Name types that share a struct, as nothing else tells them apart. In data that was stored before they had
-// names, the second of them is "Blow#2".
+// If two types use the same struct, name them, as nothing else tells them apart. In data stored before they had
+// names, they are called "Blow", "Blow#2" and so on, in the order of their declaration.
 func Named[H Handle](name string, handle H, formerly ...string) H {
 	handle.declared().rename(name, formerly)
 	return handle

@@ -18,16 +18,18 @@ type KindOption struct {
 
 // The options for a kind that take no value.
 var (
-	// Rewound keeps from the start as much of the kind's history as [Tick.Seen] can need. Other kinds
-	// keep a second, and the rest from when they are first read in the past.
+	// Rewound keeps as much of the kind's history as [Tick.Seen] can need, from the start of the match. Use it for
+	// whatever is shot at. Any other kind keeps one second until a rule first reads its past, and as much from then
+	// on.
 	Rewound = KindOption{set: schema.KindOptions{Rewound: true}}
 	// Shared has every client predict the kind, whoever owns it: a ball, a door, a pickup. If it is [Rewound]
 	// too, [Tick.Seen] has it as each player predicted it, for which the server runs their prediction again.
 	// Otherwise Seen has it where the server had it at that time.
 	Shared = KindOption{set: schema.KindOptions{Shared: true}}
-	// Relayed is Shared, and sends the input of an entity's owner to each player who predicts it, so that
-	// their steps read it too. A field of the input that is tagged owner is left out, and so is an action
-	// without [Action.Relay]. See [Input.Guess] for the ticks whose input has yet to come.
+	// Relayed implies [Shared]. It also sends the input of an entity's owner to each player who predicts the
+	// entity, so that its steps read that input on their clients too. A field of the input that is tagged owner is
+	// left out, and so is an action without [Action.Relay]. See [Input.Guess] for the ticks whose input has yet to
+	// come.
 	Relayed = KindOption{set: schema.KindOptions{Shared: true, Relayed: true}}
 	// Latest draws the kind as the newest snapshot has it, with no interpolation and no delay.
 	Latest = KindOption{set: schema.KindOptions{Latest: true}}
@@ -47,15 +49,15 @@ var (
 )
 
 // Within sends an entity only to players within a radius of it, and goes on sending it up to a tenth
-// further. A player is where the entity that they [Tick.Watch] is, or else their body: their oldest
-// entity of the first kind with a position that they owned. The search is fastest when X and Y are
-// the level axes.
+// further. The distance is measured from the entity given to [Tick.Watch], or else from the player's body. The body
+// is their oldest entity of the first kind with a position that they owned. [Tick.SeeFrom] adds other centres. The
+// search is fastest when X and Y are the level axes.
 func Within(radius float64) KindOption {
 	return KindOption{set: schema.KindOptions{Radius: radius}, within: true}
 }
 
-// PredictWithin is [Shared], for the players within a radius of the entity, which is measured as for [Within].
-// Others draw it between two snapshots, and each switch is blended. Its owner always predicts it.
+// PredictWithin is like [Shared], but only players within a radius of an entity predict it. The radius is measured
+// as for [Within]. Others draw it between two snapshots, and each switch is blended. Its owner always predicts it.
 func PredictWithin(radius float64) KindOption {
 	return KindOption{set: schema.KindOptions{Shared: true, PredictRadius: radius}, switched: true}
 }
@@ -73,7 +75,8 @@ func FilterEvery(interval time.Duration) KindOption {
 	return KindOption{set: schema.KindOptions{FilterEvery: interval}, timed: true}
 }
 
-// CellSize is the side of a [Grid]'s cells in the units of positions, 1 by default. It says only what is [Within] reach.
+// CellSize is the side of a [Grid]'s cells in the units of positions, 1 by default. It is used only to measure
+// distances for [Within].
 func CellSize(side float64) KindOption {
 	return KindOption{set: schema.KindOptions{Grid: schema.Grid{CellSize: side}}, sized: true}
 }
@@ -169,6 +172,7 @@ var (
 	// Emit refuses it, as an [ErrOverload], if everyone in its audience has 1 MB of them waiting.
 	// Without this option an event is dropped after a second, or sooner when the budget is full.
 	Reliable = EventOption{reliable: true}
-	// ConfirmedOnly never delivers the event on a prediction, so it is never retracted. It is Reliable too.
+	// ConfirmedOnly delivers the event only once the server has emitted it, so it is never retracted. It implies
+	// [Reliable].
 	ConfirmedOnly = EventOption{confirmedOnly: true}
 )

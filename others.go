@@ -6,9 +6,9 @@ import (
 	"github.com/hindcast/hindcast/internal/state"
 )
 
-// Guess sets what a client takes another player's [Relayed] input to be, past the last that it has. The
-// function is handed what they last held and how long before the tick that was, and changes it. It must
-// depend on nothing else. By default what they held is repeated. No press and no turn is ever guessed.
+// Guess sets how a client guesses another player's [Relayed] input, for the ticks after the last that it has
+// received. The function is handed what they last held and how long before the tick that was, and changes it. It
+// must depend on nothing else. By default what they held is repeated. No press and no turn is ever guessed.
 func (in *Input[T]) Guess(guess func(held *T, unknown time.Duration)) {
 	in.part.game.mustBeOpen()
 	in.part.game.guess = func(t *Tick, row []int64, ticks int64) {
@@ -31,8 +31,9 @@ func (in *Input[T]) Guess(guess func(held *T, unknown time.Duration)) {
 	}
 }
 
-// Fade is a [Input.Guess] that lets go: floats fall to zero at a steady rate over the span, and at its end so does
-// all else. Fields tagged keep stay, and an angle does not turn on its way.
+// Fade sets an [Input.Guess] in which the other player lets go. Floats fall linearly to zero over the given time,
+// and at its end all other fields become zero. Angles keep their value until then, and fields tagged keep always
+// do.
 func (in *Input[T]) Fade(over time.Duration) {
 	g, l := in.part.game, in.part.layout
 	g.mustBeOpen()
@@ -60,13 +61,13 @@ func (r rules) Guess(row []int64, ticks int64) {
 	}
 }
 
-// Relay sends the action, with its arguments, to those who are sent its player's [Relayed] input. Without it
-// they learn only what it did to the state.
+// Relay declares that actions of this type, with their arguments, are sent along with a player's [Relayed] input.
+// Otherwise other players see only their results.
 func (a *Action[T]) Relay() { add(a.part.game, &a.part.game.def.RelayedActions, a.index) }
 
 // PredictIf adds a test that an entity of a [Shared] kind must pass, to be predicted by a player who does not own
-// it. They draw any other between two snapshots, as with [PredictWithin]. The server runs it for each snapshot,
-// on the same terms as a [Kind.Filter].
+// it. They draw any other between two snapshots, as with [PredictWithin]. The server runs it for each snapshot.
+// Like a [Kind.Filter], it may read the world and not change it.
 func (k *Kind[T]) PredictIf(predicted func(t *Tick, by PlayerID, id ID, v T) bool) {
 	rules := k.rules()
 	if !k.kind.Shared {

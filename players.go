@@ -31,9 +31,9 @@ type Leave struct {
 	Why Disconnect
 }
 
-// A Violation is input that the server has bounded. It has had no effect beyond the bounds. A stall
-// on an honest player's machine can cause a FalseView, so act on patterns and not on single ones.
-// A stream of violations is gathered into ten reports a second.
+// A Violation reports input that was outside the rules' or the protocol's limits. The server has already clamped or
+// ignored it. A stall, an outage or a slow link does not cause one. A stream of violations is gathered into ten
+// reports a second.
 type Violation struct {
 	Who PlayerID
 	// OutOfRange: a field was outside its tags, and was clamped.
@@ -82,7 +82,8 @@ func (t *Tick) Kick(who PlayerID, reason string) {
 	t.checkWords("Kick", reason)
 }
 
-// Resync sends a player afresh every entity that they are sent, and has them take their own with no smoothing.
+// Resync sends a player the full state of every entity in their interest. Their own entities snap to it, with no
+// smoothing.
 func (t *Tick) Resync(who PlayerID) { t.manage("Resync", who, (*sim.Authority).Resync) }
 
 // SetGroups replaces the groups that a player is in. Zero is no group. More than 16 is a mistake,
@@ -132,8 +133,8 @@ func (t *Tick) Sees(who PlayerID, id ID) bool {
 	return t.live().Sees(state.Player(who), state.ID(id))
 }
 
-// MomentOf is [Tick.Moment] for any player, outside their presses. The view of a player who is not in the
-// match is empty.
+// MomentOf is like [Tick.Moment] outside a loop over presses, for a given player. The view of a player who is not
+// in the match is empty.
 func (t *Tick) MomentOf(who PlayerID) Moment {
 	if t.phase == filtering {
 		panic("hindcast: a Filter called MomentOf, whose view depends on the filters")

@@ -16,8 +16,9 @@ type Press struct {
 }
 
 // Presses ranges over all the presses, releases and actions that this tick runs for the player who owns
-// the entity being stepped, in the order in which they were made. Inside the loop each is the cause,
-// as in [Button.Presses], and [Tick.Moment] is its moment. It panics where no entity is being stepped.
+// the entity being stepped, in the order in which they were made. Inside the loop, IDs, event keys and random draws
+// derive from the press, as in [Button.Presses], and [Tick.Moment] is when it was made. It panics where no entity
+// is being stepped.
 func (in *Input[T]) Presses(t *Tick) iter.Seq[Press] {
 	who := t.stepped("Input.Presses", "Button.Presses")
 	return func(yield func(Press) bool) {

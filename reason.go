@@ -32,7 +32,7 @@ const (
 	// ReasonTooSlow: 16 MB of reliable data was waiting for the player's link, or 32 MB for a frame.
 	// Their seat is given up.
 	ReasonTooSlow = Reason(admit.TooSlow)
-	// ReasonViolation: the other side sent what no honest peer would.
+	// ReasonViolation: the other side broke the protocol or its limits.
 	ReasonViolation = Reason(admit.Violation)
 	// ReasonWrongProtocol: the other side has an incompatible version of Hindcast.
 	ReasonWrongProtocol = Reason(admit.WrongProtocol)
@@ -52,7 +52,8 @@ const (
 	ReasonExpiredTicket = Reason(admit.ExpiredTicket)
 	// ReasonUsedTicket: the ticket has been used before.
 	ReasonUsedTicket = Reason(admit.UsedTicket)
-	// ReasonUnsafeTicket: the client would not show its ticket, as neither a pinned key nor TLS vouches for the server.
+	// ReasonUnsafeTicket: the client did not send its ticket, as neither a pinned key nor TLS authenticates the
+	// server.
 	ReasonUnsafeTicket = Reason(admit.UnsafeTicket)
 	// ReasonNoRoom: the room does not exist and cannot be made.
 	ReasonNoRoom = Reason(admit.NoRoom)
@@ -62,7 +63,7 @@ const (
 	ReasonTooManyGuesses = Reason(admit.TooManyGuesses)
 	// ReasonInternal: this side failed, as the detail says.
 	ReasonInternal = Reason(admit.Internal)
-	// ReasonUnavailable: [ServerConfig.Tickets] or [ServerConfig.Admit] could not decide, and another try may do.
+	// ReasonUnavailable: [ServerConfig.Tickets] or [ServerConfig.Admit] could not decide. Trying again may work.
 	ReasonUnavailable = Reason(admit.Unavailable)
 	// ReasonRestarting: the server has saved the match and stopped. The player's seat is in the save.
 	ReasonRestarting = Reason(admit.Restarting)
@@ -74,7 +75,8 @@ func (r Reason) Error() string { return admit.Reason(r).String() }
 // Label names the reason in snake case, for logs, metrics and JSON.
 func (r Reason) Label() string { return admit.Reason(r).Label() }
 
-// A Disconnect is a reason with words for the player. It is an error that wraps its reason.
+// A Disconnect says why a connection failed or ended, with text to show the player. It is an error that wraps its
+// [Reason].
 type Disconnect struct {
 	Reason Reason
 	// Detail may be empty. It is cut to 255 bytes of printable text when sent.

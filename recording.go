@@ -17,8 +17,8 @@ type Recorder struct{ host *host.Recorder }
 // A RecordOption is a choice for [Server.Record].
 type RecordOption struct{ maxBytes int64 }
 
-// SizeLimit completes a recording before it would pass so many bytes. [Recorder.Full] then says so. With zero
-// there is no limit.
+// SizeLimit ends a recording cleanly before it would exceed a size. [Recorder.Full] then says so. With zero there
+// is no limit.
 func SizeLimit(bytes int64) RecordOption { return RecordOption{maxBytes: bytes} }
 
 // Record writes the match to w from now on, for [OpenReplay]. If the match has begun, the recording starts

@@ -7,9 +7,9 @@ import (
 	"github.com/hindcast/hindcast/internal/sim"
 )
 
-// A Resource is something with state of its own that the rules work on, such as a physics world. Each
-// simulation has its own R: the server, each connection of a client, and each re-run. No [View] has one, so
-// it is never shared with the goroutine that draws. Keep in a [Setup] only what never changes.
+// A Resource is mutable state outside the entities that the rules work on, such as a physics world. Each simulation
+// has its own R: the server, each connection of a client, and each re-run. No [View] has one, so it is never shared
+// with the goroutine that draws. Keep in a [Setup] only what never changes.
 type Resource[R any] struct {
 	game  *Game
 	index int

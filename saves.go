@@ -52,8 +52,9 @@ func (e *SaveError) Unwrap() error { return e.Err }
 
 func refuseSave(room string, err error) error { return &SaveError{room, err} }
 
-// CheckSave reports whether a server of a game and a config could restore a save, and runs no rules. It returns a line
-// for each type or field that only one of the save and the game has.
+// CheckSave returns an error if a server with this game and config could not restore a save. Use it to try a new
+// build before deploying it. It runs no rules. Unmatched has a line for each type or field that is only in the save
+// or only in the game.
 func CheckSave(g *Game, config ServerConfig, save []byte) (unmatched []string, err error) {
 	resolved, err := config.resolve()
 	keeping, badKeeping := config.keeping(g, resolved)

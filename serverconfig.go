@@ -84,8 +84,9 @@ type ServerConfig struct {
 	Password string
 	// Tickets, if set, admits only clients with a ticket that it accepts.
 	Tickets TicketChecker
-	// Admit, if set, has the last word on each applicant, also one who resumes. The values that it returns for a
-	// newcomer, from [JoinData.With], are trusted as a ticket's are, and overrule those.
+	// Admit, if set, accepts or refuses each applicant after the password and ticket are checked, including one who
+	// resumes. The values that it returns for a newcomer, from [JoinData.With], are trusted as a ticket's are, and
+	// overrule those.
 	//
 	// It runs on a goroutine of its own and may block, as on a database. The client is told its error, as
 	// [ReasonBanned] unless that wraps a [Disconnect] or a [Reason]. Words past 255 bytes are cut, and that is

@@ -119,7 +119,7 @@ func NewSetup[S, R any](g *Game, first S, build func(S) R) *Setup[S, R] {
 // Get returns the replicated value.
 func (s *Setup[S, R]) Get(from Source) S { return s.value.Get(from) }
 
-// Built returns what was built from it.
+// Built returns what this side has built from the current value.
 func (s *Setup[S, R]) Built(from Source) R {
 	src := from.source()
 	var r resource

@@ -47,7 +47,7 @@ type Stats struct {
 	BytesDown, BytesUp int64
 	// Snapshots counts those received and applied, and Corrections those that differed from the prediction or changed it.
 	Snapshots, Corrections int64
-	// Steps counts the ticks predicted, replays included.
+	// Steps counts the ticks predicted, including those run again after a correction.
 	Steps int64
 	// Frames counts those drawn, and StarvedFrames those in which a moving entity had no newer
 	// sample to move toward, or Stale was over 100 ms.
@@ -187,8 +187,6 @@ type Vitals struct {
 	// RewindDepth is in seconds. Rewinds in one tick are counted at their mean.
 	RewindDepth Histogram
 
-	// The rest is measured at the endpoints, and so is zero for the server of a [Room].
-
 	// BytesDown and BytesUp count the bytes of all datagrams sent and received.
 	BytesDown, BytesUp int64
 	// Junk counts datagrams dropped as malformed, forged or repeated.
@@ -197,7 +195,7 @@ type Vitals struct {
 	Refusals map[Reason]int64
 
 	// Saves and FailedSaves count the writes to [ServerConfig.Saves], and OutboxItems is how many wait to be
-	// acknowledged. These too are zero for the server of a [Room].
+	// acknowledged. These are zero for the server of a [Room], as are the four fields above.
 	Saves, FailedSaves int64
 	OutboxItems        int
 }

@@ -53,7 +53,7 @@ func (t *Tick) Now() int64 { return t.live().Scope.Tick() }
 // Dt is the length of a tick in seconds.
 func (t *Tick) Dt() float64 { return 1 / float64(t.sim.World.Rate) }
 
-// Ticks is the fewest ticks that last d.
+// Ticks converts a duration to ticks, rounding up.
 func (t *Tick) Ticks(d time.Duration) int64 { return t.sim.World.Rate.Ticks(d) }
 
 // Self is the entity whose step is running, also inside an edit that it makes, or zero.
@@ -64,16 +64,16 @@ func (t *Tick) Who() PlayerID { return PlayerID(t.live().Scope.Who()) }
 
 // Rand draws numbers that are the same on the server, on a client that predicts the code, and in every
 // replay. Each entity has a stream of its own for each press, or else each tick, so draws made on one
-// side only disturb no others. A client can foresee the draws of code that it runs. Those of code that
-// only the server runs, such as OnJoin, a ServerStep or [Tick.Server], none can.
+// side only disturb no others. A client can foresee the draws of code that it runs. No client can foresee those of
+// code that only the server runs, such as OnJoin, a ServerStep or [Tick.Server].
 func (t *Tick) Rand() *rand.Rand { return t.rand }
 
 // Secret draws numbers that no client can foresee, even in code that it predicts: there it gets other
 // numbers than the server, and is corrected.
 func (t *Tick) Secret() *rand.Rand { return t.secret }
 
-// Server runs f on the server only. What it spawns, emits and draws leaves the keys of the code
-// around it as they are.
+// Server runs f on the server only. Spawns, events and random draws inside f do not shift the IDs, event keys and
+// draws of the code around it, so those still match the client's.
 func (t *Tick) Server(f func()) {
 	t.live().OnServer(func(*sim.Authority) {
 		outer := t.sim.Scope.EnterServer()
@@ -100,10 +100,10 @@ func (t *Tick) Impact() { t.writable("Impact").Impact() }
 // is the present, as far as their interest allows. It never has what is hidden from the player.
 func (t *Tick) Seen(m Moment) *View { return t.view(t.live().Views.Seen(m.moment)) }
 
-// Moment is the press being ranged over, or else the closing of [Tick.Who]'s command for this tick:
-// the moment of a burst's later shots, or of a beam. It is exact if the player's client asks for it
-// in the same tick, and otherwise the server's estimate, which [View.Clamped] reports. In a request's
-// handler, or a hook such as OnDrop, it is that player's.
+// Moment returns the instant to pass to [Tick.Seen]. In a loop over presses it is that of the press. Elsewhere it
+// is when [Tick.Who] finished their command for this tick, which suits a beam or the later shots of a burst. It is
+// exact if the player's client asks for it in the same tick, and otherwise the server's estimate, which
+// [View.Clamped] reports. In a request's handler, or a hook such as OnDrop, it is that player's.
 func (t *Tick) Moment() Moment { return Moment{t.live().Views.Moment()} }
 
 // Past returns the world as it was some time ago, within the rewind limit. On the server it has

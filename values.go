@@ -100,7 +100,7 @@ func (s *Singleton[T]) With(first T) Values {
 	return v
 }
 
-// With is [Singleton.With] for a setup.
+// With returns a value for a match to start the setup with, in [ServerConfig.Start] or from [RoomsConfig.Start].
 func (s *Setup[S, R]) With(first S) Values { return s.value.With(first) }
 
 // startValue is what this match starts the singleton with.
@@ -138,8 +138,8 @@ func (r joinDataRules) helloBits() int {
 // A JoinOption is a choice for [NewJoinData].
 type JoinOption struct{ ticketOnly bool }
 
-// TicketOnly refuses a client that brings the value itself, so that the rules can trust any that they read. It
-// comes from a ticket or from [ServerConfig.Admit].
+// TicketOnly takes the value only from a ticket or from [ServerConfig.Admit], so the rules can trust it. A client
+// that brings the value itself is refused.
 var TicketOnly = JoinOption{ticketOnly: true}
 
 // NewJoinData adds a type of join data to a game. The types that a client may bring may together take 255 bytes,
@@ -210,7 +210,8 @@ func (d *JoinData[T]) Of(t *Tick, who PlayerID) (T, Giver) {
 	return d.read(t.pools, given)
 }
 
-// OfApplicant is Of at the door, for [ServerConfig.Admit] and [RoomsConfig.Start].
+// OfApplicant is like [JoinData.Of], for a client that has yet to join: in [ServerConfig.Admit] and
+// [RoomsConfig.Start].
 func (d *JoinData[T]) OfApplicant(a Applicant) (T, Giver) {
 	var given state.Given
 	for _, each := range a.JoinData.list() {

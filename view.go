@@ -25,7 +25,7 @@ type source struct {
 // not change them, and do not use them after the next borrowed read of that kind.
 func (t *Tick) Borrowed() Source { return (*borrowedTick)(t) }
 
-// Borrowed is [Tick.Borrowed] for a view.
+// Borrowed returns the view as a source whose reads make no garbage, on the terms of [Tick.Borrowed].
 func (v *View) Borrowed() Source { return (*borrowedView)(v) }
 
 type (
@@ -84,14 +84,15 @@ func (v *View) RenderTime() float64 { return v.picture.Render.Float() }
 // Dt is the length of a tick in seconds.
 func (v *View) Dt() float64 { return 1 / float64(v.rate) }
 
-// Age is how long before the running tick the view was asked to be. It is zero for a frame.
+// Age is how far back a view from [Tick.Seen] or [Tick.Past] was asked to go. It is zero for a frame.
 func (v *View) Age() time.Duration { return v.rate.Span(v.picture.Age) }
 
 // Depth is how far back the view really is: less than its age if it was clamped, and zero if rewind
 // is off.
 func (v *View) Depth() time.Duration { return v.rate.Span(v.picture.Depth) }
 
-// Clamped reports whether a rewound view may differ from what the player saw, because it was past
-// the rewind limit, the server could not believe the claim, or an entity on their screen was older than
-// the server's history or had just changed its owner or parent. Those last are found as each kind is read, so ask after reading.
+// Clamped reports whether a rewound view may differ from what the player saw, because it was past the rewind limit,
+// the server rejected the client's claimed view time, or an entity on their screen was older than the server's
+// history or had just changed its owner or parent. Such entities are found as each kind is read, so ask after
+// reading.
 func (v *View) Clamped() bool { return v.source().picture.Clamped() }

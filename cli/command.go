@@ -22,7 +22,8 @@ import (
 // Main runs the command that the program's arguments name. If that fails, it prints one line and exits.
 func Main(g Game) { Run(Command(g)) }
 
-// Run is [Main] for a [Command] that has been added to. An interrupt or SIGTERM ends the command's context.
+// Run is like [Main], for a [Command] to which the program has added its own. An interrupt or SIGTERM ends the
+// command's context.
 func Run(root *cobra.Command) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

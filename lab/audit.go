@@ -13,8 +13,8 @@ import (
 	"github.com/hindcast/hindcast/internal/tools/closeup"
 )
 
-// An Audit is what a match's own books say of it. They are kept beside the game, with no help from its
-// rules, and cover the whole match. docs/lab.md says how each figure is found.
+// An Audit is the result of checking a whole match for netcode faults. It needs no help from the game's rules.
+// docs/lab.md says how each figure is found.
 type Audit struct {
 	// RewindsChecked counts the unclamped views from [hindcast.Tick.Seen] that the server's rules read, and
 	// that were compared with a copy of the frame on which the player acted. RewindsInexact counts those in
@@ -89,9 +89,9 @@ func Play(game *hindcast.Game, config Config, d time.Duration, players ...Player
 	return audit
 }
 
-// Audit ends play and closes the books, in a match made with [Config.Audit]. Players let go of their input,
-// their Frame and Mouse are called no more, and the match runs for up to 12 s so that everything can
-// settle. So take the [Match.Report] first. If check mode is on, the audit has its findings too.
+// Audit ends play and returns the audit of a match made with [Config.Audit]. Players let go of their input, their
+// Frame and Mouse are called no more, and the match runs for up to 12 s so that everything can settle. So take the
+// [Match.Report] first. If check mode is on, the audit has its findings too.
 func (m *Match) Audit() Audit {
 	a := m.auditor
 	if a == nil {
@@ -112,8 +112,7 @@ func (m *Match) Audit() Audit {
 	return a.result
 }
 
-// Err returns nil if the audit found nothing, but for the faults that are allowed. Otherwise it has a
-// line for each finding.
+// Err returns nil if the audit found no faults other than those allowed. Otherwise it has a line for each finding.
 func (a Audit) Err(allowed ...Fault) error {
 	errs := []error{a.failed}
 	for _, f := range a.Findings {

@@ -43,7 +43,7 @@ type Config struct {
 	// Server is the server's config. The lab sets its Endpoints and Rand. If it has no OnMistake, a
 	// mistake in the rules panics, so that a test finds it; an overload is only logged.
 	Server hindcast.ServerConfig
-	// Audit keeps the books for [Match.Audit]. It changes nothing in the match.
+	// Audit gathers what [Match.Audit] needs. It changes nothing in the match.
 	Audit bool
 }
 

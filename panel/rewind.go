@@ -7,8 +7,8 @@ import (
 	"github.com/hindcast/hindcast"
 )
 
-// A Switch carries a panel's wish to switch rewind, which is the server's to do. Until it is attached,
-// a server ignores it.
+// A Switch is the request with which a panel asks the server to turn rewind on or off. The server ignores it until
+// [Switch.Attach] is called.
 type Switch struct {
 	request *hindcast.Request[rewindWish]
 	set     atomic.Pointer[func(on bool)]
@@ -27,8 +27,9 @@ func NewSwitch(g *hindcast.Game) *Switch {
 	return s
 }
 
-// Attach has set called for each wish. That is inside a tick, so it must leave [hindcast.Server.SetRewind]
-// to another goroutine. Package cli does: give it this method as a game's RewindSwitch.
+// Attach has the server call set for each request. It is called inside a tick, so it must call
+// [hindcast.Server.SetRewind] from another goroutine. With package cli, give this method as Game.RewindSwitch,
+// which sees to that.
 func (s *Switch) Attach(set func(on bool)) { s.set.Store(&set) }
 
 // noticeTime is how long the panel says that a wish was ignored.

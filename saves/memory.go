@@ -45,5 +45,5 @@ func (m *Memory) Delete(_ context.Context, room string) error {
 	return nil
 }
 
-// Keep keeps nothing, as nobody could look at it.
+// Keep does nothing.
 func (m *Memory) Keep(context.Context, string, string) error { return nil }

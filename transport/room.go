@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// Unlimited is the room of an endpoint that keeps no queue of its own, such as UDP's. Adding a
-// header's size to it cannot overflow.
+// Unlimited is what [Room] returns for an endpoint that keeps no queue of its own, such as UDP's. Adding a header's
+// size to it cannot overflow.
 const Unlimited = math.MaxInt32 / 2
 
 // A Limiter is an endpoint whose carrier has congestion control of its own, as QUIC and TCP do.
@@ -20,7 +20,7 @@ type Limiter interface {
 	Room(now time.Time, to Addr) (bytes int)
 }
 
-// Room returns e's room for a peer if e is a [Limiter], and otherwise [Unlimited].
+// Room returns how many bytes e can send to a peer now if e is a [Limiter], and otherwise [Unlimited].
 func Room(e Endpoint, now time.Time, to Addr) (bytes int) {
 	if limiter, ok := e.(Limiter); ok {
 		return limiter.Room(now, to)

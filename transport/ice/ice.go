@@ -30,7 +30,7 @@ var (
 	ErrNoSuchHost error = meet.NoSuchHost
 	// ErrUDPBlocked: the service answered over TCP, and not over UDP.
 	ErrUDPBlocked error = meet.UDPBlocked
-	// ErrHostUDPBlocked: the same, for the host.
+	// ErrHostUDPBlocked: the host reached the service over TCP, and not over UDP.
 	ErrHostUDPBlocked error = meet.HostBlocked
 	// ErrRelayFull: there is no direct path, and no room in the relay.
 	ErrRelayFull error = meet.RelayFull
