@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hindcast/hindcast"
+	"github.com/hindcast/hindcast/internal/base/textfile"
 	"github.com/hindcast/hindcast/ticket"
 )
 
@@ -110,11 +111,11 @@ func ticketCommand() *cobra.Command {
 }
 
 func readPrivateKey(path string) (ed25519.PrivateKey, error) {
-	text, err := readSmallFile(path, maxPEMBytes)
+	text, err := textfile.ReadFile(path, maxPEMBytes)
 	if err != nil {
 		return nil, err
 	}
-	key, err := ticket.ParsePrivateKey(text)
+	key, err := ticket.ParsePrivateKey([]byte(text))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -123,11 +124,11 @@ func readPrivateKey(path string) (ed25519.PrivateKey, error) {
 
 // readPublicKeys returns every key in a PEM file.
 func readPublicKeys(path string) (keys []ed25519.PublicKey, err error) {
-	text, err := readSmallFile(path, maxPEMBytes)
+	text, err := textfile.ReadFile(path, maxPEMBytes)
 	if err != nil {
 		return nil, err
 	}
-	keys, err = ticket.ParsePublicKeys(text)
+	keys, err = ticket.ParsePublicKeys([]byte(text))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -3,17 +3,18 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	toml "github.com/pelletier/go-toml/v2"
 	"github.com/spf13/pflag"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/hindcast/hindcast/internal/base/textfile"
 )
 
 const (
@@ -62,11 +63,11 @@ func loadSettings(flags *pflag.FlagSet) (from origins, err error) {
 		if path == "" {
 			continue
 		}
-		text, err := readSmallFile(path, maxConfigBytes)
+		text, err := textfile.ReadFile(path, maxConfigBytes)
 		if err != nil {
 			return from, fmt.Errorf("%s: %w", from.of(file), err)
 		}
-		if err := applyConfig(flags, path, text, from); err != nil {
+		if err := applyConfig(flags, path, []byte(text), from); err != nil {
 			return from, err
 		}
 	}
@@ -97,26 +98,22 @@ func strayVariables(flags *pflag.FlagSet) (names []string) {
 	return names
 }
 
-// readSmallFile reads a text file as UTF-8, or as its byte order mark says.
-func readSmallFile(path string, limitBytes int) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
+// syntaxError names the line, and a character that only looks right, such as a curly quote.
+func syntaxError(text []byte, err *toml.DecodeError) error {
+	line, column := err.Position()
+	typed := strings.Split(string(text), "\n")[line-1]
+	r, _ := utf8.DecodeRuneInString(typed[min(column-1, len(typed)):])
+	if r > unicode.MaxASCII && r != utf8.RuneError {
+		return textfile.Errorf(line, "%#U is not TOML: type plain spaces, hyphens and quotes", r)
 	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), int64(limitBytes)+1))
-	if err == nil && len(text) > limitBytes {
-		err = fmt.Errorf("%s is over %d bytes", path, limitBytes)
-	}
-	return text, err
+	return textfile.Errorf(line, `%w (write TOML, such as drain = "30s")`, err)
 }
 
 func applyConfig(flags *pflag.FlagSet, path string, text []byte, from origins) error {
 	var values map[string]any
 	if err := toml.Unmarshal(text, &values); err != nil {
 		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := decode.Position()
-			return fmt.Errorf(`%s, line %d: %w (write TOML, such as drain = "30s")`, path, line, err)
+			return fmt.Errorf("%s, %w", path, syntaxError(text, decode))
 		}
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -147,6 +144,9 @@ func setFromConfig(f *pflag.Flag, value any, from string) error {
 	isText := isList || f.Value.Type() == "string"
 	switch v := value.(type) {
 	case string:
+		if kind, _ := pflag.UnquoteUsage(f); (kind == "file" || kind == "folder") && strings.ContainsFunc(v, unicode.IsControl) {
+			return fmt.Errorf("%s is %q, whose backslashes are read as escapes; put the path in single quotes", from, v)
+		}
 		return setFlag(f, v, from)
 	case int64:
 		if !isText {

@@ -1,18 +1,18 @@
 package ticket
 
 import (
-	"bytes"
 	"crypto/ed25519"
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
 	"fmt"
+
+	"github.com/hindcast/hindcast/internal/base/textfile"
 )
 
 const (
 	privateBlock = "PRIVATE KEY"
 	publicBlock  = "PUBLIC KEY"
-	blockStart   = "-----BEGIN"
 )
 
 // GenerateKey makes a key pair as the contents of two PEM files, in the forms that OpenSSL and
@@ -38,14 +38,12 @@ func ParsePrivateKey(text []byte) (ed25519.PrivateKey, error) {
 
 // ParsePublicKeys reads the contents of a PEM file that holds one or more Ed25519 public keys.
 func ParsePublicKeys(text []byte) (keys []ed25519.PublicKey, err error) {
-	// Each is cut out first, since package pem would pass over one that is damaged.
-	blocks := bytes.Split(text, []byte(blockStart))
-	if len(blocks) == 1 {
-		_, err := ParsePublicKey(text)
+	blocks, err := blocksOf(text, publicBlock)
+	if err != nil {
 		return nil, err
 	}
-	for _, block := range blocks[1:] {
-		key, err := ParsePublicKey(append([]byte(blockStart), block...))
+	for _, block := range blocks {
+		key, err := parseBlock[ed25519.PublicKey](block, x509.ParsePKIXPublicKey)
 		if err != nil {
 			return nil, err
 		}
@@ -60,16 +58,35 @@ func ParsePublicKey(text []byte) (ed25519.PublicKey, error) {
 }
 
 func parseKey[K ed25519.PrivateKey | ed25519.PublicKey](text []byte, want string, parse func([]byte) (any, error)) (K, error) {
-	block, _ := pem.Decode(text)
-	if block == nil {
+	blocks, err := blocksOf(text, want)
+	if err != nil {
+		return nil, err
+	}
+	if len(blocks) > 1 {
+		return nil, fmt.Errorf("ticket key: want one %s, but the file holds %d blocks", want, len(blocks))
+	}
+	return parseBlock[K](blocks[0], parse)
+}
+
+// blocksOf returns a file's blocks, of which there is at least one, all of the wanted type.
+func blocksOf(data []byte, want string) ([]*pem.Block, error) {
+	text, decodeErr := textfile.Decode(data)
+	blocks, err := textfile.Blocks(text)
+	if err := errors.Join(decodeErr, err); err != nil {
+		return nil, fmt.Errorf("ticket key: %w", err)
+	}
+	if len(blocks) == 0 {
 		return nil, fmt.Errorf("ticket key: want a PEM file holding a %s", want)
 	}
-	if block.Type != want {
-		return nil, fmt.Errorf("ticket key: want a %s, but the file holds a %.40q", want, block.Type)
+	for _, block := range blocks {
+		if block.Type != want {
+			return nil, fmt.Errorf("ticket key: want a %s, but the file holds a %.40q", want, block.Type)
+		}
 	}
-	if n := bytes.Count(text, []byte(blockStart)); n > 1 {
-		return nil, fmt.Errorf("ticket key: want one %s, but the file holds %d blocks", want, n)
-	}
+	return blocks, nil
+}
+
+func parseBlock[K ed25519.PrivateKey | ed25519.PublicKey](block *pem.Block, parse func([]byte) (any, error)) (K, error) {
 	parsed, err := parse(block.Bytes)
 	if err != nil {
 		return nil, fmt.Errorf("ticket key: %w", err)
