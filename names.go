@@ -18,7 +18,7 @@ type Handle interface{ declared() *part }
 //	crates := hindcast.Named("Crate", hindcast.NewKind[Crate](game), "Box")
 //
 // If two types use the same struct, name them, as nothing else tells them apart. In data stored before they had
-// names, they are called "Blow", "Blow#2" and so on, in the order of their declaration.
+// names, they are called "Blow#1", "Blow#2" and so on, in the order of their declaration.
 func Named[H Handle](name string, handle H, formerly ...string) H {
 	handle.declared().rename(name, formerly)
 	return handle

@@ -103,6 +103,7 @@ func (f *botsFlags) connect(bots *crowd, meter Meter, invite hindcast.Invite) er
 		seed := botSeed(f.seed, i)
 		measured := &gauge{Endpoint: socket}
 		config := hindcast.ClientConfig{Endpoint: measured, Key: invite.Key, Name: botName(i), Room: cmp.Or(f.room, invite.Room), Password: f.password}
+		config.JoinData = f.botJoinData(seed)
 		if f.rooms > 1 {
 			config.Room = fmt.Sprintf("%s-%d", cmp.Or(config.Room, "bots"), i%f.rooms+1)
 		}

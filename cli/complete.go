@@ -11,7 +11,7 @@ import (
 // choices are the values that a shell offers for a flag, in whichever command has it.
 var choices = map[string]string{
 	"link":       netsim.Profiles(),
-	"off":        "prediction, reconciliation, smoothing, interpolation, rewind",
+	"off":        "prediction, reconciliation, smoothing, interpolation, rewind, relay",
 	"log-format": "text, json",
 	"log-level":  "debug, info, warn, error",
 }

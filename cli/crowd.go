@@ -32,6 +32,13 @@ func botName(index int) string {
 
 func botSeed(seed uint64, index int) uint64 { return seed<<20 + uint64(index) }
 
+func (g *Game) botJoinData(seed uint64) hindcast.Values {
+	if g.BotJoinData == nil {
+		return hindcast.Values{}
+	}
+	return g.BotJoinData(seed)
+}
+
 // A crowd is bots that play in real time.
 type crowd []*bot
 
@@ -128,7 +135,7 @@ func (t *tool) checkBots(n int) error {
 }
 
 // fill puts n bots in a match. If they are clients, it plays them until the context ends, and
-// connect makes each from a config that has only a name.
+// connect makes each from a config that has only a name and join data.
 func (t *tool) fill(ctx context.Context, server *hindcast.Server, n int, connect func(hindcast.ClientConfig) (*hindcast.Client, error)) error {
 	if n == 0 {
 		return nil
@@ -143,10 +150,11 @@ func (t *tool) fill(ctx context.Context, server *hindcast.Server, n int, connect
 	var bots crowd
 	defer bots.close()
 	for i := range n {
+		seed := rand.Uint64()
 		named := func(*hindcast.Game) (*hindcast.Client, error) {
-			return connect(hindcast.ClientConfig{Name: botName(i)})
+			return connect(hindcast.ClientConfig{Name: botName(i), JoinData: t.botJoinData(seed)})
 		}
-		_, err := bots.add(plainMeter{&t.Game}, rand.Uint64(), named)
+		_, err := bots.add(plainMeter{&t.Game}, seed, named)
 		if _, over := errors.AsType[hindcast.Disconnect](err); over {
 			return nil
 		}

@@ -46,6 +46,9 @@ type Game struct {
 	// Bot returns a player for a client: a function that is called with each frame, and reports input
 	// as a person would. For lab matches to repeat, it must take time from now and chance from seed.
 	Bot func(c *hindcast.Client, seed uint64) func(v *hindcast.View, now time.Time)
+	// BotJoinData, if set, returns what the client of the Bot with that seed brings, such as its choice of hero.
+	// In a lab match with a Meter, that is left to the Meter.
+	BotJoinData func(seed uint64) hindcast.Values
 	// AddBots, if set, is how play and serve fill a match, in place of connecting clients for Bot to
 	// play. Post a request whose handler adds n bots in the rules.
 	AddBots func(server *hindcast.Server, n int) error

@@ -20,6 +20,7 @@ const (
 	slowestRate      = 5
 	defaultTickRate  = 60
 	defaultMaxRewind = 500 * time.Millisecond
+	defaultMaxDelay  = 500 * time.Millisecond
 )
 
 // labFlags are the flags that describe a lab match.
@@ -70,6 +71,7 @@ func (f *labFlags) define(cmd *cobra.Command) {
 	flags.IntVar(&server.TickRate, "tick-rate", cmp.Or(f.Server.TickRate, defaultTickRate), "ticks a second")
 	flags.IntVar(&tuning.SnapshotRate, "snapshot-rate", 0, "snapshots a second (default the tick rate)")
 	flags.IntVar(&tuning.CommandRate, "command-rate", 0, "packets of commands a second (default the tick rate)")
+	flags.DurationVar(&tuning.InputDelay, "input-delay", 0, "how much later each bot's input is shown, so that less of others' is guessed")
 	flags.IntVar(&f.player.FrameRate, "frame-rate", 144, "frames a second")
 	flags.IntVar(&f.player.MouseRate, "mouse-rate", 1000, "mouse reports a second, for bots that have a mouse")
 	flags.DurationVar(&server.MaxRewind, "max-rewind", orDefault(f.Server.MaxRewind, defaultMaxRewind), "how far back a shot may be judged")
@@ -85,7 +87,7 @@ func (f *labFlags) parse(cmd *cobra.Command) error {
 	}
 	asked, tuning := f.config.Server, &f.player.Client.Tuning
 	switches := map[string]*bool{"prediction": &tuning.NoPrediction, "reconciliation": &tuning.NoReconciliation,
-		"smoothing": &tuning.NoSmoothing, "interpolation": &tuning.NoInterpolation, "rewind": &asked.NoRewind}
+		"smoothing": &tuning.NoSmoothing, "interpolation": &tuning.NoInterpolation, "rewind": &asked.NoRewind, "relay": &tuning.NoRelay}
 	for _, name := range f.off {
 		if switches[name] == nil {
 			return fmt.Errorf("--off: %q is not one of %s", name, choices["off"])
@@ -108,6 +110,7 @@ func (f *labFlags) parse(cmd *cobra.Command) error {
 		within("--tick-rate", asked.TickRate, 10, 256),
 		rate("snapshot-rate", tuning.SnapshotRate),
 		rate("command-rate", tuning.CommandRate),
+		within("--input-delay", tuning.InputDelay, 0, orDefault(f.Server.MaxDelay, defaultMaxDelay)),
 		within("--frame-rate", f.player.FrameRate, 1, 10_000),
 		within("--mouse-rate", f.player.MouseRate, 1, 100_000),
 		within("--max-rewind", asked.MaxRewind, 0, 2*time.Second),

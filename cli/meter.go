@@ -79,8 +79,10 @@ func (m plainMeter) Trial(config lab.Config, player lab.PlayerConfig, players in
 	stopped := false
 	for i := range players {
 		var play func(*hindcast.View, time.Time)
+		seed := botSeed(config.Seed, i)
 		own := player
 		own.Client.Name = botName(i)
+		own.Client.JoinData = m.botJoinData(seed)
 		own.Frame = func(p *lab.Player, v *hindcast.View) {
 			if stopped {
 				return
@@ -97,7 +99,7 @@ func (m plainMeter) Trial(config lab.Config, player lab.PlayerConfig, players in
 		if err != nil {
 			return Trial{}, err
 		}
-		play = m.Bot(p.Client, botSeed(config.Seed, i))
+		play = m.Bot(p.Client, seed)
 		trial.Players = append(trial.Players, p)
 	}
 	trial.Finish = func() fmt.Stringer {
