@@ -56,10 +56,10 @@ func (e *Effect[V]) Send(t *Tick, to ID, v V) {
 	t.writable("Effect.Send").Effects.Send(e.index, state.ID(to), valueRow(t, e.part, &v))
 }
 
-// Announce applies the effect as soon as the target's owner can predict it, about one of their round
-// trips from now and at most a second, and returns that tick. An owner who cannot see the entity
-// that announced it is not told, and is corrected instead. It returns zero and does nothing on a
-// client, if there is no such target, or if 4,096 effects are waiting.
+// Announce applies the effect as soon as the target's owner can predict it, and returns that tick. It is about one
+// of their round trips from now, and at most a second after the next tick. An owner who cannot see the entity that
+// announced it is not told, and is corrected instead. It returns zero and does nothing on a client, if there is no
+// such target, or if 4,096 effects are waiting.
 func (e *Effect[V]) Announce(t *Tick, to ID, v V) (tick int64) {
 	t.writable("Announce").OnServer(func(a *sim.Authority) { tick = a.Announce(e.index, state.ID(to), valueRow(t, e.part, &v)) })
 	return tick

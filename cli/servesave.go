@@ -45,6 +45,9 @@ func (s *service) checkSaves() error {
 			s.log.Warn("save differs from the game", "room", room, "difference", unmatched[i])
 		}
 	}
+	if s.check {
+		s.log.Info("saves can be restored", "path", s.save, "found", len(all))
+	}
 	return nil
 }
 
