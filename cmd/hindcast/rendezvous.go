@@ -8,13 +8,13 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"net/netip"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 
+	"github.com/hindcast/hindcast/internal/base/forwarded"
 	"github.com/hindcast/hindcast/internal/base/textfile"
 	"github.com/hindcast/hindcast/internal/conn/meet"
 	"github.com/hindcast/hindcast/internal/tools/listen"
@@ -74,7 +74,7 @@ func rendezvousCommand() *cobra.Command {
 	flags.StringVar(&f.publicUDP, "public-udp", "", "the `host:port` at which others reach the UDP port, if not the URL's host and that port")
 	flags.StringVar(&f.certFile, "tls-cert", "", "serve HTTPS with the PEM certificate chain in `file`")
 	flags.StringVar(&f.keyFile, "tls-key", "", "the certificate's private key `file`")
-	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "believe X-Forwarded-For from this `CIDR` (may be repeated)")
+	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "believe X-Forwarded-For from a `CIDR` range or an address (may be repeated)")
 	flags.BoolVar(&f.config.NoPages, "no-pages", false, "do not pass hosts' pages on to browsers")
 	flags.StringVar(&f.turnAddr, "turn", "", "name the STUN and TURN server at this UDP `host:port`, and run none")
 	flags.StringVar(&f.turnSecretFile, "turn-secret-file", "", "the `file` that holds that server's shared secret")
@@ -111,9 +111,9 @@ func (f *rendezvousFlags) check(cmd *cobra.Command) (err error) {
 		}
 	}
 	for _, text := range f.proxies {
-		prefix, err := netip.ParsePrefix(text)
+		prefix, err := forwarded.ParseProxy(text)
 		if err != nil {
-			return fmt.Errorf("--trusted-proxy is %q, and must be a CIDR such as 10.0.0.0/8 or 127.0.0.1/32", text)
+			return fmt.Errorf("--trusted-proxy is %q, and must be an address or a CIDR range such as 10.0.0.0/8", text)
 		}
 		f.config.TrustedProxies = append(f.config.TrustedProxies, prefix)
 	}

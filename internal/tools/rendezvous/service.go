@@ -14,13 +14,12 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/coder/websocket"
 
+	"github.com/hindcast/hindcast/internal/base/forwarded"
 	"github.com/hindcast/hindcast/internal/base/inbox"
 	"github.com/hindcast/hindcast/internal/conn/meet"
 	"github.com/hindcast/hindcast/internal/tools/meetsocket"
@@ -63,7 +62,7 @@ type Config struct {
 	// so that another service cannot pass one on.
 	PublicAddr string
 	// TrustedProxies are those whose X-Forwarded-For is believed.
-	TrustedProxies []netip.Prefix
+	TrustedProxies forwarded.Proxies
 	// NoPages refuses to pass on hosts' pages.
 	NoPages bool
 	Logger  *slog.Logger
@@ -145,19 +144,10 @@ func (s *Service) Close() error {
 	return s.relay.close()
 }
 
-// source returns the address against which a request counts. Each trusted proxy vouches for the entry
-// that it added to X-Forwarded-For, which is the last one not yet read.
+// source returns the address against which a request counts.
 func (s *Service) source(r *http.Request) netip.Addr {
-	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
-	ip := peer.Addr().Unmap().WithZone("")
-	for _, entry := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
-		before, err := netip.ParseAddr(strings.TrimSpace(entry))
-		if err != nil || !slices.ContainsFunc(s.config.TrustedProxies, func(p netip.Prefix) bool { return p.Contains(ip) }) {
-			break
-		}
-		ip = before.Unmap().WithZone("")
-	}
-	return inbox.Host(ip)
+	client, _ := s.config.TrustedProxies.Client(r.RemoteAddr, r.Header.Values("X-Forwarded-For"))
+	return inbox.Host(client.Addr().Unmap().WithZone(""))
 }
 
 // upgrade makes a WebSocket of a request. Pages of any origin may ask, as no cookie gives them more
