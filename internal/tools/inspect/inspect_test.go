@@ -185,7 +185,7 @@ func TestAnInstantAndAStretchHaveWhatHappened(t *testing.T) {
 func samples(t testing.TB) map[string][]byte {
 	all := map[string][]byte{}
 	for pattern, decode := range map[string]func(string) ([]byte, error){
-		"../../testkit/format1/testdata/*.base64": base64.StdEncoding.DecodeString,
+		"../../testkit/format*/testdata/*.base64": base64.StdEncoding.DecodeString,
 		"../../record/testdata/version*.hex":      hex.DecodeString,
 	} {
 		paths, _ := filepath.Glob(pattern)
