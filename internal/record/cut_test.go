@@ -23,7 +23,7 @@ type filmed struct {
 	recording []byte
 }
 
-func film(t *testing.T, salt int64, link string, snapshotRate int) filmed {
+func film(t testing.TB, salt int64, link string, snapshotRate int) filmed {
 	t.Helper()
 	f := filmed{heist: newHeist(salt)}
 	var file bytes.Buffer

@@ -1,6 +1,9 @@
 package record
 
-import "bytes"
+import (
+	"bytes"
+	"io"
+)
 
 // Payloads returns a sound file's header and, after the first tick's, its second block of frames.
 func Payloads(file []byte) (header, start, frames []byte, ticks uint16) {
@@ -60,3 +63,6 @@ func Reforge(f *File, block int, change func([]byte)) []byte {
 	}
 	return out.Bytes()
 }
+
+// SourceOf returns what a file is read from.
+func SourceOf(f *File) io.ReaderAt { return f.from }
