@@ -115,7 +115,7 @@ func (h *Header) Rerunnable(g *schema.Game) error {
 		return fmt.Errorf("%w: it has version %q, and this is %q", ErrOtherRules, h.Game.Version, g.Version)
 	}
 	// Both lists end with the steps, so if their lengths differ then so does some pair.
-	recorded, current := h.Game.Parts(), g.Parts()
+	recorded, current := h.partsNamedAs(g), g.Parts()
 	for i := range min(len(recorded), len(current)) {
 		switch was, is := recorded[i], current[i]; {
 		case was.Name != is.Name:
@@ -125,4 +125,29 @@ func (h *Header) Rerunnable(g *schema.Game) error {
 		}
 	}
 	return nil
+}
+
+// partsNamedAs returns the recorded parts, under the new name of each type that g has renamed in its place.
+func (h *Header) partsNamedAs(g *schema.Game) []schema.Part {
+	before := map[*schema.Layout]string{}
+	rename := func(stored, current []*schema.Layout) {
+		for i, index := range new(pairing).types("", stored, current) {
+			if index == i {
+				before[stored[i]] = stored[i].Name
+			}
+		}
+		for i, l := range stored {
+			if _, paired := before[l]; paired {
+				schema.Rename(l, current[i].Name, nil)
+			}
+		}
+	}
+	rename(h.Game.KindLayouts(), g.KindLayouts())
+	rename(h.Game.EventLayouts(), g.EventLayouts())
+	rename(h.Game.Messages, g.Messages)
+	parts := h.Game.Parts()
+	for l, name := range before {
+		schema.Rename(l, name, nil)
+	}
+	return parts
 }

@@ -6,6 +6,7 @@
 package rules
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/hindcast/hindcast"
@@ -91,8 +92,8 @@ func New(options Options) *Arena {
 		Players:  hindcast.NewKind[Player](g, hindcast.Rewound),
 		Profiles: hindcast.NewKind[Profile](g, hindcast.Latest),
 		Monsters: hindcast.NewKind[Monster](g, hindcast.Rewound),
-		Rockets:  hindcast.NewKind[Missile](g, hindcast.Projectile),
-		Grenades: hindcast.NewKind[Missile](g, hindcast.Projectile, hindcast.Rewound),
+		Rockets:  hindcast.Named("Rocket", hindcast.NewKind[Missile](g, hindcast.Projectile), "Missile#1"),
+		Grenades: hindcast.Named("Grenade", hindcast.NewKind[Missile](g, hindcast.Projectile, hindcast.Rewound), "Missile#2"),
 		Pickups:  hindcast.NewKind[Pickup](g, hindcast.Shared),
 		Doors:    hindcast.NewKind[Door](g, hindcast.Shared),
 
@@ -107,8 +108,8 @@ func New(options Options) *Arena {
 		minds:   hindcast.NewKind[Mind](g, hindcast.NeverSent),
 		options: options,
 	}
-	for kind := range a.Cues {
-		a.Cues[kind] = hindcast.NewEvent[Cue](g)
+	for kind, name := range cueNames {
+		a.Cues[kind] = hindcast.Named(name, hindcast.NewEvent[Cue](g), "Cue#"+strconv.Itoa(kind+1))
 	}
 	a.wounds = hindcast.NewEffect(a.Players, a.suffer)
 	a.blasts = hindcast.NewEffect(a.Players, a.rideBlast)

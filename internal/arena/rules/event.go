@@ -90,6 +90,13 @@ const (
 	CueKinds
 )
 
+// cueNames tell the cues apart in recordings. Older ones go by their order, so a new cue comes last.
+var cueNames = [CueKinds]string{
+	Jumped: "Jumped", Landed: "Landed", Dashed: "Dashed", Spawned: "Spawned", Bounced: "Bounced",
+	Launched: "Launched", Teleported: "Teleported", TookAmmo: "TookAmmo", TookHealth: "TookHealth", DoorOpened: "DoorOpened",
+	RocketJumped: "RocketJumped", DryFired: "DryFired", Shoved: "Shoved", RoundBegan: "RoundBegan", RoundEnded: "RoundEnded",
+}
+
 func (a *Arena) cue(t *hindcast.Tick, kind CueKind, who hindcast.PlayerID, at geom.Vec3) {
 	a.Cues[kind].EmitTo(t, hindcast.Everyone, Cue{who, at}) // a spectator who returns is spawned by their bench, which nobody sees
 }
