@@ -7,7 +7,6 @@ import (
 	"log"
 	"log/slog"
 	"net"
-	"net/netip"
 	"net/url"
 	"os"
 	"os/signal"
@@ -18,6 +17,7 @@ import (
 
 	"golang.org/x/net/idna"
 
+	"github.com/hindcast/hindcast/internal/base/forwarded"
 	"github.com/hindcast/hindcast/internal/tools/certs"
 	"github.com/hindcast/hindcast/internal/tools/listen"
 )
@@ -26,10 +26,7 @@ import (
 func (s *serveSettings) parseProxies() error {
 	s.listen.TrustedProxies = nil
 	for _, text := range s.proxies {
-		prefix, err := netip.ParsePrefix(strings.TrimSpace(text))
-		if addr, notBare := netip.ParseAddr(strings.TrimSpace(text)); notBare == nil {
-			prefix, err = addr.Unmap().Prefix(addr.Unmap().BitLen())
-		}
+		prefix, err := forwarded.ParseProxy(text)
 		if err != nil {
 			return fmt.Errorf("%s is %q, and must be an address or a range such as 10.0.0.0/8", s.from.of("trusted-proxy"), text)
 		}
