@@ -138,3 +138,73 @@ func TestAClampedViewHasNothingFromInsideTheFog(t *testing.T) {
 	d.Run(second)
 	equal(t, "marks in the view", found, 0)
 }
+
+func TestAProjectileFromTheFogDoesNotShowItsMuzzle(t *testing.T) {
+	const edge = 8
+	for name, c := range map[string]struct {
+		options               []hindcast.KindOption
+		hideShooter, hideNear bool
+		nearest               float64
+	}{
+		"in the open":      {nearest: 0},
+		"a hidden shooter": {hideShooter: true, nearest: 4},
+		"a filter":         {hideNear: true, nearest: edge},
+		"a radius":         {options: []hindcast.KindOption{hindcast.Within(20)}, nearest: edge},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDuel(t)
+			darts := hindcast.NewKind[Spark](d.game, append(c.options, hindcast.Projectile)...)
+			d.bodies.Filter(func(*hindcast.Tick, hindcast.PlayerID, hindcast.ID, Body) bool { return !c.hideShooter })
+			darts.Filter(func(_ *hindcast.Tick, _ hindcast.PlayerID, _ hindcast.ID, s Spark) bool {
+				return !c.hideNear || s.Pos.X >= edge
+			})
+			d.onFire(func(tk *hindcast.Tick, b *Body, _ hindcast.Moment) { darts.Spawn(tk, Spark{Pos: b.Pos}) })
+			darts.Step(func(tk *hindcast.Tick, s *Spark) { s.Pos.X += 40 * tk.Dt() })
+			d.start("rtt=200ms")
+			nearest := 1000.0
+			shooter := d.join(lab.PlayerConfig{})
+			enemy := d.join(lab.PlayerConfig{Frame: func(_ *lab.Player, v *hindcast.View) {
+				for _, s := range darts.All(v) {
+					nearest = min(nearest, s.Pos.X)
+				}
+			}})
+			d.edit(enemy, func(b *Body) { b.Pos.X = edge + 20 })
+			d.Run(second / 2)
+			d.tap(shooter)
+			d.Run(second)
+			between(t, "how near the muzzle the enemy drew it", nearest, c.nearest, 2*c.nearest+4)
+		})
+	}
+}
+
+func TestAnEventOrAMessageShowsNoSoonerThanTheStateOfItsTick(t *testing.T) {
+	type Notice Bang
+	for _, rate := range []int{60, 20, 10} {
+		d := newDuel(t)
+		bangs, notices := hindcast.NewEvent[Bang](d.game), hindcast.NewMessage[Notice](d.game)
+		d.start("rtt=80ms")
+		victim := d.join(lab.PlayerConfig{FrameRate: 20})
+		shown := 0
+		d.join(lab.PlayerConfig{Client: hindcast.ClientConfig{Tuning: hindcast.Tuning{SnapshotRate: rate}},
+			Frame: func(_ *lab.Player, v *hindcast.View) {
+				body, _ := d.bodies.Get(v, d.id(victim))
+				for e := range bangs.All(v) {
+					shown++
+					equal(t, "the count in its event's frame", body.Count, e.Value.N)
+				}
+				for n := range notices.All(v) {
+					shown++
+					equal(t, "the count in its message's frame", body.Count, n.N)
+				}
+			}})
+		for n := 1; n <= 6; n++ { // at each phase of the snapshots
+			d.order(func(tk *hindcast.Tick) {
+				d.bodies.Edit(tk, d.id(victim), func(b *Body) { b.Count = n })
+				bangs.Emit(tk, Bang{n})
+				must(0, notices.Send(tk, hindcast.Everyone, Notice{n}))
+			})
+			d.Run(36 * tick)
+		}
+		equal(t, "events and messages shown", shown, 12)
+	}
+}
