@@ -51,3 +51,22 @@ func TestTheGameInThreeHasNoClientInGo(t *testing.T) {
 		t.Errorf("wrote %v and\n%s\n%s", inGo, mod, page)
 	}
 }
+
+func TestTheImageIsSentNoKeysAndDrainsBeforeDockerKillsIt(t *testing.T) {
+	for _, client := range []Client{Ebiten, Three} {
+		dir := filepath.Join(t.TempDir(), "duel")
+		if err := Write(dir, Library{Version: "v1.2.3"}, client); err != nil {
+			t.Fatal(err)
+		}
+		ignored, _ := os.ReadFile(filepath.Join(dir, ".dockerignore"))
+		for _, secret := range []string{"*.key", "*.pem", "*.toml", "*.hcr", ".git"} {
+			if !strings.Contains(string(ignored), secret+"\n") {
+				t.Errorf("with the client %v the builder is sent %s", client, secret)
+			}
+		}
+		image, _ := os.ReadFile(filepath.Join(dir, "Dockerfile"))
+		if !strings.Contains(string(image), `"--drain", "7s"`) {
+			t.Errorf("docker stop allows 10 s, and the image is\n%s", image)
+		}
+	}
+}

@@ -10,4 +10,5 @@ COPY --from=build /out/ /
 USER 65532:65532
 EXPOSE 7777/udp 7777/tcp 7778/udp
 ENTRYPOINT ["/starter"]
-CMD ["serve", "--listen", ":7777", "--webtransport-listen", ":7778", "--web", "/web"]
+# docker stop allows 10 s. For a longer drain, also raise --stop-timeout.
+CMD ["serve", "--listen", ":7777", "--webtransport-listen", ":7778", "--web", "/web", "--drain", "7s"]
