@@ -1,4 +1,5 @@
-// Package chart draws line charts as SVG, for reports and for the manual.
+// Package chart draws line charts as SVG, for reports and for the manual. Both axes are to scale, with
+// round ticks. Every game's tool links it, so it brings no font and no rasteriser.
 package chart
 
 import (
@@ -42,6 +43,9 @@ type axis struct {
 func newAxis(least, greatest float64) (a axis) {
 	const mostSteps = 6
 	span := max(greatest-least, 1e-3)
+	if greatest == least {
+		span = 1
+	}
 	power := math.Pow(10, math.Floor(math.Log10(span/mostSteps)))
 	for _, round := range [...]float64{1, 2, 5, 10} {
 		a.step = round * power
