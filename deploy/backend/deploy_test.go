@@ -70,6 +70,7 @@ func TestTheManifestsSuitAgonesAndKubernetes(t *testing.T) {
 		{"Containerfile", `(?m)^ENV HINDCAST_DEFAULTS=\S+$`, true},
 		{"Containerfile", `HINDCAST_[^D]`, false},
 		{"Containerfile", `(?m)^RUN \.ci/licences /out/`, true},
+		{"../.goreleaser.yaml", `(?s)- \.ci/licences licences\n.*files: \[.*\blicences\]`, true},
 		{"defaults.toml", `drain = "[1-7]s"`, true}, // docker stop allows 10
 	} {
 		if regexp.MustCompile(c.pattern).Match(must(os.ReadFile("../"+c.file))) != c.want {

@@ -2,6 +2,8 @@ package viewer
 
 import (
 	"bytes"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -113,6 +115,38 @@ func TestViewer(t *testing.T) {
 		b.openShot(b.list.selected)
 		if facts := b.Status().Facts; !strings.HasPrefix(facts["Target"], "a grenade") || facts["Nearest"] != "" {
 			t.Errorf("it says %v", facts)
+		}
+	})
+	t.Run("the help lists the keys that do something", func(t *testing.T) {
+		labels := map[shell.Key]string{shell.Space: "Space", shell.ArrowLeft: "←", shell.ArrowRight: "→", shell.ArrowUp: "↑",
+			shell.ArrowDown: "↓", shell.Home: "Home", shell.End: "End", shell.Escape: "Esc", shell.Enter: "Enter", shell.Tab: "Tab",
+			"Comma": ",", "Period": ".", "Minus": "-", "Equal": "=", "Slash": "/", "ShiftLeft": "Shift"}
+		for letter := 'A'; letter <= 'Z'; letter++ {
+			labels[shell.Key("Key"+string(letter))] = string(letter)
+		}
+		for digit := '0'; digit <= '9'; digit++ {
+			labels[shell.Key("Digit"+string(digit))] = string(digit)
+		}
+		var listed []string
+		for _, line := range keyHelp {
+			listed = append(listed, strings.Fields(strings.Replace(line[0], "WASD", "W A S D", 1))...)
+		}
+		// acts presses a key with a shot open, on one of its pictures.
+		acts := func(key shell.Key, side int) bool {
+			b.watch(0)
+			b.openShot(1 + slices.IndexFunc(b.list.rows[1:], func(i int) bool { return b.survey.shots[i].Weapon.Hitscan() }))
+			b.showSide(side)
+			b.clock.speed, b.hidePanels = 1, false
+			before := b.Status()
+			b.Event(shell.Event{Kind: shell.KeyDown, Key: key})
+			defer b.Event(shell.Event{Kind: shell.KeyUp, Key: key})
+			return !reflect.DeepEqual(b.Status(), before) || b.hidePanels || b.camera.held[key]
+		}
+		for _, key := range slices.Sorted(maps.Keys(labels)) {
+			does := acts(key, 0) || acts(key, 1)
+			if does != slices.Contains(listed, labels[key]) {
+				t.Errorf("that %s does something is %v, and the help has %v", key, does, listed)
+			}
 		}
 	})
 	t.Run("a narrow window leaves the middle free", func(t *testing.T) {
