@@ -23,6 +23,7 @@ import (
 	"github.com/hindcast/hindcast/internal/arena/rules"
 	"github.com/hindcast/hindcast/internal/arena/trial"
 	"github.com/hindcast/hindcast/internal/testkit/browsertest"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	reports "github.com/hindcast/hindcast/internal/tools/figures"
 	"github.com/hindcast/hindcast/lab"
 )
@@ -184,6 +185,7 @@ func startViewer(t *testing.T, data []byte) (url string) {
 }
 
 func TestReplayInChromium(t *testing.T) {
+	long.Only(t)
 	browsertest.Require(t)
 	const width, height = 1120, 630
 	p := browsertest.Open(t, "about:blank")
@@ -278,6 +280,7 @@ func TestReplayInChromium(t *testing.T) {
 }
 
 func TestAnOlderRecordingIsWatchedInChromium(t *testing.T) {
+	long.Only(t)
 	browsertest.Require(t)
 	p := browsertest.Open(t, "about:blank")
 	p.Do(chromedp.EmulateViewport(560, 315), chromedp.Navigate(startViewer(t, recordedInFormat1(t))))

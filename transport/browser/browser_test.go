@@ -20,6 +20,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/hindcast/hindcast/internal/testkit/browsertest"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	"github.com/hindcast/hindcast/internal/tools/site"
 	"github.com/hindcast/hindcast/transport"
 	"github.com/hindcast/hindcast/transport/web"
@@ -106,6 +107,7 @@ func (s *server) restart(t *testing.T, c web.Config) {
 }
 
 func TestInChromium(t *testing.T) {
+	long.Only(t)
 	files := build(t, "echo")
 	s := newServer(t, files, (*httptest.Server).Start)
 	p := browsertest.Open(t, strings.Replace(s.URL, "127.0.0.1", "localhost", 1), chromedp.IgnoreCertErrors)

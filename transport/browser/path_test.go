@@ -16,6 +16,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/conn/netsim"
 	"github.com/hindcast/hindcast/internal/testkit/browsertest"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	"github.com/hindcast/hindcast/internal/tools/proxy"
 	"github.com/hindcast/hindcast/transport/web"
 )
@@ -106,6 +107,7 @@ func (c stalledConn) Read(p []byte) (int, error) {
 }
 
 func TestAwkwardPaths(t *testing.T) {
+	long.Only(t)
 	files := build(t, "echo")
 	p := browsertest.Open(t, newServer(t, files, (*httptest.Server).Start).URL, chromedp.IgnoreCertErrors)
 	p.Wait(`window.dial !== undefined`)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast/internal/arena/bot"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -89,13 +90,15 @@ func (v verdict) outlasted() {
 	v.want("under 2% of shots refused", v.Refused*50 < v.Fired)
 }
 
-var rows = []struct {
+type row struct {
 	name, link, trace string
 	// brief is how long the row plays by default, and full how long with -seeds, if not a minute.
 	brief, full time.Duration
 	change      func(*Config)
 	check       func(verdict)
-}{
+}
+
+var rows = []row{
 	{name: "steady", link: "rtt=100ms", brief: 25 * time.Second, check: func(v verdict) {
 		v.fair()
 		v.agreed()
@@ -119,13 +122,17 @@ var rows = []struct {
 	}},
 	{name: "heavy loss", link: "rtt=200ms,jitter=30ms,loss=40%", brief: 25 * time.Second, change: func(c *Config) { c.Lab.Server.MaxRewind = time.Second },
 		check: func(v verdict) { v.fair(); v.smooth(250, 3) }},
-	{name: "urban", trace: "5g-urban.csv", check: func(v verdict) { v.fair(); v.smooth(80, 2) }},
-	{name: "starlink", trace: "starlink.csv", check: func(v verdict) { v.fair(); v.smooth(60, 1) }},
 	{name: "brawl", link: jittery, brief: 25 * time.Second, change: func(c *Config) { c.Scenario = bot.Brawl }, check: func(v verdict) {
 		v.want("no duplicates", v.DuplicateSpawns == 0 && v.DuplicateEvents == 0)
 		v.want("30 seen hits, exactly rewound", v.HitsSeen >= 30 && v.RewindErrorMax == 0 && v.HitsLostUndisturbed == 0)
 		v.confirmed(93)
 	}},
+}
+
+// longRows have 32 players, or play a recorded link through.
+var longRows = []row{
+	{name: "urban", trace: "5g-urban.csv", check: func(v verdict) { v.fair(); v.smooth(80, 2) }},
+	{name: "starlink", trace: "starlink.csv", check: func(v verdict) { v.fair(); v.smooth(60, 1) }},
 	{name: "narrow", link: "rtt=80ms,rate=128kbit", brief: 25 * time.Second, change: func(c *Config) { c.Players = 32 },
 		check: func(v verdict) {
 			v.crowded()
@@ -137,8 +144,15 @@ var rows = []struct {
 	{name: "rural", trace: "5g-rural.csv", brief: 108 * time.Second, full: 108 * time.Second, check: verdict.outlasted},
 }
 
-// TestRows holds the table in docs/lab.md.
-func TestRows(t *testing.T) {
+// TestRows and TestLongRows hold the table in docs/lab.md.
+func TestRows(t *testing.T) { playRows(t, rows) }
+
+func TestLongRows(t *testing.T) {
+	long.Only(t)
+	playRows(t, longRows)
+}
+
+func playRows(t *testing.T, rows []row) {
 	for _, row := range rows {
 		for seed := uint64(1); seed <= max(*seeds, 1); seed++ {
 			t.Run(fmt.Sprintf("%s/%d", row.name, seed), func(t *testing.T) {

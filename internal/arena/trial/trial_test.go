@@ -11,6 +11,7 @@ import (
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/internal/arena/bot"
 	"github.com/hindcast/hindcast/internal/arena/rules"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -130,6 +131,7 @@ func TestLookLatencyCountsStaleFrames(t *testing.T) {
 }
 
 func TestAFullArenaPlays(t *testing.T) {
+	long.Only(t)
 	t.Parallel()
 	r := play(t, Config{Lab: lab.Config{Link: "rtt=50ms", Server: hindcast.ServerConfig{TickRate: 20}}, Scenario: bot.Brawl, Players: 128,
 		Duration: 4 * time.Second, Player: lab.PlayerConfig{FrameRate: 20, MouseRate: 40}})

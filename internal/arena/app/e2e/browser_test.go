@@ -15,6 +15,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/arena/app"
 	"github.com/hindcast/hindcast/internal/testkit/browsertest"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 )
 
 const (
@@ -68,6 +69,7 @@ func (b tab) key(event input.DispatchKeyEventType, code string) {
 }
 
 func TestTwoPagesSeeAndShootEachOther(t *testing.T) {
+	long.Only(t)
 	browsertest.Require(t)
 	for _, carrier := range []string{"WebTransport", "WebSocket"} {
 		t.Run(carrier, func(t *testing.T) {
@@ -101,6 +103,7 @@ func TestTwoPagesSeeAndShootEachOther(t *testing.T) {
 }
 
 func TestSecretsLeaveTheAddressAndSurviveAReload(t *testing.T) {
+	long.Only(t)
 	browsertest.Require(t)
 	h, _ := serveWith(t, "open sesame")
 	const rest = "?debug=1&quality=low"
@@ -126,6 +129,7 @@ func TestSecretsLeaveTheAddressAndSurviveAReload(t *testing.T) {
 }
 
 func TestDownloadIsSmall(t *testing.T) {
+	long.Only(t)
 	h, _ := serve(t)
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, h.URL+"hindcast.wasm", nil)
 	must(t, err)

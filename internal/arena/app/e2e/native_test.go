@@ -19,6 +19,7 @@ import (
 	"github.com/hindcast/hindcast/internal/arena/app"
 	"github.com/hindcast/hindcast/internal/arena/rules"
 	"github.com/hindcast/hindcast/internal/testkit/browsertest"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	"github.com/hindcast/hindcast/transport/udp"
 )
 
@@ -119,6 +120,7 @@ func openWindow(t *testing.T, program string, args ...string) window {
 }
 
 func TestNativeClient(t *testing.T) {
+	long.Only(t)
 	program := buildNative(t)
 
 	t.Run("turns, walks and hits a browser's player", func(t *testing.T) {
