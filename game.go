@@ -159,7 +159,8 @@ func (g *Game) parsePart(t reflect.Type, role string, use schema.Use, attachable
 // limit refuses a part that may take more than limitBits.
 func (p *part) limit(role string, bits, limitBits int) {
 	if bits > limitBits {
-		p.game.fail("%s %s may take %d bytes, and the limit is %d; give its floats a step and its numbers a min and max, or split it",
+		p.game.fail("%s %s may take %d bytes, and the limit is %d; lower the max of its slices and strings, "+
+			"give its floats a step and its numbers a min and max, or split it",
 			role, p.layout.Name, (bits+7)/8, limitBits/8)
 	}
 }

@@ -32,7 +32,8 @@ func (g *Grid[T]) Set(t *Tick, x, y int, v T) bool { return g.volume.Set(t, x, y
 // Clear makes every tile zero, on the server, as for a new map.
 func (g *Grid[T]) Clear(t *Tick) { g.volume.Clear(t) }
 
-// Regions ranges over the regions in which a tile has been set, of those that the source has.
+// Regions ranges over the regions that the source has. A client lacks those that are out of reach, and those
+// whose tiles are all zero, so free what was built from a region once it is no longer listed.
 func (g *Grid[T]) Regions(s Source) iter.Seq[Region] { return g.volume.Regions(s) }
 
 // A Region is a block of a [Grid] or a [Volume], such as a game would build one mesh from.
@@ -130,7 +131,7 @@ func (v *Volume[T]) Set(t *Tick, x, y, z int, cell T) bool {
 // Clear makes every voxel zero, on the server.
 func (v *Volume[T]) Clear(t *Tick) { t.writable("Clear").Grids.Clear(v.chunks.kind) }
 
-// Regions ranges over the regions in which a voxel has been set, as [Grid.Regions] does.
+// Regions ranges over the regions that the source has, as [Grid.Regions] does.
 func (v *Volume[T]) Regions(s Source) iter.Seq[Region] {
 	return func(yield func(Region) bool) {
 		k := v.chunks.kind
