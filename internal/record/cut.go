@@ -26,8 +26,10 @@ var errClipTooLarge = fmt.Errorf("%w: a killcam was not sent, as one tick of it 
 // Cut implements match.Camera. A clip that is too large for a transfer is shortened.
 func (r *Reel) Cut(clip *sim.Clip, who state.Player) []byte {
 	w := r.world
+	earliest, to := r.stretch(who)
 	for ticks := min(clip.Ticks, int64(len(r.takes))-1); ; ticks /= 2 {
-		c := cutter{Reel: r, who: who, from: max(w.Now-ticks, w.MapTick, r.sights[who].joined), ledger: make(ledger, len(w.Game.Kinds))}
+		from := min(max(w.Now-ticks, earliest), to)
+		c := cutter{Reel: r, who: who, from: from, to: to, ledger: make(ledger, len(w.Game.Kinds))}
 		c.findSight()
 		c.findSubjects(clip.Reveal)
 		if data := c.write(); data != nil {
@@ -40,11 +42,21 @@ func (r *Reel) Cut(clip *sim.Clip, who state.Player) []byte {
 	}
 }
 
+// stretch returns the ticks that a player's clip may span. It has one map only. If that has changed in this very
+// tick, as when a round ends, the clip is of the old one.
+func (r *Reel) stretch(who state.Player) (from, to int64) {
+	now, joined := r.world.Now, r.sights[who].joined
+	if r.mapTick == now && joined < now {
+		return max(r.lastMapTick, joined), now - 1
+	}
+	return max(r.mapTick, joined), now
+}
+
 // A cutter makes one clip for one player.
 type cutter struct {
 	*Reel
 	who       state.Player
-	from      int64
+	from, to  int64
 	snapshots []int64 // the ticks of the player's
 	viewers   []state.Seat
 	stays     map[state.ID][]stay
@@ -95,7 +107,7 @@ func (c *cutter) findSight() {
 	}
 	for tick := c.from; tick <= c.world.Now; tick++ {
 		t := c.take(tick)
-		if slices.Contains(t.selected, c.who) {
+		if tick <= c.to && slices.Contains(t.selected, c.who) {
 			c.snapshots = append(c.snapshots, tick)
 		}
 		for _, stay := range t.ended {
@@ -107,7 +119,7 @@ func (c *cutter) findSight() {
 	if len(c.snapshots) > 0 {
 		c.from = c.snapshots[0]
 	}
-	for tick := c.from; tick <= c.world.Now; tick++ {
+	for tick := c.from; tick <= c.to; tick++ {
 		seats := c.take(tick).frame.Seats
 		c.viewers = append(c.viewers, seats[placeOfSeat(seats, c.who)].viewer(seats))
 	}
@@ -119,7 +131,7 @@ func (c *cutter) findSubjects(reveal []state.ID) {
 	c.revealed = map[state.ID]*subject{}
 	c.cast = []state.Player{c.who}
 	for _, id := range reveal {
-		for tick := c.from; tick <= c.world.Now; tick++ {
+		for tick := c.from; tick <= c.to; tick++ {
 			if v := c.reveal(id, tick, state.MaxParents); v != nil && !slices.Contains(c.cast, v.standing.Owner) {
 				c.cast = append(c.cast, v.standing.Owner)
 			}
@@ -351,7 +363,7 @@ func (c *cutter) write() []byte {
 	active := slices.DeleteFunc(slices.Clone(c.subjects), func(s *subject) bool { return s.still(c.from) })
 	block, last := head{typ: keyBlock, first: c.from}, &nothing
 	allUntil := c.from // a change of audience shows in what is at rest too, from the next snapshot
-	for tick := c.from; tick <= w.Now && sound; tick++ {
+	for tick := c.from; tick <= c.to && sound; tick++ {
 		if tick > c.from && !sameAudiences(c.viewer(tick-1), c.viewer(tick)) {
 			i, _ := slices.BinarySearch(c.snapshots, tick)
 			allUntil = append(slices.Clip(c.snapshots[i:]), tick)[0]
@@ -364,12 +376,12 @@ func (c *cutter) write() []byte {
 		f.code(coder{Coder: &code, version: Version, clip: true, ledger: c.ledger}, w.Game, last)
 		last = f
 		block.ticks++
-		if len(code.Data()) >= fullBlockBytes || tick == w.Now {
+		if len(code.Data()) >= fullBlockBytes || tick == c.to {
 			sound = pack(block)
 			block = head{typ: deltaBlock, first: tick + 1}
 		}
 	}
-	if !sound || !pack(head{typ: endBlock, first: w.Now + 1}) {
+	if !sound || !pack(head{typ: endBlock, first: c.to + 1}) {
 		return nil
 	}
 	return out.Bytes()

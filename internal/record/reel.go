@@ -20,6 +20,8 @@ type Reel struct {
 	lives  []life // by Index
 	sights map[state.Player]*sight
 	packer Packer
+	// mapTick is the last change of map, and lastMapTick the one before.
+	mapTick, lastMapTick int64
 }
 
 // A take is what the reel keeps of one tick.
@@ -92,6 +94,9 @@ func (r *Reel) take(tick int64) *take { return &r.takes[tick%int64(len(r.takes))
 func (r *Reel) End() {
 	w, t := r.world, r.take(r.world.Now)
 	*t = take{t.frame, t.lags[:0], t.shooters[:0], t.undos[:0], t.values[:0], t.deaths[:0], t.selected[:0], t.ended[:0]}
+	if w.MapTick != r.mapTick {
+		r.lastMapTick, r.mapTick = r.mapTick, w.MapTick
+	}
 	t.frame.captureSeats(w)
 	copyEvents(&t.frame.Events, r.sim.Output.Events)
 	for _, seat := range w.Seats {
