@@ -56,13 +56,16 @@ func (b *mailbox) open(game *schema.Game, welcome, last *wire.Welcome) {
 	if !sameSeat && b.bulk != nil {
 		b.bulk.TakeSeat(welcome.Streams[wire.Bulk].Down, welcome.Streams[wire.Bulk].Up)
 	}
-	if sameMatch {
+	switch {
+	case last == nil:
+		b.ledger = predict.NewLedger(game, welcome.World.Rate)
+	case sameMatch:
 		b.ledger.Resume()
-		return
-	}
-	b.ledger = predict.NewLedger(game, welcome.World.Rate)
-	for i := range b.messages {
-		b.messages[i].tick = 0
+	default:
+		b.ledger = b.ledger.Successor(welcome.World.Rate)
+		for i := range b.messages {
+			b.messages[i].tick = 0
+		}
 	}
 }
 

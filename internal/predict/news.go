@@ -23,6 +23,7 @@ const (
 type item struct {
 	view.Delivery
 	prompt, kept bool
+	overdue      bool // it is of an earlier server, whose ticks say nothing of this one's
 }
 
 // news holds the events that await a frame and nothing else, in the order in which they came.
@@ -36,14 +37,34 @@ type news struct {
 // holds reports whether a prompt event of a tick must wait all the same.
 func (n *news) holds(tick int64) bool { return n.holdAfter != 0 && tick > n.holdAfter }
 
+// waits reports whether an item's time has yet to come, on a screen that shows every change up to a tick.
+func (n *news) waits(it *item, shown int64) bool {
+	switch {
+	case it.overdue:
+		return false
+	case it.prompt:
+		return n.holds(it.Tick)
+	}
+	return it.Tick > shown
+}
+
 func (n *news) add(d *view.Delivery, prompt, kept bool) {
-	if !kept && n.sheddable >= 4*wire.MaxEventsWaiting {
+	n.put(d, item{prompt: prompt, kept: kept})
+}
+
+func (n *news) addOverdue(d *view.Delivery, kept bool) {
+	n.put(d, item{kept: kept, overdue: true})
+}
+
+// put adds a copy of a delivery, on an item's terms.
+func (n *news) put(d *view.Delivery, terms item) {
+	if !terms.kept && n.sheddable >= 4*wire.MaxEventsWaiting {
 		return
 	}
 	it := reuse.Next(&n.items)
+	terms.Delivery = it.Delivery // for its memory
+	*it = terms
 	it.Set(d)
-	it.prompt = prompt
-	it.kept = kept
 	n.count(it, 1)
 }
 
@@ -72,7 +93,7 @@ func (n *news) shed(before int64) {
 func (n *news) deliver(shown int64, out *[]view.Delivery) {
 	blocked := false // so that the reliable keep their order
 	reuse.Keep(&n.items, func(it *item) bool {
-		if !it.prompt && it.Tick > shown || it.prompt && n.holds(it.Tick) || it.kept && blocked {
+		if n.waits(it, shown) || it.kept && blocked {
 			blocked = blocked || it.kept
 			return true
 		}
