@@ -33,9 +33,11 @@ func (p *Predictor) Draw(to *view.Picture, at *input.ViewTime, now time.Duration
 				}
 			})
 		}
-		mender.finish(at)
 	}
 	p.shifter.finish(to, p.world.Rate, now)
+	if !p.options.NoPrediction {
+		p.smoother.mender.finish(at, p.shifter.movedTarget)
+	}
 	p.noteSeat(to)
 	return starved
 }

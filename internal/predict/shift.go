@@ -24,6 +24,9 @@ const (
 	shortestShift = 50 * time.Millisecond
 	// usualShift is the least for an entity whose speed says nothing of how fast it may be moved.
 	usualShift = 400 * time.Millisecond
+	// longestSeating is the most for a change of parent that leaves an entity on its timeline, as a grab among
+	// predicted players does. It has no round trip to make up, and so takes no longer than a correction.
+	longestSeating = input.MendSpan
 	// longestStep is the most that render time moves between two frames that follow on from each other.
 	longestStep = 200 * time.Millisecond
 )
@@ -40,6 +43,9 @@ type shifter struct {
 	frame     int64
 	render    clock.Time
 	seat      schema.Pose
+	viewer    state.Player
+	// movedTarget says that this frame has a target elsewhere than the server can draw it.
+	movedTarget bool
 }
 
 // A shift follows one entity. One that can be attached is followed in every frame, and any other from when
@@ -48,6 +54,7 @@ type shift struct {
 	id       state.ID
 	kind     *schema.Kind
 	timeline timeline
+	present  bool  // it moved with the viewer's own timeline
 	frame    int64 // the last that had it
 	// row is where it was last drawn, and speed how much that changes in a second.
 	row   []int64
@@ -57,6 +64,8 @@ type shift struct {
 	from, until time.Duration
 	shiftedAt   time.Duration
 	leaving     bool // row is where it would be drawn on the timeline that it has left
+	reseated    bool // a correction has changed its parent since the last frame
+	moved       bool // the last frame had a gap in it, or in what carries it
 }
 
 func (s *shifter) follow(id state.ID, k *schema.Kind) *shift {
@@ -86,6 +95,14 @@ func (s *shifter) leave(id state.ID, k *schema.Kind, now time.Duration) []int64 
 	return f.row
 }
 
+// reseat notes that a correction has changed an entity's parent, which the smoother cannot hide. The frames alone
+// may not show it: the parent that it takes away may have come after the last of them.
+func (s *shifter) reseat(id state.ID) {
+	if f := s.shifts[id]; f != nil {
+		f.reseated = true
+	}
+}
+
 // settling reports whether an entity has lately changed its timeline, so that a correction is part of that.
 func (s *shifter) settling(id state.ID, now time.Duration) bool {
 	f := s.shifts[id]
@@ -102,6 +119,8 @@ func (s *shifter) finish(p *view.Picture, rate clock.Rate, now time.Duration) {
 	lag := rate.Span(p.Own - p.Render)
 	s.last, s.now = s.now, now
 	s.frame++
+	s.viewer = p.Viewer
+	s.movedTarget = false
 	s.longest = min(max(2*lag, usualShift), view.LongestShift)
 	p.Sort()
 	reuse.Keep(&s.handed, func(f **shift) bool { return s.easeHanded(p, *f) })
@@ -123,7 +142,7 @@ func (s *shifter) easeHanded(p *view.Picture, f *shift) bool {
 			f.addGap(f.row, s.now)
 			f.begin(t.Row(item), true, s.now, s.longest)
 		}
-		f.addGap(t.Row(item), s.now)
+		s.noteMoved(f, item, f.addGap(t.Row(item), s.now))
 	}
 	if s.now-f.shiftedAt > view.LongestShift && s.now >= f.until {
 		return false
@@ -137,31 +156,55 @@ func (s *shifter) Ease(k *schema.Kind, item *view.Item, row []int64, orphan bool
 	f, on := s.shifts[item.ID], timeline{item.Predicted(), state.ParentIn(k.Layout, row)}
 	fresh := f == nil || f.kind != k || f.row[k.Layout.Teleport] != row[k.Layout.Teleport]
 	if orphan {
-		return !fresh && s.hold(f, row)
+		shown = !fresh && s.hold(f, row)
+		if shown {
+			s.noteMoved(f, item, true)
+		}
+		return shown
 	}
 	if fresh {
 		f = s.follow(item.ID, k)
 	}
 	seconds := (s.now - s.last).Seconds()
-	if !fresh && (on != f.timeline || f.leaving) {
-		speed := f.moveOn(seconds)
-		span := s.longest
-		if size := f.distanceTo(row); speed > 0 {
-			span = time.Duration(min(max(2*size/speed, shortestShift.Seconds()), span.Seconds()) * float64(time.Second))
-		}
-		f.begin(row, on.predicted != f.timeline.predicted, s.now, span)
-		f.shiftedAt = s.now
+	if !fresh && (on != f.timeline || f.leaving || f.reseated) {
+		s.open(f, item, row)
 		fresh = true // so that it keeps its speed
 	}
-	f.addGap(row, s.now)
+	moved := f.addGap(row, s.now)
+	carrier := s.shifts[on.parent.ID()]
+	s.noteMoved(f, item, moved || carrier != nil && carrier.moved)
 	for i := 0; i < len(row) && !fresh && seconds > 0; i++ {
 		f.speed[i] = float64(view.WrapFine(&k.Layout.Columns[i], row[i]-f.row[i])) / seconds
 	}
 	copy(f.row, row)
 	f.timeline = on
+	f.present = item.InPresent()
 	f.leaving = false
+	f.reseated = false
 	f.frame = s.frame
 	return true
+}
+
+// open begins to ease an entity from where it would have been drawn to its row.
+func (s *shifter) open(f *shift, item *view.Item, row []int64) {
+	switched := item.Predicted() != f.timeline.predicted
+	span := max(longestSeating, f.until-s.now)
+	if switched || f.leaving || item.InPresent() != f.present {
+		span = s.longest
+		f.shiftedAt = s.now
+	}
+	if speed := f.moveOn((s.now - s.last).Seconds()); speed > 0 {
+		seconds := min(max(2*f.distanceTo(row)/speed, shortestShift.Seconds()), span.Seconds())
+		span = time.Duration(seconds * float64(time.Second))
+	}
+	f.begin(row, switched, s.now, span)
+}
+
+func (s *shifter) noteMoved(f *shift, item *view.Item, moved bool) {
+	f.moved = moved
+	if moved && item.Predicted() && f.kind.Forecast() && item.Owner != s.viewer {
+		s.movedTarget = true
+	}
 }
 
 // hold keeps an entity where it was for a while, when its parent has left the screen before it has left its parent.
@@ -218,14 +261,17 @@ func (f *shift) begin(row []int64, all bool, now, span time.Duration) {
 	}
 }
 
-func (f *shift) addGap(row []int64, now time.Duration) {
+// addGap adds what is left of the gap to a row, and reports whether there was any.
+func (f *shift) addGap(row []int64, now time.Duration) (moved bool) {
 	if now >= f.until || row[f.kind.Layout.Teleport] != f.row[f.kind.Layout.Teleport] {
-		return
+		return false
 	}
 	left := float64(f.until-now) / float64(f.until-f.from)
 	for i, gap := range f.gap {
 		view.Nudge(f.kind.Layout, row, i, int64(float64(gap)*left))
+		moved = moved || gap != 0
 	}
+	return moved
 }
 
 // noteHandOver looks at a replica with news. If it has changed hands to or from this player, the shifter is

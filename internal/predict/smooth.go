@@ -164,15 +164,25 @@ func (p *Predictor) smoothPoses(drawn input.ViewTime, slack int64) {
 		if agreed && !e.Private() {
 			p.reports.noteMoved(p, e, before.row, slack)
 		}
-		if p.options.HalfLife > 0 && !before.teleported && !p.sim.IsTarget(e) {
-			s.after = reuse.Zeros(s.after, len(e.Row))
-			view.Own(s.after, e, p.sim.Me, &drawn)
-			var until time.Duration
-			if p.shifter.settling(e.ID, s.at) {
-				until = s.at + p.shifter.longest
-			}
-			s.add(e, before.drawn, s.after, until)
+		if p.options.HalfLife > 0 && !before.teleported {
+			p.smoothPose(e, before.drawn, &drawn)
 		}
 	}
 	s.poses = s.poses[:0]
+}
+
+// smoothPose keeps an entity drawn where it was before a replay.
+func (p *Predictor) smoothPose(e *state.Entity, before []int64, drawn *input.ViewTime) {
+	s, l := &p.smoother, e.Kind.Layout
+	s.after = reuse.Zeros(s.after, len(e.Row))
+	view.Own(s.after, e, p.sim.Me, drawn)
+	switch {
+	case l.ParentOf(before) != l.ParentOf(s.after):
+		p.shifter.reseat(e.ID)
+	case p.sim.IsTarget(e): // the mender has it
+	case p.shifter.settling(e.ID, s.at):
+		s.add(e, before, s.after, s.at+p.shifter.longest)
+	default:
+		s.add(e, before, s.after, 0)
+	}
 }

@@ -34,6 +34,10 @@ const (
 // Predicted reports whether the item is on the viewer's own timeline.
 func (item *Item) Predicted() bool { return item.rank == state.Never }
 
+// InPresent reports whether an item that is being eased moves with the viewer's own timeline: whether the end of
+// its chain of parents is predicted.
+func (item *Item) InPresent() bool { return item.inPresent }
+
 // Rests reports whether the item's row is kept for later frames.
 func (item *Item) Rests() bool { return item.rank == rankResting }
 
@@ -53,6 +57,7 @@ func (p *Picture) mount(k *schema.Kind, easer Easer) {
 // carry reports whether an item is in the world's frame.
 func (p *Picture) carry(k *schema.Kind, item *Item, easer Easer) bool {
 	if !k.Layout.Mount.Attachable || item.Rests() { // what is attached never rests
+		item.inPresent = item.Predicted()
 		return true
 	}
 	if item.mounting != unmounted {
@@ -61,11 +66,13 @@ func (p *Picture) carry(k *schema.Kind, item *Item, easer Easer) bool {
 	item.mounting = waiting
 	row := p.tables[k.Index].Row(item)
 	shown := true
+	item.inPresent = item.Predicted()
 	if parent := state.ParentIn(k.Layout, row); parent != 0 {
-		var pose schema.Pose
-		pose, shown = p.poseOf(parent, easer)
+		carrier, pose := p.poseOf(parent, easer)
+		shown = carrier != nil
 		if shown {
 			pose.Carry(schema.Numbers{Layout: k.Layout, Row: row, Fine: true})
+			item.inPresent = carrier.inPresent
 		}
 	}
 	if easer != nil {
@@ -78,18 +85,22 @@ func (p *Picture) carry(k *schema.Kind, item *Item, easer Easer) bool {
 	return shown
 }
 
-func (p *Picture) poseOf(parent state.Parent, easer Easer) (pose schema.Pose, shown bool) {
+// poseOf returns a parent's item and frame, or nil if it is not shown.
+func (p *Picture) poseOf(parent state.Parent, easer Easer) (*Item, schema.Pose) {
 	k := parent.Kind(p.game)
 	if k == nil {
-		return pose, false
+		return nil, schema.Pose{}
 	}
 	t := p.paint(k)
 	item := t.Find(parent.ID())
 	if item == nil || !p.carry(k, item, easer) {
-		return pose, false
+		return nil, schema.Pose{}
 	}
-	return schema.Numbers{Layout: k.Layout, Row: t.Row(item), Fine: true}.Pose(), true
+	return item, schema.Numbers{Layout: k.Layout, Row: t.Row(item), Fine: true}.Pose()
 }
 
 // PoseOf returns the frame of an entity in a picture that is finished, and whether it is there.
-func (p *Picture) PoseOf(parent state.Parent) (schema.Pose, bool) { return p.poseOf(parent, nil) }
+func (p *Picture) PoseOf(parent state.Parent) (schema.Pose, bool) {
+	item, pose := p.poseOf(parent, nil)
+	return pose, item != nil
+}

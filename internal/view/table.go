@@ -37,6 +37,8 @@ type Item struct {
 	at       int32
 	rank     int64
 	mounting mounting
+	// inPresent says, once it is mounted, that the end of its chain of parents is predicted.
+	inPresent bool
 }
 
 // The ranks of the items in Table.resting.
