@@ -18,6 +18,21 @@ func (p *Predictor) sharedInDoubt() bool {
 	return slices.ContainsFunc(p.world.Game.Kinds, mayLack) || slices.ContainsFunc(p.mirror.predicted, anothers)
 }
 
+// latelyDisturbed reports whether something from outside has changed since the snapshot's tick was predicted. That
+// was about as long ago as the client now runs ahead.
+func (p *Predictor) latelyDisturbed() bool {
+	ahead := p.log.Last - p.receipt.Tick + 1
+	return p.receipt.Touched || p.disturbed >= p.confirmed-ahead
+}
+
+// followGuessedTwins ends a reconciliation. A correction may leave the last bits of floats guessed for a long time,
+// and they can tip a comparison, as in a landing. So one that was no fault of the rules excuses one more
+// misprediction while they are. Only one, or rules that are always wrong would never be blamed.
+func (p *Predictor) followGuessedTwins(slack int64) {
+	stillExcused := p.guessedTwins && slack > 0 && p.excusedAt != p.receipt.Tick
+	p.guessedTwins = p.receipt.Late || p.latelyDisturbed() || stillExcused
+}
+
 // findErratic runs one tick twice, and blames the rules for each misprediction whose entity comes out in two ways.
 // Rules that read what is always changing would otherwise have that for an excuse, whatever was wrong with them.
 func (all *reports) findErratic(p *Predictor) {

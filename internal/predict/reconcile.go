@@ -60,6 +60,7 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 	if in.EffectsTick == r.Tick {
 		stale = p.adoptEffects(in.Effects) || stale
 	}
+	stale = p.changedHands() || stale
 	slack := p.slack()
 	stale = p.compare(predicted, slack) || stale
 	if stale {
@@ -73,6 +74,7 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 	p.ledger.judge(Verdicts{r.Tick, r.Press})
 	p.endFlights(drawn.Render, p.known)
 	p.reports.flush(p)
+	p.followGuessedTwins(slack)
 	p.confirmed = r.Tick
 	p.sim.Sim.Resources().Forget(r.Tick)
 	if p.wrong {
@@ -108,6 +110,19 @@ func (p *Predictor) copyOthers() (changed bool) {
 	return changed
 }
 
+// changedHands reports whether an entity that the client goes on predicting has another owner. Only the server
+// gives, so that is news and no misprediction, but the entity's steps have been reading the wrong player's input.
+func (p *Predictor) changedHands() bool {
+	given := slices.ContainsFunc(p.mirror.predicted, func(r *Replica) bool {
+		e := p.sim.Predicted(&r.Arrival)
+		return e != nil && e.Owner != r.Owner && r.samples.NewestTick() == p.receipt.Tick
+	})
+	if given {
+		p.disturbed = p.receipt.Tick
+	}
+	return given
+}
+
 // compare reports whether the predicted entities were other than the snapshot has them. If the
 // client had not predicted its tick at all, that is no misprediction.
 func (p *Predictor) compare(predicted bool, slack int64) (differs bool) {
@@ -119,7 +134,7 @@ func (p *Predictor) compare(predicted bool, slack int64) (differs bool) {
 			r.late = e == nil || r.Kind.Layout.Differs(e.Track.Nearest(last.Tick), p.mirror.wholeRow(r, last), r.Audience) >= 0
 			differs = differs || r.late
 		case last.Tick != tick:
-		case e == nil || e.Owner != r.Owner || !e.ExistsAt(tick):
+		case e == nil || !e.ExistsAt(tick):
 			differs = true
 			// An entity that has only now been sent is news, unless the client should have spawned it.
 			ownSpawn := r.ID&state.KeyedID != 0 && r.Start > p.confirmed && r.Owner == p.sim.Me.ID

@@ -59,12 +59,14 @@ func (p *Predictor) mispredicted(id state.ID, k *schema.Kind, predicted, actual 
 	if predicted != nil && actual != nil {
 		m.Column = firstDifference(k.Layout, predicted, actual, a, 0)
 	}
-	// The tick in question was predicted about as long ago as the client now runs ahead.
-	switch ahead := p.log.Last - r.Tick + 1; {
+	switch {
 	case r.Late:
 		m.Cause = LateCommand
-	case r.Touched || p.disturbed >= p.confirmed-ahead:
+	case p.latelyDisturbed():
 		m.Cause = Outside
+	case p.guessedTwins:
+		m.Cause = Outside
+		p.excusedAt = r.Tick
 	}
 	p.reports.add(m)
 }

@@ -32,6 +32,11 @@ func (m *Mirror) best(r *Replica, ours []int64) (row []int64, rough bool) {
 	if !l.SendsTwins() {
 		return newest, false
 	}
+	// What was predicted from a guess, and came out wrong, is worth less than the steps. If the server has set a
+	// float to a round number, as a landing does, its twin would keep the rules from ever finding it equal to that.
+	if r.rough && ours != nil && l.Differs(ours, newest, r.Audience) >= 0 {
+		ours = nil
+	}
 	m.row = append(m.row[:0], newest...)
 	for _, i := range l.Twinned {
 		sent := len(r.exact) > 0 && r.exact[i] == newest[i]
