@@ -38,9 +38,10 @@ func (g *Game) keepReel(of *part, length time.Duration) {
 	}
 }
 
-// Send sends each player in an audience a killcam that ends with this tick. It starts no earlier than the last
-// change of map, or their joining. It has only the entities, fields and events that they were sent, and besides
-// those the public fields of the entities to reveal and of whatever those were attached to.
+// Send sends each player in an audience a killcam that ends with this tick, or with the one before if the map
+// changes in this one. It starts no earlier than the last change of map, or their joining. It has only the
+// entities, fields and events that they were sent, and besides those the public fields of the entities to reveal
+// and of whatever those were attached to.
 //
 // On a client it sends nothing and returns zero. The errors are those of [Message.Send].
 func (k *Killcam[T]) Send(t *Tick, to Audience, header T, reveal ...ID) (id TransferID, err error) {

@@ -112,7 +112,8 @@ func (t *Tick) InGroup(who PlayerID, g Group) (in bool) {
 	return in
 }
 
-// Give changes an entity's owner; zero is nobody. A player who is not in the match is a mistake.
+// Give changes an entity's owner; zero is nobody. It acts only on the server, so a client's rules see the new owner
+// a round trip later. A player who is not in the match is a mistake.
 func (t *Tick) Give(id ID, to PlayerID) {
 	t.writable("Give").OnServer(func(a *sim.Authority) { a.Give(state.ID(id), state.Player(to)) })
 }
