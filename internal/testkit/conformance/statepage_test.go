@@ -86,11 +86,21 @@ func TestTheStatePageShowsCodeThatRuns(t *testing.T) {
 	d.start("rtt=150ms")
 	built, rebuilt := map[[3]int]uint64{}, 0
 	rebuild := func(hindcast.Region) { rebuilt++ }
+	freed := 0
+	free := func([3]int) { freed++ }
 	p := d.join(lab.PlayerConfig{Frame: func(_ *lab.Player, view *hindcast.View) {
+		listed := map[[3]int]bool{}
 		for r := range walls.Regions(view) {
+			listed[r.From] = true
 			if built[r.From] != r.Version {
 				built[r.From] = r.Version
 				rebuild(r)
+			}
+		}
+		for from := range built {
+			if !listed[from] {
+				delete(built, from)
+				free(from)
 			}
 		}
 	}})
@@ -107,5 +117,8 @@ func TestTheStatePageShowsCodeThatRuns(t *testing.T) {
 	equal(t, "the meshes built", rebuilt, 2)
 	found, _ := byName.Get(p.View(), "vault")
 	equal(t, "the door found", found, vault)
+	must(0, digs.Do(p.Client, p.Now(), Dig{3, 4}))
+	d.Run(second)
+	equal(t, "the meshes freed, once the last wall is dug out", freed, 1)
 	d.wantCorrections(0)
 }
