@@ -36,9 +36,45 @@ func (c *Coder) Encode(w *bits.Writer, row, base, prev []int64) {
 	c.plan.encode(w, &c.job)
 }
 
-func (p *plan) encode(w *bits.Writer, j *job) {
-	start := w.Len()
+// Piece returns the bits that Encode would write, if they are few and no quiet column missed, as with most rows.
+// Otherwise it does as Encode, and returns 0.
+func (c *Coder) Piece(w *bits.Writer, row, base, prev []int64) bits.Piece {
+	p, j := c.plan, &c.job
+	j.row = row
+	j.base = base
+	j.prev = prev
 	packed, n, done, hint := pack(j, p.busy, 0)
+	size := n + uint(min(len(p.steady)+len(p.still), 1))
+	if done == len(p.busy) && size > 0 && int(size) <= min(p.maxBits, bits.MaxPieceBits) && p.predicted(j) {
+		return bits.NewPiece(packed, size)
+	}
+	p.write(w, j, packed, n, done, hint)
+	return 0
+}
+
+// predicted reports whether every quiet column is as predicted.
+func (p *plan) predicted(j *job) bool {
+	var misses int64
+	for i := range p.steady {
+		c := &p.steady[i]
+		want, _ := c.expect(j, 0)
+		misses |= (j.row[c.index] - want) & c.ones
+	}
+	for i := 0; i < len(p.still) && misses == 0; i++ {
+		at := p.still[i].index
+		misses = j.row[at] ^ j.base[at]
+	}
+	return misses == 0
+}
+
+func (p *plan) encode(w *bits.Writer, j *job) {
+	packed, n, done, hint := pack(j, p.busy, 0)
+	p.write(w, j, packed, n, done, hint)
+}
+
+// write writes a row, given what pack made of its first columns.
+func (p *plan) write(w *bits.Writer, j *job, packed uint64, n uint, done int, hint uint) {
+	start := w.Len()
 	w.Write(packed, n)
 	if done < len(p.busy) {
 		writeRest(w, j, p.busy[done:], hint)

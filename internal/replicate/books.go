@@ -93,37 +93,35 @@ func (c *section) teaches(e *wire.Entry) bool {
 }
 
 func teach(trainer *codec.Trainer, c *section) {
-	shape, next := c.table.enc.shapes.Of(c.kind, schema.Everyone), 0
+	shape := c.table.enc.shapes.Of(c.kind, schema.Everyone)
+	entries, row := c.entries, 0 // the next that teaches is that many rows into them
 	for left := c.publicRows; ; left-- {
 		passed := trainer.Pass(shape, left)
 		left -= passed
 		if left == 0 {
 			return
 		}
-		next = publicRow(c, next, passed)
+		entries, row = publicRow(c, entries, row+passed)
 		trainer.Count(shape, 1)
-		sample(trainer, c, &c.entries[next])
-		next++
+		sample(trainer, c, &entries[0], row)
+		row++
 	}
 }
 
-// publicRow returns the place of the entry that teaches, after so many that do from a place on.
-func publicRow(c *section, from, passed int) int {
-	if c.publicRows == len(c.entries) {
-		return from + passed
-	}
-	for ; ; from++ {
-		if c.teaches(&c.entries[from]) {
-			if passed == 0 {
-				return from
+// publicRow passes over so many rows that teach, and returns the entries from that of the next, and its place in it.
+func publicRow(c *section, entries []wire.Entry, passed int) (rest []wire.Entry, row int) {
+	for ; ; entries = entries[1:] {
+		if e := &entries[0]; c.teaches(e) {
+			if passed <= int(e.More) {
+				return entries, passed
 			}
-			passed--
+			passed -= int(e.More) + 1
 		}
 	}
 }
 
-func sample(trainer *codec.Trainer, c *section, e *wire.Entry) {
-	s, r := &c.slots[e.Slot], &c.replicas[e.Slot]
+func sample(trainer *codec.Trainer, c *section, e *wire.Entry, row int) {
+	s, r := &c.slots[int(e.Slot)+row], &c.replicas[int(e.Slot)+row]
 	var ref codec.Ref
 	if age := e.Baselines.Age(); e.Op == wire.OpDelta && age > c.table.enc.maxAge {
 		ref = codec.Ref{Base: r.kept, Age: int(age)}

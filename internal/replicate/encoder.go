@@ -134,17 +134,28 @@ func (b *bench) writeDelta(w *bits.Writer, e *state.Entity, shape uint16, from w
 		return nil
 	}
 	base, prev := e.Track.Pair(b.world.Now-from.Age(), from.Gap())
-	switch teleports := len(e.Row) - 1; {
-	case base == nil || base[teleports] != e.Row[teleports]:
+	switch {
+	case !follows(e.Row, base):
 		return nil
 	case prev == nil || from.Gap() == 0:
 		in.Encode(w, int(shape), e.Row, codec.Ref{Base: base, Age: int(from.Age())})
 	default:
-		if recipe := recipeOf(shape, from, in); recipe != b.prepared {
-			b.prepared = recipe
-			in.Prepare(&b.coder, int(shape), int(from.Age()), int(from.Gap()))
-		}
-		b.coder.Encode(w, e.Row, base, prev)
+		b.coderFor(shape, from, in).Encode(w, e.Row, base, prev)
 	}
 	return base
+}
+
+// follows reports whether there is a sample, and the entity has not teleported between it and a row.
+func follows(row, sample []int64) bool {
+	teleports := len(row) - 1
+	return sample != nil && sample[teleports] == row[teleports]
+}
+
+// coderFor returns the worker's coder, ready for rows that have both baselines.
+func (b *bench) coderFor(shape uint16, from wire.Baselines, in *book) *codec.Coder {
+	if recipe := recipeOf(shape, from, in); recipe != b.prepared {
+		b.prepared = recipe
+		in.Prepare(&b.coder, int(shape), int(from.Age()), int(from.Gap()))
+	}
+	return &b.coder
 }

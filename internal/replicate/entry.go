@@ -54,7 +54,7 @@ func (c *section) plan(i int) (bits int, result outcome) {
 		c.publicRows++
 	}
 	bits = int(e.Size)
-	if n == 0 || c.entries[n-1].Head != e.Head || c.entries[n-1].Slot != e.Slot-1 {
+	if n == 0 || c.entries[n-1].Head != e.Head || c.entries[n-1].End() != e.Slot {
 		bits += c.startRun()
 	}
 	return bits, planned
@@ -133,15 +133,15 @@ func (c *section) itemize() {
 		return
 	}
 	for i := range c.entries {
-		var ref codec.Ref
 		e := &c.entries[i]
-		s := &c.slots[e.Slot]
-		if e.Op == wire.OpDelta {
-			e.Baselines.Find(&ref, &s.entity.Track, enc.world.Now)
-		} else if e.Op != wire.OpArrive {
-			continue
+		for slot := e.Slot; slot < e.End() && (e.Op == wire.OpDelta || e.Op == wire.OpArrive); slot++ {
+			var ref codec.Ref
+			s := &c.slots[slot]
+			if e.Op == wire.OpDelta {
+				e.Baselines.Find(&ref, &s.entity.Track, enc.world.Now)
+			}
+			c.itemizeLists(s, &ref, e)
+			c.table.books.book().Itemize(enc.fieldBits[c.kind.Index], &enc.scratch, int(s.shape), s.entity.Row, &ref)
 		}
-		c.itemizeLists(s, &ref, e)
-		c.table.books.book().Itemize(enc.fieldBits[c.kind.Index], &enc.scratch, int(s.shape), s.entity.Row, &ref)
 	}
 }

@@ -54,7 +54,7 @@ func (t *Table) Wrote(part wire.Part, runs []wire.Run) {
 	l.runs = append(l.runs, runs...)
 	l.records = append(l.records, record{seq: part.Seq, tick: t.now, part: uint8(part.Index), from: int32(from), to: int32(len(l.runs))})
 	for i := range runs {
-		t.sections[runs[i].Section].carried(&runs[i])
+		t.sections[runs[i].Section].convoy.carry(&runs[i])
 	}
 }
 
@@ -94,11 +94,16 @@ func (t *Table) Settle(seq int64, fate link.Fate) {
 		t.log.unknown = max(t.log.unknown, rec.tick)
 	}
 	for i := rec.from; i < rec.to; i++ {
-		if run := &t.log.runs[i]; rec.held {
-			t.sections[run.Section].taken(run, rec.tick, rec.part)
-		} else {
-			t.sections[run.Section].lost(run, rec.tick)
+		run := &t.log.runs[i]
+		c := t.sections[run.Section]
+		if !rec.held {
+			c.lost(run, rec.tick)
+			continue
 		}
+		if t.skipped >= rec.tick { // each slot may have a row to keep
+			c.convoy.disband()
+		}
+		c.convoy.take(run, rec.tick, rec.part)
 	}
 	if rec.held && rec.tick > t.acks.last {
 		t.acks = acks{rec.tick, t.acks.last}

@@ -56,9 +56,11 @@ func (l *lookup) sleep(index int32) {
 	l.asleep.add(int(index))
 }
 
+func (l *lookup) sleeping(index int32) bool { return l.sleepers > 0 && l.asleep.has(int(index)) }
+
 // wake reports whether the entity was asleep.
 func (l *lookup) wake(index int32) bool {
-	if l.sleepers == 0 || !l.asleep.has(int(index)) {
+	if !l.sleeping(index) {
 		return false
 	}
 	l.sleepers--

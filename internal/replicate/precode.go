@@ -7,6 +7,7 @@ import (
 	"github.com/hindcast/hindcast/internal/base/jobs"
 	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/wire"
 )
 
@@ -29,29 +30,27 @@ const (
 type way struct {
 	from  wire.Baselines
 	book  *book
-	rows  set    // by Index: those that are wanted, and after Precode those that it has
-	codes []code // by Index
+	rows  set    // by Index: those that are wanted
+	codes []code // by Index, of those
 }
 
-// A code is a row's size in its lowest bits, and above them the row. If that is too long, they say instead
-// where a worker has put it.
-type code uint64
+// A code is a row as a bits.Piece. If the row is too long for one, it says instead where a worker has put it.
+type code bits.Piece
 
 const (
-	sizeBits   = 6
-	mostInline = 64 - sizeBits
-	longMark   = 1<<sizeBits - 1
+	notCoded code = 0
+	longMark code = 1<<bits.PieceLengthBits - 1
 )
 
 func longCode(worker, from, size int) code {
-	return longMark | code(worker)<<sizeBits | code(size)<<16 | code(from)<<32
+	return longMark | code(worker)<<bits.PieceLengthBits | code(size)<<16 | code(from)<<32
 }
 
-// copyLong appends a row that has the longMark, and returns its size.
-func (enc *Encoder) copyLong(w *bits.Writer, c code) (size int) {
-	size = int(uint16(c >> 16))
-	w.Copy(&enc.benches[uint16(c)>>sizeBits].long, int(c>>32), size)
-	return size
+func (c code) long() bool { return c&longMark == longMark }
+
+// copyLong appends a row that has the longMark.
+func (enc *Encoder) copyLong(w *bits.Writer, c code) {
+	w.Copy(&enc.benches[uint16(c)>>bits.PieceLengthBits].long, int(c>>32), int(uint16(c>>16)))
 }
 
 // A precoder is the task of coding a tick's ways.
@@ -119,79 +118,63 @@ func (enc *Encoder) Precode(crew jobs.Crew, workers int) {
 
 // Do implements jobs.Task. It takes 64 entities at a time through every way, while they are in the cache.
 func (p *precoder) Do(worker, job int) {
-	enc, b := p.enc, p.enc.benches[worker]
-	changed, now := enc.changes.Steps[schema.Everyone], enc.world.Now
+	b := p.enc.benches[worker]
+	var subjects [64]subject
 	for word := job * jobWords; word < min((job+1)*jobWords, p.words); word++ {
+		var wanted uint64
 		for _, w := range p.ways {
-			var done uint64
+			wanted |= w.rows[word]
+		}
+		for ; wanted != 0; wanted &= wanted - 1 {
+			bit := mathbits.TrailingZeros64(wanted) & 63
+			subjects[bit] = b.subject(word<<6 + bit)
+		}
+		for _, w := range p.ways {
 			for wanted := w.rows[word]; wanted != 0; wanted &= wanted - 1 {
-				bit := mathbits.TrailingZeros64(wanted)
-				if index := word<<6 + bit; changed[index] == now && b.precode(w, index, worker) {
-					done |= 1 << bit
-				}
+				bit := mathbits.TrailingZeros64(wanted) & 63
+				w.codes[word<<6+bit] = b.precode(w, &subjects[bit], worker)
 			}
-			w.rows[word] = done
 		}
 	}
 }
 
+// A subject is an entity that may be coded ahead, or nil, and its public shape.
+type subject struct {
+	entity *state.Entity
+	shape  uint16
+}
+
+func (enc *Encoder) subject(index int) subject {
+	if enc.changes.Steps[schema.Everyone][index] != enc.world.Now {
+		return subject{}
+	}
+	e := enc.changes.ByIndex[index]
+	shape := enc.shapes.Of(e.Kind, schema.Everyone)
+	if e.Kind.Audience != schema.Everyone || enc.shapes.Lists[shape] {
+		return subject{}
+	}
+	return subject{e, uint16(shape)}
+}
+
 // precode codes one entity in one way, unless it is no plain delta.
-func (b *bench) precode(w *way, index, worker int) (done bool) {
-	e := b.changes.ByIndex[index]
-	shape, from := b.shapes.Of(e.Kind, schema.Everyone), b.long.Len()
-	if b.shapes.Lists[shape] || e.Kind.Audience != schema.Everyone || b.writeDelta(&b.long, e, uint16(shape), w.from, w.book) == nil {
-		return false
+func (b *bench) precode(w *way, s *subject, worker int) code {
+	e := s.entity
+	if e == nil {
+		return notCoded
+	}
+	base, prev := e.Track.Pair(b.world.Now-w.from.Age(), w.from.Gap())
+	if !follows(e.Row, base) {
+		return notCoded
+	}
+	from := b.long.Len()
+	if prev == nil || w.from.Gap() == 0 {
+		b.writeDelta(&b.long, e, s.shape, w.from, w.book)
+	} else if piece := b.coderFor(s.shape, w.from, w.book).Piece(&b.long, e.Row, base, prev); piece != 0 {
+		return code(piece)
 	}
 	size := b.long.Len() - from
-	if size > mostInline {
-		w.codes[index] = longCode(worker, from, size)
-	} else {
-		w.codes[index] = code(b.long.Take(size))<<sizeBits | code(size)
+	if size > bits.MaxPieceBits {
+		return longCode(worker, from, size)
 	}
-	return true
-}
-
-// A gatherer takes a section's entries from its table's way.
-type gatherer struct {
-	way             *way // nil if it can take none
-	base, prev, now int64
-	shape           uint16
-	next            int // the slot after the last that it took
-}
-
-func (c *section) gatherer() gatherer {
-	t := c.table
-	if c.twinned || c.shipments != nil {
-		return gatherer{}
-	}
-	return gatherer{t.way, t.acks.last, t.acks.before, t.now, uint16(t.enc.shapes.Of(c.kind, schema.Everyone)), 0}
-}
-
-// has reports whether a slot is due, and would be coded just as the way has it.
-func (g *gatherer) has(s *slot) bool {
-	return g.way != nil && s.base == g.base && s.prev == g.prev && s.phase == active && s.shape == g.shape && s.sent < g.now &&
-		g.way.rows.has(int(s.index))
-}
-
-// gather does as plan, for a slot that the gatherer has.
-func (g *gatherer) gather(c *section, i int, w *bits.Writer) (used int) {
-	code, from := g.way.codes[c.slots[i].index], w.Len()
-	size := int(code & longMark)
-	if size == longMark {
-		size = c.table.enc.copyLong(w, code)
-	} else {
-		w.Write(uint64(code>>sizeBits), uint(size))
-	}
-	n := len(c.entries)
-	c.entries = append(c.entries, wire.Entry{})
-	e := &c.entries[n]
-	e.Baselines, e.Slot = g.way.from, int32(i) // and the zero Op is a delta
-	e.From, e.Size = int32(from), int32(size)
-	c.publicRows++
-	follows := g.next == i && i > 0
-	g.next = i + 1
-	if follows {
-		return size
-	}
-	return size + runBits
+	return code(bits.NewPiece(b.long.Take(size), uint(size)))
 }

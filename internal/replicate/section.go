@@ -2,7 +2,6 @@ package replicate
 
 import (
 	"math"
-	mathbits "math/bits"
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/schema"
@@ -58,24 +57,6 @@ const (
 	ended
 )
 
-// A set holds slots, a bit for each.
-type set []uint64
-
-func (s set) has(slot int) bool { return slot>>6 < len(s) && s[slot>>6]>>(slot&63)&1 != 0 }
-func (s set) bit(slot int) uint { return uint(s[slot>>6] >> (slot & 63) & 1) }
-func (s set) add(slot int)      { s[slot>>6] |= 1 << (slot & 63) }
-func (s set) remove(slot int)   { s[slot>>6] &^= 1 << (slot & 63) }
-
-func (s set) all(yield func(slot int) bool) {
-	for word, slots := range s {
-		for ; slots != 0; slots &= slots - 1 {
-			if !yield(word<<6 + mathbits.TrailingZeros64(slots)) {
-				return
-			}
-		}
-	}
-}
-
 // A section is a client's replicas of one kind on one footing.
 type section struct {
 	table    *Table
@@ -94,13 +75,20 @@ type section struct {
 	shipments map[int32]*shipment // by slot
 	twinned   bool                // the client computes with these entities' floats
 
-	entries                     []wire.Entry // of the snapshot being made
-	publicRows                  int          // among them
-	removals, updates, arrivals turns
+	convoy convoy
+
+	entries    []wire.Entry // of the snapshot being made
+	publicRows int          // among them
+	queues
 }
+
+// queues are a section's flows, for a snapshot that cannot hold everything.
+type queues struct{ removals, updates, arrivals turns }
 
 func newSection(t *Table, number wire.Section, footing wire.Footing, k *schema.Kind) *section {
 	c := &section{table: t, number: number, footing: footing, kind: k, changes: t.enc.changes}
+	c.convoy = convoy{section: c, base: none, prev: none, sent: none, carrying: none, taking: none,
+		shape: uint16(t.enc.shapes.Of(k, schema.Everyone))}
 	for _, queue := range [...]*turns{&c.removals, &c.updates, &c.arrivals} {
 		*queue = turns{section: c, meanBits: 32}
 	}
@@ -120,6 +108,7 @@ func (c *section) add(e *state.Entity, a view.Arrival, follows handle, waitingSi
 	if i == len(c.slots) {
 		c.slots = append(c.slots, slot{})
 		c.replicas = append(c.replicas, replica{})
+		c.convoy.grow(len(c.slots))
 	}
 	if i == len(c.awake)*64 {
 		c.awake = append(c.awake, 0)
@@ -134,6 +123,7 @@ func (c *section) add(e *state.Entity, a view.Arrival, follows handle, waitingSi
 }
 
 func (c *section) end(i int) {
+	c.convoy.leave(i)
 	s := &c.slots[i]
 	if s.phase == unsent {
 		c.release(i)
@@ -158,6 +148,7 @@ func (c *section) release(i int) {
 
 // wakeAll has the next snapshot look at every replica, and if asked count on nothing that the client has.
 func (c *section) wakeAll(afresh bool) {
+	c.convoy.disband()
 	for i := range c.slots {
 		if s := &c.slots[i]; s.entity != nil {
 			c.awake.add(i)
@@ -174,6 +165,7 @@ func (c *section) changedAt(s *slot) int64 {
 }
 
 func (c *section) delivered() bool {
+	c.convoy.disband()
 	for i := range c.awake.all {
 		if s := &c.slots[i]; s.phase == ended || c.changedAt(s) > s.base {
 			return false
@@ -263,49 +255,44 @@ func (c *section) rouse(i int) {
 	c.replicas[i].woke = until
 }
 
-// carried notes that the snapshot being made has a run of slots.
-func (c *section) carried(run *wire.Run) {
-	now := c.table.now
-	for i := run.From; i < run.To; i++ {
-		s := &c.slots[i]
-		if s.entity == nil {
-			continue
-		}
-		if s.phase == unsent {
-			s.phase = arrived
-			s.calm = now
-		} else if s.phase != ended && c.changedAt(s) > s.sent {
-			s.phase = active
-			s.calm = now
-			s.copies = 0
-		}
-		s.copies = min(s.copies, math.MaxUint8-1) + 1
-		s.sent = run.SampleTick(now)
-		if run.Twins {
-			c.replicas[i].twinsAt = now
-		}
+// carried notes that the snapshot being made has a slot, in a run.
+func (c *section) carried(i int, run *wire.Run) {
+	s, now := &c.slots[i], c.table.now
+	if s.entity == nil {
+		return
+	}
+	if s.phase == unsent {
+		s.phase = arrived
+		s.calm = now
+	} else if s.phase != ended && c.changedAt(s) > s.sent {
+		s.phase = active
+		s.calm = now
+		s.copies = 0
+	}
+	s.copies = min(s.copies, math.MaxUint8-1) + 1
+	s.sent = run.SampleTick(now)
+	if run.Twins {
+		c.replicas[i].twinsAt = now
 	}
 }
 
-// taken notes that the client has a run of slots, from that part of the snapshot of a tick.
-func (c *section) taken(run *wire.Run, tick int64, part uint8) {
-	for i := int(run.From); i < int(run.To); i++ {
-		switch s := &c.slots[i]; {
-		case s.entity == nil:
-		case run.Op == wire.OpGone:
-			if s.phase == ended && tick >= s.calm { // or it was of the slot's last replica
-				c.retire(i, tick, part)
-			}
-		case s.base == none && tick < c.replicas[i].added: // the run passed over a free slot
-		case run.SampleTick(tick) > s.base:
-			if s.base == none {
-				c.replicas[i].Sampled(tick, part)
-				c.table.supersede(&c.replicas[i], tick, part)
-			}
-			s.base, s.prev = run.SampleTick(tick), s.base
-			if c.table.skipped >= tick && s.phase == active && s.sent == s.base {
-				c.keep(i)
-			}
+// taken notes that the client has a slot, from a run in that part of the snapshot of a tick.
+func (c *section) taken(i int, run *wire.Run, tick int64, part uint8) {
+	switch s := &c.slots[i]; {
+	case s.entity == nil:
+	case run.Op == wire.OpGone:
+		if s.phase == ended && tick >= s.calm { // or it was of the slot's last replica
+			c.retire(i, tick, part)
+		}
+	case s.base == none && tick < c.replicas[i].added: // the run passed over a free slot
+	case run.SampleTick(tick) > s.base:
+		if s.base == none {
+			c.replicas[i].Sampled(tick, part)
+			c.table.supersede(&c.replicas[i], tick, part)
+		}
+		s.base, s.prev = run.SampleTick(tick), s.base
+		if c.table.skipped >= tick && s.phase == active && s.sent == s.base {
+			c.keep(i)
 		}
 	}
 }
@@ -330,6 +317,9 @@ func (c *section) retire(i int, tick int64, part uint8) {
 
 // lost notes that a run of slots in the snapshot of a tick may not have reached the client.
 func (c *section) lost(run *wire.Run, tick int64) {
+	if tick >= c.convoy.sent { // otherwise later copies of its members are on their way
+		c.convoy.disband()
+	}
 	for i := run.From; i < run.To; i++ {
 		if s := &c.slots[i]; tick >= s.calm && s.copies > 0 {
 			s.copies--

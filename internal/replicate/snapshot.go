@@ -59,6 +59,7 @@ func (t *Table) Plan(d *Demand, s *wire.Snapshot) (complete bool) {
 		if c != nil {
 			c.forget(t.acks.last - enc.world.MaxRewind)
 			c.followReads()
+			c.convoy.begin(t.way)
 		}
 	}
 	s.LaneBits = d.LaneBits
@@ -115,31 +116,34 @@ func (t *Table) planAll(roomBits int, spareCopies uint8, status *wire.Status) (u
 		if c == nil {
 			continue
 		}
-		g, w := c.gatherer(), &t.bench.entries
-		for i := range c.awake.all {
-			if g.has(&c.slots[i]) && used <= roomBits {
-				used += g.gather(c, i, w)
-				continue
-			}
-			switch u := c.urge(i, spareCopies); {
-			case u == blocked:
-				return math.MaxInt
-			case u >= optional:
-				size, result := c.plan(i)
-				if result != planned {
+		for i := c.awake.next(0); i != none && used <= roomBits; {
+			rows, size := c.convoy.gather(i)
+			if rows == 0 {
+				var ok bool
+				if size, ok = c.planIfDue(i, spareCopies, status); !ok {
 					return math.MaxInt
 				}
-				used += size
-			case u == awaited:
-				c.leftOut(i, status)
 			}
-			c.noteUnknown(i, status)
-			if used > roomBits {
-				return used
-			}
+			used += size
+			i = c.awake.next(i + max(rows, 1))
 		}
 	}
 	return used
+}
+
+// planIfDue returns the bits that a slot adds to the snapshot, and false if it is due and cannot go.
+func (c *section) planIfDue(i int, spareCopies uint8, status *wire.Status) (used int, ok bool) {
+	result := planned
+	switch u := c.urge(i, spareCopies); {
+	case u == blocked:
+		return 0, false
+	case u >= optional:
+		used, result = c.plan(i)
+	case u == awaited:
+		c.leftOut(i, status)
+	}
+	c.noteUnknown(i, status)
+	return used, result == planned
 }
 
 // planShares gives each flow its share of the room, and reports whether that was all that each wanted.
@@ -148,6 +152,7 @@ func (t *Table) planShares(d *Demand, s *wire.Snapshot) (complete bool) {
 	room := d.RoomBits
 	for _, c := range t.sections {
 		if c != nil {
+			c.convoy.disband()
 			c.queue(&s.Status)
 			used, _ := c.removals.take(max(room, 0))
 			room -= used

@@ -51,6 +51,7 @@ func (t *Table) hasUnsent() bool {
 		if c == nil {
 			continue
 		}
+		c.convoy.disband()
 		for i := range c.awake.all {
 			if c.unsent(i) {
 				return true
@@ -86,6 +87,7 @@ func (t *Table) NoteLeftOut(complete bool) {
 		if c == nil {
 			continue
 		}
+		c.convoy.disband()
 		for i := range c.awake.all {
 			if !c.unsent(i) {
 				continue

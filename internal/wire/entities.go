@@ -97,12 +97,15 @@ func (h Head) SampleTick(tick int64) int64 {
 	return tick
 }
 
-// An Entry is what a snapshot has for one slot: Size bits, from From, of a Plan's Bits.
+// An Entry is what a snapshot has for a slot and the More that follow it: Size bits, from From, of a Plan's Bits.
 type Entry struct {
 	Head
-	Slot       int32
+	Slot, More int32
 	From, Size int32
 }
+
+// End is the slot after the entry's last.
+func (e *Entry) End() int32 { return e.Slot + e.More + 1 }
 
 // A Run is slots that one part carried.
 type Run struct {
@@ -181,18 +184,18 @@ func (p *Plan) writeRuns(w *bits.Writer, s *Entries, last *Baselines, endBits in
 		}
 		n := 1
 		room = min(room, endBits-w.Len()-runBits) - int(first.Size)
-		for ; n < len(s.List) && s.List[n].Head == first.Head && s.List[n].Slot == first.Slot+int32(n) && int(s.List[n].Size) <= room; n++ {
+		for ; n < len(s.List) && s.List[n].Head == first.Head && s.List[n].Slot == s.List[n-1].End() && int(s.List[n].Size) <= room; n++ {
 			room -= int(s.List[n].Size)
 		}
 		if first.Slot > slot {
 			writeOp(w, opSkip)
 			w.Uint(uint64(first.Slot-slot-1), 0)
 		}
+		slot = s.List[n-1].End()
 		writeOp(w, first.Op)
-		w.Uint(uint64(n-1), 0)
+		w.Uint(uint64(slot-first.Slot-1), 0)
 		first.write(w, s.Kind, last)
 		p.copyBits(w, s.List[:n])
-		slot = first.Slot + int32(n)
 		p.Runs = append(p.Runs, Run{first.Head, s.Section, first.Slot, slot})
 		s.List = s.List[n:]
 	}

@@ -4,6 +4,7 @@ package bits
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 // A Writer gathers bits. The zero value is empty and ready; Reset keeps its memory.
@@ -32,6 +33,39 @@ func (w *Writer) Write(v uint64, n uint) {
 		w.words = append(w.words, w.tail)
 		w.tail = v >> (64 - off)
 	}
+}
+
+// A Piece is up to MaxPieceBits bits, above their number.
+type Piece uint64
+
+// The room in a Piece for its length, and for its bits.
+const (
+	PieceLengthBits = 6
+	MaxPieceBits    = 64 - PieceLengthBits
+)
+
+// NewPiece packs what would be given to Write.
+func NewPiece(v uint64, n uint) Piece { return Piece(v<<PieceLengthBits | uint64(n)) }
+
+// WritePieces is Write for each piece. It has no branch that depends on their lengths.
+func (w *Writer) WritePieces(pieces []Piece) {
+	full, tail := len(w.words), w.tail
+	words := slices.Grow(w.words, len(pieces))[:full+len(pieces)]
+	off := w.n & 63
+	for _, p := range pieces {
+		v := uint64(p >> PieceLengthBits)
+		tail |= v << (off & 63)
+		words[full] = tail
+		over := v >> 1 >> (^off & 63)
+		off += uint(p & (1<<PieceLengthBits - 1))
+		if off >= 64 {
+			tail = over
+		}
+		full += int(off >> 6)
+		off &= 63
+	}
+	w.words, w.tail = words[:full], tail
+	w.n = uint(full)<<6 | off
 }
 
 // Low appends the low n bits of v.
