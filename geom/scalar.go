@@ -60,6 +60,14 @@ func polynomial(terms []float64, x float64) float64 {
 	return sum
 }
 
+// eightTerms is polynomial written out, which takes a third of the instructions.
+func eightTerms(t *[8]float64, x float64) float64 {
+	sum := float64(float64(float64(t[0]*x)+t[1])*x) + t[2]
+	sum = float64(float64(float64(sum*x)+t[3])*x) + t[4]
+	sum = float64(float64(float64(sum*x)+t[5])*x) + t[6]
+	return float64(sum*x) + t[7]
+}
+
 // SinCos returns the sine and cosine of an angle in degrees. Both are exact at
 // multiples of 90, and NaN if the angle is not finite.
 func SinCos(degrees float64) (sin, cos float64) {
@@ -73,7 +81,8 @@ func SinCos(degrees float64) (sin, cos float64) {
 	quarters := math.Floor(float64(d*(1.0/90)) + 0.5)
 	x := float64((d - float64(quarters*90)) * radiansPerDegree)
 	xx := float64(x * x)
-	s, c := float64(x*polynomial(sinTerms[:], xx)), polynomial(cosTerms[:], xx)
+	s := float64(x * eightTerms(&sinTerms, xx))
+	c := float64(eightTerms((*[8]float64)(cosTerms[:]), xx)*xx) + cosTerms[8]
 	switch int(quarters) & 3 {
 	case 1:
 		return c, 0 - s // 0-s is +0 where -s would be -0

@@ -21,11 +21,15 @@ func (b *Book) Encode(w *bits.Writer, shape int, row []int64, ref Ref) {
 type Coder struct {
 	plan *plan
 	job  job
+	// endBits is what closes a list of no exceptions, and mostBits the longest row that is a piece.
+	endBits, mostBits uint
 }
 
 // Prepare readies a coder for a shape, an Age and a Gap of at least 1, until the book is replaced.
 func (b *Book) Prepare(c *Coder, shape, age, gap int) {
 	c.plan = b.plans[shape*classes+c.job.set(nil, &Ref{b.zeros, b.zeros, age, gap}, b.zeros)]
+	c.endBits = uint(min(len(c.plan.steady)+len(c.plan.still), 1))
+	c.mostBits = uint(min(c.plan.maxBits, bits.MaxPieceBits))
 }
 
 // Encode writes the same bits as [Book.Encode], with the plan that Prepare chose.
@@ -44,8 +48,7 @@ func (c *Coder) Piece(w *bits.Writer, row, base, prev []int64) bits.Piece {
 	j.base = base
 	j.prev = prev
 	packed, n, done, hint := pack(j, p.busy, 0)
-	size := n + uint(min(len(p.steady)+len(p.still), 1))
-	if done == len(p.busy) && size > 0 && int(size) <= min(p.maxBits, bits.MaxPieceBits) && p.predicted(j) {
+	if size := n + c.endBits; done == len(p.busy) && size-1 < c.mostBits && (c.endBits == 0 || p.predicted(j)) {
 		return bits.NewPiece(packed, size)
 	}
 	p.write(w, j, packed, n, done, hint)
@@ -104,45 +107,31 @@ func writeRest(w *bits.Writer, j *job, busy []column, hint uint) {
 	}
 }
 
-// packColumns is the most columns that pack takes at once.
-const packColumns = 8
-
 // pack does as writeMiss for as many columns as fit in 64 bits and need neither wrapping nor an
 // escape, which is the whole of most rows. It returns the bits, their number, how many columns
 // they cover, and the hint for the next.
 //
 // A server spends much of its time here, so it makes no call and has no branch that depends on the
-// data. Two short loops run faster than one, as the processor can overlap more of their iterations.
+// data.
 func pack(j *job, columns []column, hint uint) (packed uint64, n uint, done int, last uint) {
-	var found [packColumns]struct {
-		miss  int64
-		codes *[levels]codeID
-	}
-	if len(columns) > packColumns {
-		columns = columns[:packColumns]
-	}
 	for i := range columns {
-		at, m := columns[i].index, columns[i].model
-		from := j.base[at]
-		step := (from - j.prev[at]) * j.reach.ratio
+		c := &columns[i]
+		from, m := j.base[c.index], c.model
+		step := (from - j.prev[c.index]) * j.reach.ratio
 		speed := speedOf(step)
-		found[i].miss = j.row[at] - from - m.predict(speed, step, j.reach.fall)
-		found[i].codes = (*[levels]codeID)(m.codes[speed*levels:])
-	}
-	for i := range columns {
-		miss := found[i].miss
+		miss := j.row[c.index] - from - m.predict(speed, step, j.reach.fall)
 		size := magnitude(miss)
-		if size >= columns[i].limit {
+		if size >= c.limit {
 			return packed, n, i, hint
 		}
-		length := uint(mathbits.Len64(size)) % symbols
-		word := words[found[i].codes[hint%levels]%codeCount][length]
-		end := n + word.total()
-		if end > 64 {
+		length := uint(mathbits.Len64(size<<1|1)-1) % symbols
+		word := words[m.code(speed, hint)][length]
+		if n+word.total() > 64 {
 			return packed, n, i, hint
 		}
 		packed |= word.with(2*size-uint64(miss>>63)) << (n & 63)
-		n, hint = end, hintOf(length)
+		n += word.total()
+		hint = hintOf(length)
 	}
 	return packed, n, len(columns), hint
 }

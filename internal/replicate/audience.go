@@ -38,7 +38,7 @@ func (x *Interest) MayReach(players []state.Player, e *state.Event) ([]state.Pla
 	}
 	o, at := x.onlookersOf(source.Kind), x.world.Place(source)
 	players = append(append(players, o.always...), e.Cause, source.Owner)
-	middle := squareKey(source.Kind, &at)
+	middle := x.squareOf(source.Kind, &at)
 	for i := range int32(9) {
 		square := middle.around(i)
 		n, _ := slices.BinarySearchFunc(o.posts, square, bySquare)
@@ -65,7 +65,7 @@ func (x *Interest) onlookersOf(k *schema.Kind) *onlookers {
 		}
 		x.foci = x.appendFoci(x.foci[:0], s)
 		for i := range x.foci {
-			o.posts = append(o.posts, post{squareKey(k, &x.foci[i]), s.ID})
+			o.posts = append(o.posts, post{x.squareOf(k, &x.foci[i]), s.ID})
 		}
 	}
 	slices.SortFunc(o.posts, func(a, b post) int { return bySquare(a, b.square) })

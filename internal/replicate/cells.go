@@ -16,7 +16,9 @@ type cell struct {
 	ghosts []ghost
 	// altered is the tick at which an entity last came or went.
 	altered int64
-	warm    bool // it is among those to be cooled
+	// restated is the latest at which one of its spots was altered.
+	restated int64
+	warm     bool // it is among those to be cooled
 	// The corners of a box around every spot that is not hot.
 	low, high [3]float64
 }
@@ -87,6 +89,7 @@ func (cs *cells) put(e *state.Entity, k key, now int64) *spot {
 		*p = place{cell: c, spot: int32(len(c.spots))}
 		c.spots = append(c.spots, spot{entity: e, index: e.Index, altered: now})
 		c.altered = now
+		c.restated = now
 	}
 	c := p.cell
 	if int(p.spot) >= c.hot {
@@ -101,11 +104,28 @@ func (cs *cells) put(e *state.Entity, k key, now int64) *spot {
 	parent := state.ParentIn(e.Kind.Layout, e.Row)
 	if p.owner != e.Owner || p.group != e.Group || p.parent != parent {
 		s.altered = now
+		c.restated = now
 	}
 	s.touched = now
 	p.owner = e.Owner
 	p.group = e.Group
 	p.parent = parent
+	return s
+}
+
+// shift is put for an entity with no parent that has done no more than move within its square, as it did lately.
+// It reports whether that was so.
+func (cs *cells) shift(e *state.Entity, square key, now int64) *spot {
+	if int(e.Index) >= len(cs.places) {
+		return nil
+	}
+	p := &cs.places[e.Index]
+	c := p.cell
+	if c == nil || c.key != square || int(p.spot) >= c.hot || p.owner != e.Owner || p.group != e.Group {
+		return nil
+	}
+	s := &c.spots[p.spot]
+	s.touched = now
 	return s
 }
 

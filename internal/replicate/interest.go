@@ -38,6 +38,7 @@ type Interest struct {
 	centres       map[state.Player]*centre
 	oldest        int64       // the first tick whose changes the cells know
 	onlookers     []onlookers // by kind
+	grounds       []ground    // likewise
 	// Scratch for a player who has no table.
 	foci    [][3]float64
 	squares []key
@@ -46,7 +47,7 @@ type Interest struct {
 // NewInterest returns the interest of a world's players.
 func NewInterest(w *state.World, rules Rules) *Interest {
 	return &Interest{world: w, rules: rules, placed: cells{byKey: map[key]*cell{}}, owned: cells{byKey: map[key]*cell{}},
-		centres: map[state.Player]*centre{}}
+		centres: map[state.Player]*centre{}, grounds: groundsOf(w.Game)}
 }
 
 // Sort reads what has changed. Call it after the world's start, and after each tick.
@@ -56,7 +57,9 @@ func (x *Interest) Sort() {
 	x.placed.forget(x.oldest)
 	x.owned.forget(x.oldest)
 	for _, e := range w.Changes().Touched {
-		x.sort(e)
+		if !x.shift(e) {
+			x.sort(e)
+		}
 	}
 	x.placed.coolSome(x.oldest)
 	x.owned.coolSome(x.oldest)
@@ -74,6 +77,22 @@ func (x *Interest) Sort() {
 	}
 }
 
+// shift is sort for an entity that nobody owns and that has only moved a little, as most have. It reports whether it was one.
+func (x *Interest) shift(e *state.Entity) bool {
+	g := &x.grounds[e.Kind.Index]
+	if !g.plain || !e.Alive() || e.Owner != 0 {
+		return false
+	}
+	px, py, pz := g.point(e.Row)
+	spot := x.placed.shift(e, g.square(px, py), x.world.Now)
+	if spot == nil {
+		return false
+	}
+	spot.at[0], spot.at[1] = px, py
+	spot.at[2] = pz
+	return true
+}
+
 func (x *Interest) sort(e *state.Entity) {
 	k, now := e.Kind, x.world.Now
 	x.riders.sort(e)
@@ -88,11 +107,8 @@ func (x *Interest) sort(e *state.Entity) {
 			x.placed.remove(e, now)
 		}
 	case k.Radius > 0:
-		// Three numbers stay in registers, where an array would be copied through memory at each call.
-		px, py, pz := schema.Point(k.Layout, x.world.InWorld(e))
-		spot := x.placed.put(e, squareAt(k, px, py), now)
-		spot.at[0], spot.at[1] = px, py
-		spot.at[2] = pz
+		at := x.world.Place(e)
+		x.placed.put(e, x.squareOf(k, &at), now).at = at
 	case k.Audience == schema.Group:
 		x.placed.put(e, groupKey(k, e.Group), now)
 	default:
@@ -108,21 +124,9 @@ func ownedKey(who state.Player) key { return key{kind: ownedKind, x: int32(who)}
 
 func groupKey(k *schema.Kind, g state.Group) key { return key{kind: int32(k.Index), x: int32(g)} }
 
-// squareKey names the square that has a point. Squares are a little wider than the reach, so that all
-// within reach is in the nine around it however the division rounds. Far out they wrap, which costs only time.
-func squareKey(k *schema.Kind, at *[3]float64) key { return squareAt(k, at[0], at[1]) }
-
-func squareAt(k *schema.Kind, x, y float64) key {
-	perUnit := 1 / float64(k.Radius*(linger+0.02))
-	square := func(v float64) int32 {
-		const far = 1 << 46
-		v *= perUnit
-		if math.Abs(v) < far {
-			return int32(int64(math.Floor(v)))
-		}
-		return 0
-	}
-	return key{int32(k.Index), square(x), square(y)}
+// squareOf names the square that has a point, for a kind with a radius.
+func (x *Interest) squareOf(k *schema.Kind, at *[3]float64) key {
+	return x.grounds[k.Index].square(at[0], at[1])
 }
 
 // reach returns the squares of the distances within which an entity comes in, and stays.

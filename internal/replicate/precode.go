@@ -6,6 +6,7 @@ import (
 	"github.com/hindcast/hindcast/internal/base/bits"
 	"github.com/hindcast/hindcast/internal/base/jobs"
 	"github.com/hindcast/hindcast/internal/base/reuse"
+	"github.com/hindcast/hindcast/internal/codec"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/wire"
@@ -130,18 +131,50 @@ func (p *precoder) Do(worker, job int) {
 			subjects[bit] = b.subject(word<<6 + bit)
 		}
 		for _, w := range p.ways {
-			for wanted := w.rows[word]; wanted != 0; wanted &= wanted - 1 {
-				bit := mathbits.TrailingZeros64(wanted) & 63
-				w.codes[word<<6+bit] = b.precode(w, &subjects[bit], worker)
+			b.precodeAll(w, &subjects, word, worker)
+		}
+	}
+}
+
+// precodeAll codes, in one way, those of 64 entities that it wants.
+func (b *bench) precodeAll(w *way, subjects *[64]subject, word, worker int) {
+	codes := (*[64]code)(w.codes[word<<6:])
+	age, gap := int(w.from.Age()), int(w.from.Gap())
+	var coder *codec.Coder
+	shape := none // that the coder is for
+	for wanted := w.rows[word]; wanted != 0; wanted &= wanted - 1 {
+		bit := mathbits.TrailingZeros64(wanted) & 63
+		s, from := &subjects[bit], b.long.Len()
+		e := s.entity
+		switch {
+		case e == nil:
+		case gap == 0 || age+gap > s.unbroken:
+			b.writeDelta(&b.long, e, uint16(s.shape), w.from, w.book)
+			shape = none
+		default:
+			base := e.Track.Back(age)
+			if !follows(e.Row, base) {
+				break
+			}
+			if s.shape != shape {
+				shape = s.shape
+				coder = b.coderFor(uint16(shape), w.from, w.book)
+			}
+			if piece := coder.Piece(&b.long, e.Row, base, e.Track.Back(age+gap)); piece != 0 {
+				codes[bit] = code(piece)
+				continue
 			}
 		}
+		codes[bit] = b.written(from, worker)
 	}
 }
 
 // A subject is an entity that may be coded ahead, or nil, and its public shape.
 type subject struct {
 	entity *state.Entity
-	shape  uint16
+	shape  int
+	// unbroken is how many ticks back its history has a sample for each, so that none need be searched for.
+	unbroken int
 }
 
 func (enc *Encoder) subject(index int) subject {
@@ -153,25 +186,14 @@ func (enc *Encoder) subject(index int) subject {
 	if e.Kind.Audience != schema.Everyone || enc.shapes.Lists[shape] {
 		return subject{}
 	}
-	return subject{e, uint16(shape)}
+	if e.Track.NewestTick() != enc.world.Now {
+		return subject{entity: e, shape: shape}
+	}
+	return subject{e, shape, e.Track.Unbroken()}
 }
 
-// precode codes one entity in one way, unless it is no plain delta.
-func (b *bench) precode(w *way, s *subject, worker int) code {
-	e := s.entity
-	if e == nil {
-		return notCoded
-	}
-	base, prev := e.Track.Pair(b.world.Now-w.from.Age(), w.from.Gap())
-	if !follows(e.Row, base) {
-		return notCoded
-	}
-	from := b.long.Len()
-	if prev == nil || w.from.Gap() == 0 {
-		b.writeDelta(&b.long, e, s.shape, w.from, w.book)
-	} else if piece := b.coderFor(s.shape, w.from, w.book).Piece(&b.long, e.Row, base, prev); piece != 0 {
-		return code(piece)
-	}
+// written returns the code of the row that a worker has put among its long ones, from a bit on. With no bits that is notCoded.
+func (b *bench) written(from, worker int) code {
 	size := b.long.Len() - from
 	if size > bits.MaxPieceBits {
 		return longCode(worker, from, size)

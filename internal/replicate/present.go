@@ -53,7 +53,7 @@ func (x *Interest) squaresAround(k *schema.Kind, s *state.Seat) []key {
 	x.foci = x.appendFoci(x.foci[:0], s)
 	x.squares = x.squares[:0]
 	for n := range x.foci {
-		middle := squareKey(k, &x.foci[n])
+		middle := x.squareOf(k, &x.foci[n])
 		for i := range int32(9) {
 			if square := middle.around(i); !slices.Contains(x.squares, square) {
 				x.squares = append(x.squares, square)

@@ -148,7 +148,7 @@ func (s *search) scanAround(k *schema.Kind) {
 		if !added {
 			s.was = earlier[n]
 		}
-		middle, last := squareKey(k, &s.at), squareKey(k, &s.was)
+		middle, last := s.squareOf(k, &s.at), s.squareOf(k, &s.was)
 		for i := range int32(9) {
 			s.scan(&s.placed, middle.around(i), k, s.thorough || added)
 			if left := last.around(i); !left.touches(middle) {
@@ -179,7 +179,8 @@ func (s *search) scan(in *cells, name key, k *schema.Kind, all bool) {
 	if all || moved && c.hot < len(c.spots) && s.sweeps(c, inner, outer) {
 		spots = c.spots
 	}
-	quick := sieve{lookup: &t.byIndex, at: s.at, reach: [2]float64{inner, outer}, previous: t.previous}
+	quick := sieve{lookup: &t.byIndex, at: s.at, reach: [2]float64{inner, outer}, previous: t.previous,
+		placesOnly: c.restated <= t.previous && t.byIndex.sleepers == 0}
 	for i := 0; i < len(spots); i++ {
 		if !all && !filtered {
 			i += quick.pass(spots[i:])
@@ -211,25 +212,36 @@ type sieve struct {
 	at       [3]float64
 	reach    [2]float64 // for one that is not sent, and one that is
 	previous int64
+	// placesOnly says that no spot has been altered, and none can need waking.
+	placesOnly bool
 }
 
 // pass returns how many spots in a row need nothing done. It has no branch that depends on which are sent, as
 // no processor could foresee it.
 func (s *sieve) pass(spots []spot) int {
-	sent, sleepers := s.sent, s.sleepers > 0
+	sent, reach := s.sent, &s.reach
+	x, y, z := s.at[0], s.at[1], s.at[2]
+	placesOnly := s.placesOnly
 	for i := range spots {
 		spot := &spots[i]
-		isSent := sent.bit(int(spot.index))
+		dx := spot.at[0] - x
+		dy := spot.at[1] - y
+		dz := spot.at[2] - z
+		isSent := sent.bit(int(uint32(spot.index)))
 		var inReach uint
-		if squared(&spot.at, &s.at) <= s.reach[isSent] {
+		if float64(dx*dx)+float64(dy*dy)+float64(dz*dz) <= reach[isSent] {
 			inReach = 1
 		}
-		altered := uint(uint64(s.previous-spot.altered) >> 63)
-		if (inReach^isSent)|(altered&isSent) != 0 || sleepers && s.asleep.bit(int(spot.index)) != 0 && spot.touched > s.previous {
+		if inReach != isSent || !placesOnly && s.stirred(spot) {
 			return i
 		}
 	}
 	return len(spots)
+}
+
+// stirred reports whether a spot that is sent has been altered, or one that is asleep has changed.
+func (s *sieve) stirred(spot *spot) bool {
+	return spot.altered > s.previous && s.sent.has(int(spot.index)) || spot.touched > s.previous && s.sleeping(spot.index)
 }
 
 // sweeps reports whether the move of the focus may have taken a spot at rest in or out of reach.

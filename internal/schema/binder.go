@@ -100,16 +100,9 @@ func Controls[Button, Look any](b *Binder) (buttons []*Button, look *Look) {
 // clamped, long strings are cut, and a NaN leaves its column as it was: Fault then says so.
 func (b *Binder) Load(row []int64) (changed bool) {
 	b.fault = Fault{}
-	for i := range b.floats {
-		changed = b.floats[i].load(row, &b.fault) || changed
-	}
-	for i := range b.angles {
-		f := &b.angles[i]
-		if steps := float64(*f.p * f.perUnit); math.Abs(steps) < 1<<52 {
-			changed = set(row, f.column, int64(math.RoundToEven(steps))&(1<<AngleBits-1)) || changed
-		} else {
-			b.fault.note(NotANumber, f.column)
-		}
+	changed, inRange := b.loadFloats(row)
+	if !inRange {
+		changed = b.loadStrayFloats(row) || changed
 	}
 	for i := range b.ints {
 		f := &b.ints[i]
@@ -130,6 +123,56 @@ func (b *Binder) Load(row []int64) (changed bool) {
 	}
 	for _, s := range b.slices {
 		changed = s.load(row, b.pages, &b.fault) || changed
+	}
+	return changed
+}
+
+// loadFloats loads the floats and angles that have a step, as far as the first that is out of range. It makes no call.
+func (b *Binder) loadFloats(row []int64) (changed, inRange bool) {
+	var differs int64
+	floats, angles := b.floats, b.angles
+	for i := range floats {
+		f := &floats[i]
+		steps := float64(*f.p * f.perUnit)
+		if !(steps >= f.min && steps <= f.max) {
+			return differs != 0, false
+		}
+		v := nearest(steps)
+		differs |= row[f.column] ^ v
+		row[f.column] = v
+	}
+	for i := range angles {
+		f := &angles[i]
+		steps := float64(*f.p * f.perUnit)
+		if !(steps >= -maxSteps && steps <= maxSteps) {
+			return differs != 0, false
+		}
+		v := nearest(steps) & (1<<AngleBits - 1)
+		differs |= row[f.column] ^ v
+		row[f.column] = v
+	}
+	return differs != 0, true
+}
+
+// nearest rounds a number below 2^51 to the nearest whole one, and a half to the even one. The sum has no room for
+// a fraction, so the addition does the rounding.
+func nearest(v float64) int64 {
+	const shifter = 3 << 51
+	return int64(math.Float64bits(v+shifter)) - int64(math.Float64bits(shifter))
+}
+
+// loadStrayFloats is loadFloats for any values.
+func (b *Binder) loadStrayFloats(row []int64) (changed bool) {
+	for i := range b.floats {
+		changed = b.floats[i].load(row, &b.fault) || changed
+	}
+	for i := range b.angles {
+		f := &b.angles[i]
+		if steps := float64(*f.p * f.perUnit); math.Abs(steps) < 1<<52 {
+			changed = set(row, f.column, int64(math.RoundToEven(steps))&(1<<AngleBits-1)) || changed
+		} else {
+			b.fault.note(NotANumber, f.column)
+		}
 	}
 	return changed
 }
@@ -164,12 +207,17 @@ func (b *Binder) StoreFine(row []int64) {
 }
 
 func (b *Binder) store(row []int64, shift uint) {
-	for i := range b.floats {
-		b.floats[i].store(row, shift)
+	floats, angles := b.floats, b.angles
+	for i := range floats {
+		if f := &floats[i]; shift == 0 {
+			*f.p = float64(row[f.column]) / f.perUnit
+		} else {
+			f.store(row, shift)
+		}
 	}
-	for i := range b.angles {
-		f := &b.angles[i]
-		*f.p = f.declared.units(row[f.column], shift&f.fine)
+	for i := range angles {
+		f := &angles[i]
+		*f.p = f.declared.degrees(row[f.column], shift&f.fine)
 	}
 	for i := range b.ints {
 		f := &b.ints[i]

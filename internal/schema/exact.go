@@ -55,18 +55,21 @@ func (c *Column) steps(v float64) int64 {
 func (c *Column) units(n int64, places uint) float64 {
 	switch beyond := max(n, -n) - maxSteps<<places; {
 	case c.Wrap != 0:
-		fine := n << (FineBits - places) << (64 - AngleBits - FineBits)
-		if c.Signed {
-			fine >>= 64 - AngleBits - FineBits
-		} else {
-			fine = int64(uint64(fine) >> (64 - AngleBits - FineBits))
-		}
-		return float64(float64(fine) * (360.0 / (1 << (AngleBits + FineBits))))
+		return c.degrees(n, places)
 	case beyond > 0:
 		size := min(toExact(maxSteps)+min(beyond>>places, maxSteps)<<farShift, toExact(math.Inf(1)))
 		return math.Copysign(fromExact(size), float64(n)) / c.PerUnit
 	}
 	return float64(n) / float64(c.PerUnit*float64(int64(1)<<places))
+}
+
+// degrees is units for an angle.
+func (c *Column) degrees(n int64, places uint) float64 {
+	fine := n << ((FineBits - places) & 63) & (1<<(AngleBits+FineBits) - 1)
+	if c.Signed {
+		fine = fine << (64 - AngleBits - FineBits) >> (64 - AngleBits - FineBits)
+	}
+	return float64(float64(fine) * (360.0 / (1 << (AngleBits + FineBits))))
 }
 
 // Value returns the number in one column of a row, as the game would see it.

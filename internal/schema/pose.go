@@ -146,17 +146,3 @@ func (l *Layout) Posed(column int) bool {
 	among := func(first, count int) bool { return first >= 0 && column >= first && column < first+count }
 	return among(l.Position, l.Dims) || among(l.Aim, 2) || among(l.Mount.Facing, [...]int{ByYaw: 1, ByQuat: 4}[l.Mount.Turns])
 }
-
-// Point is Layout.Place, as three numbers.
-func Point(l *Layout, row []int64) (x, y, z float64) {
-	axis := func(i int) float64 {
-		if i >= l.Dims {
-			return 0
-		}
-		if c := &l.Columns[l.Position+i]; c.Twin == 0 && !c.Exact && c.PerUnit != 0 {
-			return float64(row[l.Position+i]) / c.PerUnit
-		}
-		return l.Value(row, l.Position+i)
-	}
-	return axis(0), axis(1), axis(2)
-}

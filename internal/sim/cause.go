@@ -50,21 +50,31 @@ func (s *Scope) Leave(outer Cause) { s.cause = outer }
 // Enter makes an entity's own step the cause.
 func (s *Scope) Enter(e *state.Entity) (outer Cause) {
 	outer = s.cause
-	if s.probe != nil && outer.server {
+	s.enter(e)
+	return outer
+}
+
+// enter is Enter for a rule that ends with the step.
+func (s *Scope) enter(e *state.Entity) {
+	c := &s.cause
+	if s.probe != nil && c.server {
 		s.probe.OnServer(e)
 	}
-	c := &s.cause
+	caller, callerShared, called := c.seat, c.everyone, c.self != nil || c.seat != nil
 	c.scope = mix(c.scope, uint64(e.ID))
 	c.self = e
 	c.edited = nil
 	c.flight = s.sim.FlightOf(e)
-	c.seat = s.seat(e.Owner)
+	c.seat = nil
+	if e.Owner != 0 {
+		c.seat = s.seat(e.Owner)
+	}
 	if c.press == nil {
 		c.when = s.age()
 	}
-	c.everyone = e.Kind.Shared && (outer.everyone || outer.self == nil && outer.seat == nil)
+	c.everyone = e.Kind.Shared && (callerShared || !called)
 	// One player's code can reach another's entity only on the server.
-	foreign := c.seat == nil || outer.seat != nil && outer.seat != c.seat && !outer.everyone
+	foreign := c.seat == nil || caller != nil && caller != c.seat && !callerShared
 	c.server = c.server || e.Origin == state.Unpredicted || !e.Kind.Shared && foreign
 	if f := c.flight; f != nil {
 		if !c.past {
@@ -73,7 +83,6 @@ func (s *Scope) Enter(e *state.Entity) (outer Cause) {
 		c.when = uint64(f.Flown - e.Born)
 		c.server = c.server || !e.SpawnPredicted()
 	}
-	return outer
 }
 
 // EnterServer begins code that only the server runs.

@@ -183,7 +183,7 @@ func (s *Sim) stepKind(step step, scope uint64) {
 	for e := walk.Next(); e != nil; e = walk.Next() {
 		if e.Simulated() && e.Spawned < s.World.Now { // a new entity waits for the next tick
 			s.Scope.start(Cause{scope: scope, server: step.Server})
-			s.Scope.Enter(e)
+			s.Scope.enter(e)
 			s.rules.Step(step.index, e)
 		}
 	}

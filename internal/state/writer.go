@@ -233,8 +233,8 @@ func (w *Writer) Commit(behind func(*Entity) bool) {
 		if e.Motion == CaughtUp && behind(e) {
 			continue
 		}
-		if last := e.Track.Newest().Row; last != nil {
-			steps, exact := e.Kind.Layout.Changes(last, e.Row)
+		if e.Track.Len() > 0 {
+			steps, exact := e.Kind.Layout.Changes(e.Track.Back(0), e.Row)
 			world.changes.note(e.Index, world.Now, steps, exact)
 		}
 		e.Track.Spare(world.Now - world.kinds[e.Kind.Index].horizon)

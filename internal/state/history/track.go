@@ -126,6 +126,14 @@ func (t *Track) Pair(tick, gap int64) (at, before []int64) {
 	return t.At(tick), t.At(tick - gap)
 }
 
+// Unbroken returns for how many ticks before the newest the track is known to have every sample.
+func (t *Track) Unbroken() int {
+	return min(bits.TrailingZeros64(^t.recent), int(t.known), int(t.n)) - 1
+}
+
+// Back returns the row that is so many samples before the newest. The track must have it.
+func (t *Track) Back(samples int) []int64 { return t.row(int(t.n) - 1 - samples) }
+
 // Nearest is At, but gives the oldest row for a tick before it.
 func (t *Track) Nearest(tick int64) []int64 { return t.Sample(max(t.Index(tick), 0)).Row }
 
