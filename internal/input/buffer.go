@@ -3,6 +3,7 @@ package input
 import (
 	"time"
 
+	"github.com/hindcast/hindcast/internal/base/cache"
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/schema"
 )
@@ -31,6 +32,7 @@ type Buffer struct {
 	rate      clock.Rate
 	holdTicks int64
 	commands  ring
+	rows      []int64 // of those
 	held      Command // the newest command for a tick that has come
 	current   Command
 	presses   []Press
@@ -48,12 +50,25 @@ type pressTimes struct {
 
 // NewBuffer returns a buffer that repeats held input for hold once commands stop.
 func NewBuffer(layout *schema.Layout, rate clock.Rate, hold time.Duration) *Buffer {
-	return &Buffer{layout: layout, rate: rate, holdTicks: rate.Ticks(hold), commands: newRing(rate, layout.Width()),
+	commands, rows := newRing(rate, layout.Width())
+	return &Buffer{layout: layout, rate: rate, holdTicks: rate.Ticks(hold), commands: commands, rows: rows,
 		held: Command{Row: layout.Zero()}}
 }
 
 // Look is the look count of the last tick handed out.
 func (b *Buffer) Look() Look { return b.current.Look }
+
+// Warm fetches the commands that are about to be run, and the place of the next to come.
+func (b *Buffer) Warm() {
+	cache.WarmAll(b.held.Row)
+	cache.WarmAll(b.current.Row)
+	width := len(b.held.Row)
+	for _, tick := range [...]int64{b.current.Tick + 1, b.Newest + 1} {
+		i := b.commands.place(tick)
+		cache.Warm(&b.commands[i])
+		cache.WarmAll(b.rows[i*width:][:width])
+	}
+}
 
 // Restart drops what a lost connection left waiting, so that a new one carries on from what was run.
 func (b *Buffer) Restart() {

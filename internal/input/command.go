@@ -117,16 +117,19 @@ func (c *Command) Set(from *Command) {
 // A ring holds commands by tick.
 type ring []Command
 
-func newRing(rate clock.Rate, width int) ring {
-	r := make(ring, rate.Ticks(MaxAhead+time.Second))
-	rows := make([]int64, len(r)*width)
+// newRing returns a ring, and the memory of its rows.
+func newRing(rate clock.Rate, width int) (r ring, rows []int64) {
+	r = make(ring, rate.Ticks(MaxAhead+time.Second))
+	rows = make([]int64, len(r)*width)
 	for i := range r {
 		r[i] = Command{Tick: -1, Row: rows[i*width : (i+1)*width : (i+1)*width]}
 	}
-	return r
+	return r, rows
 }
 
-func (r ring) slot(tick int64) *Command { return &r[uint64(tick)%uint64(len(r))] }
+func (r ring) place(tick int64) int { return int(uint64(tick) % uint64(len(r))) }
+
+func (r ring) slot(tick int64) *Command { return &r[r.place(tick)] }
 
 func (r ring) find(tick int64) *Command {
 	if c := r.slot(tick); c.Tick == tick {

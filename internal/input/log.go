@@ -32,7 +32,8 @@ type Log struct {
 // NewLog returns a log that carries on from the server's record of the look and the last press.
 // Each command takes what is then in held, which the caller keeps up to date.
 func NewLog(layout *schema.Layout, rate clock.Rate, held []int64, look Look, lastPress int64) *Log {
-	return &Log{layout: layout, commands: newRing(rate, layout.Width()), lastPress: lastPress, rate: rate,
+	commands, _ := newRing(rate, layout.Width())
+	return &Log{layout: layout, commands: commands, lastPress: lastPress, rate: rate,
 		held: held, open: Command{Row: layout.Zero(), Look: look}}
 }
 

@@ -145,7 +145,7 @@ func (m *Match) Due(now time.Time) bool {
 func (m *Match) Tick(now time.Time) {
 	mapTick := m.World.MapTick
 	m.outside.Intents = m.outside.Intents[:0]
-	for _, p := range m.players {
+	for p := range toPrepare.over(m.players) {
 		m.prepare(p, now)
 	}
 	clear(m.screens.picked)

@@ -17,7 +17,7 @@ const (
 
 // Receive reads every player's packets, and notices the connections that have ended.
 func (m *Match) Receive(now time.Time) {
-	m.work.each(m.players, m.work.crew.Size(len(m.players)), now, readAll)
+	m.work.each(m.players, m.work.crew.Size(len(m.players)), now, chore{toReceive, readAll})
 	for _, p := range m.players {
 		p.enforce(now)
 		if p.online() {
@@ -26,7 +26,8 @@ func (m *Match) Receive(now time.Time) {
 	}
 }
 
-func readAll(m *Match, _ *desk, p *Player, _ time.Time) {
+func readAll(m *Match, d *desk, p *Player, _ time.Time) {
+	p.peer.Use(&d.buffers)
 	for p.online() && p.sentence.Reason == admit.None && m.World.Seat(p.ID) != nil {
 		packet, ok := p.conn.Receive()
 		if !ok {

@@ -41,7 +41,7 @@ func (m *Match) Send(now time.Time) { m.sendTo(now, (*Match).snapshotDue) }
 // sendTo sends a snapshot to each player who wants one and has the budget, and reports whether any wanted one.
 func (m *Match) sendTo(now time.Time, wants func(*Match, *Player) bool) (wanted bool) {
 	due := m.work.due[:0]
-	for _, p := range m.players {
+	for p := range toOffer.over(m.players) {
 		if !wants(m, p) {
 			continue
 		}
@@ -87,12 +87,12 @@ func (m *Match) sendSnapshots(to []*Player, now time.Time) {
 		p.tellNews(m.World)
 	}
 	m.dealEffects()
-	work.each(to, workersIf(m.interest.Parallel()), now, choose)
+	work.each(to, workersIf(m.interest.Parallel()), now, chore{toChoose, choose})
 	for _, p := range to {
 		p.table.Expect()
 	}
 	m.Encoder.Precode(work.crew, workers)
-	work.each(to, workersIf(m.Encoder.Parallel()), now, write)
+	work.each(to, workersIf(m.Encoder.Parallel()), now, chore{toWrite, write})
 	for _, p := range to {
 		p.table.Teach()
 		p.enforce(now)
@@ -154,6 +154,7 @@ func choose(m *Match, _ *desk, p *Player, _ time.Time) {
 
 // write makes a player's snapshot, and sends its first wave.
 func write(m *Match, d *desk, p *Player, now time.Time) {
+	p.peer.Use(&d.buffers)
 	seat, size := m.World.Seat(p.ID), &p.peer.Link.Size
 	s := &d.snapshot
 	*s = wire.Snapshot{Receipt: m.receipt(p, seat), Effects: p.pacing.effects, Relays: m.screens.tapes.relaysFor(p), Events: p.events}

@@ -25,7 +25,10 @@ type desk struct {
 }
 
 // A chore is something to be done for each of some players.
-type chore func(m *Match, d *desk, p *Player, now time.Time)
+type chore struct {
+	warmUp warmUp
+	do     func(m *Match, d *desk, p *Player, now time.Time)
+}
 
 // work shares out chores.
 type work struct {
@@ -71,8 +74,9 @@ func (w *work) Do(worker, job int) {
 	if w.workers > 1 {
 		d.batch = &w.batches[job]
 	}
-	for _, p := range w.players[job*shiftPlayers : min((job+1)*shiftPlayers, len(w.players))] {
-		p.peer.Use(&d.buffers)
-		w.chore(w.match, d, p, w.now)
+	shift := w.players[job*shiftPlayers : min((job+1)*shiftPlayers, len(w.players))]
+	w.chore.warmUp.run(shift)
+	for _, p := range shift {
+		w.chore.do(w.match, d, p, w.now)
 	}
 }

@@ -15,8 +15,10 @@ const maxUnsettled = 2048
 type sentLog struct {
 	records []record   // in order of sequence number, with none missing
 	runs    []wire.Run // of all of them, end to end
-	trimmed bool       // it no longer starts with the connection
-	unknown int64      // the newest tick of a packet whose fate will never be known
+	// firstSeq and trimAt spare a look at records that have long left the cache: the first, and the middle one.
+	firstSeq, trimAt int64
+	trimmed          bool  // it no longer starts with the connection
+	unknown          int64 // the newest tick of a packet whose fate will never be known
 }
 
 // acks are the ticks of the newest two snapshots of which the client has taken a part.
@@ -51,6 +53,9 @@ func (l *sentLog) find(rec *record, number wire.Section, slot int32) *wire.Run {
 func (t *Table) Wrote(part wire.Part, runs []wire.Run) {
 	t.trimLog()
 	l, from := &t.log, len(t.log.runs)
+	if len(l.records) == 0 {
+		l.firstSeq = part.Seq
+	}
 	l.runs = append(l.runs, runs...)
 	l.records = append(l.records, record{seq: part.Seq, tick: t.now, part: uint8(part.Index), from: int32(from), to: int32(len(l.runs))})
 	for i := range runs {
@@ -62,13 +67,18 @@ func (t *Table) Wrote(part wire.Part, runs []wire.Run) {
 func (t *Table) trimLog() {
 	records := t.log.records
 	half := len(records) / 2
-	if half == 0 || records[half].tick >= t.now-t.enc.world.Horizon.Long || !records[half].settled && half < maxUnsettled {
+	if half == 0 || t.now < t.log.trimAt {
+		return
+	}
+	t.log.trimAt = records[half].tick + t.enc.world.Horizon.Long + 1
+	if t.now < t.log.trimAt || !records[half].settled && half < maxUnsettled {
 		return
 	}
 	for i := range half {
 		t.Settle(records[i].seq, link.Unknown)
 	}
 	t.log.trimmed = true
+	t.log.firstSeq = records[half].seq
 	dropped := records[half].from
 	t.log.runs = slices.Delete(t.log.runs, 0, int(dropped))
 	t.log.records = slices.Delete(records, 0, half)
@@ -80,11 +90,11 @@ func (t *Table) trimLog() {
 
 // Settle notes the fate of packet seq.
 func (t *Table) Settle(seq int64, fate link.Fate) {
-	records := t.log.records
-	if len(records) == 0 || seq < records[0].seq || seq-records[0].seq >= int64(len(records)) {
+	place := seq - t.log.firstSeq
+	if place < 0 || place >= int64(len(t.log.records)) {
 		return
 	}
-	rec := &records[seq-records[0].seq]
+	rec := &t.log.records[place]
 	if rec.settled {
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	mathbits "math/bits"
 
 	"github.com/hindcast/hindcast/internal/base/bits"
+	"github.com/hindcast/hindcast/internal/base/cache"
 	"github.com/hindcast/hindcast/internal/input"
 )
 
@@ -25,8 +26,10 @@ type anchor struct {
 
 // anchors are those of the packets that one end has lately written, or read.
 type anchors struct {
-	ring  []anchor
-	taken int64 // the newest that the server has acknowledged
+	ring []anchor
+	rows []int64 // of the ring
+	// taken is the newest that the server has acknowledged, or on the server that the client has used.
+	taken int64
 }
 
 // firstOrder suits a turn of which nothing is known.
@@ -37,6 +40,18 @@ func (a *anchors) find(seq int64) *anchor {
 		return nil
 	}
 	return &a.ring[seq%anchorSpan]
+}
+
+// warm fetches the anchor that a packet will become, and the one that it is probably coded from.
+func (a *anchors) warm(seq int64) {
+	if a.ring == nil {
+		return
+	}
+	width := len(a.rows) / anchorSpan
+	for _, i := range [...]int{int(seq % anchorSpan), int((a.taken + 1) % anchorSpan)} {
+		cache.Warm(&a.ring[i])
+		cache.WarmAll(a.rows[i*width:][:width])
+	}
 }
 
 func (a *anchors) acknowledge(seq int64) {
@@ -57,9 +72,9 @@ func (a *anchors) usable(seq int64) *anchor {
 func (a *anchors) keep(seq int64, c *input.Command, from *anchor) {
 	if a.ring == nil {
 		a.ring = make([]anchor, anchorSpan)
-		rows := make([]int64, anchorSpan*len(c.Row))
+		a.rows = make([]int64, anchorSpan*len(c.Row))
 		for i := range a.ring {
-			a.ring[i].row = rows[i*len(c.Row):][:len(c.Row)]
+			a.ring[i].row = a.rows[i*len(c.Row):][:len(c.Row)]
 		}
 	}
 	next := anchor{seq: seq, tick: c.Tick, look: c.Look, row: a.ring[seq%anchorSpan].row, order: [2]uint{firstOrder, firstOrder}}
@@ -109,6 +124,7 @@ func (a *anchors) readNewest(r *bits.Reader, seq, tick int64) (c input.Command, 
 		r.Fail()
 		return c, nil
 	}
+	a.taken = from.seq
 	// Like a short tick, it can lie only so far from the server's.
 	c.Tick = from.tick + seq - from.seq + int64(int32(r.Int(0)))
 	c.Tick = bits.Expand(uint64(c.Tick)&(1<<tickBits-1), tickBits, tick)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hindcast/hindcast/internal/base/bits"
+	"github.com/hindcast/hindcast/internal/base/cache"
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/channel"
 	"github.com/hindcast/hindcast/internal/conn/link"
@@ -28,7 +29,6 @@ type Buffers struct {
 
 // A Peer is one end of a match's connection.
 type Peer struct {
-	Link    link.Link
 	Streams *Streams
 
 	game    *schema.Game
@@ -36,6 +36,21 @@ type Peer struct {
 	sent    link.Sender
 	// A client uses only the first, and a server the second.
 	written, read anchors
+
+	Link link.Link // last, as it is large
+}
+
+// WarmHead fetches what every packet reads of the peer, and reads nothing itself.
+func (p *Peer) WarmHead() {
+	cache.Warm(&p.Streams)
+	cache.Warm(&p.read)
+	p.Link.WarmHead()
+}
+
+// WarmToRead follows WarmHead, before input is read.
+func (p *Peer) WarmToRead() {
+	p.Link.WarmToRead()
+	p.read.warm(p.Link.Newest() + 1)
 }
 
 // Use has the peer work in other buffers.

@@ -1,6 +1,10 @@
 package admit
 
-import "time"
+import (
+	"time"
+
+	"github.com/hindcast/hindcast/internal/base/cache"
+)
 
 const (
 	// InboxSize is how many packets an Inbox holds.
@@ -24,6 +28,7 @@ type Inbox struct {
 	head, n int
 	spare   [][]byte
 	lent    []byte // the buffer of the packet last popped
+	latest  []byte // and of the one last pushed, which the next will probably reuse
 }
 
 // Push queues a copy of p, and reports whether it dropped a packet to make room.
@@ -41,6 +46,7 @@ func (in *Inbox) Push(p Packet) (dropped bool) {
 		buf = make([]byte, 0, MaxPayload)
 	}
 	p.Data = append(buf[:0], p.Data...)
+	in.latest = p.Data
 	in.ring[(in.head+in.n)%InboxSize] = p
 	in.n++
 	return dropped
@@ -60,6 +66,15 @@ func (in *Inbox) Pop() (Packet, bool) {
 	return p, true
 }
 
+// Warm fetches what the next Push or Pop reads.
+func (in *Inbox) Warm() {
+	cache.WarmAll(in.spare)
+	if in.ring != nil {
+		cache.Warm(&in.ring[in.head])
+	}
+	cache.WarmAll(in.latest)
+}
+
 // Len returns how many packets are queued.
 func (in *Inbox) Len() int { return in.n }
 
@@ -68,6 +83,9 @@ func (in *Inbox) take() Packet {
 	in.ring[in.head] = Packet{}
 	in.head = (in.head + 1) % InboxSize
 	in.n--
+	if in.n == 0 {
+		in.head = 0 // so that an inbox which is seldom full stays in a line or two of the cache
+	}
 	return p
 }
 

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hindcast/hindcast/internal/base/cache"
 	"github.com/hindcast/hindcast/internal/conn/admit"
 	"github.com/hindcast/hindcast/internal/conn/secure"
 	"github.com/hindcast/hindcast/transport"
@@ -121,6 +122,16 @@ func (c *Conn) Receive() (admit.Packet, bool) {
 	return c.inbox.Pop()
 }
 
+// WarmInbox fetches what Receive reads.
+func (c *Conn) WarmInbox() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.inbox.Warm()
+}
+
+// WarmSeal fetches what Send reads.
+func (c *Conn) WarmSeal() { cache.Warm(c.session) }
+
 // NextSeq returns the number that the next match packet will have.
 func (c *Conn) NextSeq() int64 {
 	c.mu.Lock()
@@ -156,8 +167,11 @@ func (c *Conn) seal(b *Batch, to route, lane secure.Lane, payload []byte) int {
 
 // open decrypts a datagram, and queues it if it is a match packet. It needs the gate's lock.
 func (c *Conn) open(data []byte, at time.Time) (secure.Opened, bool) {
+	cache.Warm(c)
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	cache.Warm(c.session)
+	c.inbox.Warm()
 	p, ok := c.session.Open(data)
 	if !ok || p.Lane == secure.Match && len(p.Payload) > admit.MaxPayload {
 		return p, false

@@ -52,6 +52,13 @@ type sent struct {
 
 // A Link is one end's state. The zero value is ready.
 type Link struct {
+	tally
+	openAt [MaxParts]time.Time // by part of the newest burst
+	sent   [sentWindow]sent
+}
+
+// A tally is the part of a link that every packet reads.
+type tally struct {
 	Path Path
 
 	Size Size
@@ -60,7 +67,6 @@ type Link struct {
 	// taken and is not yet in newest, because one before it may still come.
 	burst  int64
 	open   uint64
-	openAt [MaxParts]time.Time
 	latest int64 // the highest packet that has arrived
 
 	overtaken arrival // the last packet that came too late to be taken
@@ -72,7 +78,6 @@ type Link struct {
 	told     int64 // a value of newest that the peer is known to have heard
 
 	lastSent, acked int64
-	sent            [sentWindow]sent
 	heard           []gap
 	early           []int64 // packets after acked that are already settled
 }
