@@ -72,6 +72,9 @@ func eightTerms(t *[8]float64, x float64) float64 {
 // multiples of 90, and NaN if the angle is not finite.
 func SinCos(degrees float64) (sin, cos float64) {
 	d := float64(degrees)
+	if d == 0 { // as a level pitch is
+		return d, 1
+	}
 	if !(math.Abs(d) < 1e9) {
 		d = math.Mod(d, 360)
 		if math.IsNaN(d) {

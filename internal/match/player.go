@@ -24,6 +24,7 @@ type Player struct {
 	// Overrun says that more reliable data was waiting than is kept, so that the seat cannot go on.
 	Overrun bool
 
+	*session
 	seat      *state.Seat // nil until the rules have met them
 	streams   wire.Streams
 	keyed     keyedBacklog
@@ -34,7 +35,6 @@ type Player struct {
 	forecasts forecasts
 	restored  bool         // the seat has come from a save
 	leaving   admit.Ending // if set, the rules hear of it at the next tick
-	*session
 }
 
 // A session is what lasts as long as one connection.

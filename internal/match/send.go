@@ -83,9 +83,6 @@ func (m *Match) sendSnapshots(to []*Player, now time.Time) {
 		return 1
 	}
 	m.Encoder.BeginTick(workers)
-	for _, p := range to {
-		p.tellNews(m.World)
-	}
 	m.dealEffects()
 	work.each(to, workersIf(m.interest.Parallel()), now, chore{toChoose, choose})
 	for _, p := range to {
@@ -133,19 +130,19 @@ func (p *Player) affords(rate clock.Rate, now time.Time) bool {
 
 // tellNews queues what the Control lane has to say before a snapshot.
 func (p *Player) tellNews(w *state.World) {
-	seat := w.Seat(p.ID)
-	p.pacing.effects = p.pacing.effects[:0]
 	p.offerBook()
 	p.tellStaleMax()
-	if who := seat.ViewingAs(); who != p.toldViewingAs {
+	if who := p.seat.ViewingAs(); who != p.toldViewingAs {
 		p.toldViewingAs = who
 		p.peer.SendViewingAs(who, w.Now)
 	}
 }
 
 // choose decides what a player may be told. It is the only part of a snapshot that can run the game's filters.
-func choose(m *Match, _ *desk, p *Player, _ time.Time) {
-	seat := m.World.Seat(p.ID)
+func choose(m *Match, d *desk, p *Player, _ time.Time) {
+	p.peer.Use(&d.buffers)
+	p.tellNews(m.World)
+	seat := p.seat
 	m.interest.Select(seat, p.table)
 	p.pacing.effects = slices.DeleteFunc(p.pacing.effects, func(effect state.Pending) bool {
 		return !m.interest.SeesThrough(effect.Veil, seat, p.table)
@@ -155,7 +152,7 @@ func choose(m *Match, _ *desk, p *Player, _ time.Time) {
 // write makes a player's snapshot, and sends its first wave.
 func write(m *Match, d *desk, p *Player, now time.Time) {
 	p.peer.Use(&d.buffers)
-	seat, size := m.World.Seat(p.ID), &p.peer.Link.Size
+	seat, size := p.seat, &p.peer.Link.Size
 	s := &d.snapshot
 	*s = wire.Snapshot{Receipt: m.receipt(p, seat), Effects: p.pacing.effects, Relays: m.screens.tapes.relaysFor(p), Events: p.events}
 	wireBytes := p.pacing.allowedBytes - len(s.Relays)*relayBits/8
@@ -201,6 +198,7 @@ func write(m *Match, d *desk, p *Player, now time.Time) {
 	p.pacing.offered = m.World.Now
 	p.pacing.sentAt = now
 	p.pacing.allowedBytes = 0
+	p.pacing.effects = p.pacing.effects[:0]
 	p.sendWave(d.batch, waveParts, now)
 }
 

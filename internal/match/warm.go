@@ -15,11 +15,11 @@ import (
 type warmUp []func(*Player)
 
 var (
-	toReceive = warmUp{warmPlayer, warmSession, warmEnds, warmArrivals, warmAcknowledged, warmSections}
-	toPrepare = warmUp{warmPlayer, warmSession, warmInput}
-	toOffer   = warmUp{warmPlayer, warmSession, warmEnds}
-	toChoose  = warmUp{warmPointers, warmSession, warmTable, warmOutlook}
-	toWrite   = warmUp{warmPlayer, warmSession, warmEnds, warmDepartures, warmAcknowledged, warmSections}
+	toReceive = warmUp{warmPlayer, warmInput, warmEnds, warmArrivals, warmSections, warmToSettle}
+	toPrepare = warmUp{warmPlayer, warmInput, warmCommands}
+	toOffer   = warmUp{warmPointers, warmSession, warmPath}
+	toChoose  = warmUp{warmPointers, warmSeat, warmTable, warmOutlook}
+	toWrite   = warmUp{warmPlayer, warmInput, warmEnds, warmDepartures, warmSections, warmToPlan}
 )
 
 func (w warmUp) run(players []*Player) {
@@ -46,18 +46,31 @@ func (w warmUp) over(players []*Player) iter.Seq[*Player] {
 
 func warmPlayer(p *Player)   { cache.Warm(p) }
 func warmPointers(p *Player) { cache.Warm(&p.session) }
+func warmSession(p *Player)  { cache.Warm(p.session) }
 func warmTable(p *Player)    { cache.Warm(p.table) }
 func warmOutlook(p *Player)  { replicate.WarmOutlook(p.table) }
+func warmSections(p *Player) { replicate.WarmSections(p.table) }
+func warmToSettle(p *Player) { replicate.WarmToSettle(p.table) }
+func warmToPlan(p *Player)   { replicate.WarmToPlan(p.table) }
 
-func warmSession(p *Player) {
+func warmSeat(p *Player) {
 	cache.Warm(p.session)
-	cache.Warm(p.buffer)
 	cache.Warm(p.seat)
 }
 
 func warmInput(p *Player) {
+	cache.Warm(p.session)
+	cache.Warm(p.buffer)
+}
+
+func warmCommands(p *Player) {
 	cache.Warm(p.check)
 	p.buffer.Warm()
+}
+
+func warmPath(p *Player) {
+	cache.Warm(p.conn)
+	p.peer.Link.WarmHead()
 }
 
 func warmEnds(p *Player) {
@@ -68,7 +81,7 @@ func warmEnds(p *Player) {
 }
 
 func warmArrivals(p *Player) {
-	warmInput(p)
+	warmCommands(p)
 	p.conn.WarmInbox()
 	p.peer.WarmToRead()
 	replicate.WarmLog(p.table)
@@ -78,8 +91,5 @@ func warmDepartures(p *Player) {
 	cache.WarmEnd(p.pacing.waves.ends, 0)
 	p.conn.WarmSeal()
 	p.peer.Link.WarmNext()
-	replicate.WarmLog(p.table)
+	replicate.WarmLogEnd(p.table)
 }
-
-func warmAcknowledged(p *Player) { replicate.WarmSections(p.table) }
-func warmSections(p *Player)     { replicate.WarmConvoys(p.table) }

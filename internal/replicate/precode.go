@@ -29,10 +29,11 @@ const (
 
 // A way is a pair of baselines and a book, with the public rows that have been coded so.
 type way struct {
-	from  wire.Baselines
-	book  *book
-	rows  set    // by Index: those that are wanted
-	codes []code // by Index, of those
+	from   wire.Baselines
+	book   *book
+	wishes []wish
+	rows   set    // by Index: those that are wanted
+	codes  []code // by Index, of those
 }
 
 // A code is a row as a bits.Piece. If the row is too long for one, it says instead where a worker has put it.
@@ -78,12 +79,31 @@ func (t *Table) Expect() {
 	if t.way == nil {
 		return
 	}
-	wanted, asleep := t.way.rows, t.byIndex.asleep
-	for i, sent := range t.byIndex.sent {
-		if t.byIndex.sleepers > 0 {
-			sent &^= asleep[i]
+	wish := wish{sent: t.byIndex.sent}
+	if t.byIndex.sleepers > 0 {
+		wish.asleep = t.byIndex.asleep
+	}
+	t.way.wishes = append(t.way.wishes, wish)
+}
+
+// A wish is the entities that one table has awake.
+type wish struct{ sent, asleep set }
+
+// gatherWishes finds the rows that are wanted, in some words of the sets.
+func (w *way) gatherWishes(from, to int) {
+	rows := w.rows[from:to]
+	clear(rows)
+	for _, wish := range w.wishes {
+		sent := wish.sent[from:][:len(rows)]
+		if wish.asleep == nil {
+			for i := range rows {
+				rows[i] |= sent[i]
+			}
+			continue
 		}
-		wanted[i] |= sent
+		for i, asleep := range wish.asleep[from:to] {
+			rows[i] |= sent[i] &^ asleep
+		}
 	}
 }
 
@@ -103,9 +123,10 @@ func (p *precoder) find(from wire.Baselines, in *book) *way {
 	}
 	w := *next
 	w.from, w.book = from, in
-	w.rows = reuse.Zeros(w.rows, p.words)
-	if len(w.codes) < 64*p.words {
-		w.codes = make([]code, 64*cap(w.rows))
+	w.wishes = w.wishes[:0]
+	if len(w.rows) < p.words {
+		w.rows = make(set, p.words+p.words/4)
+		w.codes = make([]code, 64*len(w.rows))
 	}
 	return w
 }
@@ -121,7 +142,11 @@ func (enc *Encoder) Precode(crew jobs.Crew, workers int) {
 func (p *precoder) Do(worker, job int) {
 	b := p.enc.benches[worker]
 	var subjects [64]subject
-	for word := job * jobWords; word < min((job+1)*jobWords, p.words); word++ {
+	from, to := job*jobWords, min((job+1)*jobWords, p.words)
+	for _, w := range p.ways {
+		w.gatherWishes(from, to)
+	}
+	for word := from; word < to; word++ {
 		var wanted uint64
 		for _, w := range p.ways {
 			wanted |= w.rows[word]

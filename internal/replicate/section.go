@@ -74,19 +74,18 @@ type section struct {
 	retired   []replica
 	shipments map[int32]*shipment // by slot
 	twinned   bool                // the client computes with these entities' floats
-
-	convoy convoy
+	convoy    convoy
 
 	entries    []wire.Entry // of the snapshot being made
 	publicRows int          // among them
-	queues
+	*queues
 }
 
 // queues are a section's flows, for a snapshot that cannot hold everything.
 type queues struct{ removals, updates, arrivals turns }
 
 func newSection(t *Table, number wire.Section, footing wire.Footing, k *schema.Kind) *section {
-	c := &section{table: t, number: number, footing: footing, kind: k, changes: t.enc.changes}
+	c := &section{table: t, number: number, footing: footing, kind: k, changes: t.enc.changes, queues: new(queues)}
 	c.convoy = convoy{section: c, base: none, prev: none, sent: none, carrying: none, taking: none,
 		shape: uint16(t.enc.shapes.Of(k, schema.Everyone))}
 	for _, queue := range [...]*turns{&c.removals, &c.updates, &c.arrivals} {

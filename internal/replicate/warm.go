@@ -5,7 +5,7 @@ import "github.com/hindcast/hindcast/internal/base/cache"
 // These fetch a table's memory ahead of its use. Each reads only what the one before has fetched.
 
 // inFlight is about how many snapshots await acknowledgement, and flightRuns their runs.
-const inFlight, flightRuns = 8, 32
+const inFlight, flightRuns = 8, 24
 
 // WarmOutlook fetches what Select reads.
 func WarmOutlook(t *Table) {
@@ -22,7 +22,14 @@ func WarmLog(t *Table) {
 	cache.WarmAll(t.sections)
 }
 
-// WarmSections follows WarmLog.
+// WarmLogEnd fetches the place of the next snapshot's records.
+func WarmLogEnd(t *Table) {
+	cache.WarmEnd(t.log.records, 0)
+	cache.WarmEnd(t.log.runs, 1)
+	cache.WarmAll(t.sections)
+}
+
+// WarmSections follows WarmLog or WarmLogEnd.
 func WarmSections(t *Table) {
 	for _, c := range t.sections {
 		if c != nil {
@@ -31,8 +38,18 @@ func WarmSections(t *Table) {
 	}
 }
 
-// WarmConvoys follows WarmSections.
-func WarmConvoys(t *Table) {
+// WarmToSettle follows WarmSections, before acknowledgements are taken.
+func WarmToSettle(t *Table) {
+	for _, c := range t.sections {
+		if c != nil {
+			cache.WarmAll(c.convoy.words)
+			cache.WarmAll(c.slots[:min(len(c.slots), 1)]) // the player's own is in no convoy
+		}
+	}
+}
+
+// WarmToPlan follows WarmSections, before Plan.
+func WarmToPlan(t *Table) {
 	for _, c := range t.sections {
 		if c != nil {
 			cache.WarmAll(c.convoy.words)

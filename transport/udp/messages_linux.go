@@ -60,10 +60,11 @@ func (m *messages) receive(fd int) int {
 	return m.dirty
 }
 
-// send writes the first count messages. One that the kernel refuses does not stop the rest.
+// send writes the first count messages. One that the kernel refuses does not stop the rest. The call
+// never blocks, so the scheduler is not told of it: it would wake another thread to take this one's place.
 func (m *messages) send(fd, count int) {
 	for i := 0; i < count; {
-		n, _, errno := unix.Syscall6(unix.SYS_SENDMMSG, uintptr(fd), uintptr(unsafe.Pointer(&m.headers[i])), uintptr(count-i), unix.MSG_DONTWAIT, 0, 0)
+		n, _, errno := unix.RawSyscall6(unix.SYS_SENDMMSG, uintptr(fd), uintptr(unsafe.Pointer(&m.headers[i])), uintptr(count-i), unix.MSG_DONTWAIT, 0, 0)
 		if errno != 0 || n == 0 {
 			n = 1
 		}

@@ -20,21 +20,16 @@ const (
 	maxSenders  = 16
 	// maxDrain bounds the datagrams read in one go, so that a flood cannot hold the caller.
 	maxDrain = 4096
-	// floodBytesPerMs is the use of kernel buffer that must not overflow it during a nap:
-	// 200,000 full datagrams a second, at the 2,304 bytes that the kernel charges for each.
-	floodBytesPerMs = 200 * 2304
-	maxNap          = 8 * time.Millisecond
 )
 
 // A linuxSocket stays out of Go's network poller, which would wake a thread for every datagram.
 // The kernel stamps arrivals, and Receive fetches them in batches when they are wanted. A client
-// has no goroutine. A server has one, which keeps a flood from overflowing the kernel's buffer,
-// where datagrams are dropped without regard to who sent them.
+// has no goroutine. A server has one, its guard.
 type linuxSocket struct {
 	fd      int
 	e       *Endpoint
 	sources *sources // nil unless a server is bound to a wildcard
-	guard   sync.WaitGroup
+	guard   *guard   // nil on a client
 
 	collectedAt time.Time // used only by the goroutine that calls Receive
 
@@ -69,7 +64,9 @@ func newSocket(conn *net.UDPConn, e *Endpoint) (socket, error) {
 			s.sources = newSources()
 		}
 	}
-	s.guard.Go(s.guardBuffer)
+	bufferBytes, _ := unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_RCVBUF)
+	s.guard = newGuard(bufferBytes)
+	s.guard.running.Go(func() { s.guard.watch(s) })
 	return s, nil
 }
 
@@ -111,26 +108,13 @@ func (s *linuxSocket) filterStrangers() {
 	_ = unix.SetsockoptSockFprog(s.fd, unix.SOL_SOCKET, unix.SO_ATTACH_FILTER, &unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]})
 }
 
-// guardBuffer sleeps while the socket is idle, and otherwise empties it once a nap.
-func (s *linuxSocket) guardBuffer() {
-	bufferBytes, _ := unix.GetsockoptInt(s.fd, unix.SOL_SOCKET, unix.SO_RCVBUF)
-	nap := min(max(time.Duration(bufferBytes)*time.Millisecond/floodBytesPerMs, time.Millisecond/2), maxNap)
-	readable := []unix.PollFd{{Fd: int32(s.fd), Events: unix.POLLIN}}
-	for !s.e.in.Closed() {
-		_, _ = unix.Poll(readable, 1000)
-		drained := s.drain()
-		if drained <= 50*int(nap/time.Microsecond)/1000 { // more than 50 a millisecond is a flood
-			time.Sleep(nap)
-		} else {
-			runtime.Gosched()
-		}
-	}
-}
-
 func (s *linuxSocket) collect(now time.Time) {
-	if !now.Before(s.collectedAt) {
-		s.collectedAt = time.Now()
-		s.drain()
+	if now.Before(s.collectedAt) {
+		return
+	}
+	s.collectedAt = time.Now()
+	if drained := s.drain(); s.guard != nil {
+		s.guard.serverRead(drained)
 	}
 }
 
@@ -206,7 +190,10 @@ func (s *linuxSocket) send(batch []transport.Datagram) {
 
 func (s *linuxSocket) close() error {
 	_ = unix.Shutdown(s.fd, unix.SHUT_RD) // reports ENOTCONN, yet wakes the guard
-	s.guard.Wait()
+	if s.guard != nil {
+		s.guard.rouse()
+		s.guard.running.Wait()
+	}
 	s.readMu.Lock()
 	defer s.readMu.Unlock()
 	s.sendMu.Lock()

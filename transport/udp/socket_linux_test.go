@@ -60,6 +60,20 @@ func TestFloodDoesNotCrowdOutAPeer(t *testing.T) {
 	}
 }
 
+// A server that reads often needs no guard, until one of its reads finds the buffer crowded.
+func TestACrowdedReadRousesTheGuard(t *testing.T) {
+	g := newGuard(400 * chargedBytes)
+	g.serverRead(100)
+	if !g.read.Load() || len(g.alarm) != 0 {
+		t.Error("a read that found a quarter of the buffer in use did not let the guard rest")
+	}
+	g.serverRead(101)
+	g.serverRead(101) // which must not block
+	if len(g.alarm) != 1 {
+		t.Error("a read that found more left it at rest")
+	}
+}
+
 func TestJunkTakesNoRoomInAClientsBuffer(t *testing.T) {
 	server := opened(t, listen, "", newSocket)
 	client := opened(t, dial, server.Addr().String(), newSocket)
