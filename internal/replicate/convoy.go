@@ -21,7 +21,6 @@ type convoy struct {
 	carrying, taking int64
 	shape            uint16
 	way              *way // of the snapshot being made, or nil if the convoy has no part in it
-	next             int  // the slot after the last that was gathered
 }
 
 // A convoyWord has a bit for each of 64 slots. A snapshot may have several parts, so the members that one has
@@ -122,7 +121,6 @@ func (v *convoy) begin(w *way) {
 	}
 	v.base, v.prev = t.acks.last, t.acks.before
 	v.way = w
-	v.next = none
 }
 
 // fits reports whether a slot that is not a member is coded just as they are.

@@ -54,10 +54,7 @@ func (c *section) plan(i int) (bits int, result outcome) {
 		c.publicRows++
 	}
 	bits = int(e.Size)
-	if n == 0 || c.entries[n-1].Head != e.Head || c.entries[n-1].End() != e.Slot {
-		bits += c.startRun()
-	}
-	return bits, planned
+	return bits + c.startRun(), planned
 }
 
 // codeFromKept codes a delta from a baseline that has left history, and reports whether it could. The
@@ -82,11 +79,14 @@ func (c *section) codeFromKept(e *wire.Entry) bool {
 	return true
 }
 
-// startRun returns what it costs that the last entry does not follow on from the one before. Every snapshot
+// startRun returns what it costs if the last entry does not follow on from the one before. Every snapshot
 // names all that a client predicts, so among those a run of unchanged slots is carried over the free ones.
 // Otherwise entities at rest would cost a run for each gap.
 func (c *section) startRun() (bits int) {
 	n := len(c.entries) - 1
+	if n > 0 && c.entries[n-1].Head == c.entries[n].Head && c.entries[n-1].End() == c.entries[n].Slot {
+		return 0
+	}
 	if n == 0 || c.footing == wire.Drawn {
 		return runBits
 	}

@@ -44,11 +44,7 @@ func (v *convoy) gather(i int) (rows, used int) {
 	c.entries = append(c.entries, wire.Entry{Head: wire.Head{Op: wire.OpDelta, Baselines: v.way.from}, Slot: int32(i), More: int32(rows - 1),
 		From: int32(from), Size: int32(used)})
 	c.publicRows += rows
-	if v.next != i {
-		used += runBits
-	}
-	v.next = i + rows
-	return rows, used
+	return rows, used + c.startRun()
 }
 
 // write appends to a worker's entries the rows of the first of some entities, and returns how many.

@@ -56,3 +56,23 @@ func TestExpandCrossesTheWrap(t *testing.T) {
 		}
 	}
 }
+
+func TestPiecesAreWrittenAsWriteWould(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var got, want Writer
+	for range 500 {
+		pieces := make([]Piece, random.IntN(9))
+		for i := range pieces {
+			n := random.UintN(MaxPieceBits + 1)
+			v := random.Uint64() & (1<<n - 1)
+			pieces[i] = NewPiece(v, n)
+			want.Write(v, n)
+		}
+		got.WritePieces(pieces)
+		got.Bool(true)
+		want.Bool(true)
+	}
+	if got.Len() != want.Len() || string(got.AppendTo(nil)) != string(want.AppendTo(nil)) {
+		t.Error("the bits differ")
+	}
+}
