@@ -71,7 +71,8 @@ type forecaster struct {
 // amend puts a kind's targets as they were drawn in place of the picks for them, and reports whether it is sure.
 func (x *forecaster) amend(picks []view.Pick, p *Player, k *schema.Kind, at *input.ViewTime) (all []view.Pick, exact bool) {
 	target := func(pick view.Pick) bool { return pick.Source == view.FromOwn && pick.Owner != p.ID }
-	if !slices.ContainsFunc(picks, target) {
+	// The picks lack a target that the server has removed and the client still predicted, so the digest decides too.
+	if !slices.ContainsFunc(picks, target) && at.Forecast.Digest <= view.NoTargets {
 		return picks, true
 	}
 	d := p.forecasts.drawings.Find(at)

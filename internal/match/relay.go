@@ -137,8 +137,11 @@ func (x *tapes) hasNews(p *Player) bool {
 // predicted it, and whether its source is on their own timeline now.
 func (x *tapes) sharing(p *Player, e *state.Event) (predictable, present bool) {
 	pressed := x.world.Game.Relays && !e.Shared && e.Predicted && !e.Flown && e.Press != 0
-	if !e.Shared && !pressed || e.Source != 0 && p.seat.Viewed != nil { // a spectator does not step Shared entities
+	if !e.Shared && !pressed {
 		return false, false
+	}
+	if e.Source != 0 && p.seat.Viewed != nil {
+		return true, false // a spectator does not step Shared entities, but did until they heard that they were one
 	}
 	present = !pressed || slices.ContainsFunc(p.relays, func(r input.Relay) bool { return state.Player(r.Who) == e.Cause })
 	switch source := x.world.Find(e.Source); {

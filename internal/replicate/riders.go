@@ -56,15 +56,20 @@ func (r *riders) rides(who state.Player, on *state.Entity) bool {
 	return found
 }
 
-// reviewVehicles reviews what a player rides on now, and what they did at the last choice.
+// reviewVehicles reviews what a player rides on now, and what they did at the last choice. Those may since have
+// been removed, out of the reach of any other search.
 func (s *search) reviewVehicles() {
 	o := &s.table.outlook
 	earlier := len(o.vehicles)
-	o.vehicles = append(append(o.vehicles, s.riders.vehicles[s.seat.ID]...), s.riders.vehicles[o.eye]...)
-	for _, id := range o.vehicles {
-		if e := s.world.Get(id); e != nil {
-			s.review(e)
+	for _, who := range [...]state.Player{s.seat.ID, o.eye} {
+		for _, id := range s.riders.vehicles[who] {
+			if e := s.world.Get(id); e != nil {
+				o.vehicles = append(o.vehicles, e)
+			}
 		}
+	}
+	for _, e := range o.vehicles {
+		s.review(e)
 	}
 	o.vehicles = slices.Delete(o.vehicles, 0, earlier)
 }

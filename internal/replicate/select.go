@@ -19,7 +19,7 @@ type outlook struct {
 	// foci are the points that the player sees from, and earlier those of the choice before.
 	foci, earlier [][3]float64
 	groups        []state.Group
-	vehicles      []state.ID
+	vehicles      []*state.Entity
 	filtered      []int64 // by kind: when its entities at rest were last filtered
 	// reviewed has, by Index, what this choice has decided. Several foci would each come to it again.
 	reviewed set

@@ -126,6 +126,9 @@ func (d *Drawing) Add(t Target) {
 	}
 }
 
+// NoTargets is the digest of a frame that had none.
+const NoTargets = 1
+
 // Digest hashes the targets, in whatever order they were added. It is never 0.
 func (d *Drawing) Digest() uint32 {
 	const odd = 0x9e3779b97f4a7c15
@@ -138,7 +141,7 @@ func (d *Drawing) Digest() uint32 {
 		}
 		sum += hash * odd
 	}
-	return max(uint32(sum>>(64-input.DigestBits)), 1)
+	return max(uint32(sum>>(64-input.DigestBits)), NoTargets)
 }
 
 // Name has the drawing found by a view time.
