@@ -11,7 +11,6 @@ import (
 	"math"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hindcast/hindcast/internal/base/textfile"
@@ -118,23 +117,43 @@ func readRows(text string) (map[int][]Sample, error) {
 	if err != nil {
 		return nil, err
 	}
-	byTick := map[int][]Sample{}
-	v := make([]float64, len(columns))
-	return byTick, header.Rows(text, func(line int, cells []string) error {
-		if err := parse(v, cells); err != nil {
-			return textfile.Errorf(line, "%w", err)
-		}
-		byTick[int(v[0])] = append(byTick[int(v[0])], Sample{int(v[1]), v[2], v[3], v[4], v[5], v[6]})
-		return nil
+	rows, err := textfile.ByEitherMark(header, text, 0, func(decimal rune) ([]row, error) {
+		return parseRows(header, text, decimal)
 	})
+	if err != nil {
+		return nil, err
+	}
+	byTick := map[int][]Sample{}
+	for _, r := range rows {
+		byTick[r.tick] = append(byTick[r.tick], r.Sample)
+	}
+	return byTick, nil
 }
 
-func parse(values []float64, cells []string) error {
+type row struct {
+	tick int
+	Sample
+}
+
+// parseRows returns, with an error, the rows before it.
+func parseRows(header textfile.Header, text string, decimal rune) (rows []row, err error) {
+	v := make([]float64, len(columns))
+	err = header.Rows(text, func(line int, cells []string) error {
+		if err := parse(v, cells, decimal); err != nil {
+			return textfile.Errorf(line, "%w", err)
+		}
+		rows = append(rows, row{int(v[0]), Sample{int(v[1]), v[2], v[3], v[4], v[5], v[6]}})
+		return nil
+	})
+	return rows, err
+}
+
+func parse(values []float64, cells []string, decimal rune) error {
 	for i, cell := range cells {
-		v, err := strconv.ParseFloat(cell, 64)
+		v, ok := textfile.Number(cell, decimal)
 		switch {
-		case err != nil || !(math.Abs(v) <= maxValue):
-			return fmt.Errorf("%s is %.40q; want a number like -12.375, within ±%g", columns[i][0], cell, maxValue)
+		case !ok || math.Abs(v) > maxValue:
+			return fmt.Errorf("%s is %.40q; want a number like -12%c375, within ±%g", columns[i][0], cell, decimal, maxValue)
 		case i < 2 && (v < 0 || v > math.MaxInt32 || v != math.Trunc(v)):
 			return fmt.Errorf("%s is %.40q; want a whole number from 0 to %d", columns[i][0], cell, math.MaxInt32)
 		}

@@ -36,6 +36,7 @@ func TestEverySpellingGivesTheSameFrames(t *testing.T) {
 		"cr":          strings.ReplaceAll(plain, "\n", "\r"),
 		"joined":      strings.Replace(plain, "\n3,", "\n# the second half\n"+header+"3,", 1),
 		"semicolons":  strings.ReplaceAll(plain, ",", "; "),
+		"commas":      strings.NewReplacer(",", ";", ".", ",", "-", "\u2212").Replace(plain),
 		"tabs":        strings.ReplaceAll(plain, ",", "\t"),
 		"title":       "A \"match\n\n" + plain + ",,,,,,\n",
 		"other order": "Pitch,yaw,note,z,y,x,ID,tick\n0,359.9999,,3,2,-0.125,1,3\n0,0,a,0,0,0,2,0\n-45,90,b,3,2,1.5,1,0",
@@ -56,17 +57,18 @@ func TestStepsLieOnTheGrids(t *testing.T) {
 func TestErrorsNameTheFileAndTheCause(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "bad.csv")
 	for text, want := range map[string]string{
-		"":                             "lacks tick, id",
-		"tick,id,x,y,z,yaw\n":          "lacks pitch;",
-		"x," + header:                  "names x twice",
-		header:                         "no rows",
-		header + "0,1,1,2,3,4\n":       "line 2: 6 of the header's 7 cells",
-		header + "0,1,1,5,2,3,4,5\n":   "line 2: 8 cells",
-		header + "\n0,1,NaN,2,3,4,5\n": `line 3: x is "NaN"`,
-		header + "0.5,1,1,2,3,4,5\n":   `tick is "0.5"`,
-		header + "0,-1,1,2,3,4,5\n":    `id is "-1"`,
-		plain + "0,1,1,2,3,4,5\n":      "id 1 has two rows at tick 0",
-		zipped(plain)[:len(plain)/2]:   "unexpected EOF",
+		"":                                 "lacks tick, id",
+		"tick,id,x,y,z,yaw\n":              "lacks pitch;",
+		"x," + header:                      "names x twice",
+		header:                             "no rows",
+		header + "0,1,1,2,3,4\n":           "line 2: 6 of the header's 7 cells",
+		header + "0,1,1,5,2,3,4,5\n":       "line 2: 8 cells",
+		header + "\n0,1,NaN,2,3,4,5\n":     `line 3: x is "NaN"`,
+		header + "0,1,\"1,125\",2,3,4,5\n": `line 2: "1,125" could have decimals or thousands`,
+		header + "0.5,1,1,2,3,4,5\n":       `tick is "0.5"`,
+		header + "0,-1,1,2,3,4,5\n":        `id is "-1"`,
+		plain + "0,1,1,2,3,4,5\n":          "id 1 has two rows at tick 0",
+		zipped(plain)[:len(plain)/2]:       "unexpected EOF",
 	} {
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
