@@ -220,7 +220,8 @@ type sieve struct {
 // no processor could foresee it.
 func (s *sieve) pass(spots []spot) int {
 	sent, reach := s.sent, &s.reach
-	x, y, z := s.at[0], s.at[1], s.at[2]
+	x, y := s.at[0], s.at[1]
+	z := s.at[2]
 	placesOnly := s.placesOnly
 	for i := range spots {
 		spot := &spots[i]

@@ -118,11 +118,12 @@ func (t *Table) planAll(roomBits int, spareCopies uint8, status *wire.Status) (u
 		}
 		for i := c.awake.next(0); i != none && used <= roomBits; {
 			rows, size := c.convoy.gather(i)
+			ok := true
 			if rows == 0 {
-				var ok bool
-				if size, ok = c.planIfDue(i, spareCopies, status); !ok {
-					return math.MaxInt
-				}
+				size, ok = c.planIfDue(i, spareCopies, status)
+			}
+			if !ok {
+				return math.MaxInt
 			}
 			used += size
 			i = c.awake.next(i + max(rows, 1))

@@ -60,7 +60,8 @@ func (s *Scope) enter(e *state.Entity) {
 	if s.probe != nil && c.server {
 		s.probe.OnServer(e)
 	}
-	caller, callerShared, called := c.seat, c.everyone, c.self != nil || c.seat != nil
+	caller, callerShared := c.seat, c.everyone
+	called := c.self != nil || c.seat != nil
 	c.scope = mix(c.scope, uint64(e.ID))
 	c.self = e
 	c.edited = nil
