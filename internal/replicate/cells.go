@@ -3,6 +3,7 @@ package replicate
 import (
 	"slices"
 
+	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/state"
 )
 
@@ -87,7 +88,7 @@ func (cs *cells) put(e *state.Entity, k key, now int64) *spot {
 		}
 		c := cs.open(k)
 		*p = place{cell: c, spot: int32(len(c.spots))}
-		c.spots = append(c.spots, spot{entity: e, index: e.Index, altered: now})
+		c.spots = append(reuse.Room(c.spots, 1), spot{entity: e, index: e.Index, altered: now})
 		c.altered = now
 		c.restated = now
 	}

@@ -3,6 +3,7 @@ package replicate
 import (
 	"slices"
 
+	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/conn/link"
 	"github.com/hindcast/hindcast/internal/wire"
 )
@@ -56,7 +57,7 @@ func (t *Table) Wrote(part wire.Part, runs []wire.Run) {
 	if len(l.records) == 0 {
 		l.firstSeq = part.Seq
 	}
-	l.runs = append(l.runs, runs...)
+	l.runs = append(reuse.Room(l.runs, len(runs)), runs...)
 	l.records = append(l.records, record{seq: part.Seq, tick: t.now, part: uint8(part.Index), from: int32(from), to: int32(len(l.runs))})
 	for i := range runs {
 		t.sections[runs[i].Section].convoy.carry(&runs[i])

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
@@ -309,7 +310,7 @@ func (c *section) retire(i int, tick int64, part uint8) {
 	r := &c.replicas[i]
 	r.Gone(tick, part)
 	if r.FirstSnapshot != state.Never {
-		c.retired = append(c.retired, *r)
+		c.retired = append(reuse.Room(c.retired, 1), *r)
 	}
 	c.release(i)
 }

@@ -36,3 +36,12 @@ func Zeros[T any](s []T, n int) []T {
 	clear(s)
 	return s
 }
+
+// Room returns s with room for n more. It at least doubles, so that a list whose length wanders soon stops growing.
+func Room[T any](s []T, n int) []T {
+	const least = 8
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, max(2*(len(s)+n), least)), s...)
+}

@@ -29,10 +29,10 @@ func TestMatchPackets(t *testing.T) {
 	p := w.join(dial.Config{})
 	c, full := w.conns[0], make([]byte, admit.MaxPayload+1)
 	equal(t, "oversize", p.Client.Send(w.now, full)+c.Send(&w.batch, full), 0)
-	equal(t, "down", c.Send(&w.batch, full[1:]), admit.MaxPayload+19)
+	equal(t, "down", c.Send(&w.batch, full[1:]), admit.MaxPayload+18)
 	w.loss, w.up = 1, nil
 	for range 3 {
-		equal(t, "up", p.Client.Send(w.now, full[1:]), admit.MaxPayload+23)
+		equal(t, "up", p.Client.Send(w.now, full[1:]), admit.MaxPayload+22)
 	}
 	for _, i := range []int{2, 0, 2, 1, 0} {
 		w.inject(p.addr, w.up[i].Data)
@@ -49,7 +49,7 @@ func TestMatchPackets(t *testing.T) {
 	}
 	equal(t, "next number", c.NextSeq(), int64(len(p.got)+3)) // two are on their way
 	_, up := p.Bytes()
-	equal(t, "the client's bytes", up > 500*(7+23)+3*admit.MaxPayload, true)
+	equal(t, "the client's bytes", up > 500*(7+22)+3*admit.MaxPayload, true)
 	_, out := c.Bytes()
 	equal(t, "bytes sent, with the cookie and reply", int(out)+25+109, w.sentTo(p.addr))
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Version is the protocol's version, which covers the match payload too.
-const Version = 3
+const Version = 4
 
 // A datagram's first byte gives its type. A match packet is any whose top bit is set.
 const (
@@ -25,6 +25,7 @@ const (
 	typeControl = 5
 	typeUnknown = 6 // server: I have no such connection
 	matchBit    = 0x80
+	longBit     = 0x40 // of a match packet: its counter has three bytes
 )
 
 const (

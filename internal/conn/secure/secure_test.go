@@ -75,10 +75,21 @@ func TestEveryBitIsAuthenticated(t *testing.T) {
 
 func TestCounterOutgrowsItsBits(t *testing.T) {
 	client, server := connect(t, nil)
-	for _, n := range []uint64{1<<23 - 2, 1<<23 + 1, 1 << 23, 1<<23 - 1, 1<<24 - 2000, 1<<24 + 5} {
+	for _, n := range []uint64{15000, 1<<14 + 1, 1<<14 - 1, 1<<22 - 64, 1<<22 + 1, 1 << 22, 1<<22 - 1, 1<<23 - 2048, 1<<23 + 5} {
 		server.sent[Match] = n - 1
 		if p, ok := client.Open(server.Seal(nil, Match, nil)); !ok || p.Counter != int64(n) {
 			t.Fatalf("counter %d: got %+v", n, p)
+		}
+	}
+}
+
+func TestALongPacketFindsTheCounterAfterAVastLoss(t *testing.T) {
+	client, server := connect(t, nil)
+	server.sent[Match] = 1_000_000 // which is a multiple of 64
+	for n := int64(1_000_001); n < 1_000_200; n++ {
+		p, ok := client.Open(server.Seal(nil, Match, nil))
+		if want := n >= 1_000_064; ok != want || ok && p.Counter != n {
+			t.Fatalf("counter %d: got %+v and %t", n, p, ok)
 		}
 	}
 }

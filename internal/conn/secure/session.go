@@ -18,15 +18,13 @@ const (
 )
 
 const (
-	tagSize       = chacha20poly1305.Overhead
-	matchHeader   = 3 // the top bit, then the counter's low bits
-	counterBits   = 8*matchHeader - 1
-	controlHeader = 1 + 8 // the type, then the whole counter
+	tagSize = chacha20poly1305.Overhead
+	// A match packet's header is two flags and the counter's low bits. The short one outlasts the loss of 15,000
+	// packets in a row. After more than that the next long one puts the receiver right.
+	shortHeader, longHeader = 2, 3
+	longEvery               = 64
+	controlHeader           = 1 + 8 // the type, then the whole counter
 
-	// OverheadDown is what a server's match packet adds to its payload.
-	OverheadDown = matchHeader + tagSize
-	// OverheadUp is what a client's match packet adds to its payload.
-	OverheadUp = OverheadDown + idSize
 	// ControlOverheadDown is what a server's control packet adds to its message.
 	ControlOverheadDown = controlHeader + tagSize
 )
@@ -70,10 +68,13 @@ func (s *Session) nonceFor(lane Lane, counter uint64) []byte {
 func (s *Session) Seal(b []byte, lane Lane, payload []byte) []byte {
 	s.sent[lane]++
 	n, start := s.sent[lane], len(b)
-	if lane == Match {
-		b = append(b, matchBit|byte(n>>16), byte(n>>8), byte(n))
-	} else {
+	switch {
+	case lane == Control:
 		b = binary.BigEndian.AppendUint64(append(b, typeControl), n)
+	case n%longEvery == 0:
+		b = append(b, matchBit|longBit|byte(n>>16), byte(n>>8), byte(n))
+	default:
+		b = append(b, matchBit|byte(n>>8)&^longBit, byte(n))
 	}
 	if s.client {
 		b = binary.BigEndian.AppendUint32(b, s.id)
@@ -90,8 +91,10 @@ func frame(b []byte, fromClient bool) (lane Lane, header int, ok bool) {
 	switch {
 	case len(b) == 0:
 		return 0, 0, false
-	case b[0]&matchBit != 0:
-		lane, header = Match, matchHeader
+	case b[0] >= matchBit|longBit:
+		lane, header = Match, longHeader
+	case b[0] >= matchBit:
+		lane, header = Match, shortHeader
 	case b[0] == typeControl:
 		lane, header = Control, controlHeader
 	default:
@@ -131,7 +134,7 @@ func (s *Session) Open(b []byte) (Opened, bool) {
 	seen := &s.seen[lane]
 	var n uint64
 	if lane == Match {
-		n = widen(uint64(b[0]&^matchBit)<<16|uint64(b[1])<<8|uint64(b[2]), seen.newest)
+		n = widen(b, seen.newest)
 	} else {
 		n = binary.BigEndian.Uint64(b[1:])
 	}
@@ -146,9 +149,13 @@ func (s *Session) Open(b []byte) (Opened, bool) {
 	return Opened{lane, int64(n), payload, n == seen.newest}, true
 }
 
-// widen returns the counter with the given low bits that lies in the span starting at the oldest
+// widen returns the counter with a match packet's low bits that lies in the span starting at the oldest
 // one that the window could accept. Anything older is refused however it is read.
-func widen(low, newest uint64) uint64 {
+func widen(packet []byte, newest uint64) uint64 {
+	low, bits := uint64(binary.BigEndian.Uint16(packet)), 8*shortHeader-2
+	if packet[0]&longBit != 0 {
+		low, bits = low<<8|uint64(packet[2]), 8*longHeader-2
+	}
 	oldest := newest - min(newest, windowSize-1)
-	return oldest + (low-oldest)&(1<<counterBits-1)
+	return oldest + (low-oldest)&(1<<bits-1)
 }
