@@ -41,7 +41,8 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, sent 
 	switch own, render := view.OwnTick(at.Own), at.Render.Tick(); {
 	case r.Role == view.Predicted:
 		pick.Source = view.FromOwn
-		there = e.ExistsAt(own) && (e.SpawnPredicted() || r.Known(at)) && (own < r.End || !r.KnownGone(at) && !c.table.returned(r, at))
+		begun := r.Known(at) && own >= r.Start // an input delay may draw a time from before the client had it
+		there = e.ExistsAt(own) && (e.SpawnPredicted() || begun) && (own < r.End || !r.KnownGone(at) && !c.table.returned(r, at))
 	case f != view.AsDrawn && r.Role != view.OwnFlight && r.End == state.Never && c.slots[r.slot].phase == unsent:
 	case f == view.AsPresent:
 		pick.Source = view.FromPresent
