@@ -15,7 +15,7 @@ type Fault uint8
 const (
 	OutOfRange Fault = 1 << iota // a field was outside its range
 	TooEarly                     // a command was further ahead than any client predicts
-	TooMany                      // presses came faster than MaxPerSecond, or out of sequence
+	TooMany                      // presses came faster than MaxPerSecond, or past MaxWaiting
 	FalseView                    // a claimed view was not believed
 	TooChatty                    // requests came faster than they are served
 	Malformed                    // a packet could not be parsed
@@ -36,9 +36,16 @@ type Buffer struct {
 	held      Command // the newest command for a tick that has come
 	current   Command
 	presses   []Press
+	early     []earlyPress // by number, modulo MaxWaiting; made when the first comes
 	running   []Press
 	last      pressTimes
 	allowance allowance
+}
+
+// An earlyPress has come before one with a lower number. It has the render floor of its bundle.
+type earlyPress struct {
+	Press
+	floor clock.Time
 }
 
 // pressTimes are those of the newest press to arrive. No later press may have earlier ones.
@@ -102,6 +109,9 @@ func (b *Buffer) Add(in *Bundle, ran int64, check *ViewCheck) (first int64, faul
 	}
 	check.measure(newest, ran)
 	fault |= b.addPresses(in, ran, check)
+	if n := len(in.Presses); n > 0 && in.Presses[n-1].Number > b.Received {
+		return 0, fault // a press that is missing may be older than these commands, which will come again
+	}
 	for i := len(in.Commands) - 1; i >= 0; i-- {
 		c := &in.Commands[i]
 		if c.Tick <= b.Newest {
@@ -129,24 +139,48 @@ func (b *Buffer) Add(in *Bundle, ran int64, check *ViewCheck) (first int64, faul
 
 func (b *Buffer) addPresses(in *Bundle, ran int64, check *ViewCheck) (fault Fault) {
 	for _, p := range in.Presses {
-		if p.Number <= b.Received {
-			continue
-		}
-		if p.Number != b.Received+1 || len(b.presses) == MaxWaiting {
+		switch {
+		case p.Number <= b.Received:
+		case p.Number > b.Applied+MaxWaiting:
 			return fault | TooMany
+		case p.Number == b.Received+1:
+			fault |= b.addPress(p, in.RenderFloor, ran, check)
+		default:
+			b.keepEarly(p, in.RenderFloor)
 		}
-		b.Received = p.Number
-		if lie := b.date(&p, in.RenderFloor, ran, check); lie {
-			fault |= FalseView
-		}
-		if b.allowance.has(p.Tick, b.rate) {
-			b.allowance.spend(b.rate)
-		} else {
-			p.Button = -1 // it keeps its number, and matches no button
-			fault |= TooMany
-		}
-		AppendPresses(&b.presses, p)
 	}
+	for b.early != nil {
+		next := &b.early[(b.Received+1)%MaxWaiting]
+		if next.Number != b.Received+1 {
+			break
+		}
+		fault |= b.addPress(next.Press, next.floor, ran, check)
+	}
+	return fault
+}
+
+func (b *Buffer) keepEarly(p Press, floor clock.Time) {
+	if b.early == nil {
+		b.early = make([]earlyPress, MaxWaiting)
+	}
+	slot := &b.early[p.Number%MaxWaiting]
+	p.Args = append(slot.Args[:0], p.Args...)
+	*slot = earlyPress{p, floor}
+}
+
+// addPress takes the press that follows the last.
+func (b *Buffer) addPress(p Press, floor clock.Time, ran int64, check *ViewCheck) (fault Fault) {
+	b.Received = p.Number
+	if lie := b.date(&p, floor, ran, check); lie {
+		fault |= FalseView
+	}
+	if b.allowance.has(p.Tick, b.rate) {
+		b.allowance.spend(b.rate)
+	} else {
+		p.Button = -1 // it keeps its number, and matches no button
+		fault |= TooMany
+	}
+	AppendPresses(&b.presses, p)
 	return fault
 }
 

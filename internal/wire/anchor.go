@@ -10,8 +10,12 @@ import (
 
 // A bundle's newest command is coded against that of a packet which the server is known to have taken: its anchor.
 
-// anchorSpan is how many packets back an anchor may be.
-const anchorSpan = 64
+const (
+	// anchorSpan is how many packets back an anchor may be.
+	anchorSpan = 64
+	// anchorsKept allows for the later bundles of a burst, which may arrive first.
+	anchorsKept = anchorSpan + maxBundles
+)
 
 // An anchor is the newest command of one packet.
 type anchor struct {
@@ -36,10 +40,10 @@ type anchors struct {
 const firstOrder = 6
 
 func (a *anchors) find(seq int64) *anchor {
-	if a.ring == nil || seq < 1 || a.ring[seq%anchorSpan].seq != seq {
+	if a.ring == nil || seq < 1 || a.ring[seq%anchorsKept].seq != seq {
 		return nil
 	}
-	return &a.ring[seq%anchorSpan]
+	return &a.ring[seq%anchorsKept]
 }
 
 // warm fetches the anchor that a packet will become, and the one that it is probably coded from.
@@ -47,8 +51,8 @@ func (a *anchors) warm(seq int64) {
 	if a.ring == nil {
 		return
 	}
-	width := len(a.rows) / anchorSpan
-	for _, i := range [...]int{int(seq % anchorSpan), int((a.taken + 1) % anchorSpan)} {
+	width := len(a.rows) / anchorsKept
+	for _, i := range [...]int{int(seq % anchorsKept), int((a.taken + 1) % anchorsKept)} {
 		cache.Warm(&a.ring[i])
 		cache.WarmAll(a.rows[i*width:][:width])
 	}
@@ -71,13 +75,13 @@ func (a *anchors) usable(seq int64) *anchor {
 // keep notes a packet's newest command, which was coded from an anchor or nil.
 func (a *anchors) keep(seq int64, c *input.Command, from *anchor) {
 	if a.ring == nil {
-		a.ring = make([]anchor, anchorSpan)
-		a.rows = make([]int64, anchorSpan*len(c.Row))
+		a.ring = make([]anchor, anchorsKept)
+		a.rows = make([]int64, anchorsKept*len(c.Row))
 		for i := range a.ring {
 			a.ring[i].row = a.rows[i*len(c.Row):][:len(c.Row)]
 		}
 	}
-	next := anchor{seq: seq, tick: c.Tick, look: c.Look, row: a.ring[seq%anchorSpan].row, order: [2]uint{firstOrder, firstOrder}}
+	next := anchor{seq: seq, tick: c.Tick, look: c.Look, row: a.ring[seq%anchorsKept].row, order: [2]uint{firstOrder, firstOrder}}
 	if from != nil {
 		next.turn[0], next.turn[1] = c.Look.Since(from.look)
 		next.ticks = c.Tick - from.tick
@@ -88,7 +92,7 @@ func (a *anchors) keep(seq int64, c *input.Command, from *anchor) {
 		}
 	}
 	copy(next.row, c.Row)
-	a.ring[seq%anchorSpan] = next
+	a.ring[seq%anchorsKept] = next
 }
 
 // expected is how far a look would have turned by a tick, at the pace that it had.

@@ -21,22 +21,19 @@ const (
 	MaxActionBits = 256 * 8
 )
 
-// writeBundle writes the waiting presses, and the closed commands from the newest back.
-func writeBundle(w *bits.Writer, game *schema.Game, in *Input, sent *anchors, seq int64) (commands int) {
+// writeBundle writes as many of some presses as fit, and the closed commands from the newest back.
+func writeBundle(w *bits.Writer, game *schema.Game, in *Input, presses []input.Press, sent *anchors, seq int64) (fitted, commands int) {
 	log, layout := in.Log, game.Input
-	var newest *input.Command
-	if log != nil {
-		newest = log.Find(log.Last)
-	}
+	newest := log.Find(log.Last)
 	if !w.Bool(newest != nil) {
-		return 0
+		return 0, 0
 	}
-	// A bundle vouches that it has every press from before its newest command. So if they do not
+	// A bundle vouches that no press after its own is from before its newest command. So if they do not
 	// all fit, it stops at the command of the first that is left out.
-	presses, floor := log.ClosedPresses(), newest.ViewTime.Render
+	floor := newest.ViewTime.Render
 	start, from := w.Len(), sent.usable(seq)
 	writeNewest(w, seq, newest, from)
-	if fitted := writePresses(w, game, presses, newest, start+bundlePressesBits); fitted < len(presses) {
+	if fitted = writePresses(w, game, presses, newest, start+bundlePressesBits); fitted < len(presses) {
 		left := &presses[fitted]
 		floor = left.ViewTime.Render
 		if c := log.Find(left.Tick); c != nil {
@@ -72,7 +69,7 @@ func writeBundle(w *bits.Writer, game *schema.Game, in *Input, sent *anchors, se
 		wanted := c != nil && c.Tick >= oldest && (c.Tick > in.Sent || w.Len() < 8*in.RepeatBytes)
 		if !w.Bool(wanted && w.Len() < lastStart) {
 			sent.keep(seq, newest, from)
-			return commands
+			return fitted, commands
 		}
 	}
 }

@@ -36,6 +36,7 @@ type Peer struct {
 	sent    link.Sender
 	// A client uses only the first, and a server the second.
 	written, read anchors
+	backlog       backlog
 
 	Link link.Link // last, as it is large
 }
@@ -66,6 +67,7 @@ func (p *Peer) Settle(seq int64, fate link.Fate) {
 	for lane := range p.Streams {
 		p.Streams[lane].Out.Settle(seq, fate)
 	}
+	p.backlog.settle(seq, fate)
 	if fate == link.Taken {
 		p.written.acknowledge(seq)
 	}
@@ -237,20 +239,49 @@ type Input struct {
 	// Log is nil once its commands are written.
 	Log *input.Log
 	// The commands after Sent have never been in a packet. Those from Oldest are repeated, while the
-	// packet is under RepeatBytes.
+	// packet is under RepeatBytes. Presses take more packets while the burst is under that.
 	Sent, Oldest int64
 	RepeatBytes  int
 	LaneBits     [Lanes]int
+
+	burst burst
+	press int // with which the next bundle starts
 }
 
 // WriteInput returns the next packet of some input, how many commands it has, and whether it is the
 // last. It aims at a size that passes every path, as there is little to gain from finding out more.
 func (p *Peer) WriteInput(in *Input, part Part) (payload []byte, commands int, last bool) {
 	w := p.writeHead(part)
-	commands = writeBundle(w, p.game, in, &p.written, part.Seq)
-	in.Log = nil
-	more := p.writeSegments(w, part.Seq, &in.LaneBits, inputEnd)
+	if in.Log == nil {
+		w.Bool(false)
+	} else {
+		commands = p.writeNextBundle(w, in, part.Seq)
+	}
+	more := p.writeSegments(w, part.Seq, &in.LaneBits, inputEnd) || in.Log != nil
 	return p.buffers.written(), commands, !more || part.Index == link.MaxParts-1
+}
+
+// writeNextBundle returns how many commands the bundle has, if it is the burst's first with the newest.
+func (p *Peer) writeNextBundle(w *bits.Writer, in *Input, seq int64) (commands int) {
+	u, presses := &in.burst, in.Log.ClosedPresses()
+	if u.bundles == 0 {
+		p.backlog.follow(presses)
+		u.first = seq
+		in.press = p.backlog.head()
+	}
+	fitted, bundled := writeBundle(w, p.game, in, presses[in.press:], &p.written, seq)
+	p.backlog.carry(seq, in.press, in.press+fitted)
+	u.bundles++
+	u.bytes += w.Len()/8 + link.OverheadBytes
+	if in.press+fitted == len(presses) && u.commands == 0 {
+		u.commands = bundled
+		commands = bundled
+	}
+	var more bool
+	if in.press, more = p.backlog.next(u, in.RepeatBytes); !more || bundled == 0 || p.Link.Crowded() {
+		in.Log = nil
+	}
+	return commands
 }
 
 // ReadInput undoes WriteInput. The server's tick and the last press received expand the short numbers.
