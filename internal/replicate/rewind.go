@@ -41,8 +41,11 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, sent 
 	switch own, render := view.OwnTick(at.Own), at.Render.Tick(); {
 	case r.Role == view.Predicted:
 		pick.Source = view.FromOwn
-		begun := r.Known(at) && own >= r.Start // an input delay may draw a time from before the client had it
-		there = e.ExistsAt(own) && (e.SpawnPredicted() || begun) && (own < r.End || !r.KnownGone(at) && !c.table.returned(r, at))
+		// With an input delay the own time may be before the newest snapshot. A client then waits for it to reach the
+		// start of a replica, but not the end of one that was given away or hidden.
+		begun := r.Known(at) && own >= r.Start
+		over := r.KnownGone(at) && !r.Removed || own >= r.End && (r.KnownGone(at) || c.table.returned(r, at))
+		there = e.ExistsAt(own) && (e.SpawnPredicted() || begun) && !over
 	case f != view.AsDrawn && r.Role != view.OwnFlight && r.End == state.Never && c.slots[r.slot].phase == unsent:
 	case f == view.AsPresent:
 		pick.Source = view.FromPresent
