@@ -105,8 +105,8 @@ func TestAnyGameIsMeasuredAndReplayed(t *testing.T) {
 	if r := result[keys](t, gallery(), "replay "+file); r["ticks"].(float64) < 360 || r["mismatches"] != 0.0 {
 		t.Error(r)
 	}
-	rows := result[[]map[string]float64](t, gallery(), "sweep --players 1 --duration 8s --pings 200ms --losses 0,5")
-	if len(rows) != 2 || rows[1]["confirmed_pct"] != 100 || rows[1]["confirmed_without_rewind_pct"] > 20 {
+	rows := result[[]map[string]float64](t, gallery(), "sweep --players 1 --duration 8s --pings 200ms --losses 0,5%")
+	if len(rows) != 2 || rows[1]["loss_pct"] != 5 || rows[1]["confirmed_pct"] != 100 || rows[1]["confirmed_without_rewind_pct"] > 20 {
 		t.Error(rows)
 	}
 }

@@ -3,12 +3,14 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/hindcast/hindcast/internal/conn/netsim"
 	"github.com/hindcast/hindcast/internal/tools/chart"
@@ -63,9 +65,21 @@ func sweepCommand(t *tool) *cobra.Command {
 	const ms = time.Millisecond
 	cmd.Flags().DurationSliceVar(&pings, "pings", []time.Duration{20 * ms, 50 * ms, 100 * ms, 200 * ms, 300 * ms}, "a `list` of round trips")
 	cmd.Flags().Float64SliceVar(&losses, "losses", []float64{0, 20}, "a `list` of losses, in percent")
+	list := cmd.Flags().Lookup("losses")
+	list.Value, list.DefValue = percentages{list.Value}, "[0,20]"
 	cmd.Flags().StringVar(&svg, "svg", "", "also draw the chart to this `file`")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the rows as JSON")
 	return cmd
+}
+
+// percentages is a list of numbers, each of which may have the percent sign that a link's loss needs.
+type percentages struct{ pflag.Value }
+
+func (p percentages) Set(list string) error {
+	if p.Value.Set(strings.TrimSuffix(strings.ReplaceAll(list, "%,", ","), "%")) != nil {
+		return errors.New("want percentages with commas between them, such as 0,2.5,20")
+	}
+	return nil
 }
 
 // sweepLinks checks the lists, and returns a row to fill for each pair.
