@@ -60,20 +60,25 @@ func (x *Index[K]) Keys() int {
 
 func (x *Index[K]) catchUp() {
 	for e, present := x.watch.Next(); e != nil; e, present = x.watch.Next() {
-		if missing := int(e.Index) + 1 - len(x.entries); missing > 0 {
-			x.entries = append(x.entries, make([]entry[K], missing)...)
-		}
-		var key K
-		if present {
-			key, present = x.key(e)
-		}
-		at := &x.entries[e.Index]
-		if at.bucket != nil && (!present || at.key != key || at.id != e.ID) {
-			x.remove(at)
-		}
-		if at.bucket == nil && present && key == key { //nolint:gocritic // a key with a NaN could never be found, or deleted
-			x.add(e, key)
-		}
+		x.update(e, present)
+	}
+}
+
+// update lists an entity under the key that it has now, or under none.
+func (x *Index[K]) update(e *state.Entity, present bool) {
+	if missing := int(e.Index) + 1 - len(x.entries); missing > 0 {
+		x.entries = append(x.entries, make([]entry[K], missing)...)
+	}
+	var key K
+	if present {
+		key, present = x.key(e)
+	}
+	at := &x.entries[e.Index]
+	if at.bucket != nil && (!present || at.key != key || at.id != e.ID) {
+		x.remove(at)
+	}
+	if at.bucket == nil && present && key == key { //nolint:gocritic // a key with a NaN could never be found, or deleted
+		x.add(e, key)
 	}
 }
 

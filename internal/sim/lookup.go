@@ -12,18 +12,13 @@ import (
 type Lookups struct {
 	sim     *Sim
 	owners  map[*schema.Kind]*Index[state.Player]
-	squares map[scale]*Index[square]
+	squares map[scale]*squares
 }
 
 // A scale is a kind, and the power of two that is the side of its squares.
 type scale struct {
 	kind     *schema.Kind
 	exponent int
-}
-
-type square struct {
-	x, y     int64
-	attached bool // it moves with its parent, unseen by the index, so every search looks at it
 }
 
 // OwnedBy returns a player's entities of a kind in order of id, until the next call.
@@ -55,40 +50,24 @@ func (l *Lookups) Near(ids []state.ID, k *schema.Kind, centre [3]float64, radius
 	}
 	_, exponent := math.Frexp(radius)
 	exponent = max(exponent+exponent&1, -16) // every other power, so that a game has few indexes
-	index := l.index(scale{k, exponent})
+	index := l.squaresOf(scale{k, exponent}).current()
 	low, high := squareOf(centre[0]-radius, centre[1]-radius, exponent), squareOf(centre[0]+radius, centre[1]+radius, exponent)
 	for x := low.x; x <= high.x; x++ {
 		for y := low.y; y <= high.y; y++ {
 			look(index.Of(square{x: x, y: y}))
 		}
 	}
-	look(index.Of(square{attached: true}))
+	look(index.Of(square{adrift: true}))
 	slices.Sort(ids[first:])
 	return ids
 }
 
-// farthest keeps the numbers of squares within an int64.
-const farthest = 1 << 40
-
-func squareOf(x, y float64, exponent int) square {
-	count := func(v float64) int64 {
-		return int64(math.Floor(math.Ldexp(min(max(v, -4*farthest), 4*farthest), -exponent)))
-	}
-	return square{x: count(x), y: count(y)}
-}
-
-func (l *Lookups) index(s scale) *Index[square] {
+func (l *Lookups) squaresOf(s scale) *squares {
 	if l.squares[s] == nil {
 		if l.squares == nil {
-			l.squares = map[scale]*Index[square]{}
+			l.squares = map[scale]*squares{}
 		}
-		l.squares[s] = NewIndex(l.sim, s.kind, func(e *state.Entity) (square, bool) {
-			if s.kind.Layout.ParentOf(e.Row) != 0 {
-				return square{attached: true}, true
-			}
-			at := s.kind.Layout.Place(e.Row)
-			return squareOf(at[0], at[1], s.exponent), true
-		})
+		l.squares[s] = newSquares(l.sim, s)
 	}
 	return l.squares[s]
 }

@@ -77,15 +77,86 @@ func TestLookupsFindWhatAPassWould(t *testing.T) {
 	between(t, "the entities found", found, 10000, 1<<30)
 }
 
+// Hives leap about, ride on each other and are removed, between one search and the next within a tick.
+func TestNearFindsRidersWhereverTheyAreCarried(t *testing.T) {
+	type Hive struct {
+		Pos     geom.Vec2
+		Heading geom.Angle `net:"facing"`
+	}
+	d := newDuel(t)
+	hives := hindcast.NewKind[Hive](d.game, hindcast.Attachable, hindcast.Within(25))
+	bees := hindcast.NewKind[Bee](d.game, hindcast.Attachable)
+	riders := 0
+	check := func(now *hindcast.Tick) {
+		at, radius := geom.Vec2{X: float64(now.Rand().IntN(60) - 30)}, float64(2+now.Rand().IntN(8))
+		near := idsOf(bees.Near(now, at.WithZ(0), radius), nil)
+		if all := idsOf(bees.All(now), func(_ hindcast.ID, b Bee) bool { return b.Pos.Sub(at).Dot(b.Pos.Sub(at)) <= radius*radius }); !slices.Equal(near, all) {
+			t.Fatalf("Near finds %v, and a pass %v", near, all)
+		}
+		for _, id := range near {
+			if hives.Parent(now, bees.Parent(now, id)) != 0 {
+				riders++
+			}
+		}
+	}
+	d.game.ServerStep(func(now *hindcast.Tick) {
+		if hives.Len(now) > 12 {
+			return
+		}
+		owner := func() hindcast.SpawnOption {
+			return hindcast.OwnedBy(hindcast.PlayerID(now.Rand().IntN(1 + d.bodies.Len(now))))
+		}
+		var parent hindcast.ID
+		for range 3 {
+			hive := hives.Spawn(now, Hive{}, owner())
+			now.Attach(hive, parent)
+			parent = hive
+			for i := range 3 {
+				now.Attach(bees.Spawn(now, Bee{Pos: geom.Vec2{X: float64(i)}}, owner()), hive)
+			}
+		}
+	})
+	hives.Step(func(now *hindcast.Tick, h *Hive) {
+		check(now)
+		switch now.Secret().IntN(40) {
+		case 0:
+			now.Remove(now.Self())
+		case 1, 2, 3, 4, 5, 6:
+			h.Pos.X = float64(now.Rand().IntN(30) - 15)
+		case 7, 8, 9:
+			h.Heading += 180
+		}
+	})
+	bees.ServerStep(func(now *hindcast.Tick, _ *Bee) {
+		if bees.Parent(now, now.Self()) == 0 {
+			now.Remove(now.Self())
+		}
+	})
+	d.game.Step(check)
+	d.quiet = true
+	d.start("rtt=100ms,loss=10%")
+	for range 2 {
+		d.arrive(lab.PlayerConfig{FrameRate: 20})
+	}
+	d.Run(4 * second)
+	between(t, "the riders found on riders", riders, 5000, 1<<30)
+}
+
+// Half of the bees ride on another.
 func BenchmarkLookups(b *testing.B) {
 	for _, n := range []int{1000, 10000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			d := newDuel(b)
-			bees := hindcast.NewKind[Bee](d.game, hindcast.NeverSent)
+			bees := hindcast.NewKind[Bee](d.game, hindcast.NeverSent, hindcast.Attachable)
 			byColour := hindcast.NewIndex(bees, func(m Bee) int { return m.Colour })
 			d.game.OnStart(func(t *hindcast.Tick) {
+				var last hindcast.ID
 				for i := range n {
-					bees.Spawn(t, Bee{geom.Vec2{X: float64(i % 100), Y: float64(i / 100)}, i})
+					id := bees.Spawn(t, Bee{geom.Vec2{X: float64(i % 100), Y: float64(i / 100)}, i})
+					if i%2 == 1 {
+						t.Attach(id, last)
+					}
+					last = id
 				}
 			})
 			bees.Step(func(t *hindcast.Tick, m *Bee) {
@@ -93,7 +164,8 @@ func BenchmarkLookups(b *testing.B) {
 				byColour.Get(t, m.Colour+1)
 				bees.OwnedBy(t, 1)
 				bees.Len(t)
-				for range bees.Near(t, geom.Vec3{X: m.Pos.X, Y: m.Pos.Y}, 1.5) {
+				me, _ := bees.Get(t, t.Self())
+				for range bees.Near(t, me.Pos.WithZ(0), 1.5) {
 				}
 			})
 			d.start("")
