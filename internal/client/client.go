@@ -208,6 +208,7 @@ func (c *Client) begin() {
 		last = &c.session.welcome
 	}
 	game := c.config.Game
+	resumes := c.mail.resumes
 	c.mail.open(game, &welcome, last)
 	s := &session{number: c.Dial.Session(), welcome: welcome, peer: wire.NewPeer(game, &c.mail.streams, &c.buffers, nil), mirror: predict.NewMirror(game, welcome.World, c.Pages()),
 		log: input.NewLog(game.Input, welcome.World.Rate, c.held, welcome.Applied.Look, welcome.Applied.Press)}
@@ -217,6 +218,8 @@ func (c *Client) begin() {
 	s.received = wire.Received{Receipt: wire.Receipt{Tick: welcome.Tick, Press: welcome.Applied.Press}, Entities: s.mirror, Messages: inbound{c, s}}
 	s.commands.budget.Start(c.now, uplinkBytesPerSecond)
 	s.beginCut(0, c.now)
+	s.cut.look = welcome.Applied.Look
+	s.cut.resumed = c.mail.resumes > resumes && c.Counters.Frames > 0
 	c.session = s
 	c.Tune(c.tuning)
 }

@@ -12,13 +12,14 @@ import (
 	"github.com/hindcast/hindcast/internal/wire"
 )
 
-// longestCut is how long the last frame of a map stays, waiting for all of the next. After that what is
-// missing appears as it comes.
+// longestCut is how long the last frame of a map or of a connection stays, waiting for all of the next. After
+// that what is missing appears as it comes.
 const longestCut = 500 * time.Millisecond
 
-// A cut takes the screen from one map to the next in a single frame.
+// A cut takes the screen from one map or connection to the next in a single frame.
 type cut struct {
 	pending bool
+	resumed bool       // the screen has this seat's world, from its last connection
 	tick    int64      // of the change, or 0 at the start of a connection
 	ended   int64      // the tick at which the map on the screen did: earlier, if a map has been passed over
 	floor   clock.Time // render time may not be before the first snapshot of this map
@@ -33,11 +34,11 @@ type cut struct {
 func (c *Client) Frozen() bool { return c.shown != nil && c.shown.cut.pending }
 
 func (s *session) beginCut(tick int64, now time.Time) {
-	ended := tick
+	ended, resumed := tick, false
 	if s.cut.pending {
-		ended = s.cut.ended
+		ended, resumed = s.cut.ended, s.cut.resumed
 	}
-	s.cut = cut{pending: true, tick: tick, ended: ended, since: now, look: s.cut.look, eventsEnd: s.received.EventsEnd, early: s.cut.early}
+	s.cut = cut{pending: true, resumed: resumed, tick: tick, ended: ended, since: now, look: s.cut.look, eventsEnd: s.received.EventsEnd, early: s.cut.early}
 }
 
 // holdForCut reports whether a frame must keep the picture that it has. It then gets only what is left of
@@ -48,6 +49,9 @@ func (c *Client) holdForCut(s *session, f *view.Frame) bool {
 		return false
 	}
 	whole := true
+	if x.resumed && !s.lost {
+		whole = s.received.Progress.Current >= max(x.tick, s.news.first) || c.now.Sub(x.since) >= longestCut
+	}
 	if x.tick != 0 && s.drawn && !s.lost {
 		c.mail.ledger.Deliver(clock.At(x.ended-1), x.ended-1, &f.Events)
 		reuse.Keep(&f.Events, func(d *view.Delivery) bool {
@@ -76,7 +80,7 @@ func (c *Client) holdForCut(s *session, f *view.Frame) bool {
 // turnHeld lets the player look around in a picture that is being kept. The rules are not there to limit
 // an aim, so one that they have ever moved stays as it is.
 func (s *session) turnHeld(p *view.Picture) {
-	if s.drawn && !s.lost && !s.predictor.AimIsRuled() {
+	if (s.drawn || s.cut.resumed) && !s.lost && !s.predictor.AimIsRuled() {
 		p.TurnOwnAims(s.cut.look, s.log.Look())
 		s.cut.look = s.log.Look()
 	}

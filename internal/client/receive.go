@@ -79,6 +79,7 @@ func (c *Client) read(s *session, packet admit.Packet) wire.Result {
 
 // news follows how far a connection's snapshots have brought the client.
 type news struct {
+	first    int64     // the tick of the first snapshot
 	previous int64     // the tick of the snapshot before the newest
 	arrived  time.Time // of the newest
 	transit  transit
@@ -117,6 +118,8 @@ func (c *Client) steer(s *session, at time.Duration) {
 	}
 	if c.shown != s {
 		c.shown = s
+		s.news.first = r.Tick
+		s.cut.since = c.now
 		s.commands.first = first
 		s.commands.sent = r.Tick
 		s.log.SkipTo(r.Tick)
