@@ -18,19 +18,43 @@ func (p *Predictor) sharedInDoubt() bool {
 	return slices.ContainsFunc(p.world.Game.Kinds, mayLack) || slices.ContainsFunc(p.mirror.predicted, anothers)
 }
 
-// latelyDisturbed reports whether something from outside has changed since the snapshot's tick was predicted. That
-// was about as long ago as the client now runs ahead.
-func (p *Predictor) latelyDisturbed() bool {
-	ahead := p.log.Last - p.receipt.Tick + 1
-	return p.receipt.Touched || p.disturbed >= p.confirmed-ahead
+// A blame finds the likeliest cause of a snapshot's mispredictions.
+//
+// A correction may leave the last bits of floats guessed for a long time, and they can tip a comparison, as in a
+// landing. So one that was no fault of the rules excuses one more misprediction while they are. Only one, or rules
+// that are always wrong would never be blamed.
+type blame struct {
+	guessedTwins bool  // the prediction may rest on twins that were guessed after a change from outside
+	excusedAt    int64 // the last snapshot whose mispredictions were put down to that
 }
 
-// followGuessedTwins ends a reconciliation. A correction may leave the last bits of floats guessed for a long time,
-// and they can tip a comparison, as in a landing. So one that was no fault of the rules excuses one more
-// misprediction while they are. Only one, or rules that are always wrong would never be blamed.
-func (p *Predictor) followGuessedTwins(slack int64) {
-	stillExcused := p.guessedTwins && slack > 0 && p.excusedAt != p.receipt.Tick
-	p.guessedTwins = p.receipt.Late || p.latelyDisturbed() || stillExcused
+// evidentCause is the cause that the snapshot and those just before it show, or else the rules.
+func evidentCause(p *Predictor) Cause {
+	// The tick in question was predicted about as long ago as the client now runs ahead.
+	r := &p.receipt
+	ahead := p.log.Last - r.Tick + 1
+	switch {
+	case r.Late:
+		return LateCommand
+	case r.Touched || p.disturbed >= p.confirmed-ahead:
+		return Outside
+	}
+	return Nondeterminism
+}
+
+func (b *blame) cause(p *Predictor) Cause {
+	cause := evidentCause(p)
+	if cause == Nondeterminism && b.guessedTwins {
+		b.excusedAt = p.receipt.Tick
+		return Outside
+	}
+	return cause
+}
+
+// follow ends a reconciliation, which had slack if any twins were guessed.
+func (b *blame) follow(p *Predictor, slack int64) {
+	stillExcused := b.guessedTwins && slack > 0 && b.excusedAt != p.receipt.Tick
+	b.guessedTwins = stillExcused || evidentCause(p) != Nondeterminism
 }
 
 // findErratic runs one tick twice, and blames the rules for each misprediction whose entity comes out in two ways.

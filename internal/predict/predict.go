@@ -64,9 +64,6 @@ type Predictor struct {
 	known     int64        // a tick by which every entity that the client was to predict has reached it
 	present   int64        // the last tick that has been predicted, but for one run early
 	early     int64        // if the open command has been run early: the last press that it had, and else 0
-
-	guessedTwins bool  // the prediction may rest on twins that were guessed after a change from outside
-	excusedAt    int64 // the last snapshot whose mispredictions were put down to that
 }
 
 // New returns a predictor that has seen no snapshot.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
+	"github.com/hindcast/hindcast/internal/sim"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
 	"github.com/hindcast/hindcast/internal/wire"
@@ -60,7 +61,10 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 	if in.EffectsTick == r.Tick {
 		stale = p.adoptEffects(in.Effects) || stale
 	}
-	stale = p.changedHands() || stale
+	if p.mirror.changedHands(p.sim) {
+		p.disturbed = r.Tick
+		stale = true
+	}
 	slack := p.slack()
 	stale = p.compare(predicted, slack) || stale
 	if stale {
@@ -74,7 +78,7 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 	p.ledger.judge(Verdicts{r.Tick, r.Press})
 	p.endFlights(drawn.Render, p.known)
 	p.reports.flush(p)
-	p.followGuessedTwins(slack)
+	p.reports.blame.follow(p, slack)
 	p.confirmed = r.Tick
 	p.sim.Sim.Resources().Forget(r.Tick)
 	if p.wrong {
@@ -112,15 +116,11 @@ func (p *Predictor) copyOthers() (changed bool) {
 
 // changedHands reports whether an entity that the client goes on predicting has another owner. Only the server
 // gives, so that is news and no misprediction, but the entity's steps have been reading the wrong player's input.
-func (p *Predictor) changedHands() bool {
-	given := slices.ContainsFunc(p.mirror.predicted, func(r *Replica) bool {
-		e := p.sim.Predicted(&r.Arrival)
-		return e != nil && e.Owner != r.Owner && r.samples.NewestTick() == p.receipt.Tick
+func (m *Mirror) changedHands(ours *sim.Prediction) bool {
+	return slices.ContainsFunc(m.predicted, func(r *Replica) bool {
+		e := ours.Predicted(&r.Arrival)
+		return e != nil && e.Owner != r.Owner && r.samples.NewestTick() == m.Tick
 	})
-	if given {
-		p.disturbed = p.receipt.Tick
-	}
-	return given
 }
 
 // compare reports whether the predicted entities were other than the snapshot has them. If the

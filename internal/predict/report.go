@@ -55,18 +55,9 @@ func (p *Predictor) mispredicted(id state.ID, k *schema.Kind, predicted, actual 
 	if p.disturbed != r.Tick && (k.Projectile || k.Shared && p.sharedInDoubt()) {
 		p.disturbed = r.Tick // other players act on these, unseen
 	}
-	m := Misprediction{Tick: r.Tick, ID: id, Kind: k, Column: -1, Predicted: predicted, Actual: actual, Cause: Nondeterminism}
+	m := Misprediction{Tick: r.Tick, ID: id, Kind: k, Column: -1, Predicted: predicted, Actual: actual, Cause: p.reports.blame.cause(p)}
 	if predicted != nil && actual != nil {
 		m.Column = firstDifference(k.Layout, predicted, actual, a, 0)
-	}
-	switch {
-	case r.Late:
-		m.Cause = LateCommand
-	case p.latelyDisturbed():
-		m.Cause = Outside
-	case p.guessedTwins:
-		m.Cause = Outside
-		p.excusedAt = r.Tick
 	}
 	p.reports.add(m)
 }
@@ -75,6 +66,7 @@ func (p *Predictor) mispredicted(id state.ID, k *schema.Kind, predicted, actual 
 type reports struct {
 	tell    func(Misprediction)
 	waiting []pendingReport
+	blame   blame
 	command input.Command // scratch
 }
 

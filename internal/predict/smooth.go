@@ -165,23 +165,23 @@ func (p *Predictor) smoothPoses(drawn input.ViewTime, slack int64) {
 			p.reports.noteMoved(p, e, before.row, slack)
 		}
 		if p.options.HalfLife > 0 && !before.teleported {
-			p.smoothPose(e, before.drawn, &drawn)
+			s.hide(e, before.drawn, &drawn, &p.shifter)
 		}
 	}
 	s.poses = s.poses[:0]
 }
 
-// smoothPose keeps an entity drawn where it was before a replay.
-func (p *Predictor) smoothPose(e *state.Entity, before []int64, drawn *input.ViewTime) {
-	s, l := &p.smoother, e.Kind.Layout
+// hide keeps an entity drawn where it was before a replay.
+func (s *smoother) hide(e *state.Entity, before []int64, drawn *input.ViewTime, shifts *shifter) {
+	l, ours := e.Kind.Layout, s.mender.sim
 	s.after = reuse.Zeros(s.after, len(e.Row))
-	view.Own(s.after, e, p.sim.Me, drawn)
+	view.Own(s.after, e, ours.Me, drawn)
 	switch {
 	case l.ParentOf(before) != l.ParentOf(s.after):
-		p.shifter.reseat(e.ID)
-	case p.sim.IsTarget(e): // the mender has it
-	case p.shifter.settling(e.ID, s.at):
-		s.add(e, before, s.after, s.at+p.shifter.longest)
+		shifts.reseat(e.ID)
+	case ours.IsTarget(e): // the mender has it
+	case shifts.settling(e.ID, s.at):
+		s.add(e, before, s.after, s.at+shifts.longest)
 	default:
 		s.add(e, before, s.after, 0)
 	}
