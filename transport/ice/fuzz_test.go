@@ -3,6 +3,7 @@ package ice
 import (
 	"context"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -97,11 +98,16 @@ func FuzzToService(f *testing.F) {
 			say(w.Context(), w.open(away, meet.HostPath), lines)
 			say(w.Context(), w.open(away, guestRoute(key.Public())), lines)
 
-			other, socket := w.newKey(), w.open(away, meet.HostPath)
-			w.prove(meetsocket.New(socket), other)
+			other := w.newKey()
+			host, _ := w.register(other.Public(), other, w.addr().String())
 			w.introduce(away, &gallery{invite: hindcast.Invite{Key: other.Public()}})
-			say(w.Context(), socket, lines)
-			_ = socket.CloseNow()
+			for line := range strings.Lines(lines[:min(len(lines), 4*meet.MaxMessageBytes)]) {
+				var m meet.Message
+				if json.Unmarshal([]byte(line), &m) == nil {
+					host.Write(m)
+				}
+			}
+			host.Close()
 
 			conn, err := away.DialContext(w.Context(), "tcp", w.addr().String())
 			w.check(err)
@@ -115,16 +121,6 @@ func FuzzToService(f *testing.F) {
 			}
 		})
 	})
-}
-
-func (w *world) prove(conn meetsocket.Conn, key hindcast.ServerKey) {
-	proof, err := key.Prove(w.read(conn).Challenge, w.addr().String())
-	w.check(err)
-	public, _ := admit.ParseKey(string(key.Public()))
-	conn.Write(meet.Message{Registration: &meet.Registration{Key: public[:], Service: w.addr().String(), Proof: proof}})
-	if !w.read(conn).Registered {
-		w.Fatal("the host was not registered")
-	}
 }
 
 // FuzzRelay has a guest with an allocation send the relay any datagram: as it is, and signed if it is STUN.
