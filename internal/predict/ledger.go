@@ -293,7 +293,8 @@ func (l *Ledger) review(e *entry) bool {
 	if !e.shown && e.Status == view.StatusConfirmed && !l.game.Events[e.Type].Reliable {
 		e.closed = e.closed || age > l.rate.Ticks(2*state.MaxGap)
 	}
-	return !e.closed || age <= l.rate.Ticks(input.MaxAhead)
+	// Its key is taken for as long as an event of the server's may yet come with it, however far behind the lane is.
+	return !e.closed || min(l.newest.Tick, l.whole)-e.Tick <= l.rate.Ticks(input.MaxAhead)
 }
 
 // needed reports whether a crowded ledger must keep an entry. What is owed of any other becomes news.

@@ -29,6 +29,28 @@ func TestAnEventThatMovesAndMovesBackIsDeliveredOnce(t *testing.T) {
 	}
 }
 
+func TestAKeyIsNotUsedAgainByAnEventThatIsSecondsBehindItsSnapshot(t *testing.T) {
+	l := NewLedger(&schema.Game{Events: []schema.EventType{{Reliable: true, Layout: &schema.Layout{Columns: make([]schema.Column, 1)}}}}, 60)
+	var out []view.Delivery
+	l.collect([]state.Event{{Key: 2, Row: []int64{7}, Tick: 100, Predicted: true}}, &state.Seat{ID: 1}, false)
+	l.resolve()
+	l.Deliver(0, 0, &out)
+	// The server emitted it under another key, and a tick later another event under this one.
+	l.Take(&wire.Event{Key: 1, Row: []int64{7}, Tick: 100, Keyed: true, Prompt: true})
+	l.Take(&wire.Event{Key: 3, Row: []int64{8}, Tick: 101, Keyed: true, Prompt: true})
+	for _, newest := range []int64{101, 500} {
+		l.judge(Verdicts{Tick: newest})
+		l.Deliver(0, newest, &out)
+	}
+	l.Take(&wire.Event{Key: 2, Row: []int64{9}, Tick: 101, Keyed: true, Prompt: true})
+	l.Hear(Verdicts{Tick: 500})
+	l.judge(l.heard)
+	l.Deliver(0, 500, &out)
+	if last := out[len(out)-1]; len(out) != 4 || last.Row[0] != 9 || last.Key == out[0].Key {
+		t.Errorf("delivered %+v, want the last under a key of its own", out)
+	}
+}
+
 // volleys has a ledger follow a volley whose first event does not happen, so that no key is right.
 type volleys struct {
 	ledger *Ledger
@@ -85,7 +107,8 @@ func TestAVolleyMakesNoGarbageAndLeavesNothingBehind(t *testing.T) {
 			}
 		}
 		l := v.ledger
-		l.judge(Verdicts{Tick: v.tick + 500})
+		l.Hear(Verdicts{Tick: v.tick + 500})
+		l.judge(l.heard)
 		if kept := len(l.entries) + len(l.pairing.byMatch) + len(l.pairing.byName) + l.incomingValues; left != size-1 || kept != 0 {
 			t.Errorf("of a volley of %d, %d are left on the screen and %d in the ledger", size, left, kept)
 		}
