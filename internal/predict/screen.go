@@ -31,6 +31,9 @@ func (p *Predictor) Draw(to *view.Picture, at *input.ViewTime, now time.Duration
 				} else {
 					p.smoother.apply(e, out)
 				}
+				if e.Owner != p.sim.Me.ID { // its steps may have written fields that this player is never sent
+					view.MaskOwn(out, k.Layout, e.AudienceOf(p.sim.Me))
+				}
 			})
 		}
 	}
