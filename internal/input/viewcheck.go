@@ -34,8 +34,10 @@ type ViewCheck struct {
 	// the client held to the command that it was closing: round trip, margin and gaps together.
 	loop      [2]int64
 	loopSince int64
-	floor     clock.Time // no later view time may be before it
-	age       clock.Time // of the screen, when the newest command closed
+	// acked is the client's newest snapshot as of its last packet. The last time that it leapt, it was from and to these.
+	acked, leaptFrom, leaptTo int64
+	floor                     clock.Time // no later view time may be before it
+	age                       clock.Time // of the screen, when the newest command closed
 }
 
 // NewViewCheck returns the check for one connection.
@@ -55,7 +57,12 @@ func (v *ViewCheck) measure(tick, now int64) {
 		v.loop = [2]int64{0, v.loop[0]}
 		v.loopSince = now
 	}
-	v.loop[0] = max(v.loop[0], tick-v.snapshots.Acknowledged())
+	acked := v.snapshots.Acknowledged()
+	v.loop[0] = max(v.loop[0], tick-acked)
+	if v.acked > 0 && acked-v.acked > v.rate.Ticks(FrameAllowance) {
+		v.leaptFrom, v.leaptTo = v.acked, acked
+	}
+	v.acked = acked
 }
 
 // raiseFloor notes that render was on screen at tick. Render time never runs backward.
@@ -75,7 +82,8 @@ func (v *ViewCheck) earliest(tick int64) clock.Time {
 // as doubted. It reports whether no honest client would have made the claim.
 //
 // An old view is no proof of a lie if the client has said that its screen stood still. Nor is it if the claim
-// comes late, as the delay at the time went unmeasured, and acknowledgements may have been lost with it.
+// comes late, as the delay at the time went unmeasured, and acknowledgements may have been lost with it. Nor if the
+// client had no newer snapshot when it made the claim.
 func (v *ViewCheck) believe(at *ViewTime, tick int64, late bool) (lie bool) {
 	claimed := *at
 	at.Own = min(max(at.Own, clock.At(tick-2)-v.rate.Time(FrameAllowance)-v.inputDelay), clock.At(tick-1)-1)
@@ -89,7 +97,8 @@ func (v *ViewCheck) believe(at *ViewTime, tick int64, late bool) (lie bool) {
 		claimed.Render < v.floor || claimed.Render > clock.At(claimed.Newest)+v.extrapolation
 	// The render clock may keep a margin for delays that the server has not measured, or has forgotten.
 	unlikely := at.Newest != claimed.Newest || claimed.Render < at.Render-v.rate.Time(clock.MaxMargin)
-	return impossible || unlikely && !late && !claimed.Doubted
+	starved := claimed.Newest >= v.leaptFrom && at.Render < clock.At(v.leaptTo)
+	return impossible || unlikely && !late && !starved && !claimed.Doubted
 }
 
 // estimate returns what the player probably saw at tick, for a command that did not say.

@@ -38,6 +38,20 @@ func TestAClaimedViewIsHeldToWhatTheClientCouldHaveSeen(t *testing.T) {
 	}
 }
 
+// The first packet after an outage acknowledges a new snapshot, and has commands from before that came.
+func TestAnOldViewIsNoLieUntilANewerSnapshotCanHaveBeenDrawn(t *testing.T) {
+	check := NewViewCheck(rate, clock.One, evenSnapshots(20))
+	check.measure(24, 22)
+	check.snapshots = evenSnapshots(100)
+	check.measure(104, 102)
+	for tick, wantLie := range map[int64]bool{104: false, 105: false, 106: true} {
+		at := ViewTime{Own: clock.At(tick-1) - 1, Render: clock.At(21), Newest: 20}
+		if lie := check.believe(&at, tick, false); lie != wantLie || !at.Doubted {
+			t.Errorf("command %d: lie %t and doubted %t, want %t and true", tick, lie, at.Doubted, wantLie)
+		}
+	}
+}
+
 func TestASpikeInTheLoopIsForgottenAfterTwoPeriods(t *testing.T) {
 	check := NewViewCheck(rate, 0, evenSnapshots(0))
 	check.measure(20, 0)
