@@ -45,7 +45,9 @@ func (c *Client) credible(s *session, at time.Time) time.Time {
 // a hidden window, it is the oldest screen that the server would believe, and says that it is a guess.
 func (c *Client) seen(s *session) input.ViewTime {
 	if !s.drawn {
-		return c.viewTime(s)
+		guess := c.viewTime(s)
+		guess.Doubted = c.Counters.Frames > 0 // the screen still has the last connection's picture
+		return guess
 	}
 	allowance := s.welcome.World.Rate.Time(input.FrameAllowance)
 	oldest := clock.At(s.log.Last-1) - allowance - s.commands.delay.from

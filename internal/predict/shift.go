@@ -202,7 +202,7 @@ func (s *shifter) open(f *shift, item *view.Item, row []int64) {
 
 func (s *shifter) noteMoved(f *shift, item *view.Item, moved bool) {
 	f.moved = moved
-	if moved && item.Predicted() && f.kind.Forecast() && item.Owner != s.viewer {
+	if moved && f.kind.Forecast() && item.Owner != s.viewer {
 		s.movedTarget = true
 	}
 }
