@@ -39,6 +39,10 @@ type deed struct {
 func newActions(m *match, d dice) feature {
 	a := &actions{match: m, dice: d, action: hindcast.NewAction[Deed](m.game), rate: pick(d, 0, 0.5, 2, 10), size: pick(d, 0, 8, 100),
 		lapses: pick(d, 0, 0, 0.5), looks: d.oneIn(3)}
+	if m.has("calm") {
+		a.lapses = 0
+	}
+	m.actions = a
 	m.bodies.kind.Step(a.step)
 	m.game.OnViolation(func(_ *hindcast.Tick, v hindcast.Violation) {
 		m.fail(unblamed, "an honest player was reported: %+v", v)

@@ -21,6 +21,10 @@ type Input struct {
 	Fire, Throw hindcast.Button
 	// Beat changes with every report, so that the books can tell a command from the repeat of the one before.
 	Beat uint8
+	// These are for racers. Stamp counts their reports, and Aside is not for others to know.
+	Steer float64 `net:"step=1/4,min=-1,max=1"`
+	Stamp uint32
+	Aside uint8 `net:"owner"`
 }
 
 // Body is a player.
@@ -47,6 +51,7 @@ type body struct {
 	versions  []Body
 	fuel      float64
 	predicted map[int64]command // by tick
+	ran       map[int64]command // likewise, for a client with an input delay, which may run a tick after the server
 	disturbed int64             // the last tick with a cause for a correction
 	confirmed int64             // a tick of which the client has had its body
 
@@ -73,7 +78,7 @@ func newBodies(m *match, d dice) feature {
 		p := m.player(j.Who)
 		id := b.kind.Spawn(t, Body{}, hindcast.OwnedBy(j.Who))
 		b.of[p.index] = body{entry: m.ledger.add(&b.class, id, p, 0, geom.Vec2{}), versions: []Body{{}},
-			predicted: map[int64]command{}, disturbed: t.Now()}
+			predicted: map[int64]command{}, ran: map[int64]command{}, disturbed: t.Now()}
 	})
 	b.kind.Step(b.walk)
 	b.kind.ServerStep(b.record)
@@ -94,8 +99,12 @@ func commandOf(in Input) command {
 func (b *bodies) walk(t *hindcast.Tick, v *Body) {
 	m := b.match
 	in := b.input.Of(t)
-	if p := m.player(t.Who()); p != nil && !onServer(t) {
-		b.of[p.index].predicted[t.Now()] = commandOf(in)
+	if p := m.predictor(t); p != nil {
+		book := &b.of[p.index]
+		book.predicted[t.Now()] = commandOf(in)
+		if ran, late := book.ran[t.Now()]; late && ran != commandOf(in) {
+			book.disturbed = max(book.disturbed, t.Now())
+		}
 	}
 	if !m.playing(t.Now()) && in.Look.Delta() == (geom.Angles{}) {
 		return
@@ -125,7 +134,9 @@ func (b *bodies) record(t *hindcast.Tick, v *Body) {
 	p := m.player(t.Who())
 	book := &b.of[p.index]
 	in := b.input.Of(t)
-	if book.predicted[t.Now()] != commandOf(in) {
+	if predicted := book.predicted[t.Now()]; !predicted.ran && p.everDelayed && p.steadyFrom() < t.Now() {
+		book.ran[t.Now()] = commandOf(in)
+	} else if predicted != commandOf(in) {
 		book.disturbed = t.Now()
 	}
 	delete(book.predicted, t.Now())
@@ -162,15 +173,26 @@ func (b *bodies) mispredicted(p *player, wrong hindcast.Misprediction) {
 		// A client reconciles with the newest tick, of which the part with the entity may be lost.
 		since -= m.ticks(p.link.slowest() + 4*p.interval())
 	}
+	if p.harsh && p.steadyFrom() > m.tick { // and the link that they were on until lately may have had a second of queue
+		since -= m.ticks(time.Second)
+	}
 	caused := false
 	if e != nil && e != book.entry {
 		// The server alone spawns and removes these, and chooses who has them.
 		s := &e.sights[p.index]
 		since = min(since, e.changes[s.version])
 		caused = e.touched >= since || p.regrouped >= since || len(s.periods) > 0 && s.periods[len(s.periods)-1].from >= since
+		if e.cause != nil && e.owner != p && !caused {
+			e.cause(p, e, since, wrong)
+			return
+		}
 	}
-	if !m.holds(cause, caused || book.disturbed >= since) {
-		m.fail(cause, "%s, undisturbed since tick %d: %v; %v", p.name, book.disturbed, wrong, e)
+	name := cause
+	if wrong.Kind == "Dummy" {
+		name = foreseen
+	}
+	if !m.holds(name, caused || book.disturbed >= since) {
+		m.fail(name, "%s, undisturbed since tick %d: %v; %v", p.name, book.disturbed, wrong, e)
 	}
 }
 

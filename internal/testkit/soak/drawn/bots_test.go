@@ -2,6 +2,7 @@ package drawn
 
 import (
 	"slices"
+	"time"
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
@@ -21,37 +22,39 @@ type Puppet struct {
 	Version uint16
 }
 
+func (p Puppet) version() uint16  { return p.Version }
+func (p Puppet) place() geom.Vec2 { return p.Pos }
+
 // bots come and go, hand over to each other, and stand in for players who have dropped.
 type bots struct {
-	class
-	match    *match
-	dice     dice
-	count    int
-	standIn  bool
-	badge    *hindcast.JoinData[Badge]
-	chore    *hindcast.Action[Duty]
-	puppets  *hindcast.Kind[Puppet]
-	seated   []hindcast.PlayerID
-	entries  map[hindcast.PlayerID]*entry
-	versions map[hindcast.ID][]Puppet
-	due      map[hindcast.PlayerID][]Duty
+	*tracked[Puppet]
+	dice    dice
+	count   int
+	standIn bool
+	badge   *hindcast.JoinData[Badge]
+	chore   *hindcast.Action[Duty]
+	seated  []hindcast.PlayerID
+	due     map[hindcast.PlayerID][]Duty
 }
 
 func newBots(m *match, d dice) feature {
-	b := &bots{match: m, dice: d, class: class{name: "Puppet", bytes: 12, priority: 1}, count: pick(d, 0, 0, 1, 4), standIn: d.oneIn(2),
-		badge: hindcast.NewJoinData[Badge](m.game), chore: hindcast.NewAction[Duty](m.game), puppets: hindcast.NewKind[Puppet](m.game),
-		entries: map[hindcast.PlayerID]*entry{}, versions: map[hindcast.ID][]Puppet{}, due: map[hindcast.PlayerID][]Duty{}}
+	b := &bots{dice: d, count: pick(d, 0, 0, 1, 4), standIn: d.oneIn(2),
+		badge: hindcast.NewJoinData[Badge](m.game), chore: hindcast.NewAction[Duty](m.game),
+		tracked: newTracked[Puppet](m, class{name: "Puppet", bytes: 12, priority: 1}),
+		due:     map[hindcast.PlayerID][]Duty{}}
 	m.note("%d bots; standing in %t", b.count, b.standIn)
 	m.joinData = func(p *player) hindcast.Values { return b.badge.With(Badge{uint16(p.name[0])}) }
 	m.game.OnJoin(b.join)
 	m.game.OnResume(func(_ *hindcast.Tick, j hindcast.Join) { delete(b.due, j.Who) })
 	m.game.OnLeave(func(t *hindcast.Tick, l hindcast.Leave) {
 		b.seated = slices.DeleteFunc(b.seated, func(who hindcast.PlayerID) bool { return who == l.Who })
-		if e := b.entries[l.Who]; e != nil {
-			e.removed = t.Now()
+		for _, e := range m.ledger.entries {
+			if e.bot == l.Who {
+				e.removed = t.Now()
+			}
 		}
 	})
-	b.puppets.Step(b.walk)
+	b.kind.Step(b.walk)
 	m.game.ServerStep(b.direct)
 	return b
 }
@@ -74,8 +77,7 @@ func (b *bots) walk(t *hindcast.Tick, v *Puppet) {
 	}
 	to := v.Pos.AddScaled(b.match.bodies.input.Of(t).Move, stride)
 	*v = Puppet{geom.Vec2{X: geom.Clamp(to.X, -side, side), Y: geom.Clamp(to.Y, -side, side)}, v.Version + 1}
-	b.versions[t.Self()] = append(b.versions[t.Self()], *v)
-	b.match.ledger.byID[t.Self()].change(t.Now(), v.Pos)
+	b.changed(t, t.Self(), *v)
 }
 
 func (b *bots) direct(t *hindcast.Tick) {
@@ -92,17 +94,18 @@ func (b *bots) direct(t *hindcast.Tick) {
 	switch {
 	case !m.playing(t.Now()):
 	case len(b.seated) < b.count:
-		bot := b.add(t)
-		id := b.puppets.Spawn(t, Puppet{}, hindcast.OwnedBy(bot))
-		b.entries[bot] = m.ledger.add(&b.class, id, nil, 0, geom.Vec2{})
-		b.versions[id] = []Puppet{{}}
+		b.spawn(t, Puppet{}, b.add(t))
 	case b.count > 0 && d.times(0.5*t.Dt()) > 0:
 		t.RemoveBot(pick(d, b.seated...))
 	case b.count > 0 && d.times(0.5*t.Dt()) > 0:
 		from, to := pick(d, b.seated...), b.add(t)
-		b.entries[to] = b.entries[from]
-		b.entries[to].given = t.Now()
-		delete(b.entries, from)
+		for _, e := range m.ledger.entries {
+			if e.bot == from {
+				e.bot = to
+				e.given = t.Now()
+				m.easesUntil[e.id] = t.Now() + t.Ticks(2*time.Second)
+			}
+		}
 		t.HandOver(from, to)
 	}
 }
@@ -115,7 +118,7 @@ func (b *bots) drive(t *hindcast.Tick, who hindcast.PlayerID) {
 	m, d := b.match, b.dice
 	playing := m.playing(t.Now() + 1)
 	driven := m.bodies.input.Drive(t, who, func(in *Input) {
-		if d.times(2*t.Dt()) > 0 {
+		if d.times(2*t.Dt()) > 0 && playing {
 			in.Move = geom.Vec2{X: pick(d, -1.0, 0, 1), Y: pick(d, -1.0, 0, 1)}
 		}
 		if playing {
@@ -132,24 +135,3 @@ func (b *bots) drive(t *hindcast.Tick, who hindcast.PlayerID) {
 		}
 	}
 }
-
-type puppetCopy struct{ got, truth Puppet }
-
-func (c puppetCopy) is(access) bool { return c.got == c.truth }
-
-func (b *bots) frame(p *player, v *hindcast.View) {
-	m := b.match
-	if !p.auditing {
-		return
-	}
-	for id, got := range b.puppets.All(p.newest()) {
-		if e := m.ledger.holds(p, id, int(got.Version)); e != nil {
-			m.ledger.verify(p, e, puppetCopy{got, b.versions[id][got.Version]})
-		}
-	}
-	for id := range b.puppets.All(v) {
-		m.ledger.draws(p, id)
-	}
-}
-
-func (b *bots) owed(*player) string { return "" } // the ledger has the puppets

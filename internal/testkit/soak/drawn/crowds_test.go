@@ -15,12 +15,17 @@ const maxWork = 6000
 type crowds struct {
 	match *match
 	all   []anyCrowd
+	count int // of their entities
+	// relayed says that one of them brings players each other's input.
+	relayed bool
 }
 
 // anyCrowd is a crowd of whatever shape.
 type anyCrowd interface {
 	audit(p *player, v *hindcast.View)
 	throw(t *hindcast.Tick)
+	public() bool
+	each(v *hindcast.View, name check, visit func(replayed))
 	sketch(v *hindcast.View, to []target) []target
 }
 
@@ -44,6 +49,28 @@ func newCrowds(m *match, d dice) feature {
 func (c *crowds) frame(p *player, v *hindcast.View) {
 	for _, crowd := range c.all {
 		crowd.audit(p, v)
+	}
+}
+
+// A replayed is an entity in a replay's view.
+type replayed struct {
+	*entry
+	copyOf
+	from, to int64  // the ticks of its version
+	needs    access // for its private fields
+}
+
+func (r replayed) String() string {
+	return fmt.Sprintf("%v, as it was from tick %d to %d, with the fields of access %d", r.entry, r.from, r.to, r.needs)
+}
+
+// entitles reports whether an access is enough for the entity's private fields.
+func (r replayed) entitles(a access) bool { return a&r.needs == r.needs }
+
+// each visits the entities of a replay's view. One that never was fails a check.
+func (c *crowds) each(v *hindcast.View, name check, visit func(replayed)) {
+	for _, crowd := range c.all {
+		crowd.each(v, name, visit)
 	}
 }
 
@@ -78,8 +105,13 @@ func newCrowd[T shape[T]](m *match, d dice, index int, bytesPerSecond float64) a
 	var zero T
 	c := &crowd[T]{match: m, dice: d}
 	c.class = class{name: fmt.Sprintf("%T#%d", zero, index)[len("drawn."):], bytes: zero.bytes(), priority: pick(d, 1, 1, 1, 0.25, 4)}
-	c.drawHabits(bytesPerSecond)
-	c.kind = hindcast.NewKind[T](m.game, c.drawOptions()...)
+	targets := newDice(m.seed, c.name)
+	c.drawHabits(bytesPerSecond, m.has("targets") && targets.oneIn(2))
+	options := c.drawOptions()
+	if c.shared && m.has("targets") {
+		options = append(options, c.foresee(targets)...)
+	}
+	c.kind = hindcast.NewKind[T](m.game, options...)
 	if c.filterSpan > 0 {
 		c.filter = func(e *entry, p *player, tick int64) bool { return c.passes(e.serial, p.who, tick) }
 		c.kind.Filter(func(t *hindcast.Tick, to hindcast.PlayerID, _ hindcast.ID, v T) bool {
@@ -97,7 +129,7 @@ func newCrowd[T shape[T]](m *match, d dice, index int, bytesPerSecond float64) a
 	return c
 }
 
-func (c *crowd[T]) drawHabits(bytesPerSecond float64) {
+func (c *crowd[T]) drawHabits(bytesPerSecond float64, shared bool) {
 	m, d := c.match, c.dice
 	c.habits = habits{
 		timeline:   pick(d, "plain", "plain", "rewound", "rewound", "shared", "latest", "projectile"),
@@ -108,6 +140,9 @@ func (c *crowd[T]) drawHabits(bytesPerSecond float64) {
 		gifts:      pick(d, 0, 0, 1.0, 10),
 		disasters:  pick(d, 0, 0, 0, 0.2),
 		filterSpan: pick(d, 0, 0, 0, 0, 300*ms, 3*time.Second),
+	}
+	if shared {
+		c.timeline = "shared"
 	}
 	if m.noGifts {
 		c.gifts = 0
@@ -129,7 +164,11 @@ func (c *crowd[T]) drawHabits(bytesPerSecond float64) {
 	if c.stepped {
 		most = min(most, 2*maxWork/work)
 	}
+	if !m.has("vast") {
+		most = min(most, 100)
+	}
 	c.count = 1 + int(max(movers, min(movers/c.moving, most)))
+	m.crowds.count += c.count
 	c.moving = movers / float64(c.count)
 }
 
@@ -336,9 +375,27 @@ func (c *crowd[T]) auditDepartures(p *player, v *hindcast.View) {
 	}
 }
 
-// sketch copies what a shot could be aimed at. Shots at Shared entities are not promised to be exact.
+// public reports whether everyone is sent all of the crowd.
+func (c *class) public() bool {
+	return !c.ownerOnly && !c.groupOnly && c.radius == 0 && c.filter == nil
+}
+
+func (c *crowd[T]) each(v *hindcast.View, name check, visit func(replayed)) {
+	m := c.match
+	for id, got := range c.kind.All(v) {
+		e, version := m.ledger.byID[id], got.head().Version
+		if e == nil || int(version) >= len(e.changes) {
+			m.fail(name, "a replay has version %d of entity %d, which never was", version, id)
+			continue
+		}
+		from, to := e.lasted(int(version), m.tick)
+		visit(replayed{e, &crowdCopy[T]{got, got.of(headOf(e.serial, version))}, from, to, got.needs()})
+	}
+}
+
+// sketch copies what a shot could be aimed at. Shots at Shared entities are exact only if those are Rewound too.
 func (c *crowd[T]) sketch(v *hindcast.View, to []target) []target {
-	if c.shared {
+	if c.shared && !c.forecast {
 		return to
 	}
 	for id, value := range c.kind.All(v) {

@@ -6,12 +6,23 @@
 //	go test ./internal/testkit/soak/drawn -timeout 0 -seeds 2000 seeds 1 to 2,000; -first starts elsewhere
 //	go test ./internal/testkit/soak/drawn -v -first 7 -seeds 1   one seed, with what happened in it
 //
+// Each seed plays a match, in TestSoak, and an estate, in TestEstates.
+//
+// Every match has the features: bodies, crowds of drawn kinds, shots, interest and spectators, bots and join data,
+// events, messages, requests, verdicts and actions. Each seed draws some of the extras besides: input delay, relayed
+// input, switching timelines, shots at predicted targets, a resource, effects, transfers, killcams and a recording.
+// One in 16 is played again on several workers.
+//
+// An estate has what would upset a match's timing, or needs rules that can be run again: lists, a grid, riders,
+// lookups, changes of map, Admit, an outbox, saves across kills and orderly restarts, and re-runs of recordings
+// that start in mid-match. It draws relayed input, input delay, effects, uploads and killcams among them.
+//
 // A match has three parts. In the storm, links are bad and mishaps come. Then the links clear while the
 // load goes on. Then play stops, and everything must arrive and fall quiet.
 //
 // To add a feature, write a file with a type that implements feature, and list its constructor in
-// features. It declares its part of the game, takes any bytes that it needs from the plan, and reports
+// extras. It declares its part of the game, takes any bytes that it needs from the plan, and reports
 // them to player.demand. Entities that it enters in the ledger are checked for secrecy, staleness and
 // removal with no more code. Hooks such as OnJoin run for bots too, which have no player.
-// Give each new check a flaw in TestEachCheckCanFail.
+// Give each new check a flaw, which TestEachCheckCanFail runs.
 package drawn

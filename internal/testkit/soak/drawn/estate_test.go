@@ -1,10 +1,11 @@
 package drawn
 
 import (
-	"bytes"
-	"context"
 	"fmt"
+	"log/slog"
 	"maps"
+	"math"
+	"math/rand/v2"
 	"runtime/debug"
 	"slices"
 	"testing"
@@ -16,7 +17,8 @@ import (
 )
 
 // An estate is a match of its own, as a change of map or a shipment of lists would upset the timing that the
-// other features check. Its seed draws lists, a grid, riders, changes of owner and of map, and spectators.
+// other features check. Its seed draws lists, a grid, riders, changes of owner and of map, spectators,
+// relayed input and input delay. Its rules keep no books that they read, so it can also be saved, restored and run again.
 
 type (
 	Ware struct {
@@ -34,10 +36,12 @@ type (
 		Wares   []Ware `net:"max=600"`
 	}
 	Walker struct {
-		Pos   geom.Vec2   `net:"step=1/64"`
-		Aim   geom.Angles `net:"aim"`
-		Level int
-		Purse []int `net:"max=50,owner"`
+		Pos    geom.Vec2   `net:"step=1/64"`
+		Aim    geom.Angles `net:"aim"`
+		Level  int
+		Purse  []int `net:"max=50,owner"`
+		Rank   Rank  `net:"server"`
+		Orders int   `net:"server"`
 	}
 	Chore  struct{ What, Number uint8 }
 	Level  struct{ Number int }
@@ -47,11 +51,17 @@ type (
 	}
 )
 
-const fieldSide = 96
+const (
+	fieldSide = 96
+	// usualWareWork bounds the wares that the carts' steps are handed in a second, so that most seeds stay fast.
+	usualWareWork = 8000
+)
 
 type estate struct {
 	*lab.Match
 	plan
+	sundries
+	keeping
 	flaw    string
 	game    *hindcast.Game
 	input   *hindcast.Input[Input]
@@ -62,7 +72,7 @@ type estate struct {
 	level   *hindcast.Setup[Level, int]
 	shared  bool
 
-	versions map[hindcast.ID]map[int]Cart
+	versions map[int][]Ware // a cart's version is drawn, so that no restore gives one twice
 	clicks   map[click][]map[string]string
 	rerun    bool
 	tick     int64
@@ -96,7 +106,7 @@ func spot(t *hindcast.Tick) geom.Vec2 {
 
 func newEstate(seed uint64, flaw string) *estate {
 	d := newDice(seed, "estate")
-	e := &estate{plan: drawPlan(d), flaw: flaw, game: hindcast.NewGame("estate"), versions: map[hindcast.ID]map[int]Cart{},
+	e := &estate{plan: drawPlan(d), flaw: flaw, game: hindcast.NewGame("estate"), versions: map[int][]Ware{},
 		clicks: map[click][]map[string]string{}, checked: map[string]int{}, failures: map[string]string{}, shared: d.oneIn(6)}
 	e.budget = max(e.budget, 16_000)
 	e.tickRate = min(e.tickRate, 60)
@@ -108,7 +118,12 @@ func newEstate(seed uint64, flaw string) *estate {
 	options := append(slices.Clone(reach), hindcast.Attachable, hindcast.Rewound)
 	e.input = hindcast.NewInput[Input](e.game)
 	e.chores = hindcast.NewAction[Chore](e.game)
-	e.walkers = hindcast.NewKind[Walker](e.game, options...)
+	more := newDice(seed, "estate's extras")
+	relay := pick(more, nil, nil, []hindcast.KindOption{hindcast.Relayed})
+	e.walkers = hindcast.NewKind[Walker](e.game, append(relay, options...)...)
+	if more.oneIn(2) && relay != nil {
+		e.chores.Relay()
+	}
 	if e.shared {
 		options = append(options, hindcast.Shared)
 	}
@@ -121,8 +136,13 @@ func newEstate(seed uint64, flaw string) *estate {
 		})
 	}
 	e.declareWalkers()
-	e.declareCarts(pick(d, 1, 4, 12), pick(d, 0, 3, 30, 300), pick(d, 0.2, 3, 30))
+	count, load := pick(d, 1, 4, 12), pick(d, 0, 3, 30, 300)
+	e.declareCarts(min(count, 1+pick(more, 1, 1, 1, 5)*usualWareWork/(1+load*e.tickRate)), load, pick(d, 0.2, 3, 30))
+	e.declareSundries(more)
 	config := e.config()
+	e.declareKeeping(more, &config)
+	config.Admit = e.admit
+	config.Logger = slog.New(slog.DiscardHandler) // the backend's failures are logged
 	config.Grace = time.Hour
 	e.Match = must(lab.New(e.game, lab.Config{Seed: seed, Server: config}))
 	return e
@@ -130,7 +150,11 @@ func newEstate(seed uint64, flaw string) *estate {
 
 func (e *estate) declareWalkers() {
 	e.game.OnJoin(func(t *hindcast.Tick, j hindcast.Join) {
-		e.walkers.Spawn(t, Walker{Pos: spot(t), Level: e.level.Built(t)}, hindcast.OwnedBy(j.Who))
+		rank, _ := e.rank.Of(t, j.Who)
+		if e.flaw == "ranks" {
+			rank.Number++
+		}
+		e.walkers.Spawn(t, Walker{Pos: spot(t), Level: e.level.Built(t), Rank: rank}, hindcast.OwnedBy(j.Who))
 	})
 	e.walkers.Step(func(t *hindcast.Tick, w *Walker) {
 		if e.playing(t.Now()) {
@@ -140,7 +164,7 @@ func (e *estate) declareWalkers() {
 			here, _ := e.walkers.Get(t, t.Self())
 			switch c.What {
 			case 0:
-				w.Purse = append(w.Purse[max(len(w.Purse)-40, 0):], int(c.Number))
+				w.pocket(int(c.Number))
 			case 1:
 				e.ground.Set(t, int(here.Pos.X)+int(c.Number%5), int(here.Pos.Y), Ground{Height: c.Number})
 			case 2:
@@ -162,11 +186,15 @@ func (e *estate) declareWalkers() {
 // declareCarts has the server do so many things a second to so many carts, of about so many wares.
 func (e *estate) declareCarts(count, load int, perSecond float64) {
 	spawn := func(t *hindcast.Tick) {
-		e.carts.Spawn(t, Cart{Pos: spot(t), Level: e.level.Built(t), Wares: wares(t, t.Rand().IntN(load+1))})
+		c := Cart{Pos: spot(t), Level: e.level.Built(t), Wares: wares(t, t.Rand().IntN(load+1))}
+		e.stock(t.Rand(), &c)
+		e.carts.Spawn(t, c)
 	}
 	plough := func(t *hindcast.Tick) {
+		seed := t.Rand().Uint64()
 		for i := range fieldSide * fieldSide / 2 {
-			e.ground.Set(t, i%fieldSide, i/fieldSide, Ground{uint8(t.Rand().IntN(3)), t.Rand().IntN(9) == 0})
+			draw := mix(seed, uint64(i))
+			e.ground.Set(t, i%fieldSide, i/fieldSide, Ground{uint8(draw % 3), draw>>8%9 == 0})
 		}
 	}
 	e.game.OnStart(func(t *hindcast.Tick) {
@@ -188,13 +216,17 @@ func (e *estate) declareCarts(count, load int, perSecond float64) {
 				e.meddle(t, load, spawn, plough)
 			}
 		}
-		for id, c := range e.carts.All(t) {
-			if e.versions[id] == nil {
-				e.versions[id] = map[int]Cart{}
-			}
-			e.versions[id][c.Version] = c
-		}
 	})
+}
+
+// stock gives a cart a new version, and enters its wares under that.
+func (e *estate) stock(r *rand.Rand, c *Cart) {
+	c.Version = 1 + r.IntN(math.MaxInt32)
+	kept := slices.Clone(c.Wares)
+	for i := range kept {
+		kept[i].Marks = slices.Clone(kept[i].Marks)
+	}
+	e.versions[c.Version] = kept
 }
 
 func (e *estate) meddle(t *hindcast.Tick, load int, spawn, plough func(*hindcast.Tick)) {
@@ -208,7 +240,7 @@ func (e *estate) meddle(t *hindcast.Tick, load int, spawn, plough func(*hindcast
 	edit := func(change func([]Ware) []Ware) {
 		e.carts.Edit(t, id, func(c *Cart) {
 			c.Wares = change(c.Wares)
-			c.Version++
+			e.stock(r, c)
 		})
 	}
 	switch n := r.IntN(100); {
@@ -240,7 +272,7 @@ func (e *estate) meddle(t *hindcast.Tick, load int, spawn, plough func(*hindcast
 		e.level.Change(t, Level{level})
 		e.ground.Clear(t)
 		plough(t)
-		e.carts.Each(t, func(_ hindcast.ID, c *Cart) { c.Level, c.Version = level, c.Version+1 })
+		e.carts.Each(t, func(_ hindcast.ID, c *Cart) { c.Level = level })
 		e.walkers.Each(t, func(_ hindcast.ID, w *Walker) { w.Level = level })
 	}
 }
@@ -297,39 +329,43 @@ func (e *estate) judge(t *hindcast.Tick, seen *hindcast.View) {
 	})
 }
 
-// sentOf is as much of a cart's wares as a player is sent.
-func sentOf(all []Ware, owner bool) []Ware {
-	all = slices.Clone(all)
-	for i := range all {
-		all[i].Origin = 0
+// sentAs reports whether wares are as much of the true ones as their owner is sent, or else another player.
+func sentAs(got, truth []Ware, owner bool) bool {
+	return slices.EqualFunc(got, truth, func(got, truth Ware) bool {
+		truth.Origin = 0
 		if !owner {
-			all[i].Price = 0
+			truth.Price = 0
 		}
-	}
-	return all
-}
-
-func sameWares(a, b []Ware) bool {
-	return slices.EqualFunc(a, b, func(a, b Ware) bool {
-		return a.Sort == b.Sort && a.Weight == b.Weight && a.Price == b.Price && a.Origin == b.Origin && slices.Equal(a.Marks, b.Marks)
+		return sameWare(got, truth)
 	})
 }
 
-func (e *estate) frame(d dice) func(*lab.Player, *hindcast.View) {
+func sameWare(a, b Ware) bool {
+	return a.Sort == b.Sort && a.Weight == b.Weight && a.Price == b.Price && a.Origin == b.Origin && slices.Equal(a.Marks, b.Marks)
+}
+
+func (e *estate) frame(d dice, delayed bool) func(*lab.Player, *hindcast.View) {
+	owned := map[hindcast.ID]bool{}
 	return func(p *lab.Player, v *hindcast.View) {
 		level := e.level.Built(v)
 		if e.flaw == "cut" {
 			level = e.level.Built(p.Client.Newest())
 		}
 		for id, c := range e.carts.All(v.Borrowed()) {
-			want := sentOf(e.versions[id][c.Version].Wares, e.carts.Owner(v, id) == v.Me() || e.flaw == "whole")
-			e.check("whole", sameWares(c.Wares, want), func() string { return fmt.Sprint(v.Me(), " has ", id, c, " for ", want) })
+			want, mine := e.versions[c.Version], e.carts.Owner(v, id) == v.Me() || e.flaw == "whole"
+			if mine {
+				owned[id] = true
+			}
+			// An input delay draws a shared cart from before its change of owner.
+			whole := sentAs(c.Wares, want, mine) || delayed && e.shared && owned[id] && sentAs(c.Wares, want, !mine)
+			e.check("whole", whole, func() string { return fmt.Sprint(v.Me(), " has ", id, c, " for ", want) })
 			e.check("cut", c.Level == level, func() string { return fmt.Sprint(v.Me(), " has cart ", id, " of map ", c.Level, " on ", level) })
 		}
 		for id, w := range e.walkers.All(v) {
 			e.check("cut", w.Level == level, func() string { return fmt.Sprint(v.Me(), " has walker ", id, " of map ", w.Level, " on ", level) })
 			e.check("whole", w.Purse == nil || e.walkers.Owner(v, id) == v.Me(), func() string { return "another's purse" })
 		}
+		e.watchTours(v)
 		if v.Me() == 0 || !e.playing(e.tick+e.ticks(time.Second)) {
 			return
 		}
@@ -345,6 +381,8 @@ func (e *estate) frame(d dice) func(*lab.Player, *hindcast.View) {
 				in.Move = geom.Vec2{X: 2*d.Float64() - 1, Y: 2*d.Float64() - 1}
 				in.Look.Turn(10, 0)
 			})
+		case n < 8:
+			e.ask(p, v.Me(), d)
 		}
 	}
 }
@@ -367,6 +405,9 @@ func (e *estate) lacks(v, truth *hindcast.View) string {
 	if got, _ := e.walkers.Get(v, id); got.Pos.Sub(want.Pos).Len() > 0.05 || !slices.Equal(got.Purse, want.Purse) {
 		return fmt.Sprint("the walker is ", got, " for ", want)
 	}
+	if want.Orders != e.ordered[v.Me()] && !e.killed {
+		return fmt.Sprint(want.Orders, " of ", e.ordered[v.Me()], " orders have run")
+	}
 	for r := range e.ground.Regions(v) {
 		for i := range 32 * 32 {
 			x, y := r.From[0]+i%32, r.From[1]+i/32
@@ -385,57 +426,71 @@ func playEstate(seed uint64, flaw string) (e *estate) {
 			e.failures["panic"] = fmt.Sprintf("%v\n%s", r, debug.Stack())
 		}
 	}()
-	d := newDice(seed, "weather")
-	var file bytes.Buffer
-	recorder := must(e.Server.Record(&file))
-	var players []*lab.Player
-	for range e.players {
-		players = append(players, must(e.Join(lab.PlayerConfig{Link: anyLink(d).String(), FrameRate: pick(d, 15, 30, 60), FramesOnly: d.oneIn(3),
-			Frame: e.frame(newDice(seed, fmt.Sprint(len(players)))), Client: hindcast.ClientConfig{Timeout: e.timeout}})))
-		e.Run(d.upTo(time.Second))
-	}
-	for e.playing(e.tick) {
-		p, span := pick(d, players...), d.upTo(pick(d, 300*ms, 3*time.Second))
-		pick(d, p.Outage, p.Hide, p.Freeze, func(time.Duration) {}, func(time.Duration) { must(0, p.SetLink(anyLink(d).String())) })(span)
-		e.Run(d.upTo(4 * time.Second))
-	}
-	for _, p := range players {
-		must(0, p.SetLink("rtt=50ms"))
-	}
-	e.Run(4 * time.Second)
-	var lacks string
-	for range 60 {
-		e.Run(time.Second)
-		lacks = ""
-		e.Server.Inspect(func(truth *hindcast.View) {
-			for _, p := range players {
-				if p.Client.State() != hindcast.StateClosed && lacks == "" {
-					lacks = e.lacks(p.View(), truth)
-				} else if p.View().Me() != 0 && lacks == "" {
-					lacks = p.Client.Err().Error()
-				}
-			}
-		})
-		if lacks == "" {
-			break
-		}
-	}
-	e.check("converges", lacks == "", func() string { return lacks })
-	must(0, recorder.Stop())
-	if seed%4 == 1 {
-		e.rerun = true
-		e.stopEarlier(flaw == "reruns")
-		result, err := must(hindcast.OpenReplay(e.game, bytes.NewReader(file.Bytes()))).Verify(context.Background())
-		e.rerun = false
-		e.check("reruns", err == nil && result.First == nil, func() string { return fmt.Sprint(err, result.First) })
+	players := e.storm(seed)
+	if e.failures[flaw] == "" { // an estate with a flaw ends once it is noticed
+		e.settle(players)
+		e.rerunRecordings()
 	}
 	return e
 }
 
-func (e *estate) stopEarlier(flawed bool) {
-	if flawed {
-		e.startTick--
+// storm has the players join, and brings mishaps until play stops. One seed in three is recorded: from the start or
+// from a mishap, and anew after others.
+func (e *estate) storm(seed uint64) (players []*lab.Player) {
+	d, more := newDice(seed, "weather"), newDice(seed, "estate's weather")
+	recorded := seed%3 == 1 && (e.flaw == "" || e.flaw == "reruns")
+	if recorded && more.oneIn(3) {
+		e.record()
 	}
+	for range e.players {
+		tuning := hindcast.Tuning{InputDelay: pick(more, 0, 0, 0, 100*ms), MaxInputDelay: pick(more, 0, 0, 0, 300*ms)}
+		players = append(players, must(e.Join(lab.PlayerConfig{Link: anyLink(d).String(), FrameRate: pick(d, 15, 30, 60), FramesOnly: d.oneIn(3),
+			Frame: e.frame(newDice(seed, fmt.Sprint(len(players))), tuning != hindcast.Tuning{}), Client: hindcast.ClientConfig{Timeout: e.timeout, Tuning: tuning}})))
+		e.Run(d.upTo(time.Second))
+	}
+	for restarts := 0; e.playing(e.tick) && e.failures[e.flaw] == ""; {
+		if e.restarts != "" && restarts < 2 && more.oneIn(3) {
+			e.restart(more)
+			restarts++
+		}
+		if recorded && (e.recorder == nil || more.oneIn(3)) {
+			e.record()
+		}
+		p, span := pick(d, players...), d.upTo(pick(d, 300*ms, 3*time.Second))
+		pick(d, p.Outage, p.Hide, p.Freeze, func(time.Duration) {}, func(time.Duration) { must(0, p.SetLink(anyLink(d).String())) })(span)
+		e.RunUntil(d.upTo(4*time.Second), func() bool { return !e.playing(e.tick) })
+	}
+	e.stopRecording()
+	return players
+}
+
+// settle clears the links, and waits for each screen and the backend to have what the server does.
+func (e *estate) settle(players []*lab.Player) {
+	for _, p := range players {
+		must(0, p.SetLink("rtt=50ms"))
+	}
+	e.Run(3 * time.Second)
+	var lacks string
+	var till Till
+	for range 90 {
+		e.Run(time.Second)
+		lacks = ""
+		e.Server.Inspect(func(truth *hindcast.View) {
+			till = e.till.Get(truth)
+			for _, p := range players {
+				if p.Client.State() == hindcast.StatePlaying && lacks == "" {
+					lacks = e.lacks(p.View(), truth)
+				} else if p.View().Me() != 0 && lacks == "" {
+					lacks = fmt.Sprint(p.Client.State(), ": ", p.Client.Err())
+				}
+			}
+		})
+		if lacks == "" && e.backend.till.Count >= till.Count {
+			break
+		}
+	}
+	e.check("converges", lacks == "", func() string { return lacks })
+	e.check("outbox", e.backend.till == till, func() string { return fmt.Sprint("the backend has ", e.backend.till, " for ", till) })
 }
 
 func TestEstates(t *testing.T) {
@@ -453,9 +508,9 @@ func TestEstates(t *testing.T) {
 }
 
 func TestEachCheckOfAnEstateCanFail(t *testing.T) {
-	for _, name := range []string{"whole", "cut", "rewind", "converges", "reruns"} {
+	for _, name := range []string{"whole", "cut", "rewind", "converges", "reruns", "restores", "outbox", "orders", "ranks", "lookups", "tours"} {
 		noticed := false
-		for seed := uint64(1); seed < 60 && !noticed; seed += 4 {
+		for seed := uint64(1); seed < 60 && !noticed; seed += 3 {
 			noticed = playEstate(seed, name).failures[name] != ""
 		}
 		if !noticed {

@@ -19,6 +19,7 @@ const (
 	owes                    // it must be sent; Within leaves a band in which it only may
 	ofGroup
 	ofOwner
+	ofServer // only a recording has it
 )
 
 // A class is what the ledger knows of a kind.
@@ -30,7 +31,12 @@ type class struct {
 	ownerOnly bool
 	groupOnly bool
 	shared    bool
-	filter    func(e *entry, p *player, tick int64) bool
+	forecast  bool // it is shared, and shots at it are judged as it was predicted
+	relayed   bool
+	switches  bool // between timelines, at moments that the books do not follow
+	// cause, if set, takes over the search for why a player who does not own an entity mispredicted it.
+	cause  func(p *player, e *entry, since int64, wrong hindcast.Misprediction)
+	filter func(e *entry, p *player, tick int64) bool
 }
 
 // An entry is the life of one entity. Its state carries a version, which counts its changes.
@@ -39,6 +45,7 @@ type entry struct {
 	id      hindcast.ID
 	serial  uint32
 	owner   *player
+	bot     hindcast.PlayerID // that owns it, if one does
 	group   hindcast.Group
 	pos     geom.Vec2
 	changes []int64 // the tick of each version
@@ -108,6 +115,11 @@ func (e *entry) lasted(version int, now int64) (from, to int64) {
 	return from, now
 }
 
+// livedIn reports whether the entity was there at the end of a tick.
+func (e *entry) livedIn(tick int64) bool {
+	return e.changes[0] <= tick && (e.removed == 0 || e.removed > tick)
+}
+
 func (e *entry) String() string {
 	return fmt.Sprintf("%s %d of player %d, spawned at %d, last changed at %d and removed at %d",
 		e.name, e.id, e.owner.id(), e.changes[0], e.changes[len(e.changes)-1], e.removed)
@@ -152,19 +164,29 @@ func (l *ledger) accessOf(e *entry, p *player, foci []geom.Vec2) access {
 		return 0
 	}
 	if e.radius > 0 {
-		squared := math.Inf(1)
-		for _, focus := range foci {
-			d := e.pos.Sub(focus)
-			squared = min(squared, (d.X*d.X+d.Y*d.Y)/(e.radius*e.radius))
-		}
-		if squared > 1.2101 {
+		reach := reachOf(e.pos, e.radius, foci)
+		if reach == 0 {
 			return 0
 		}
-		if squared > 0.9999 {
-			a &^= owes
-		}
+		a &= reach | ofGroup
 	}
 	return a
+}
+
+// reachOf is the access that a radius leaves to a place.
+func reachOf(pos geom.Vec2, radius float64, foci []geom.Vec2) access {
+	squared := math.Inf(1)
+	for _, focus := range foci {
+		d := pos.Sub(focus)
+		squared = min(squared, (d.X*d.X+d.Y*d.Y)/(radius*radius))
+	}
+	switch {
+	case squared > 1.2101:
+		return 0
+	case squared > 0.9999:
+		return may
+	}
+	return may | owes
 }
 
 // survey enters a tick's access to some entities, and the bytes that it calls for.

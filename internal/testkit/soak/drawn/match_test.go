@@ -3,6 +3,8 @@ package drawn
 import (
 	"fmt"
 	"log/slog"
+	"math"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -38,16 +40,22 @@ var features = []struct {
 type match struct {
 	*lab.Match
 	plan
+	seed     uint64
 	flaw     flaw
+	extras   []extra
 	faults   dice
 	game     *hindcast.Game
 	features []feature
 	bodies   *bodies
 	crowds   *crowds
+	shots    *shots
+	actions  *actions
 	ledger   ledger
 	players  []*player
 	joinData func(*player) hindcast.Values
+	tune     func(*player) // changes a player's tuning before they join
 	start    time.Time
+	stepping bool  // the server is in a tick's steps
 	tick     int64 // the one that the server is running, or ran last
 	// easesUntil is when screens have eased an entity that was given away. Till then a view that has it is Clamped.
 	easesUntil map[hindcast.ID]int64
@@ -58,22 +66,38 @@ type match struct {
 	failures map[check]string // the first of each
 }
 
-func newMatch(seed uint64, f flaw) *match {
-	m := &match{plan: drawPlan(newDice(seed, "plan")), flaw: f, faults: newDice(seed, "faults"), game: hindcast.NewGame("drawn"),
+func newMatch(seed uint64, f flaw, with []extra, workers int) *match {
+	m := &match{plan: drawPlan(newDice(seed, "plan")), seed: seed, flaw: f, extras: with, faults: newDice(seed, "faults"),
+		game: hindcast.NewGame("drawn"), tune: func(*player) {},
 		checked: map[check]int{}, failures: map[check]string{}, easesUntil: map[hindcast.ID]int64{}}
 	if f != sound {
 		m.plan = lightPlan
+	}
+	if m.has("calm") {
+		m.plan = m.calmed()
 	}
 	m.tick = m.startTick
 	m.ledger = ledger{match: m, byID: map[hindcast.ID]*entry{}}
 	m.note("%v", m.plan)
 	m.declareSeats()
-	m.game.ServerStep(func(t *hindcast.Tick) { m.tick = t.Now() })
+	m.game.ServerStep(func(t *hindcast.Tick) {
+		m.tick = t.Now()
+		m.stepping = true
+	})
 	for _, f := range features {
 		m.features = append(m.features, f.make(m, newDice(seed, f.name)))
 	}
+	for _, x := range with {
+		if x.make != nil {
+			m.features = append(m.features, x.make(m, newDice(seed, x.name)))
+		}
+	}
 	m.game.ServerStep(m.closeTick)
 	config := m.config()
+	config.Workers = workers
+	if f == sameOnWorkers && workers > 1 {
+		config.MaxSnapshotRate /= 2
+	}
 	config.Logger = slog.New(slog.DiscardHandler) // floods are logged as overloads
 	config.NoRewind = f == seenHit
 	if f == unclamped {
@@ -84,8 +108,11 @@ func newMatch(seed uint64, f flaw) *match {
 	return m
 }
 
-func play(seed uint64, f flaw) (m *match) {
-	m = newMatch(seed, f)
+func play(seed uint64, f flaw, with []extra, workers int) (m *match) {
+	if workers > runtime.GOMAXPROCS(0) { // a match takes no more workers than that
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(workers))
+	}
+	m = newMatch(seed, f, with, workers)
 	defer func() {
 		if r := recover(); r != nil {
 			m.fail(noPanic, "%v\n%s", r, debug.Stack())
@@ -95,6 +122,8 @@ func play(seed uint64, f flaw) (m *match) {
 	m.clear()
 	m.settle()
 	m.rest()
+	traffic := m.Report()
+	m.digest = mix(mix(m.digest, math.Float64bits(traffic.DownBytesPerS)), math.Float64bits(traffic.UpBytesPerS))
 	return m
 }
 
@@ -107,6 +136,7 @@ func (m *match) closeTick(*hindcast.Tick) {
 		}
 	}
 	m.ledger.forget()
+	m.stepping = false
 }
 
 // run plays for a while, or until done says so after a tick. A match with a flaw ends once it is noticed.
@@ -151,3 +181,15 @@ func (m *match) fail(name check, format string, args ...any) {
 }
 
 func onServer(t *hindcast.Tick) bool { return t.Role() != hindcast.RoleClient }
+
+// predictor is the player whose client is running a tick. It is nil on the server, also where that runs a
+// client's prediction again to judge a shot.
+func (m *match) predictor(t *hindcast.Tick) *player {
+	if onServer(t) || m.stepping {
+		return nil
+	}
+	for who := range t.Players() { // a client knows only its own
+		return m.player(who)
+	}
+	return nil
+}

@@ -76,3 +76,12 @@ func (p plan) stopTick() int64 { return p.startTick + p.ticks(stormFor+clearFor)
 func (p plan) playing(tick int64) bool { return tick < p.stopTick() }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+
+func (p plan) calmed() plan {
+	p.budget = 128_000
+	p.load = min(p.load, 0.03)
+	p.players = max(p.players, 2)
+	p.maxRewind = max(p.maxRewind, 500*ms)
+	p.noGifts = p.tickRate >= 30
+	return p
+}

@@ -31,6 +31,9 @@ type player struct {
 	link         link
 	frameRate    int
 	snapshotRate int
+	tuning       hindcast.Tuning
+	tuned        int64 // the tick by which its last change has taken full effect
+	everDelayed  bool
 
 	who       hindcast.PlayerID // zero without a seat
 	group     hindcast.Group
@@ -57,6 +60,7 @@ type player struct {
 
 	backlog  float64 // bytes that would be waiting, if only half of the budget were used
 	reliable float64 // bytes accepted for them that have yet to arrive
+	bulk     float64 // bytes of transfers, to them or from them, that have yet to end
 	requests int     // accepted from them, and yet to run
 	short    int64   // the last tick at which the budget may have been short
 }
@@ -65,12 +69,20 @@ func (m *match) join() {
 	d := m.faults
 	p := &player{match: m, index: len(m.players), name: string(rune('A' + len(m.players))), link: anyLink(d),
 		audits: 1, frameRate: pick(d, 15, 30, 30, 30, 60, 144), snapshotRate: min(m.snapshotRate, pick(d, 10, 256, 256, 256))}
+	if !m.has("vast") && m.crowds.count > 100 {
+		p.frameRate = min(p.frameRate, 30)
+	}
+	if m.has("calm") {
+		p.link = cleanLink(d)
+	}
 	p.harsh = p.link.burst > 0 || p.link.kbit > 0
 	config := lab.PlayerConfig{Link: p.link.String(), FrameRate: p.frameRate, FramesOnly: d.oneIn(3), Drift: pick(d, 0, 0.001, -0.001),
 		Frame: p.frame, Client: hindcast.ClientConfig{Name: p.name, JoinData: m.joinData(p), Timeout: m.timeout,
 			OnMistake:       func(error) {}, // the devices report nonsense on purpose
-			Tuning:          hindcast.Tuning{SnapshotRate: p.snapshotRate, CommandRate: pick(d, 0, 0, 20)},
 			OnMisprediction: func(wrong hindcast.Misprediction) { m.bodies.mispredicted(p, wrong) }}}
+	p.tuning = hindcast.Tuning{SnapshotRate: p.snapshotRate, CommandRate: pick(d, 0, 0, 20)}
+	m.tune(p)
+	config.Client.Tuning = p.tuning
 	m.note("%s joins on %v: %d frames/s, frames only %t, drift %v, %d snapshots/s, command rate %d", p.name, p.link, p.frameRate,
 		config.FramesOnly, config.Drift, p.snapshotRate, config.Client.Tuning.CommandRate)
 	p.Player = must(m.Join(config))
@@ -252,7 +264,7 @@ func (p *player) allow(turn time.Duration) time.Duration {
 
 // timeToCatchUp is the time that all which is owed to the player, and from them, can take.
 func (p *player) timeToCatchUp() time.Duration {
-	bytes := p.reliable + p.match.ledger.bytesInSight(p)
+	bytes := p.reliable + p.bulk + p.match.ledger.bytesInSight(p)
 	wait := max(0, p.troubleEnds.Sub(p.match.Now()), p.congested.Add(regrowth).Sub(p.match.Now()))
 	return wait + seconds(6*bytes/float64(p.match.budget)+float64(p.requests)/10)
 }

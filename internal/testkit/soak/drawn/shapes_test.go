@@ -39,6 +39,7 @@ type shape[T any] interface {
 	of(h Head) T
 	// sentAs reports whether this is the true value as it is sent with an access.
 	sentAs(truth T, a access) bool
+	needs() access
 	// bytes is at least what one update takes.
 	bytes() float64
 }
@@ -88,7 +89,9 @@ func (Spy) of(h Head) Spy {
 }
 
 func (s Spy) sentAs(truth Spy, a access) bool {
-	truth.Plot = [4]uint32{}
+	if a&ofServer == 0 {
+		truth.Plot = [4]uint32{}
+	}
 	if a&ofGroup == 0 {
 		truth.Orders = 0
 	}
@@ -97,6 +100,25 @@ func (s Spy) sentAs(truth Spy, a access) bool {
 	}
 	return s == truth
 }
+
+// needs is the access that it takes to have been sent the private fields that this has.
+func (s Spy) needs() (a access) {
+	if s.Orders != 0 {
+		a |= ofGroup
+	}
+	if s.Purse != 0 {
+		a |= ofOwner
+	}
+	if s.Plot != [4]uint32{} {
+		a |= ofServer
+	}
+	return a
+}
+
+func (Dot) needs() access   { return 0 }
+func (Plain) needs() access { return 0 }
+func (Crate) needs() access { return 0 }
+func (Hulk) needs() access  { return 0 }
 
 // A Crate is of middle size, and has a string.
 type Crate struct {

@@ -22,6 +22,7 @@ type shots struct {
 	event         *hindcast.Event[Shot]
 	fires, throws float64 // a second
 	of            [maxPlayers]shooter
+	racers        func(v *hindcast.View, to []target) []target // sketches them, if they are targets
 }
 
 // A shooter is one player's books.
@@ -58,6 +59,7 @@ func newShots(m *match, d dice) feature {
 	for i := range s.of {
 		s.of[i] = shooter{clicks: map[instant][][]target{}, keys: map[hindcast.EventKey]bool{}, others: map[Shot]bool{}}
 	}
+	m.shots = s
 	thrown := pick(d, m.crowds.all...)
 	m.note("%v shots and %v throws a second", s.fires, s.throws)
 	m.bodies.kind.Step(func(t *hindcast.Tick, _ *Body) {
@@ -100,6 +102,9 @@ func (s *shots) sketch(v *hindcast.View) []target {
 	for _, c := range s.match.crowds.all {
 		targets = c.sketch(v, targets)
 	}
+	if s.racers != nil {
+		targets = s.racers(v, targets)
+	}
 	return targets
 }
 
@@ -108,7 +113,11 @@ func (s *shots) judge(p *player, seen *hindcast.View) {
 	judged := s.sketch(seen) // before Clamped is asked, as that covers the kinds that have been read
 	// The view is a round trip old, and up to two snapshots, two frames and two bundles more.
 	depth := p.link.rtt + 2*p.interval() + 2*time.Second/time.Duration(p.frameRate) + 200*ms
-	eased := slices.ContainsFunc(judged, func(t target) bool { return m.tick <= m.easesUntil[t.id] })
+	eased := slices.ContainsFunc(judged, func(t target) bool {
+		e := m.ledger.byID[t.id]
+		// Under an input delay the server cannot always repeat what was predicted of a target.
+		return m.tick <= m.easesUntil[t.id] || e != nil && (e.switches || e.shared && p.everDelayed)
+	})
 	if p.easySince(m.tick-m.ticks(time.Second)) && depth < m.maxRewind && !eased && !m.holds(unclamped, !seen.Clamped()) {
 		m.fail(unclamped, "%s's shot was clamped at an age of %v", p.name, seen.Age())
 	}
@@ -116,16 +125,21 @@ func (s *shots) judge(p *player, seen *hindcast.View) {
 		return
 	}
 	frames := s.of[p.index].clicks[instant{seen.Now(), seen.RenderTime()}]
-	if m.holds(seenHit, slices.ContainsFunc(frames, func(drawn []target) bool { return len(differences(drawn, judged)) == 0 })) {
+	name := seenHit
+	if s.racers != nil {
+		name = seenRacers
+	}
+	if m.holds(name, slices.ContainsFunc(frames, func(drawn []target) bool { return len(differences(drawn, judged)) == 0 })) {
 		return
 	}
 	if len(frames) == 0 {
-		m.fail(seenHit, "%s never clicked at render time %v", p.name, seen.RenderTime())
+		m.fail(name, "%s never clicked at render time %v", p.name, seen.RenderTime())
 		return
 	}
 	wrong := differences(frames[0], judged)
-	m.fail(seenHit, "%s at render time %.3f drew %d otherwise than judged, such as version %d of %v", p.name, seen.RenderTime(),
-		len(wrong), wrong[0].version, m.ledger.byID[wrong[0].id])
+	other := func(t target) bool { return t.id != wrong[0].id }
+	m.fail(name, "%s at %.3f and render time %.3f drew %d otherwise than judged, such as %v for %v: %v", p.name, seen.Now(), seen.RenderTime(),
+		len(wrong), slices.DeleteFunc(slices.Clone(frames[0]), other), slices.DeleteFunc(judged, other), m.ledger.byID[wrong[0].id])
 }
 
 // differences are the targets that are not alike in a frame and in its rewind. What the player drew as

@@ -163,8 +163,8 @@ func (s *sights) look(t *hindcast.Tick, p *player) {
 	}
 	for _, target := range slices.DeleteFunc(targets, func(t target) bool { return t.own }) {
 		e := m.ledger.byID[target.id]
-		if e == nil || e.serial&thrown != 0 {
-			continue // it is drawn from its muzzle, where the books do not follow it
+		if e == nil || e.serial&thrown != 0 || e.shared {
+			continue // it is drawn from its muzzle or by a prediction, where the books do not follow it
 		}
 		from, to := e.lasted(int(target.version), m.tick)
 		if sight := &e.sights[p.index]; !m.holds(foggedViews, sight.had(from, to, anyAccess)) {

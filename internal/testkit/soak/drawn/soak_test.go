@@ -37,6 +37,8 @@ const (
 	arithmetic check = "9: a plain float computes what its arithmetic says"
 	loud       check = "9: a mistake is refused loudly"
 	noPanic    check = "nothing panics"
+
+	sameOnWorkers check = "6: workers change nothing"
 )
 
 // A flaw makes the game or its books break one check, to show that the check notices. It is named by that check.
@@ -44,24 +46,43 @@ type flaw = check
 
 const sound flaw = ""
 
-var checks = []check{turning, cause, seenHit, unclamped, once, distrust, repeats, fresh, removals, converges, quiet,
-	delivered, afterState, notShed, connected, truthful, secret, arithmetic, loud, trueVerdicts,
+// commonChecks are those of every game.
+var commonChecks = []check{turning, cause, seenHit, unclamped, once, distrust, repeats, sameOnWorkers, fresh, removals, converges,
+	quiet, delivered, afterState, notShed, connected, truthful, secret, arithmetic, loud, trueVerdicts,
 	foggedViews, trueSees, drivenOnce}
 
-// soak plays a seed, and one seed in eight a second time to compare the two.
+func allChecks() []check {
+	all := slices.Clone(commonChecks)
+	for _, x := range extras {
+		all = append(all, x.checks...)
+	}
+	return all
+}
+
+// soak plays a seed. One seed in 16 is played again on several workers, and must give the same frames and as many bytes.
 func soak(seed uint64, f flaw) *match {
-	m := play(seed, f)
-	if seed%8 == 1 && !m.holds(repeats, play(seed, f).digest == m.digest) {
-		m.fail(repeats, "the second run drew other frames")
+	with := drawExtras(seed, f)
+	m := play(seed, f, with, 1)
+	if seed%16 != 1 || f != sound && f != repeats && f != sameOnWorkers {
+		return m
+	}
+	m.checked[repeats]++
+	if m.holds(sameOnWorkers, play(seed, f, with, maxPlayers).digest == m.digest) {
+		return m
+	}
+	if play(seed, f, with, 1).digest == m.digest {
+		m.fail(sameOnWorkers, "a run on several workers drew other frames, or sent other bytes")
+	} else {
+		m.fail(repeats, "the second run drew other frames, or sent other bytes")
 	}
 	return m
 }
 
-// Each of these seeds meets a rare case: a change of owner under load, a rewind across an outage, a
+// Each of these seeds, vast and with no other extra, meets a rare case: a change of owner under load, a rewind across an outage, a
 // departure across a freeze. A change to what is drawn gives them other games, and they must be found anew.
 func TestRareCases(t *testing.T) {
 	for _, seed := range []uint64{18, 33, 37, 90, 95, 100, 105, 109, 121, 140, 183, 296, 497, 614, 915, 1082} {
-		if m := soak(seed, sound); len(m.failures) > 0 {
+		if m := play(seed, sound, extras[:1], 1); len(m.failures) > 0 {
 			t.Errorf("seed %d: %v", seed, m.failures)
 		}
 	}
@@ -87,9 +108,11 @@ func TestSoak(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d seeds passed", passed, *seeds)
-	for _, name := range checks {
+	for _, name := range allChecks() {
 		t.Logf("%10d checks of %s", checked[name], name)
-		if checked[name] == 0 && *seeds >= 12 {
+		// Some checks need two extras together, which few seeds draw.
+		due := *seeds >= 200 || *first == 1 && *seeds >= 12 && slices.Contains(commonChecks, name)
+		if checked[name] == 0 && due {
 			t.Errorf("nothing checked %s", name)
 		}
 	}
@@ -97,11 +120,10 @@ func TestSoak(t *testing.T) {
 
 func TestEachCheckCanFail(t *testing.T) {
 	const tries = 12
-	for _, name := range checks {
+	for _, name := range allChecks() {
 		noticed := false
 		for seed := uint64(1); seed <= tries && !noticed; seed++ {
-			m := play(seed, name)
-			noticed = m.failures[name] != "" || name == repeats && play(seed, name).digest != m.digest
+			noticed = soak(seed, name).failures[name] != ""
 		}
 		if !noticed {
 			t.Errorf("%d matches that break it did not fail the check %s", tries, name)

@@ -12,6 +12,8 @@ const (
 	settleFor = 15 * time.Second
 	// floorBytes is the most that a snapshot of a world at rest may take, encryption included.
 	floorBytes = 50
+	// restingRelayBytes is what it takes besides to say that one player's relayed input is as it was.
+	restingRelayBytes = 6
 )
 
 // storm has the players join, on any links, and brings mishaps.
@@ -27,7 +29,7 @@ func (m *match) storm() {
 		m.run(min(d.upTo(between), end.Sub(m.Now())), nil)
 		if len(m.players) < m.plan.players {
 			m.join()
-		} else if m.Now().Before(end) {
+		} else if m.Now().Before(end) && !m.has("calm") {
 			m.mishap(pick(d, m.players...))
 		}
 	}
@@ -125,7 +127,7 @@ func (m *match) rest() {
 	floor := 0.0
 	for _, p := range m.players {
 		if !p.gone() {
-			floor += float64(floorBytes * p.snapshotRate)
+			floor += float64((floorBytes + restingRelayBytes*m.relayedOwners()) * p.snapshotRate)
 		}
 	}
 	m.run(3*time.Second, func() bool {
@@ -148,6 +150,17 @@ func (m *match) rest() {
 	if !m.holds(quiet, sent <= floor+1) {
 		m.fail(quiet, "%.0f bytes were sent in a second of rest, where %.0f would do", sent, floor)
 	}
+}
+
+// relayedOwners is the most players and bots whose input one player is sent.
+func (m *match) relayedOwners() int {
+	owners := map[hindcast.PlayerID]bool{}
+	for _, e := range m.ledger.entries {
+		if who := cmp.Or(e.bot, e.owner.id()); e.relayed && e.removed == 0 && who != 0 {
+			owners[who] = true
+		}
+	}
+	return len(owners)
 }
 
 // bytesDown is what the simulated links have been given for all players. The lab reports it as a rate.
