@@ -196,11 +196,12 @@ func (m *Mounts) noteShift(e *state.Entity, who state.Player) {
 func (m *Mounts) eased(k *schema.Kind, screen *view.Screen, picks []view.Pick) bool {
 	w := m.sim.World
 	oldest := max(screen.At.Render.Tick()-w.Rate.Ticks(view.LongestShift+view.LongestShift/4), w.MapTick)
+	latest := max(view.OwnTick(screen.At.Own), screen.At.Newest) // an input delay may keep the first behind the second
 	for _, s := range slices.Backward(m.shifts) {
 		if s.tick <= oldest {
 			return false
 		}
-		if s.kind == k && s.tick <= view.OwnTick(screen.At.Own) && (s.who == 0 || s.who == screen.Seat.ID) &&
+		if s.kind == k && s.tick <= latest && (s.who == 0 || s.who == screen.Seat.ID) &&
 			slices.ContainsFunc(picks, func(p view.Pick) bool { return p.ID == s.id }) {
 			return true
 		}
