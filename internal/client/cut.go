@@ -64,7 +64,7 @@ func (c *Client) holdForCut(s *session, f *view.Frame) bool {
 		arrived := s.received.Progress.Current >= x.tick && c.mail.streams[wire.Events].In.Delivered() >= x.eventsEnd
 		// An input delay may keep what is predicted on the last map for longer.
 		delay := max(s.commands.delay.from, s.commands.delay.to)
-		reached := delay == 0 || clock.At(s.log.Last-1)-delay >= clock.At(x.tick)
+		reached := delay == 0 || clock.At(s.log.Last-1)-delay >= x.floor
 		whole = len(f.Events) == 0 && reached && (arrived || c.now.Sub(x.since) >= longestCut)
 	}
 	x.pending = !whole || !s.mirror.HasSetups(c.config.Game)

@@ -44,6 +44,9 @@ func (c *Client) Draw(f *view.Frame) {
 		if s.final {
 			at.Render = clock.At(at.Newest)
 		}
+		if s.lost { // it stays for good, so it cannot wait for an input delay to reach the map
+			at.Own = max(at.Own, s.cut.floor)
+		}
 		s.predictor.LimitAims(&at)
 		s.predictor.Prepare(c.seen(s), at.Render)
 		s.onScreen = at

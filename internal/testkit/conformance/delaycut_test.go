@@ -8,19 +8,19 @@ import (
 	"github.com/hindcast/hindcast/lab"
 )
 
-func TestAnInputDelayLeavesNoPredictedEntityOfTheLastMapOnTheNext(t *testing.T) {
-	type (
-		Level  struct{ Number int }
-		Walker struct{ Level int }
-	)
+type mapWalker struct{ Level int }
+
+// playToCut plays up to a change of map. From then on too, a frame that has two maps fails the test.
+func playToCut(t *testing.T) (*lab.Match, *lab.Player, *hindcast.Kind[mapWalker]) {
+	type Level struct{ Number int }
 	game := hindcast.NewGame("delayed cut")
 	level := hindcast.NewSetup(game, Level{1}, func(l Level) int { return l.Number })
-	walkers := hindcast.NewKind[Walker](game)
-	game.OnJoin(func(t *hindcast.Tick, j hindcast.Join) { walkers.Spawn(t, Walker{1}, hindcast.OwnedBy(j.Who)) })
+	walkers := hindcast.NewKind[mapWalker](game)
+	game.OnJoin(func(t *hindcast.Tick, j hindcast.Join) { walkers.Spawn(t, mapWalker{1}, hindcast.OwnedBy(j.Who)) })
 	game.ServerStep(func(t *hindcast.Tick) {
 		if t.Now() == 240 {
 			level.Change(t, Level{2})
-			walkers.Each(t, func(_ hindcast.ID, w *Walker) { w.Level = 2 })
+			walkers.Each(t, func(_ hindcast.ID, w *mapWalker) { w.Level = 2 })
 		}
 	})
 	m := must(lab.New(game, lab.Config{Link: "rtt=20ms"}))
@@ -32,8 +32,23 @@ func TestAnInputDelayLeavesNoPredictedEntityOfTheLastMapOnTheNext(t *testing.T) 
 			}
 		}
 	}}))
-	m.Run(5 * time.Second)
-	if v := p.View(); level.Built(v) != 2 || walkers.Len(v) != 1 {
-		t.Errorf("the screen ends on map %d with %d walkers", level.Built(v), walkers.Len(v))
+	m.Run(4 * time.Second)
+	return m, p, walkers
+}
+
+func TestAnInputDelayLeavesNoPredictedEntityOfTheLastMapOnTheNext(t *testing.T) {
+	m, p, walkers := playToCut(t)
+	m.Run(time.Second)
+	if _, w := walkers.OwnedBy(p.View(), p.View().Me()); w.Level != 2 {
+		t.Errorf("the screen ends with a walker of map %d", w.Level)
+	}
+}
+
+func TestAConnectionThatEndsInAChangeOfMapLeavesOneMapOnScreen(t *testing.T) {
+	for wait := 10 * time.Millisecond; wait < 400*time.Millisecond; wait += 60 * time.Millisecond {
+		m, p, _ := playToCut(t)
+		m.Run(wait)
+		m.Server.Kick(p.View().Me(), "in the cut")
+		m.Run(time.Second)
 	}
 }
