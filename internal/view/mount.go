@@ -51,7 +51,10 @@ func (p *Picture) mount(k *schema.Kind, easer Easer) {
 	for i := range t.Moving {
 		p.carry(k, &t.Moving[i], easer)
 	}
+	all := len(t.Moving)
 	t.Moving = slices.DeleteFunc(t.Moving, func(item Item) bool { return item.mounting == orphaned })
+	// A frame keeps an orphan where it was for a while, which no rewind can.
+	p.Inexact = p.Inexact || p.painter != nil && len(t.Moving) < all
 }
 
 // carry reports whether an item is in the world's frame.

@@ -15,6 +15,7 @@ type skeet struct {
 	*lab.Match
 	player *lab.Player
 	clay   hindcast.ID
+	wagon  hindcast.ID // which is predicted, and goes into a fog at tick 300
 	who    hindcast.PlayerID
 	bot    hindcast.PlayerID
 	exact  int
@@ -43,9 +44,12 @@ func newSkeet(t *testing.T, tuning hindcast.Tuning, step func(*hindcast.Tick, *s
 		clay, _ := clays.Get(v, s.clay)
 		return sight{v.Now(), v.RenderTime(), false, clay}
 	}
+	wagons := hindcast.NewKind[Clay](game, hindcast.Shared)
+	wagons.Filter(func(t *hindcast.Tick, _ hindcast.PlayerID, _ hindcast.ID, _ Clay) bool { return t.Now() < 300 })
 	var drawn []sight
 	game.OnStart(func(t *hindcast.Tick) {
 		s.clay = clays.Spawn(t, Clay{})
+		s.wagon = wagons.Spawn(t, Clay{})
 		s.bot = t.AddBot("bot")
 	})
 	game.OnJoin(func(t *hindcast.Tick, j hindcast.Join) {
@@ -126,4 +130,12 @@ func TestATargetThatIsStillEasedWhenItIsNoLongerPredictedIsClamped(t *testing.T)
 			t.ViewAs(s.who, 0)
 		}
 	}, hindcast.Shared, hindcast.Rewound).playExactly(t, 5*time.Second)
+}
+
+func TestARiderThatIsKeptOnScreenWithoutItsParentIsClamped(t *testing.T) {
+	newSkeet(t, hindcast.Tuning{Delay: 200 * time.Millisecond}, func(t *hindcast.Tick, s *skeet) {
+		if t.Now() == 1 {
+			t.Attach(s.clay, s.wagon)
+		}
+	}, hindcast.Attachable, hindcast.Rewound).playExactly(t, 7*time.Second)
 }
