@@ -58,6 +58,7 @@ type body struct {
 	drawn bool
 	drops int     // at the last frame
 	yaw   float64 // what the next frame must show
+	kept  float64 // the time of a lost connection's picture, while that is on screen
 }
 
 // A command is enough of a tick's input to tell whether both sides ran the same.
@@ -211,7 +212,14 @@ func (b *bodies) frame(p *player, v *hindcast.View) {
 	book := &b.of[p.index]
 	me, drawn := b.kind.Get(v, book.entry.id)
 	drawn = drawn && p.Client.State() == hindcast.StatePlaying
-	if drawn && book.drawn && book.drops == p.drops && !m.holds(turning, math.Abs(math.Remainder(me.Aim.Yaw-book.yaw, 360)) < turnStep/2) {
+	// The last connection's picture stays until the next has the world, whose aim lacks the turns that were never sent.
+	resumed := book.kept != 0 && book.kept != v.Now()
+	if p.Client.State() != hindcast.StatePlaying {
+		book.kept = v.Now()
+	} else if resumed {
+		book.kept = 0
+	}
+	if drawn && book.drawn && book.drops == p.drops && !resumed && !m.holds(turning, math.Abs(math.Remainder(me.Aim.Yaw-book.yaw, 360)) < turnStep/2) {
 		m.fail(turning, "%s is drawn at yaw %v, not %v", p.name, me.Aim.Yaw, book.yaw)
 	}
 	book.drawn = drawn

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hindcast/hindcast/internal/testkit/long"
 )
 
 var (
@@ -81,7 +83,16 @@ func soak(seed uint64, f flaw) *match {
 // Each of these seeds, vast and with no other extra, meets a rare case: a change of owner under load, a rewind across an outage, a
 // departure across a freeze. A change to what is drawn gives them other games, and they must be found anew.
 func TestRareCases(t *testing.T) {
-	for _, seed := range []uint64{18, 33, 37, 90, 95, 100, 105, 109, 121, 140, 183, 296, 497, 614, 915, 1082} {
+	playRare(t, 18, 90, 95, 100, 109, 121, 497, 915, 1082)
+}
+
+func TestRareCasesOfLargeMatches(t *testing.T) {
+	long.Only(t)
+	playRare(t, 33, 37, 105, 140, 183, 296, 614)
+}
+
+func playRare(t *testing.T, seeds ...uint64) {
+	for _, seed := range seeds {
 		if m := play(seed, sound, extras[:1], 1); len(m.failures) > 0 {
 			t.Errorf("seed %d: %v", seed, m.failures)
 		}
