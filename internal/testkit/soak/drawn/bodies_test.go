@@ -55,10 +55,11 @@ type body struct {
 	disturbed int64             // the last tick with a cause for a correction
 	confirmed int64             // a tick of which the client has had its body
 
-	drawn bool
-	drops int     // at the last frame
-	yaw   float64 // what the next frame must show
-	kept  float64 // the time of a lost connection's picture, while that is on screen
+	drawn      bool
+	drops      int     // at the last frame
+	yaw        float64 // what the next frame must show
+	now        float64 // of the last frame
+	connection int64   // that drew it, counted by those lost
 }
 
 // A command is enough of a tick's input to tell whether both sides ran the same.
@@ -212,13 +213,7 @@ func (b *bodies) frame(p *player, v *hindcast.View) {
 	book := &b.of[p.index]
 	me, drawn := b.kind.Get(v, book.entry.id)
 	drawn = drawn && p.Client.State() == hindcast.StatePlaying
-	// The last connection's picture stays until the next has the world, whose aim lacks the turns that were never sent.
-	resumed := book.kept != 0 && book.kept != v.Now()
-	if p.Client.State() != hindcast.StatePlaying {
-		book.kept = v.Now()
-	} else if resumed {
-		book.kept = 0
-	}
+	resumed := book.resumes(p, v)
 	if drawn && book.drawn && book.drops == p.drops && !resumed && !m.holds(turning, math.Abs(math.Remainder(me.Aim.Yaw-book.yaw, 360)) < turnStep/2) {
 		m.fail(turning, "%s is drawn at yaw %v, not %v", p.name, me.Aim.Yaw, book.yaw)
 	}
@@ -234,6 +229,19 @@ func (b *bodies) frame(p *player, v *hindcast.View) {
 	if drawn && p.active() {
 		b.steer(p)
 	}
+}
+
+// resumes reports whether a frame is the first that a new connection has drawn. Its aim lacks the turns that were never
+// sent. Until then the last connection's picture stays, and its time with it.
+func (book *body) resumes(p *player, v *hindcast.View) bool {
+	moved := v.Now() != book.now
+	book.now = v.Now()
+	if p.drops == 0 || !moved || p.Client.State() != hindcast.StatePlaying {
+		return false
+	}
+	last := book.connection
+	book.connection = p.Client.Stats().Disconnects
+	return book.connection != last
 }
 
 func (b *bodies) audit(p *player, v *hindcast.View) {

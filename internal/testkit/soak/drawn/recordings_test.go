@@ -98,6 +98,9 @@ func (r *recordings) inspectScreen(replay *hindcast.Replay, p *player, at float6
 		if !p.easySince(int64(at) - m.ticks(time.Second)) {
 			lag = 3 * time.Second
 		}
+		if p.regrouped >= int64(at)-m.ticks(time.Second) { // the groups of the time asked for apply to all of the screen
+			e.needs &^= ofGroup | ofOwner
+		}
 		if sight := &e.sights[p.index]; !m.holds(foggedScreens, sight.had(e.from-m.ticks(lag), e.to, e.entitles)) {
 			m.fail(foggedScreens, "%s's screen at %.2f has %v; their access was %v", p.name, at, e, sight.periods)
 		}
