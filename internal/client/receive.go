@@ -18,11 +18,13 @@ const (
 )
 
 // receive reads the snapshots that have come, and reconciles once, with the newest. If predicted entities
-// are taking turns it reconciles with each, as each has others.
+// are taking turns it reconciles with each, as each has others. So it does with one that may end a cut, as
+// the frame must then have what it brought, though the next has only begun to arrive.
 func (c *Client) receive(s *session, now time.Time) {
 	var all wire.Receipt // the newest, with the news of those before it
 	unreconciled := false
 	for packet, ok := c.Dial.Receive(now); ok; packet, ok = c.Dial.Receive(now) {
+		current := s.received.Progress.Current
 		switch result := c.read(s, packet); {
 		case result == wire.Malformed && s.mirror.Full():
 			c.abort(admit.Internal, "the entities in the player's interest need over 512 MB")
@@ -32,7 +34,7 @@ func (c *Client) receive(s *session, now time.Time) {
 			return
 		case result == wire.Taken:
 			all = s.received.Receipt.After(all)
-			unreconciled = !s.received.Progress.TakingTurns
+			unreconciled = !s.received.Progress.TakingTurns && (!s.cut.pending || s.received.Progress.Current == current)
 			if !unreconciled {
 				c.reconcile(s, all)
 			}

@@ -67,6 +67,28 @@ func TestAWorldStaysOnTheScreenThroughAResume(t *testing.T) {
 	}
 }
 
+// A frame may come after the whole of one snapshot, and a part of the next that lacks what the player predicts.
+func TestThePlayerStaysOnTheScreenThroughAResume(t *testing.T) {
+	d := newDuel(t)
+	marks := hindcast.NewKind[Mark](d.game)
+	d.game.OnStart(func(t *hindcast.Tick) {
+		for i := range 320 {
+			marks.Spawn(t, Mark{Value: i})
+		}
+	})
+	d.startWith(lab.Config{Link: "rtt=100ms,jitter=25ms,loss=10%", Server: hindcast.ServerConfig{TickRate: 30, Timeout: second}})
+	without := 0
+	p := d.join(lab.PlayerConfig{FrameRate: 15, FramesOnly: true, Client: hindcast.ClientConfig{Timeout: second},
+		Frame: func(_ *lab.Player, v *hindcast.View) { without += 1 - d.bodies.Len(v) }})
+	without = 0
+	for range 60 {
+		p.Outage(1100 * ms)
+		d.Run(5*second + 7*ms)
+	}
+	equal(t, "resumes", p.Client.Stats().Resumes, 60)
+	equal(t, "frames without the player's body", without, 0)
+}
+
 func TestAResumeWaitsHalfASecondForItsWorld(t *testing.T) {
 	w := newTown(t, "rtt=100ms")
 	client := w.player.Client
