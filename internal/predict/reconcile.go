@@ -178,7 +178,7 @@ func (p *Predictor) eachMissing(visit func(*state.Entity)) {
 			walk(p.world.Of(k))
 		}
 	}
-	walk(p.world.Dead())
+	walk(p.world.DeadAfter(p.receipt.Tick))
 }
 
 // hidden reports whether an entity has just left the player's interest, without being removed.

@@ -111,18 +111,18 @@ func (p *Prediction) RollBack(tick int64, applied state.Applied) {
 	writer.SetNow(tick)
 	writer.SetApplied(p.Me, tick, applied)
 	p.Sim.Resources().Restore(tick)
-	for _, e := range slices.Backward(w.Dead()) {
+	for _, e := range slices.Backward(w.DeadAfter(tick)) {
 		if e.Simulated() && e.Died > tick {
 			writer.Revive(e)
 		}
 	}
 	for _, k := range w.Game.Kinds {
-		for i := len(w.Of(k)) - 1; i >= 0 && w.Simulates(k); i-- {
-			switch e := w.Of(k)[i]; {
-			case !e.Simulated():
-			case e.Born > tick:
-				writer.Drop(e)
-			default:
+		if !w.Simulates(k) {
+			continue
+		}
+		state.DropBornAfter(writer, k, tick)
+		for _, e := range slices.Backward(w.Of(k)) {
+			if e.Simulated() {
 				writer.Restore(e, tick)
 				p.turn(e, predictedLook, applied.Look)
 			}
@@ -210,7 +210,7 @@ func (p *Prediction) drawPredicted(to *view.Picture, k *schema.Kind, at *input.V
 	if w.Simulates(k) {
 		add(w.Of(k))
 	}
-	add(w.Dead())
+	add(w.DeadAfter(tick))
 }
 
 type clientSide struct{ p *Prediction }

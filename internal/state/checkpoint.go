@@ -41,9 +41,10 @@ func NewCheckpoint(w *Writer, coder *stored.Coder) *Checkpoint {
 	for _, k := range world.Game.Kinds {
 		c.population(k, &world.kinds[k.Index])
 	}
-	c.entities(nil, world.dead, func(e *Entity) {
+	c.entities(nil, world.dead.entities, func(e *Entity) {
 		c.Require(!e.Alive())
-		world.dead = append(world.dead, e)
+		world.dead.entities = append(world.dead.entities, e)
+		world.dead.noteBuried()
 	})
 	c.seats()
 	return c

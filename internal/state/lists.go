@@ -12,7 +12,7 @@ func (w *World) MarkPages(store *schema.Pages) {
 			e.MarkPages(store)
 		}
 	}
-	for _, e := range w.dead {
+	for _, e := range w.dead.entities {
 		e.MarkPages(store)
 	}
 }

@@ -98,7 +98,7 @@ type World struct {
 	seated  []Player // the ids of Seats, for a search that stays in the cache
 	kinds   []population
 	byID    map[ID]*Entity
-	dead    []*Entity
+	dead    graves
 	changes Changes
 	serial  int64 // counts spawns
 
@@ -129,7 +129,10 @@ func (w *World) Owned(k *schema.Kind) []*Entity { return w.kinds[k.Index].owned.
 func (w *World) Simulates(k *schema.Kind) bool { return w.kinds[k.Index].simulated > 0 }
 
 // Dead returns the entities that died lately.
-func (w *World) Dead() []*Entity { return w.dead }
+func (w *World) Dead() []*Entity { return w.dead.entities }
+
+// DeadAfter returns those of Dead that died after a tick, and perhaps a few more.
+func (w *World) DeadAfter(tick int64) []*Entity { return w.dead.after(tick) }
 
 // Full reports whether there is no room for another entity.
 func (w *World) Full() bool { return len(w.byID) >= MaxEntities }

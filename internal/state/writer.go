@@ -202,11 +202,26 @@ func (w *Writer) Detach(e *Entity) {
 		world.kinds[e.Kind.Index].remove(e)
 		return
 	}
-	for i, dead := range slices.Backward(world.dead) { // a rollback takes the latest
-		if dead == e {
-			world.dead = slices.Delete(world.dead, i, i+1)
-			return
+	world.dead.remove(e)
+}
+
+// DropBornAfter drops, in one pass, the entities of a kind that this side simulates and that were born after a tick.
+func DropBornAfter(w *Writer, k *schema.Kind, tick int64) {
+	p, dropped := &w.World.kinds[k.Index], false
+	p.owned.sorted() // while they have their ids
+	for _, e := range slices.Backward(p.all.sorted()) {
+		if e.Simulated() && e.Born > tick {
+			delete(w.World.byID, e.ID)
+			w.Stir(e)
+			p.unlist(e)
+			w.Release(e)
+			dropped = true
 		}
+	}
+	if dropped {
+		unlisted := func(e *Entity) bool { return !e.listed }
+		p.all.list = slices.DeleteFunc(p.all.list, unlisted)
+		p.owned.list = slices.DeleteFunc(p.owned.list, unlisted)
 	}
 }
 
@@ -244,9 +259,10 @@ func (w *Writer) Commit(behind func(*Entity) bool) {
 	for i := range world.kinds {
 		p := &world.kinds[i]
 		if len(p.killed) > 0 {
-			buried := len(world.dead)
-			world.dead = p.bury(world.dead)
-			for _, e := range world.dead[buried:] {
+			buried := len(world.dead.entities)
+			world.dead.entities = p.bury(world.dead.entities)
+			world.dead.noteBuried()
+			for _, e := range world.dead.entities[buried:] {
 				e.Track.Compact()
 			}
 		}
@@ -262,7 +278,7 @@ func (w *Writer) Forget() {
 		return
 	}
 	w.forgot = world.Now
-	world.dead = slices.DeleteFunc(world.dead, func(e *Entity) bool {
+	world.dead.clear(world.Now-world.Horizon.Short, func(e *Entity) bool {
 		if world.Now-e.Died <= world.kinds[e.Kind.Index].horizon || e.Motion == Flown {
 			return false
 		}
