@@ -19,14 +19,14 @@ type Book struct {
 	zeros    []int64   // the base of a row that has none
 	data     []byte    // the learned plans as they are sent
 
-	learned []*plan // the memory of learned plans, by shape and class; nil until first needed
+	learned []*[classes]plan // the memory of learned plans, by shape; nil until first needed
 	models  modelPool
 }
 
 // NewBook returns a book of built-in codes for rows of the given shapes.
 func NewBook(shapes []Shape) *Book {
 	prepare()
-	b := &Book{plans: make([]*plan, len(shapes)*classes), learned: make([]*plan, len(shapes)*classes)}
+	b := &Book{plans: make([]*plan, len(shapes)*classes), learned: make([]*[classes]plan, len(shapes))}
 	width := 0
 	for _, s := range shapes {
 		l := newLayout(s)
@@ -78,11 +78,12 @@ func (b *Book) Parse(data []byte) error {
 	var r bits.Reader
 	r.Reset(b.data)
 	for slot := b.nextSlot(&r, -1); slot >= 0; slot = b.nextSlot(&r, slot) {
-		if b.learned[slot] == nil {
-			b.learned[slot] = newPlan(len(b.shapes[slot/classes].columns))
+		shape := slot / classes
+		if b.learned[shape] == nil {
+			b.learned[shape] = newPlans(len(b.shapes[shape].columns))
 		}
-		p, left := b.learned[slot], r.Left()
-		p.read(&r, b.shapes[slot/classes], &b.models)
+		p, left := &b.learned[shape][slot%classes], r.Left()
+		p.read(&r, b.shapes[shape], &b.models)
 		p.from, p.size = 8*len(data)-left, left-r.Left()
 		b.plans[slot] = p
 	}

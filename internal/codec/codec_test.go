@@ -232,6 +232,6 @@ func BenchmarkRow(b *testing.B) {
 		}
 		run("encode", func(row []int64, ref Ref) { link.current.Encode(&w, 0, row, ref) })
 		run("decode", func(_ []int64, ref Ref) { link.current.Decode(&r, 0, into, ref) })
-		run("observe", func(row []int64, ref Ref) { link.trainer.Observe(0, row, ref, 1) })
+		run("observe", func(row []int64, ref Ref) { observe(link.trainer, 0, row, ref) })
 	}
 }

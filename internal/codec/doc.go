@@ -44,7 +44,7 @@
 // # Training
 //
 // The trainer keeps a ring of recent samples for each shape, and so forgets old play. It refits
-// after 8 ticks and then at doubling intervals up to 512, a few columns each tick. For each plan it
+// after 24 ticks and then at tripling intervals up to 512, a few columns each tick. For each plan it
 // encodes held-out samples with the built-in, the current and the fitted version, and keeps the
 // one that will cost a client least, counting the plan's own bits. It proposes the book when the
 // saving, over twice the time that the last book has lasted, is more than the book's size.

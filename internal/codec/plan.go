@@ -55,10 +55,17 @@ const (
 	roleQuiet // steady or still, by its model
 )
 
-// newPlan returns one with room for any roles of so many columns, so that reading another into it makes no garbage.
-func newPlan(columns int) *plan {
-	all := make([]column, 3*columns)
-	return &plan{busy: all[:0:columns], steady: all[columns : columns : 2*columns], still: all[2*columns : 2*columns], runs: make([]run, 0, columns)}
+// newPlans returns one for each class of a shape, with room for any roles of its columns, so that reading
+// another book makes no garbage.
+func newPlans(columns int) *[classes]plan {
+	plans, roles := new([classes]plan), make([]column, 3*classes*columns)
+	runs := make([]run, classes*columns)
+	for i := range plans {
+		own := roles[3*i*columns:]
+		plans[i] = plan{busy: own[:0:columns], steady: own[columns:][:0:columns], still: own[2*columns:][:0:columns],
+			runs: runs[i*columns:][:0:columns]}
+	}
+	return plans
 }
 
 func (p *plan) add(c column, m *model, busy bool) {

@@ -58,16 +58,8 @@ func (p *pool) grow() {
 	p.cells = append(make([]cell, 0, rows*len(p.columns)), p.cells...)[:rows*len(p.columns)]
 }
 
-// Observe notes a row that was sent to weight clients. It keeps a few rows of each shape per
-// tick and passes over the rest in a few instructions.
-func (t *Trainer) Observe(shape int, row []int64, ref Ref, weight int) {
-	if t.Count(shape, weight) {
-		t.Sample(shape, row, &ref)
-	}
-}
-
-// Count adds a row's weight to its shape's total, as Observe does first. It reports whether the row
-// is to be given to Sample.
+// Count notes a row that was sent to weight clients, and reports whether it is to be given to Sample, as a few
+// rows of each shape are in each tick.
 func (t *Trainer) Count(shape, weight int) bool {
 	p := &t.pools[shape]
 	p.weight += weight

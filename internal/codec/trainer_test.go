@@ -88,8 +88,8 @@ func TestWideShapesFillABookWithoutOverflowingIt(t *testing.T) {
 		for shape := range shapes {
 			row := stray(rng, shapes[shape], base, 0)
 			link.send(t, shape, row, Ref{Base: base, Age: 1})
-			link.trainer.Observe(shape, row, Ref{base, base, 1, 1}, 1)
-			link.trainer.Observe(shape, row, Ref{}, 1)
+			observe(link.trainer, shape, row, Ref{base, base, 1, 1})
+			observe(link.trainer, shape, row, Ref{})
 		}
 		link.endTick(t, 1)
 	}
@@ -111,7 +111,7 @@ func TestSteadyStateAllocatesNothing(t *testing.T) {
 				link.current.Encode(&w, 0, row, ref)
 				r.Reset(w.AppendTo(data))
 				link.current.Decode(&r, 0, into, ref)
-				link.trainer.Observe(0, row, ref, 1)
+				observe(link.trainer, 0, row, ref)
 			})
 			// A sender that never takes a book up is offered one after every fit.
 			if link.trainer.Propose(link.trainer.book, link.next, 1) && link.receiver.Parse(link.next.AppendTo(data)) == nil {

@@ -110,7 +110,7 @@ func newLink(shapes []Shape) *link {
 }
 
 func (l *link) send(t testing.TB, shape int, row []int64, ref Ref) {
-	l.trainer.Observe(shape, row, ref, 1)
+	observe(l.trainer, shape, row, ref)
 	roundTrip(t, l.current, l.receiver, l.shapes, shape, row, ref)
 }
 
@@ -149,4 +149,10 @@ func (l *link) meanBits(t testing.TB, book *Book, past [][][]int64, age int) flo
 		total, rows = total+roundTrip(t, book, book, l.shapes, 0, row, ref), rows+1
 	})
 	return float64(total) / float64(rows)
+}
+
+func observe(t *Trainer, shape int, row []int64, ref Ref) {
+	if t.Count(shape, 1) {
+		t.Sample(shape, row, &ref)
+	}
 }
