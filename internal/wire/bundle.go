@@ -33,7 +33,8 @@ func writeBundle(w *bits.Writer, game *schema.Game, in *Input, presses []input.P
 	floor := newest.ViewTime.Render
 	start, from := w.Len(), sent.usable(seq)
 	writeNewest(w, seq, newest, from)
-	if fitted = writePresses(w, game, presses, newest, start+bundlePressesBits); fitted < len(presses) {
+	fitted = writePresses(w, game, presses, newest, start+bundlePressesBits)
+	if fitted < len(presses) {
 		left := &presses[fitted]
 		floor = left.ViewTime.Render
 		if c := log.Find(left.Tick); c != nil {

@@ -278,7 +278,8 @@ func (p *Peer) writeNextBundle(w *bits.Writer, in *Input, seq int64) (commands i
 		commands = bundled
 	}
 	var more bool
-	if in.press, more = p.backlog.next(u, in.RepeatBytes); !more || bundled == 0 || p.Link.Crowded() {
+	in.press, more = p.backlog.next(u, in.RepeatBytes)
+	if !more || bundled == 0 || p.Link.Crowded() {
 		in.Log = nil
 	}
 	return commands
