@@ -40,7 +40,8 @@ type Game struct {
 	Summary string
 	// Rules is the game's definition.
 	Rules *hindcast.Game
-	// Server is what every server starts from. Its rates and limits are the defaults of the flags.
+	// Server is what every server starts from. Its rates and limits are the defaults of the flags. The
+	// matches of lab and sweep are trials, and have neither its Deliveries nor its Saves.
 	Server hindcast.ServerConfig
 
 	// Bot returns a player for a client: a function that is called with each frame, and reports input

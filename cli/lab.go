@@ -129,6 +129,8 @@ func (f *labFlags) setServer(asked hindcast.ServerConfig) {
 	server.MaxPlayers = max(server.MaxPlayers, f.players)
 	server.Password = "" // the lab's bots are let in without secrets
 	server.Tickets = nil
+	server.Deliveries = nil // a trial's results are not the backend's, nor is its world one to keep
+	server.Saves = nil
 	f.config.Server = server
 }
 
