@@ -145,6 +145,7 @@ func (h *Header) partsNamedAs(g *schema.Game) []schema.Part {
 	rename(h.Game.KindLayouts(), g.KindLayouts())
 	rename(h.Game.EventLayouts(), g.EventLayouts())
 	rename(h.Game.Messages, g.Messages)
+	rename(h.Game.Requests, g.Requests)
 	parts := h.Game.Parts()
 	for l, name := range before {
 		schema.Rename(l, name, nil)

@@ -115,11 +115,11 @@ func New(options Options) *Arena {
 	a.blasts = hindcast.NewEffect(a.Players, a.rideBlast)
 
 	a.Say = hindcast.NewRequest(g, a.say)
-	a.Restyle = hindcast.NewRequest(g, a.restyle)
-	a.Spectate = hindcast.NewRequest(g, a.spectate)
-	a.ShowRewinds = hindcast.NewRequest(g, a.showRewinds)
-	a.SetRewind = hindcast.NewRequest(g, a.setRewind)
-	a.AddBot = hindcast.NewRequest(g, a.addBot)
+	a.Restyle = hindcast.Named("Restyle", hindcast.NewRequest(g, a.restyle), "Style#1")
+	a.Spectate = hindcast.Named("Spectate", hindcast.NewRequest(g, a.spectate), "Switch#1")
+	a.ShowRewinds = hindcast.Named("ShowRewinds", hindcast.NewRequest(g, a.showRewinds), "Switch#2")
+	a.SetRewind = hindcast.Named("SetRewind", hindcast.NewRequest(g, a.setRewind), "Switch#3")
+	a.AddBot = hindcast.Named("AddBot", hindcast.NewRequest(g, a.addBot), "Style#2")
 
 	g.OnStart(a.beginRound)
 	g.OnJoin(a.join)
