@@ -236,7 +236,7 @@ func (b *bodies) frame(p *player, v *hindcast.View) {
 func (book *body) resumes(p *player, v *hindcast.View) bool {
 	moved := v.Now() != book.now
 	book.now = v.Now()
-	if p.drops == 0 || !moved || p.Client.State() != hindcast.StatePlaying {
+	if !moved || p.Client.State() != hindcast.StatePlaying {
 		return false
 	}
 	last := book.connection

@@ -33,7 +33,8 @@ type class struct {
 	shared    bool
 	forecast  bool // it is shared, and shots at it are judged as it was predicted
 	relayed   bool
-	switches  bool // between timelines, at moments that the books do not follow
+	// switchesAt is the radius of a crowd's PredictWithin, or zero.
+	switchesAt float64
 	// cause, if set, takes over the search for why a player who does not own an entity mispredicted it.
 	cause  func(p *player, e *entry, since int64, wrong hindcast.Misprediction)
 	filter func(e *entry, p *player, tick int64) bool
@@ -62,6 +63,9 @@ type sight struct {
 	owedAt  int64  // since when it must be sent
 	lostAt  int64  // since when it may not
 	charged int64  // the last tick at which it was entered as demand
+	near    access // what PredictWithin leaves it
+	// resentBy is the tick by which it has been sent whole for its last switch of timeline. No snapshot shows when.
+	resentBy int64
 
 	version  int   // that the player holds
 	outdated bool  // it has the fields of an earlier access
@@ -202,6 +206,11 @@ func (l *ledger) survey(p *player, entries ...*entry) {
 		if changed || a&^s.access != 0 {
 			p.demand(e.bytes)
 			s.charged = tick
+		}
+		if e.switchesAt > 0 && a != 0 && reachOf(e.pos, e.switchesAt, foci) != s.near {
+			s.near = reachOf(e.pos, e.switchesAt, foci)
+			s.resentBy = tick + l.match.ticks(recovery)
+			p.demand(e.bytes)
 		}
 		if a == s.access {
 			continue
@@ -353,7 +362,7 @@ func (e *entry) waitingSince(p *player) (tick int64, waiting bool) {
 // audience changed.
 func (e *entry) arrives(p *player) bool {
 	s := &e.sights[p.index]
-	return s.heldAt != p.audits || s.outdated || max(e.given, p.regrouped) >= e.changes[s.version]
+	return s.heldAt != p.audits || s.outdated || s.resentBy > p.match.tick || max(e.given, p.regrouped) >= e.changes[s.version]
 }
 
 // audit checks that nothing has waited for more than twice its turn. Entities go in order of priority
@@ -364,7 +373,7 @@ func (l *ledger) audit(p *player) {
 	now := rivalry{tick: m.tick, capacity: p.capacity()}
 	for _, e := range l.entries {
 		s := &e.sights[p.index]
-		if _, waiting := e.waitingSince(p); waiting && s.access != 0 {
+		if _, waiting := e.waitingSince(p); (waiting || s.resentBy > m.tick) && s.access != 0 {
 			now.weight += e.bytes * e.priority
 			if e.arrives(p) {
 				now.arrivals += e.bytes

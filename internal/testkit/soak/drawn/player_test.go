@@ -55,6 +55,7 @@ type player struct {
 	harsh       bool          // a link of theirs could fall silent by itself
 	rerouted    bool          // their round trip has grown, so a transfer may keep to a sixteenth of the budget
 	drops       int
+	resumed     int64 // the last tick at which they did
 	troubleEnds time.Time
 	congested   time.Time // when their link last was
 	troubled    int64     // the last tick of a mishap, or without a connection
@@ -108,6 +109,7 @@ func (m *match) declareSeats() {
 	m.game.OnResume(func(_ *hindcast.Tick, j hindcast.Join) {
 		p := m.player(j.Who)
 		m.note("%s resumes", p.name)
+		p.resumed = m.tick
 		p.troubled = m.tick
 		p.demand(m.ledger.bytesInSight(p))
 	})

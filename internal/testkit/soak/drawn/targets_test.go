@@ -14,11 +14,10 @@ func (c *crowd[T]) foresee(d dice) []hindcast.KindOption {
 		c.match.crowds.relayed = true
 		options = append(options, hindcast.Relayed)
 	}
-	reach := pick(d, 0, 0, 15.0, 30)
-	if reach > 0 {
-		c.switches = true
-		options = append(options, hindcast.PredictWithin(reach))
+	c.switchesAt = pick(d, 0, 0, 15.0, 30)
+	if c.switchesAt > 0 {
+		options = append(options, hindcast.PredictWithin(c.switchesAt))
 	}
-	c.match.note("%s: rewound %t, relayed %t, predicted within %v", c.name, c.forecast, c.relayed, reach)
+	c.match.note("%s: rewound %t, relayed %t, predicted within %v", c.name, c.forecast, c.relayed, c.switchesAt)
 	return options
 }
