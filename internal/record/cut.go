@@ -199,7 +199,7 @@ func (c *cutter) shown(s *subject, tick int64) (Standing, []int64) {
 	revealed := s.revealed != nil && s.revealed[tick-c.from]
 	switch {
 	case revealed && last >= 0:
-		return c.withPrivate(s, v, last)
+		return c.withPrivate(s, v, last, min(c.audience(s, last), c.audience(s, tick)))
 	case revealed:
 		return c.mask(0, s, v, schema.Everyone)
 	case last < 0:
@@ -215,9 +215,10 @@ func (c *cutter) shown(s *subject, tick int64) (Standing, []int64) {
 	return standing, row
 }
 
-// withPrivate returns a version's public fields, with the others that the player was sent in a snapshot.
-func (c *cutter) withPrivate(s *subject, v *version, snapshot int64) (Standing, []int64) {
-	sent, private := c.mask(1, s, s.at(snapshot), c.audience(s, snapshot))
+// withPrivate returns a version's public fields, with the others that the player was sent in a snapshot. Its lists
+// are the version's own, private fields included, so the audience must be one that the player is still in.
+func (c *cutter) withPrivate(s *subject, v *version, snapshot int64, audience schema.Audience) (Standing, []int64) {
+	sent, private := c.mask(1, s, s.at(snapshot), audience)
 	standing, row := c.mask(0, s, v, schema.Everyone)
 	for i := range row {
 		if s.kind.Layout.Columns[i].Audience > schema.Everyone {
