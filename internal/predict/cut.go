@@ -19,6 +19,10 @@ func (p *Predictor) changeMap(tick int64) {
 	m := p.mirror
 	m.mapTick = tick
 	m.canvas = nil // what rests there is of the last
+	// One that came on the new map in an earlier snapshot, which was not reconciled, is still predicted as on the last.
+	for _, r := range m.predicted {
+		r.late = r.late || !m.stale(r) && r.samples.NewestTick() < p.receipt.Tick
+	}
 	p.sim.ChangeMap(tick, func(e *state.Entity) bool {
 		r := m.Find(e.ID)
 		return r != nil && m.stale(r) && !e.Private() || r == nil && e.Born <= tick

@@ -507,6 +507,13 @@ func TestEstates(t *testing.T) {
 	t.Log(checked)
 }
 
+// In this seed a player's cart comes on a new map in one snapshot, and waits for its list in the next, which arrives with it.
+func TestARareEstate(t *testing.T) {
+	if e := playEstate(1072, ""); len(e.failures) > 0 {
+		t.Error(e.failures)
+	}
+}
+
 func TestEachCheckOfAnEstateCanFail(t *testing.T) {
 	for _, name := range []string{"whole", "cut", "rewind", "converges", "reruns", "restores", "outbox", "orders", "ranks", "lookups", "tours"} {
 		noticed := false
