@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 // saveDelay keeps a dragged slider from writing the file every frame.
@@ -34,6 +36,9 @@ func loadSettings(path string) *settings {
 	}
 	var values map[string]string
 	data, err := os.ReadFile(path)
+	if err == nil {
+		data, err = unicode.UTF8BOM.NewDecoder().Bytes(data) // an editor may have added a mark
+	}
 	if err == nil {
 		err = json.Unmarshal(data, &values)
 	}
