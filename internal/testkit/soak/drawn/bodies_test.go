@@ -2,6 +2,7 @@ package drawn
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast"
@@ -136,9 +137,12 @@ func (b *bodies) record(t *hindcast.Tick, v *Body) {
 	p := m.player(t.Who())
 	book := &b.of[p.index]
 	in := b.input.Of(t)
-	if predicted := book.predicted[t.Now()]; !predicted.ran && p.everDelayed && p.steadyFrom() < t.Now() {
+	if p.everDelayed {
 		book.ran[t.Now()] = commandOf(in)
-	} else if predicted != commandOf(in) {
+	}
+	predicted := book.predicted[t.Now()]
+	awaited := !predicted.ran && p.everDelayed && p.steadyFrom() < t.Now()
+	if !awaited && predicted != commandOf(in) {
 		book.disturbed = t.Now()
 	}
 	delete(book.predicted, t.Now())
@@ -188,6 +192,9 @@ func (b *bodies) mispredicted(p *player, wrong hindcast.Misprediction) {
 			e.cause(p, e, since, wrong)
 			return
 		}
+	}
+	if wrong.Kind == "Drum" && wrong.Actual == "absent" { // it is not in the ledger, and leaves with whoever was given it next
+		caused = slices.ContainsFunc(m.players, func(other *player) bool { return other.left })
 	}
 	name := cause
 	if wrong.Kind == "Dummy" {

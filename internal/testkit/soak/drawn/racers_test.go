@@ -136,7 +136,7 @@ func (r *racers) step(t *hindcast.Tick, v *Racer) {
 // ran enters the input with which the server has stepped a racer.
 func (r *racers) ran(t *hindcast.Tick, steer float64) {
 	c := r.find(t.Self())
-	if steer != c.steer || c.owner != nil && steer != r.relays.steering(c.owner) {
+	if steer != c.steer || c.owner != nil && r.relays.turnsFrom(c.owner, steer) {
 		c.restless = t.Now()
 	}
 	c.steer = steer

@@ -67,6 +67,11 @@ func (r *relays) steering(p *player) float64 {
 	return r.reports[p.index][len(r.reports[p.index])-1].steer
 }
 
+// turnsFrom reports whether a player has reported other steering, which the server has yet to run and may have passed on.
+func (r *relays) turnsFrom(p *player, steer float64) bool {
+	return slices.ContainsFunc(r.reports[p.index][r.newest[p.index]:], func(held report) bool { return held.steer != steer })
+}
+
 func (r *relays) frame(p *player) {
 	m, d := r.match, r.dice
 	if !m.bodies.of[p.index].drawn || !p.active() {
