@@ -59,7 +59,7 @@ func (m *Match) noteSharedChanges(p *Player) {
 	for _, change := range m.Authority.Sim.Output.SharedChanges {
 		e := change.Entity
 		if change.By != p.ID && p.online() && (!e.Kind.Hideable() || m.interest.SeesThrough(state.Veil{e.ID}, p.seat, p.table)) {
-			p.feedback.sharedAt = m.World.Now
+			p.feedback.touchedAt = m.World.Now
 			return
 		}
 	}

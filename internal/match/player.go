@@ -72,7 +72,7 @@ type told struct {
 type feedback struct {
 	missed          bool
 	lateAt, pressAt int64
-	sharedAt        int64 // when another last changed a Shared entity that the player is sent
+	touchedAt       int64 // when another last changed a Shared entity that the player is sent, or a change last waited for room
 	worst           int64
 	early           time.Duration
 }

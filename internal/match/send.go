@@ -184,6 +184,9 @@ func write(m *Match, d *desk, p *Player, now time.Time) {
 		}
 	}
 	p.table.NoteLeftOut(complete && s.Entities.Done())
+	if s.Receipt.Touched && !s.Status.Predicted {
+		p.feedback.touchedAt = m.World.Now + 1 // what was changed may have been left out, and the news must come with it
+	}
 	p.StaleMax = max(p.StaleMax, m.World.Rate.Duration(p.table.StaleMaxTicks()))
 	p.pacing.expectedBytes = size.Payload() + wire.OverheadBytes
 	if complete {
@@ -240,7 +243,7 @@ func (m *Match) receipt(p *Player, seat *state.Seat) wire.Receipt {
 	w, f := m.World, &p.feedback
 	acked := p.table.Acknowledged()
 	r := wire.Receipt{Tick: w.Now, Held: acked, Newest: p.buffer.Newest, Worst: f.worst, Early: f.early, Missed: f.missed, Look: p.buffer.Look(),
-		Press: p.buffer.Applied, HasPress: f.pressAt > acked, Late: f.lateAt > acked, Touched: max(seat.Touched, f.sharedAt) > acked}
+		Press: p.buffer.Applied, HasPress: f.pressAt > acked, Late: f.lateAt > acked, Touched: max(seat.Touched, f.touchedAt) > acked}
 	if w.MapTick > max(acked, w.First) {
 		r.MapTick = w.MapTick
 	}

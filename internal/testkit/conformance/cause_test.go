@@ -126,3 +126,30 @@ func TestAMispredictionIsBlamedOnItsCause(t *testing.T) {
 		equal(t, "the causes of "+c.name, fmt.Sprint(causes), fmt.Sprint(map[hindcast.Cause]bool{c.want: true}))
 	}
 }
+
+func TestAChangeThatWaitedForRoomIsNotBlamedOnTheRules(t *testing.T) {
+	g := hindcast.NewGame("crowded")
+	tokens := hindcast.NewKind[token](g, hindcast.Shared)
+	g.OnStart(func(t *hindcast.Tick) {
+		for i := range 400 {
+			tokens.Spawn(t, token{N: i})
+		}
+	})
+	tokens.ServerStep(func(t *hindcast.Tick, v *token) {
+		if t.Now()%240 == 0 {
+			v.N = int(t.Rand().Uint32())
+		}
+	})
+	m, err := lab.New(g, lab.Config{Link: "rtt=40ms", Seed: 1, Server: hindcast.ServerConfig{MaxBytesPerSecond: 4000}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	causes := map[hindcast.Cause]int{}
+	note := func(m hindcast.Misprediction) { causes[m.Cause]++ }
+	if _, err := m.Join(lab.PlayerConfig{Client: hindcast.ClientConfig{OnMisprediction: note}}); err != nil {
+		t.Fatal(err)
+	}
+	m.Run(20 * second)
+	equal(t, "mispredictions blamed on the rules", causes[hindcast.CauseRules], 0)
+	between(t, "those blamed on the server's changes", causes[hindcast.CauseOutside], 800, 2400)
+}
