@@ -60,6 +60,9 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, sent 
 	case r.Shown(at):
 		there = true
 		*exact = c.pickSamples(&pick, r, at) && *exact
+		if pick.Source == view.FromHistory {
+			there = pickWhileItLasted(&pick, r, sent)
+		}
 	}
 	if there && pick.Source == view.FromHistory && r.Role == view.Interpolated && e.Kind.Hideable() {
 		there = pickSent(&pick, r, sent)
@@ -69,6 +72,21 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, sent 
 		*exact = *exact && !c.shifting(r, at)
 	}
 	return picks
+}
+
+// pickWhileItLasted keeps a replica whose samples are lost from being drawn as the entity was after its end, and
+// reports whether it can be drawn at all.
+func pickWhileItLasted(pick *view.Pick, r *replica, sent nearest) (there bool) {
+	switch {
+	case sent.tick < r.End || r.Role == view.OwnFlight:
+	case r.Kind.Hideable():
+		return pickSent(pick, r, sent)
+	default:
+		pick.Source = view.FromSamples
+		pick.Before, pick.After = none, none
+		pick.At = r.End - 1
+	}
+	return true
 }
 
 // pickSent draws a replica from the snapshots that were made while it lasted, and reports whether its
@@ -135,12 +153,13 @@ func (c *section) pickSamples(pick *view.Pick, r *replica, viewTime *input.ViewT
 		pick.Source = view.FromHistory
 		return false
 	}
-	if n.after == none && !c.logReaches(&n, r, atRest) {
-		return false
-	}
 	oldest := r.entity.Track.Sample(0).Tick
 	kept := func(tick int64) bool { return tick == none || tick >= min(oldest, changed) }
-	return kept(n.before) && (kept(n.at) || atRest && oldest <= r.woke)
+	found = kept(n.at) || atRest && oldest <= r.woke
+	if !found && r.Kind.Hideable() {
+		pick.Source = view.FromHistory // the oldest row, which would stand in for it, may be from inside the fog
+	}
+	return found && kept(n.before) && (n.after != none || c.logReaches(&n, r, atRest))
 }
 
 // logReaches reports whether the log goes back far enough to be sure of the last samples that a client held.

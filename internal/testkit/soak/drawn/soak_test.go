@@ -91,6 +91,15 @@ func TestRareCasesOfLargeMatches(t *testing.T) {
 	playRare(t, 33, 37, 105, 140, 183, 296, 614)
 }
 
+// In these a view needs samples that history, or the log of snapshots, no longer has.
+func TestAViewWithoutItsSamplesShowsNothingHidden(t *testing.T) {
+	for _, seed := range []uint64{1413, 1504} {
+		if m := soak(seed, sound); len(m.failures) > 0 {
+			t.Errorf("seed %d: %v", seed, m.failures)
+		}
+	}
+}
+
 func playRare(t *testing.T, seeds ...uint64) {
 	for _, seed := range seeds {
 		if m := play(seed, sound, extras[:1], 1); len(m.failures) > 0 {
