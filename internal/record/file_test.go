@@ -20,9 +20,18 @@ import (
 	"github.com/hindcast/hindcast/lab"
 )
 
-var writeSample = flag.Bool("write-sample", false, "write the sample of a new format version to testdata")
+var writeSample = flag.Bool("write-sample", false, "write the sample of a new format version or sim.Revision to testdata")
 
-func samplePath(version int) string { return fmt.Sprintf("testdata/version%d.hex", version) }
+// current stands for the sample that must re-run, which shows that sim.Revision need not be raised. Each version's
+// own sample is never written again.
+const current = 0
+
+func samplePath(version int) string {
+	if version == current {
+		return "testdata/current.hex"
+	}
+	return fmt.Sprintf("testdata/version%d.hex", version)
+}
 
 func sample(version int) []byte {
 	return must(hex.DecodeString(strings.ReplaceAll(strings.ReplaceAll(string(must(os.ReadFile(samplePath(version)))), "\r", ""), "\n", "")))
@@ -35,15 +44,14 @@ func TestEveryVersionOpens(t *testing.T) {
 		for line := range slices.Chunk(g.play(t, lab.Config{Link: "rtt=60ms,loss=5%", Seed: 1}, 3*time.Second), 48) {
 			text = append(hex.AppendEncode(text, line), '\n')
 		}
-		if err := os.WriteFile(samplePath(record.Version), text, 0o644); err != nil {
+		if err := os.WriteFile(samplePath(current), text, 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
+	wantSame(t, must(g.open(sample(current))), 180)
 	for version := 1; version <= record.Version; version++ {
 		r := must(g.open(sample(version)))
-		if version == record.Version {
-			wantSame(t, r, 180)
-		} else if _, err := r.Verify(t.Context()); !errors.Is(err, hindcast.ErrOtherLibrary) {
+		if _, err := r.Verify(t.Context()); !errors.Is(err, hindcast.ErrOtherLibrary) {
 			t.Errorf("re-running version %d gives %v, want ErrOtherLibrary", version, err)
 		}
 		v := must(r.View(170.5, 0))
@@ -60,7 +68,7 @@ func TestEveryVersionOpens(t *testing.T) {
 }
 
 func TestACutFileOpensAsFarAsItGoes(t *testing.T) {
-	g, file := newGame(), sample(record.Version)
+	g, file := newGame(), sample(current)
 	end := int64(-1)
 	for n := 0; n < len(file); n += 7 {
 		r, err := g.open(file[:n])
@@ -88,7 +96,7 @@ func TestACutFileOpensAsFarAsItGoes(t *testing.T) {
 }
 
 func TestEveryDamagedByteIsFound(t *testing.T) {
-	g, file := newGame(), sample(record.Version)
+	g, file := newGame(), sample(current)
 	for i := range file {
 		file[i] ^= 0x10
 		_, err := g.open(file)
@@ -105,7 +113,7 @@ func TestEveryDamagedByteIsFound(t *testing.T) {
 }
 
 func TestOtherFilesAreNamed(t *testing.T) {
-	newer := sample(record.Version)
+	newer := sample(current)
 	newer[12]++
 	for want, file := range map[string][]byte{"empty": nil, "not a Hindcast recording": []byte("t_ms,rtt_ms\n0,20\n"), "format version": newer} {
 		if _, err := newGame().open(file); err == nil || !strings.Contains(err.Error(), want) {
@@ -115,7 +123,7 @@ func TestOtherFilesAreNamed(t *testing.T) {
 }
 
 func TestAForgedFrameTakesBoundedMemory(t *testing.T) {
-	header, start, _, _ := record.Payloads(sample(record.Version))
+	header, start, _, _ := record.Payloads(sample(current))
 	// A role, no flags, happenings or turns, and 262,144 rewinds that each claim as many picks.
 	frame := append([]byte{1, 0, 0, 0, 0x80, 0x80, 0x10}, bytes.Repeat([]byte{0, 0x80, 0x80, 0x10}, 1<<18)...)
 	r := must(newGame().open(record.Forge(header, start, frame, 1)))
@@ -153,7 +161,7 @@ func use(t *testing.T, g *game, file []byte) {
 
 func FuzzFile(f *testing.F) {
 	g := newGame()
-	f.Add(sample(record.Version))
+	f.Add(sample(current))
 	f.Fuzz(func(t *testing.T, file []byte) { use(t, g, file) })
 }
 
