@@ -45,22 +45,15 @@ func (c *Client) send(s *session, wireBytes int) {
 		s.peer.SendSettings(s.asked)
 	}
 	// A command that no margin could bring in on time is not worth repeating.
-	in := wire.Input{Log: s.log, Sent: sent, Oldest: max(r.Newest+1, r.Tick+1, sent+1-s.welcome.World.Rate.Ticks(clock.MaxMargin)),
-		RepeatBytes: max(wireBytes-link.OverheadBytes, leastRepeatBytes), LaneBits: s.peer.Prepare()}
+	oldest := max(r.Newest+1, r.Tick+1, sent+1-s.welcome.World.Rate.Ticks(clock.MaxMargin))
 	if s.peer.Link.Path.Clean() { // the margin is then small, and a repeat that is older than it would come too late
-		in.Oldest = max(in.Oldest, sent-max(r.Newest-r.Tick, 0))
+		oldest = max(oldest, sent-max(r.Newest-r.Tick, 0))
 	}
+	repeatBytes := max(wireBytes-link.OverheadBytes, leastRepeatBytes)
 	if s.peer.Link.Crowded() {
 		wireBytes = 0
 	}
-	spareBits := 8 * (wireBytes - (wireBytes/link.LeastPayload+1)*link.OverheadBytes - commandBytes)
-	for lane, wanted := range in.LaneBits {
-		in.LaneBits[lane] = min(wanted, max(spareBits, 0))
-		if wire.Lane(lane) != wire.Bulk {
-			in.LaneBits[lane] = min(wanted, max(spareBits, leastLaneBits))
-		}
-		spareBits -= in.LaneBits[lane]
-	}
+	in := wire.Input{Log: s.log, Sent: sent, Oldest: oldest, RepeatBytes: repeatBytes, LaneBits: shareLanes(s.peer.Prepare(), wireBytes)}
 	for index, last := 0, false; !last; index++ {
 		var payload []byte
 		var bundled int
@@ -78,6 +71,19 @@ func (c *Client) send(s *session, wireBytes int) {
 	c.Counters.Packets++
 	s.commands.sent = s.log.Last
 	s.commands.sentAt = c.now
+}
+
+// shareLanes gives the reliable lanes, in order, what they want of the bytes that the commands leave.
+func shareLanes(wantedBits [wire.Lanes]int, wireBytes int) (laneBits [wire.Lanes]int) {
+	spareBits := 8 * (wireBytes - (wireBytes/link.LeastPayload+1)*link.OverheadBytes - commandBytes)
+	for lane, wanted := range wantedBits {
+		laneBits[lane] = min(wanted, max(spareBits, 0))
+		if wire.Lane(lane) != wire.Bulk {
+			laneBits[lane] = min(wanted, max(spareBits, leastLaneBits))
+		}
+		spareBits -= laneBits[lane]
+	}
+	return laneBits
 }
 
 // transitSpan is how long the quickest snapshot stands for the path with no queue.
