@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
@@ -12,6 +13,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 )
 
 // finishWithPaths is finish for bots that have one path.
@@ -82,7 +84,7 @@ func TestRendezvousFlagsNameAWrongValue(t *testing.T) {
 		service + "--max-relayed 0":                                      "--max-relayed",
 		service + "--public-url meet.example.com":                        "--public-url",
 		service + "--public-udp meet.example.com":                        "--public-udp",
-		service + "--trusted-proxy 10.0.0.1":                             "--trusted-proxy",
+		service + "--trusted-proxy 10.0.0.1/99":                          "--trusted-proxy",
 		service + "--tls-cert x.pem":                                     "key file",
 		service + "--turn 127.0.0.1:1":                                   "--turn-secret-file",
 		service + "--turn 127.0.0.1:1 --turn-secret-file " + empty:       "one line",
@@ -97,7 +99,10 @@ func TestRendezvousFlagsNameAWrongValue(t *testing.T) {
 	} {
 		root := rootCommand()
 		root.SetArgs(strings.Fields(args))
-		if err := root.ExecuteContext(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute) // a command that takes the value would run for ever
+		err := root.ExecuteContext(ctx)
+		cancel()
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %q", args, err, want)
 		}
 	}
