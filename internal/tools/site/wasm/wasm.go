@@ -138,7 +138,10 @@ var cold = []string{
 	ours + "internal/arena/rules", ours + "internal/arena/shell/...", ours + "internal/arena/sound", ours + "internal/arena/stage",
 	ours + "internal/arena/ui", ours + "internal/arena/webclient", ours + "internal/input", ours + "internal/base/stored",
 	strings.TrimSuffix(ours, "/"), ours + "internal/sim", ours + "internal/state/...", ours + "internal/view", ours + "internal/codec",
-	ours + "internal/arena/body",
+	ours + "internal/arena/body", ours + "internal/arena/nav", ours + "internal/base/clock", ours + "internal/base/inbox",
+	ours + "internal/record", ours + "internal/replicate", ours + "internal/match", "bufio", "compress/...", "path/...", "internal/reflectlite",
+	"internal/fmtsort", "internal/bisect", "weak", "maps", "slices", "iter", "container/...", "internal/filepathlite",
+	"internal/stringslite", "internal/syscall/...", "runtime/debug", "syscall/js", "sync/atomic", ours + "geom",
 }
 
 const ours = "github.com/hindcast/hindcast/"
