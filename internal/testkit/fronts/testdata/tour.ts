@@ -189,7 +189,7 @@ function microsecondsEach(read: () => number): number {
 	return (performance.now() - start) * 20;
 }
 
-const hidden = { releases: 0, ms: 0, packets: 0 };
+const hidden = { releases: 0, ms: 0, bytes: 0 };
 
 const tour = {
 	async begin(server: string): Promise<void> {
@@ -203,7 +203,7 @@ const tour = {
 		await checkErrors();
 		zoo.lockPointer(document.body, client);
 		document.addEventListener("visibilitychange", () => {
-			hidden.packets = client.stats().packets - hidden.packets;
+			hidden.bytes = client.stats().bytesUp - hidden.bytes;
 			hidden.ms = performance.now() - hidden.ms;
 		});
 		zoo.watchVisibility(client, () => {
@@ -238,9 +238,10 @@ const tour = {
 	async checkHidden(): Promise<string> {
 		await until("the tab to show", () => !document.hidden);
 		await until("the button's release", () => keeper()?.released === 1);
-		const rate = (1000 * hidden.packets) / hidden.ms;
+		const mostPacketBytes = 60; // of a client that has only commands to send
+		const rate = (1000 * hidden.bytes) / mostPacketBytes / hidden.ms;
 		same("while hidden", [hidden.releases > 0, rate > 5, client.stats().disconnects], [true, true, 0]);
-		return `hidden for ${hidden.ms.toFixed(0)} ms, it sent ${rate.toFixed(0)} packets a second`;
+		return `hidden for ${hidden.ms.toFixed(0)} ms, it sent at least ${rate.toFixed(0)} packets a second`;
 	},
 
 	async end(): Promise<void> {
