@@ -95,9 +95,11 @@ func (m *Match) queueEvent(p *Player, e *state.Event, body *channel.Body) {
 	shared, present := m.screens.tapes.sharing(p, e)
 	own := caused || present // it is on the player's own timeline
 	lost := !eventType.ConfirmedOnly && m.Authority.Sim.Output.FormerOwners.MayHavePredicted(e, p.ID)
+	// A client predicts on for a while after its connection is lost, though the rules may by then drive its player.
+	stoodInFor := e.Cause == p.ID && eventType.Reliable && e.Press == 0
 	told := wire.Event{Tick: m.World.Now}
 	switch {
-	case (caused || shared) && e.Predicted, lost:
+	case (caused || shared || stoodInFor) && e.Predicted, lost:
 		told = wire.KeyedEvent(e)
 		if !caused {
 			told.Press = 0 // a client follows only its own player's presses by number
