@@ -28,7 +28,8 @@ type ViewCheck struct {
 	snapshots     Snapshots
 	extrapolation clock.Time // how far past its newest snapshot a client may draw
 	slack         int64
-	inputDelay    clock.Time
+	// inputDelay is what the client has been granted, and longestDelay the most that it could be.
+	inputDelay, longestDelay clock.Time
 
 	// loop is the longest span lately, in this period and the last, from the newest snapshot that
 	// the client held to the command that it was closing: round trip, margin and gaps together.
@@ -48,8 +49,12 @@ func NewViewCheck(rate clock.Rate, extrapolation clock.Time, sent Snapshots) *Vi
 // Allow sets the further delay, in ticks, that the client's settings and skipped entities explain.
 func (v *ViewCheck) Allow(ticks int64) { v.slack = ticks }
 
-// AllowInputDelay sets how far behind its commands the client may draw what it predicts.
-func (v *ViewCheck) AllowInputDelay(d time.Duration) { v.inputDelay = clock.At(v.rate.Ticks(d)) }
+// AllowInputDelay sets how far behind its commands the client may draw what it predicts. A claim of more, up to the
+// longest that it could ask for, is doubted but is no lie: its asking may have yet to arrive.
+func (v *ViewCheck) AllowInputDelay(granted, longest time.Duration) {
+	v.inputDelay = clock.At(v.rate.Ticks(granted))
+	v.longestDelay = clock.At(v.rate.Ticks(longest))
+}
 
 // measure notes a packet whose newest command is for tick.
 func (v *ViewCheck) measure(tick, now int64) {
@@ -86,14 +91,15 @@ func (v *ViewCheck) earliest(tick int64) clock.Time {
 // client had no newer snapshot when it made the claim.
 func (v *ViewCheck) believe(at *ViewTime, tick int64, late bool) (lie bool) {
 	claimed := *at
-	at.Own = min(max(at.Own, clock.At(tick-2)-v.rate.Time(FrameAllowance)-v.inputDelay), clock.At(tick-1)-1)
+	undelayed := clock.At(tick-2) - v.rate.Time(FrameAllowance)
+	at.Own = min(max(at.Own, undelayed-v.inputDelay), clock.At(tick-1)-1)
 	if !v.snapshots.Held(at.Newest) {
 		at.Newest = v.snapshots.Acknowledged()
 		at.Lacking = 0
 	}
 	at.Render = max(min(at.Render, clock.At(at.Newest)+v.extrapolation), v.earliest(tick))
 	at.Doubted = at.Doubted || *at != claimed
-	impossible := at.Own != claimed.Own || claimed.Newest > v.snapshots.Acknowledged() ||
+	impossible := claimed.Own > at.Own || claimed.Own < undelayed-v.longestDelay || claimed.Newest > v.snapshots.Acknowledged() ||
 		claimed.Render < v.floor || claimed.Render > clock.At(claimed.Newest)+v.extrapolation
 	// The render clock may keep a margin for delays that the server has not measured, or has forgotten.
 	unlikely := at.Newest != claimed.Newest || claimed.Render < at.Render-v.rate.Time(clock.MaxMargin)

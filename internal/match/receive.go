@@ -85,7 +85,7 @@ func (s *session) Settings(asked wire.Settings) {
 	longest := s.settings.InputDelay // a client sheds a delay only gradually
 	s.settings = s.bounds.Grant(asked)
 	s.settings.InputDelay = max(s.settings.InputDelay, longest)
-	s.check.AllowInputDelay(s.settings.InputDelay)
+	s.check.AllowInputDelay(s.settings.InputDelay, s.bounds.MaxDelay)
 }
 
 // Request implements wire.ClientMessages.

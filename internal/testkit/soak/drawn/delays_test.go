@@ -33,7 +33,7 @@ func (s *delays) draw(p *player) {
 	p.tuning.MaxInputDelay = pick(d, 0, 0, 100*ms, time.Second)
 	p.tuning.NoRelay = d.oneIn(8)
 	// A delay changes by an eighth of the time that passes.
-	p.tuned = m.tick + m.ticks(8*max(before, p.delay())+time.Second)
+	p.tuned = max(p.tuned, m.tick+m.ticks(8*max(before, p.delay())+time.Second))
 	p.everDelayed = p.everDelayed || p.delay() > 0
 	m.note("%s has a delay of %v to %v; no relay %t", p.name, p.tuning.InputDelay, p.delay(), p.tuning.NoRelay)
 }

@@ -110,6 +110,9 @@ func (m *match) declareSeats() {
 		p := m.player(j.Who)
 		m.note("%s resumes", p.name)
 		p.resumed = m.tick
+		if p.delay() > 0 { // a new connection takes up its delay as gradually as the first did
+			p.tuned = max(p.tuned, m.tick+m.ticks(8*p.delay()+time.Second))
+		}
 		p.troubled = m.tick
 		p.demand(m.ledger.bytesInSight(p))
 	})

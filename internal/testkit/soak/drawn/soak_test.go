@@ -100,6 +100,22 @@ func TestAViewWithoutItsSamplesShowsNothingHidden(t *testing.T) {
 	}
 }
 
+// A client predicts a reliable event after its connection is lost, and a bot then stands in for its player.
+func TestAStandInsEventIsNotShownTwice(t *testing.T) {
+	if m := soak(1585, sound); len(m.failures) > 0 {
+		t.Error(m.failures)
+	}
+}
+
+// A client's commands show a longer input delay before its asking for one has arrived.
+func TestANewInputDelayIsNoLie(t *testing.T) {
+	for _, seed := range []uint64{2020, 2102} {
+		if m := soak(seed, sound); len(m.failures) > 0 {
+			t.Errorf("seed %d: %v", seed, m.failures)
+		}
+	}
+}
+
 func playRare(t *testing.T, seeds ...uint64) {
 	for _, seed := range seeds {
 		if m := play(seed, sound, extras[:1], 1); len(m.failures) > 0 {
