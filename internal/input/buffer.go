@@ -190,7 +190,10 @@ func (b *Buffer) date(p *Press, floor clock.Time, ran int64, check *ViewCheck) (
 	at := &p.ViewTime
 	tick := max(p.Tick, b.Newest, b.last.tick)
 	render := max(min(at.Render, floor+clock.One-1), b.last.claimed)
-	lie = tick != p.Tick || render != at.Render
+	// A floor is never past its bundle's tick, though the screen may be, if the client's commands have fallen behind.
+	behind := render < at.Render && floor >= clock.At(p.Tick)
+	lie = tick != p.Tick || render != at.Render && !behind
+	at.Doubted = at.Doubted || behind
 	p.Tick = tick
 	at.Render = render
 	lie = check.believe(at, tick, tick <= ran) || lie

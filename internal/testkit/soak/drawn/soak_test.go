@@ -107,9 +107,10 @@ func TestAStandInsEventIsNotShownTwice(t *testing.T) {
 	}
 }
 
-// A client's commands show a longer input delay before its asking for one has arrived.
-func TestANewInputDelayIsNoLie(t *testing.T) {
-	for _, seed := range []uint64{2020, 2102} {
+// In the first two a client's commands show a longer input delay before its asking for one has arrived. In the third
+// they have fallen behind its screen.
+func TestAnOddViewOfAnHonestClientIsNoLie(t *testing.T) {
+	for _, seed := range []uint64{2020, 2102, 2337} {
 		if m := soak(seed, sound); len(m.failures) > 0 {
 			t.Errorf("seed %d: %v", seed, m.failures)
 		}
