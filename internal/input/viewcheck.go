@@ -28,7 +28,7 @@ type ViewCheck struct {
 	snapshots     Snapshots
 	extrapolation clock.Time // how far past its newest snapshot a client may draw
 	slack         int64
-	// inputDelay is what the client has been granted, and longestDelay the most that it could be.
+	// inputDelay is what the client has been granted, and longestDelay the most that it may have asked for.
 	inputDelay, longestDelay clock.Time
 
 	// loop is the longest span lately, in this period and the last, from the newest snapshot that
@@ -50,7 +50,7 @@ func NewViewCheck(rate clock.Rate, extrapolation clock.Time, sent Snapshots) *Vi
 func (v *ViewCheck) Allow(ticks int64) { v.slack = ticks }
 
 // AllowInputDelay sets how far behind its commands the client may draw what it predicts. A claim of more, up to the
-// longest that it could ask for, is doubted but is no lie: its asking may have yet to arrive.
+// longest that it may have asked for unheard, is doubted but is no lie.
 func (v *ViewCheck) AllowInputDelay(granted, longest time.Duration) {
 	v.inputDelay = clock.At(v.rate.Ticks(granted))
 	v.longestDelay = clock.At(v.rate.Ticks(longest))

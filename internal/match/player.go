@@ -148,7 +148,6 @@ func (m *Match) connect(p *Player, conn *gate.Conn, spawnsAfter int64, now time.
 		table: m.Encoder.NewTable(spawnsAfter), events: replicate.NewOutbox(w), pacing: pacing{offered: w.Now}}
 	s.peer = wire.NewPeer(w.Game, &p.streams, &m.buffers, s)
 	s.check = input.NewViewCheck(w.Rate, w.Extrapolation, s.table)
-	s.check.AllowInputDelay(0, bounds.MaxDelay)
 	s.pacing.budget.Start(now, m.config.MaxBytesPerSecond)
 	p.session = s
 	p.relays = nil

@@ -13,6 +13,8 @@ const (
 	// skipMemory left entities out.
 	skipAllowance = 100 * time.Millisecond
 	skipMemory    = 10 * time.Second
+	// lossThatDelays is the loss past which a client's settings may be far behind its commands.
+	lossThatDelays = 0.01
 )
 
 // Receive reads every player's packets, and notices the connections that have ended.
@@ -72,6 +74,11 @@ func (m *Match) read(p *Player, packet admit.Packet) {
 		slack += w.Rate.Ticks(skipAllowance)
 	}
 	p.check.Allow(slack)
+	longestDelay := p.settings.InputDelay
+	if p.Path().LossIn > lossThatDelays {
+		longestDelay = p.bounds.MaxDelay
+	}
+	p.check.AllowInputDelay(p.settings.InputDelay, longestDelay)
 	first, fault := p.buffer.Add(bundle, w.Now, p.check)
 	p.fault |= fault
 	if early := m.dueAt(first).Sub(packet.At); first != 0 && (p.feedback.worst == 0 || early < p.feedback.early) {
@@ -85,7 +92,6 @@ func (s *session) Settings(asked wire.Settings) {
 	longest := s.settings.InputDelay // a client sheds a delay only gradually
 	s.settings = s.bounds.Grant(asked)
 	s.settings.InputDelay = max(s.settings.InputDelay, longest)
-	s.check.AllowInputDelay(s.settings.InputDelay, s.bounds.MaxDelay)
 }
 
 // Request implements wire.ClientMessages.
