@@ -45,7 +45,7 @@ func (k *Kind[T]) Parent(s Source, id ID) ID {
 func (t *Tick) throughRow(e *state.Entity, change func()) {
 	t.saveAncestors(e)
 	change()
-	if p := t.poolOfKind(e); p != nil {
+	if p := *t.lenderOf(e); p != nil {
 		p.restore(e)
 	}
 }
@@ -54,13 +54,14 @@ func (t *Tick) throughRow(e *state.Entity, change func()) {
 func (t *Tick) saveAncestors(e *state.Entity) {
 	t.sim.Mounts.Fetch(e)
 	for n := 0; e != nil && n <= state.MaxParents; n++ {
-		if p := t.poolOfKind(e); p != nil {
+		if p := *t.lenderOf(e); p != nil {
 			p.save(t, e)
 		}
 		e = t.sim.World.Parent(e)
 	}
 }
 
-func (t *Tick) poolOfKind(e *state.Entity) anyPool {
-	return t.pools.list[t.game.kinds[e.Kind.Index].slot]
+// lenderOf returns the place of the lender of an entity's kind, which holds nil until it first lends.
+func (t *Tick) lenderOf(e *state.Entity) *anyLender {
+	return &t.pools.lenders[t.game.kinds[e.Kind.Index].slot]
 }

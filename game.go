@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sort"
 	"sync"
 
 	"github.com/hindcast/hindcast/internal/conn/admit"
@@ -168,14 +169,15 @@ func (p *part) limit(role string, bits, limitBits int) {
 // putUnsentLast numbers the kinds that are never sent, and their effects, after all others. Clients that lack them
 // then agree on the numbers of the rest.
 func (g *Game) putUnsentLast() {
-	order := func(a, b *schema.Kind) int { return int(a.Audience/schema.Server) - int(b.Audience/schema.Server) }
-	slices.SortStableFunc(g.kinds, func(a, b kindRules) int { return order(a.kind, b.kind) })
+	// Package slices would add a sort for each type to a browser's download.
+	before := func(a, b *schema.Kind) bool { return a.Audience < schema.Server && b.Audience == schema.Server }
+	sort.SliceStable(g.kinds, func(i, j int) bool { return before(g.kinds[i].kind, g.kinds[j].kind) })
 	for i, rules := range g.kinds {
 		rules.kind.Index = i
 		g.def.Kinds[i] = rules.kind
 	}
 	types := slices.Clone(g.def.Effects)
-	slices.SortStableFunc(g.effects, func(a, b *effectRules) int { return order(types[a.index].Kind, types[b.index].Kind) })
+	sort.SliceStable(g.effects, func(i, j int) bool { return before(types[g.effects[i].index].Kind, types[g.effects[j].index].Kind) })
 	for i, rules := range g.effects {
 		g.def.Effects[i] = types[rules.index]
 		rules.index = i

@@ -45,12 +45,18 @@ type loan[T any] struct {
 // pools holds a pool for each part of a game, made when first needed.
 type pools struct {
 	game *Game
-	list []anyPool
+	list []any // each a *pool of its part's type
+	// lenders has, in the same places, those that have ever given a rule a pointer.
+	lenders []anyLender
 	// pages has the contents of the lists in the rows that they read.
 	pages *schema.Pages
 }
 
-type anyPool interface {
+// A lender is the pool of a kind. Its methods are apart from the pool's so that they are not linked for
+// every event, message and input too, which a browser would download.
+type lender[T any] struct{ *pool[T] }
+
+type anyLender interface {
 	// recall ends the loans, and keeps what was written through them.
 	recall(t *Tick)
 	// save puts in an entity's row the value that the running rule has a pointer to, if any, and restore undoes it.
@@ -59,18 +65,19 @@ type anyPool interface {
 }
 
 // newPools returns pools for values, which have no lists.
-func newPools(g *Game) *pools { return &pools{game: g, list: make([]anyPool, len(g.parts))} }
+func newPools(g *Game) *pools { return &pools{game: g, list: make([]any, len(g.parts))} }
 
 // newStatePools returns pools that can read entities too.
 func newStatePools(g *Game, pages *schema.Pages) *pools {
 	p := newPools(g)
 	p.pages = pages
+	p.lenders = make([]anyLender, len(g.parts))
 	return p
 }
 
 func poolOf[T any](s *pools, p *part) *pool[T] {
 	if p.game != s.game {
-		panic("hindcast: " + p.layout.Name + " was defined for another Game than the one being run")
+		panic(p.ofAnotherGame())
 	}
 	found, ok := s.list[p.slot].(*pool[T])
 	if !ok {
@@ -79,6 +86,10 @@ func poolOf[T any](s *pools, p *part) *pool[T] {
 		s.list[p.slot] = found
 	}
 	return found
+}
+
+func (p *part) ofAnotherGame() string {
+	return "hindcast: " + p.layout.Name + " was defined for another Game than the one being run"
 }
 
 func newScratch[T any](l *schema.Layout) *scratch[T] {
@@ -143,7 +154,7 @@ func (p *pool[T]) current(t *Tick, e *state.Entity, borrowed bool) *T {
 	return &p.reader.value
 }
 
-func (p *pool[T]) save(t *Tick, e *state.Entity) {
+func (p lender[T]) save(t *Tick, e *state.Entity) {
 	v := p.inHand(e)
 	if v == nil {
 		return
@@ -159,7 +170,7 @@ func (p *pool[T]) save(t *Tick, e *state.Entity) {
 	}
 }
 
-func (p *pool[T]) restore(e *state.Entity) {
+func (p lender[T]) restore(e *state.Entity) {
 	if e == p.stepping {
 		p.stepper.binder.Store(e.Row)
 	} else if l := p.loan(e); l != nil {
@@ -189,6 +200,7 @@ func (p *pool[T]) step(t *Tick, e *state.Entity, step func(*Tick, *T)) {
 		p.stepper = newScratch[T](p.layout)
 		p.stepper.binder.UsePages(t.pools.pages)
 		p.stepper.binder.UseArena(&p.stepArena)
+		*t.lenderOf(e) = lender[T]{p}
 	}
 	s := p.stepper
 	p.stepArena.Reset()
@@ -240,11 +252,12 @@ func (p *pool[T]) lend(t *Tick, e *state.Entity) *loan[T] {
 		return l
 	}
 	if p.lent == 0 {
-		t.lenders = append(t.lenders, p)
+		t.lenders = append(t.lenders, lender[T]{p})
 		p.loanArena.Reset()
 	}
 	if p.lent == len(p.loans) {
 		p.loans = append(p.loans, new(loan[T]))
+		*t.lenderOf(e) = lender[T]{p}
 	}
 	if missing := int(e.Index) + 1 - len(p.loanOf); missing > 0 {
 		p.loanOf = append(p.loanOf, make([]int32, missing)...)
@@ -264,7 +277,7 @@ func (p *pool[T]) keep(t *Tick, l *loan[T]) (changed bool) {
 	return changed
 }
 
-func (p *pool[T]) recall(t *Tick) {
+func (p lender[T]) recall(t *Tick) {
 	loans := p.loans[:p.lent]
 	p.lent = 0
 	for _, l := range loans {

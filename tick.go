@@ -18,7 +18,7 @@ type Tick struct {
 	sim          *sim.Sim
 	game         *Game
 	phase        phase
-	lenders      []anyPool // the pools that have lent the running rule a pointer
+	lenders      []anyLender // the pools that have lent the running rule a pointer
 	pools        *pools
 	views        []*View
 	resources    []resource

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hindcast/hindcast/internal/base/clock"
@@ -74,16 +73,12 @@ func (r *roster) update(f *view.Frame, s *session) {
 
 // merge adds a kind's new entities, marks those that the picture lacks, and reports whether there are any.
 func (r *roster) merge(k *schema.Kind, table *view.Table, predicted int64) (missing bool) {
-	old, next := r.kinds[k.Index], r.spare[:0]
+	old := r.kinds[k.Index]
 	if len(table.Woken) > 0 {
-		for _, id := range table.Woken {
-			old = append(old, member{id: id})
-		}
-		slices.SortFunc(old, func(a, b member) int { return cmp.Compare(a.id, b.id) })
-		old = slices.CompactFunc(old, func(a, b member) bool { return a.id == b.id })
+		old = r.addWoken(old, table.Woken)
 		r.kinds[k.Index] = old
 	}
-	items := table.Moving
+	items, next := table.Moving, r.spare[:0]
 	for len(old) > 0 || len(items) > 0 {
 		if len(items) > 0 && (len(old) == 0 || items[0].ID <= old[0].id) {
 			if len(old) > 0 && old[0].id == items[0].ID {
@@ -123,4 +118,22 @@ func fateOf(r *view.Replica, render clock.Time) fate {
 		return awaited
 	}
 	return hidden
+}
+
+// addWoken merges ids, which it sorts, into members.
+func (r *roster) addWoken(members []member, woken []state.ID) []member {
+	slices.Sort(woken)
+	all, rest := r.spare[:0], members
+	for _, id := range woken {
+		for len(rest) > 0 && rest[0].id <= id {
+			all = append(all, rest[0])
+			rest = rest[1:]
+		}
+		if len(all) == 0 || all[len(all)-1].id != id {
+			all = append(all, member{id: id})
+		}
+	}
+	all = append(all, rest...)
+	r.spare = all
+	return append(members[:0], all...)
 }

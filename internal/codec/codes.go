@@ -120,14 +120,14 @@ func limitedLengths(weights [symbols]int) [symbols]uint8 {
 }
 
 func huffmanLengths(weights [symbols]int) (lengths [symbols]uint8) {
-	var leaves [symbols]int64
+	var leaves [symbols]uint64 // a type that a client sorts anyway, so its download needs no other sort
 	for s, w := range weights {
-		leaves[s] = int64(w)*symbols + int64(s)
+		leaves[s] = uint64(w)*symbols + uint64(s)
 	}
 	slices.Sort(leaves[:])
 
 	// The tree's leaves come first and its inner nodes after them, each in rising order of weight.
-	var weight [2*symbols - 1]int64
+	var weight [2*symbols - 1]uint64
 	var parent, depth [2*symbols - 1]uint8
 	for i, l := range leaves {
 		weight[i] = l / symbols

@@ -1,9 +1,8 @@
 package sim
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
+	"sort"
 
 	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/state"
@@ -35,6 +34,19 @@ func (d *deferred) waiting() bool { return d.applied < len(d.list) }
 
 func (d *deferred) drop() { d.applied = len(d.list) }
 
+// Len, Less and Swap order the effects that wait by lot. Package slices would add a sort to a browser's download.
+func (d *deferred) Len() int { return len(d.list) - d.applied }
+
+func (d *deferred) Less(i, j int) bool {
+	a, b := &d.list[d.applied+i], &d.list[d.applied+j]
+	return a.lot < b.lot || a.lot == b.lot && a.number < b.number
+}
+
+func (d *deferred) Swap(i, j int) {
+	waiting := d.list[d.applied:]
+	waiting[i], waiting[j] = waiting[j], waiting[i]
+}
+
 // deferEffect queues an effect, with the running code as its cause.
 func (x *Effects) deferEffect(effect int, target state.ID, value []int64) {
 	scope, d := &x.sim.Scope, &x.deferred
@@ -56,9 +68,7 @@ func (x *Effects) applyDeferred() {
 	s, d := x.sim, &x.deferred
 	for d.waiting() {
 		end := len(d.list)
-		slices.SortFunc(d.list[d.applied:], func(a, b deferredEffect) int {
-			return cmp.Or(cmp.Compare(a.lot, b.lot), cmp.Compare(a.number, b.number))
-		})
+		sort.Sort(d)
 		for d.applied < end {
 			next := d.list[d.applied]
 			d.applied++

@@ -95,7 +95,12 @@ func (s *spans) add(n span) {
 	for ; end < len(*s) && (*s)[end].from <= n.to; end++ {
 		n = span{min(n.from, (*s)[end].from), max(n.to, (*s)[end].to)}
 	}
-	*s = slices.Replace(*s, first, end, n)
+	if first == end {
+		*s = slices.Insert(*s, first, n)
+		return
+	}
+	(*s)[first] = n
+	*s = slices.Delete(*s, first+1, end)
 }
 
 func (s *spans) remove(n span) {

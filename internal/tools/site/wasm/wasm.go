@@ -79,7 +79,7 @@ func buildIn(ctx context.Context, dir string, main Main, c cache) (p Program, er
 		return p, err
 	}
 	defer os.RemoveAll(scratch)
-	flags, err := withoutUnusedCurves(ctx, dir, main, scratch)
+	flags, err := trimmedFlags(ctx, dir, main, scratch)
 	if err != nil {
 		return p, err
 	}

@@ -72,18 +72,21 @@ func TestSourceIsFoundFromAnotherFolder(t *testing.T) {
 	}
 }
 
-func TestCurvesStayForAProgramThatMayUseThem(t *testing.T) {
-	const exchange = curveModule + "|crypto|" + curveVersion + "|/ecc\n" +
-		"github.com/bytemare/opaque|" + curveModule + "|v0.18.0|/opaque\n" +
-		ours + "internal/conn/secure|github.com/bytemare/opaque|\n"
-	for packages, want := range map[string]string{
-		exchange: "/ecc",
-		exchange + "game|fmt " + curveModule + "|":           "",
-		exchange + "game|github.com/bytemare/opaque|":        "",
-		strings.Replace(exchange, curveVersion, "v9.0.0", 1): "",
-	} {
-		if got := curveSource(packages); got != want {
-			t.Errorf("the source is %q, want %q, for\n%s", got, want, packages)
+func TestALibraryStaysWholeForAProgramThatMayUseTheRest(t *testing.T) {
+	for _, library := range trims {
+		exchange := library.module + "|crypto|" + library.version + "|/library\n" +
+			"github.com/bytemare/opaque|" + library.module + "|v0.18.0|/opaque\n" +
+			ours + "internal/conn/secure|github.com/bytemare/opaque|\n"
+		for packages, want := range map[string]string{
+			exchange: "/library",
+			exchange + "game|fmt " + library.module + "|":           "",
+			exchange + "game|" + library.module + "/part|":          "",
+			exchange + "game|github.com/bytemare/opaque|":           "",
+			strings.Replace(exchange, library.version, "v9.0.0", 1): "",
+		} {
+			if got := library.source(packages); got != want {
+				t.Errorf("the source is %q, want %q, for\n%s", got, want, packages)
+			}
 		}
 	}
 }
