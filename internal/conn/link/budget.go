@@ -22,8 +22,9 @@ const (
 )
 
 type delivery struct {
-	at    time.Time
-	bytes int64
+	at     time.Time
+	bytes  int64
+	misses int64
 }
 
 // A Budget is a token bucket whose rate falls when the path queues or drops, and climbs back when
@@ -85,7 +86,9 @@ func (b *Budget) Available(now time.Time, interval time.Duration, p *Path) int {
 func (b *Budget) review(now time.Time, p *Path) {
 	old := &b.deliveries[b.reviews%rateReviews]
 	delivered := (p.ackedBytes - old.bytes) * 1e6 / max(now.Sub(old.at).Microseconds(), 1)
-	*old = delivery{now, p.ackedBytes}
+	// A path that is too narrow drops again and again. An outage is one run, however many packets it took.
+	dropping := p.LossOut > lossAllowed && p.misses-old.misses > 1
+	*old = delivery{now, p.ackedBytes, p.misses}
 	b.reviews++
 	b.reviewed = now
 
@@ -99,7 +102,7 @@ func (b *Budget) review(now time.Time, p *Path) {
 		b.rate = max(min(b.rate, delivered*percent/100), min(MinRate, b.ceiling))
 		b.cut = now
 	case queue > 0:
-	case p.LossOut > lossAllowed && b.rate > lossFloor:
+	case dropping && b.rate > lossFloor:
 		if settled {
 			b.rate = max(min(b.rate, delivered)*90/100, lossFloor)
 			b.cut = now

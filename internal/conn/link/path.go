@@ -25,6 +25,8 @@ type Path struct {
 	least      time.Duration // the shortest round trip since the budget last looked
 	explained  time.Duration // the least, since then, of the queue that was in the other direction
 	ackedBytes int64         // bytes of all packets up to the newest acknowledged
+	misses     int64         // runs of packets that the peer did not take
+	missing    bool          // such a run is going on
 
 	lossSince     time.Time
 	expected, got int64
@@ -66,6 +68,10 @@ func (p *Path) settled(fate Fate) {
 		missed = 0
 	}
 	p.Missed += float64((missed - p.Missed) / 128)
+	if fate != Taken && !p.missing {
+		p.misses++
+	}
+	p.missing = fate != Taken
 }
 
 // Explain says how long the packet last taken had queued on its way here, which sending less from

@@ -222,6 +222,23 @@ func TestTheBudgetBacksOffAndRecovers(t *testing.T) {
 	equal(t, "disconnects", d.Report().Disconnects, 0)
 }
 
+func TestAnOutageLeavesTheBudgetAsItWas(t *testing.T) {
+	for _, outage := range []time.Duration{150 * ms, 300 * ms, 800 * ms, 2 * second} {
+		d := newDuel(t)
+		swarm(d, 200, 60)
+		d.start("rtt=60ms")
+		p := d.join(lab.PlayerConfig{FrameRate: 10})
+		d.Run(3 * second)
+		budget := d.Server.Stats().Players[0].Budget
+		p.Outage(outage)
+		d.Run(outage)
+		for range 30 {
+			d.Run(100 * ms)
+			equal(t, fmt.Sprint("the budget after an outage of ", outage), d.Server.Stats().Players[0].Budget, budget)
+		}
+	}
+}
+
 func TestSteadyPlayAllocatesNothing(t *testing.T) {
 	r := newRocketRange(t)
 	drones := swarm(r.duel, 40, 40, hindcast.Rewound, hindcast.Within(500))
