@@ -37,8 +37,10 @@ type ViewCheck struct {
 	loopSince int64
 	// acked is the client's newest snapshot as of its last packet. The last time that it leapt, it was from and to these.
 	acked, leaptFrom, leaptTo int64
-	floor                     clock.Time // no later view time may be before it
-	age                       clock.Time // of the screen, when the newest command closed
+	// heard is the newest command that any packet has had. Those up to unmeasured came in a heap, after a gap.
+	heard, unmeasured int64
+	floor             clock.Time // no later view time may be before it
+	age               clock.Time // of the screen, when the newest command closed
 }
 
 // NewViewCheck returns the check for one connection.
@@ -68,6 +70,10 @@ func (v *ViewCheck) measure(tick, now int64) {
 		v.leaptFrom, v.leaptTo = v.acked, acked
 	}
 	v.acked = acked
+	if v.heard > 0 && tick-v.heard > v.rate.Ticks(FrameAllowance) {
+		v.unmeasured = tick
+	}
+	v.heard = max(v.heard, tick)
 }
 
 // raiseFloor notes that render was on screen at tick. Render time never runs backward.
@@ -87,8 +93,8 @@ func (v *ViewCheck) earliest(tick int64) clock.Time {
 // as doubted. It reports whether no honest client would have made the claim.
 //
 // An old view is no proof of a lie if the client has said that its screen stood still. Nor is it if the claim
-// comes late, as the delay at the time went unmeasured, and acknowledgements may have been lost with it. Nor if the
-// client had no newer snapshot when it made the claim.
+// comes late or in a heap, as the delay at the time went unmeasured, and acknowledgements may have been lost with it.
+// Nor if the client had no newer snapshot when it made the claim.
 func (v *ViewCheck) believe(at *ViewTime, tick int64, late bool) (lie bool) {
 	claimed := *at
 	undelayed := clock.At(tick-2) - v.rate.Time(FrameAllowance)
@@ -104,7 +110,8 @@ func (v *ViewCheck) believe(at *ViewTime, tick int64, late bool) (lie bool) {
 	// The render clock may keep a margin for delays that the server has not measured, or has forgotten.
 	unlikely := at.Newest != claimed.Newest || claimed.Render < at.Render-v.rate.Time(clock.MaxMargin)
 	starved := claimed.Newest >= v.leaptFrom && at.Render < clock.At(v.leaptTo)
-	return impossible || unlikely && !late && !starved && !claimed.Doubted
+	heaped := tick <= v.unmeasured
+	return impossible || unlikely && !late && !heaped && !starved && !claimed.Doubted
 }
 
 // estimate returns what the player probably saw at tick, for a command that did not say.
