@@ -80,6 +80,7 @@ func (f *effects) send(t *hindcast.Tick, to *player, b Blow, foreseen bool) {
 
 func (f *effects) direct(t *hindcast.Tick) {
 	m, d := f.match, f.dice
+	defer f.noteLate(t)
 	for range d.times(f.rate * t.Dt()) {
 		p, b := m.anyone(d), Blow{d.Uint32()}
 		switch {
@@ -88,6 +89,16 @@ func (f *effects) direct(t *hindcast.Tick) {
 			f.send(t, p, b, false)
 		default:
 			f.announce(t, p, b)
+		}
+	}
+}
+
+// noteLate enters a cause for each announcement that a mishap may keep from coming in time. A client that has run past its
+// tick, as it does while the server stalls, is corrected when it hears, which may be before the blow lands.
+func (f *effects) noteLate(t *hindcast.Tick) {
+	for _, due := range f.due {
+		if due.tick > due.sent && due.on.owner.troubled >= due.sent-f.match.ticks(recovery) {
+			due.on.touched = t.Now()
 		}
 	}
 }
