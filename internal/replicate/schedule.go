@@ -113,7 +113,18 @@ type turns struct {
 	taken    int
 	next     int32 // the slot whose turn it is
 	meanBits float64
+	measured int // rows in meanBits, up to meanRows
 	credit   float64
+}
+
+// meanRows is the most rows that a flow's mean size follows.
+const meanRows = 16
+
+// measure takes a row into the mean, which follows no more than a quarter of a round. A flow's share goes
+// by its mean, so one whose rows are thought too small is served too seldom to learn better.
+func (q *turns) measure(bits int) {
+	q.measured = min(q.measured+1, 1+len(q.waiting)/4, meanRows)
+	q.meanBits += float64((float64(bits) - q.meanBits) / float64(q.measured))
 }
 
 func (q *turns) done() bool { return q.taken == len(q.waiting) }
@@ -161,7 +172,7 @@ func (q *turns) take(bits int) (used int, more bool) {
 		if result == shipped || q.section.entries[len(q.section.entries)-1].Late {
 			q.section.holdBack(i)
 		}
-		q.meanBits += float64((float64(size) - q.meanBits) / 16)
+		q.measure(size)
 		q.next = int32(i) + 1
 		q.taken++
 		used += size

@@ -13,6 +13,53 @@ import (
 
 // These tests hold that one sort of entity, however many or large, takes no more than its turn.
 
+// A kind's share follows the size of its rows, which may leap.
+func TestAnEntityWhoseChangesGrowLargeKeepsItsTurn(t *testing.T) {
+	type (
+		Mural struct {
+			Paint [88]uint64 // 704 bytes
+			Tick  int64
+		}
+		Fresco Mural
+	)
+	d := newDuel(t)
+	d.quiet = true
+	murals, frescoes := hindcast.NewKind[Mural](d.game, hindcast.Priority(4)), hindcast.NewKind[Fresco](d.game)
+	paint := func(tk *hindcast.Tick, m *Mural) {
+		for i := range m.Paint {
+			m.Paint[i] = tk.Rand().Uint64()
+		}
+		m.Tick = tk.Now()
+	}
+	d.game.OnStart(func(tk *hindcast.Tick) {
+		for range 5 {
+			murals.Spawn(tk, Mural{})
+		}
+		frescoes.Spawn(tk, Fresco{})
+	})
+	woke := int64(math.MaxInt64)
+	murals.ServerStep(paint)
+	frescoes.ServerStep(func(tk *hindcast.Tick, f *Fresco) {
+		f.Tick = tk.Now()
+		if tk.Now() >= woke {
+			paint(tk, (*Mural)(f))
+		}
+	})
+	d.start("rtt=10ms")
+	var longest int64
+	d.join(lab.PlayerConfig{Frame: func(p *lab.Player, _ *hindcast.View) {
+		newest := p.Client.Newest()
+		for _, f := range frescoes.All(newest) {
+			longest = max(longest, int64(newest.RenderTime())-max(f.Tick, woke))
+		}
+	}})
+	d.Run(2 * second)
+	d.order(func(tk *hindcast.Tick) { woke = tk.Now() })
+	d.Run(3 * second)
+	// Of the 2.8 rows that a tick has room for, one in 21 is due to it.
+	between(t, "the most ticks that it waited", longest, 4, 15)
+}
+
 func TestACrowdOfPredictedEntitiesHoldsUpNothingElse(t *testing.T) {
 	type Mural struct{ Paint [88]uint64 } // 704 bytes
 	for name, c := range map[string]struct {
