@@ -47,10 +47,26 @@ func (s *Screen) locate(at clock.Time, who state.Player) instant {
 	}
 	render, newest := s.lags(at, who)
 	now := instant{who: who, asked: at, own: at, newest: at, render: max(at-render, clock.At(s.file.Settings.First))}
+	if s.knowsSight() && s.viewer.Presence == state.Connected {
+		now.render = s.sinceArrival(now.render, &now)
+	}
 	if s.file.version > 2 {
 		now.newest = min(max(at-newest+clock.One/2, now.render), at) // a snapshot is the newest for a whole tick
 	}
 	return now
+}
+
+// sinceArrival returns a time of a screen, or the tick of its player's join or resume if that is later. They
+// were sent nothing from before it.
+func (s *Screen) sinceArrival(at clock.Time, now *instant) clock.Time {
+	for at.Tick() < now.own.Tick() {
+		seats := s.frame(s.past, at.Tick()).Seats
+		if i := placeOfSeat(seats, now.who); i >= 0 && seats[i].Presence == state.Connected {
+			break
+		}
+		at = clock.At(at.Tick() + 1)
+	}
+	return at
 }
 
 // lags returns how far behind a player's own time their other two were.

@@ -108,6 +108,34 @@ func TestAPlayersViewIsWhatTheyDrew(t *testing.T) {
 	}
 }
 
+func TestAScreenHasNothingFromBeforeItsPlayerCameBack(t *testing.T) {
+	g := newGame()
+	var file bytes.Buffer
+	var resumed int64
+	g.OnResume(func(t *hindcast.Tick, _ hindcast.Join) { resumed = t.Now() })
+	m := must(lab.New(g.Game, lab.Config{Link: "rtt=200ms"}))
+	must(m.Server.Record(&file))
+	g.join(m, "red", nil)
+	m.Run(2 * time.Second)
+	late := must(m.Join(lab.PlayerConfig{Client: hindcast.ClientConfig{Tuning: hindcast.Tuning{Delay: 400 * time.Millisecond}}}))
+	m.Run(3 * time.Second)
+	late.Outage(12 * time.Second)
+	m.Run(12 * time.Second)
+	m.Run(3 * time.Second)
+	if err := m.Server.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if resumed == 0 {
+		t.Fatal("nobody resumed")
+	}
+	r := must(g.open(file.Bytes()))
+	for at := float64(resumed); at < float64(resumed+60); at += 0.5 {
+		if drawn := must(r.View(at, 2)).RenderTime(); drawn < float64(resumed) {
+			t.Fatalf("at %v the screen of a player who resumed at %d shows tick %v", at, resumed, drawn)
+		}
+	}
+}
+
 func TestEventsComeOnceWhilePlayingAndNotOnASeek(t *testing.T) {
 	g := newGame()
 	var emitted []Bang

@@ -55,7 +55,6 @@ type player struct {
 	harsh       bool          // a link of theirs could fall silent by itself
 	rerouted    bool          // their round trip has grown, so a transfer may keep to a sixteenth of the budget
 	drops       int
-	resumed     int64 // the last tick at which they did
 	troubleEnds time.Time
 	congested   time.Time // when their link last was
 	troubled    int64     // the last tick of a mishap, or without a connection
@@ -109,7 +108,6 @@ func (m *match) declareSeats() {
 	m.game.OnResume(func(_ *hindcast.Tick, j hindcast.Join) {
 		p := m.player(j.Who)
 		m.note("%s resumes", p.name)
-		p.resumed = m.tick
 		if p.delay() > 0 { // a new connection takes up its delay as gradually as the first did
 			p.tuned = max(p.tuned, m.tick+m.ticks(8*p.delay()+time.Second))
 		}

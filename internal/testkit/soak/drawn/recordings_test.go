@@ -55,9 +55,8 @@ func (r *recordings) watch(replay *hindcast.Replay) {
 	for range 3 {
 		tick := m.tick - d.Int64N(m.tick-r.from)
 		r.inspectWorld(replay, tick)
-		// Just after a resume, render time is in the absence, for which the recording has what they were last sent.
 		p := m.anyone(d)
-		if p != nil && m.bodies.of[p.index].entry.livedIn(tick) && (p.resumed == 0 || p.resumed < tick-m.ticks(time.Second)) {
+		if p != nil && m.bodies.of[p.index].entry.livedIn(tick) {
 			r.inspectScreen(replay, p, float64(tick)+pick(d, 0, d.Float64()))
 		}
 	}
