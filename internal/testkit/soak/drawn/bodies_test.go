@@ -188,6 +188,9 @@ func (b *bodies) mispredicted(p *player, wrong hindcast.Misprediction) {
 		s := &e.sights[p.index]
 		since = min(since, e.changes[s.version])
 		caused = e.touched >= since || p.regrouped >= since || len(s.periods) > 0 && s.periods[len(s.periods)-1].from >= since
+		// One that switches timelines arrives anew. If a later snapshot's part with it is still on its way, the
+		// client starts from the sample that it has.
+		caused = caused || !p.link.clean() && s.resentBy-m.ticks(recovery) >= since
 		if e.cause != nil && e.owner != p && !caused {
 			e.cause(p, e, since, wrong)
 			return
