@@ -18,6 +18,7 @@ const (
 // server no time, and each tick of it is one less in which other players' input must be guessed.
 type inputDelay struct {
 	least, most int64 // ticks
+	heard       int64 // the longest that the server is known to have been asked for
 	// from and to are the delay as the open command began, and as it will close.
 	from, to clock.Time
 	// unknown is the most ticks from the newest snapshot to a command that closed, in this period and the last.
@@ -40,13 +41,19 @@ func (d *inputDelay) close(tick, newest int64, rate clock.Rate) {
 	}
 	d.unknown[0] = max(d.unknown[0], tick-newest)
 	target := clock.At(min(max(d.unknown[0], d.unknown[1], d.least), d.most))
+	// The server doubts a view that is older than it expects, by more than a slow frame.
+	limit := clock.At(d.heard) + rate.Time(input.FrameAllowance/2)
+	target = min(target, limit)
 	if !d.started {
 		d.started = true
-		d.to = min(clock.At(d.least), rate.Time(input.FrameAllowance/2)) // the server may have yet to hear of it
+		d.to = min(clock.At(d.least), limit)
 	}
 	d.from = d.to
 	d.to += min(max(target-d.to, -delaySlew), delaySlew)
 }
+
+// believed is as much of the delay as the server is known to allow for.
+func (d *inputDelay) believed() clock.Time { return min(d.from, clock.At(d.heard)) }
 
 // at returns the delay some way through the open command.
 func (d *inputDelay) at(fraction clock.Time) clock.Time {

@@ -50,7 +50,7 @@ func (c *Client) seen(s *session) input.ViewTime {
 		return guess
 	}
 	allowance := s.welcome.World.Rate.Time(input.FrameAllowance)
-	oldest := clock.At(s.log.Last-1) - allowance - s.commands.delay.from
+	oldest := clock.At(s.log.Last-1) - allowance - s.commands.delay.believed()
 	if s.onScreen.Own >= oldest {
 		return s.onScreen
 	}

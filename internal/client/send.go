@@ -40,9 +40,8 @@ func (c *Client) sendIfDue(s *session) {
 // send sends the commands that have closed, and as much else as so many bytes on the wire allow.
 func (c *Client) send(s *session, wireBytes int) {
 	r, sent := &s.received.Receipt, s.commands.sent
-	if s.asked != s.granted && c.mail.streams[wire.Control].Out.Backlog() == 0 {
-		s.asked = s.granted
-		s.peer.SendSettings(s.asked)
+	if c.mail.streams[wire.Control].Out.Backlog() == 0 {
+		s.ask()
 	}
 	// A command that no margin could bring in on time is not worth repeating.
 	oldest := max(r.Newest+1, r.Tick+1, sent+1-s.welcome.World.Rate.Ticks(clock.MaxMargin))
@@ -71,6 +70,16 @@ func (c *Client) send(s *session, wireBytes int) {
 	c.Counters.Packets++
 	s.commands.sent = s.log.Last
 	s.commands.sentAt = c.now
+}
+
+// ask tells the server of a change of settings, once it has acknowledged the last.
+func (s *session) ask() {
+	delay := &s.commands.delay
+	delay.heard = max(delay.heard, s.welcome.World.Rate.Ticks(s.asked.InputDelay))
+	if s.asked != s.granted {
+		s.asked = s.granted
+		s.peer.SendSettings(s.asked)
+	}
 }
 
 // shareLanes gives the reliable lanes, in order, what they want of the bytes that the commands leave.

@@ -28,8 +28,7 @@ type ViewCheck struct {
 	snapshots     Snapshots
 	extrapolation clock.Time // how far past its newest snapshot a client may draw
 	slack         int64
-	// inputDelay is what the client has been granted, and longestDelay the most that it may have asked for.
-	inputDelay, longestDelay clock.Time
+	inputDelay    clock.Time // that the client has been granted
 
 	// loop is the longest span lately, in this period and the last, from the newest snapshot that
 	// the client held to the command that it was closing: round trip, margin and gaps together.
@@ -51,12 +50,8 @@ func NewViewCheck(rate clock.Rate, extrapolation clock.Time, sent Snapshots) *Vi
 // Allow sets the further delay, in ticks, that the client's settings and skipped entities explain.
 func (v *ViewCheck) Allow(ticks int64) { v.slack = ticks }
 
-// AllowInputDelay sets how far behind its commands the client may draw what it predicts. A claim of more, up to the
-// longest that it may have asked for unheard, is doubted but is no lie.
-func (v *ViewCheck) AllowInputDelay(granted, longest time.Duration) {
-	v.inputDelay = clock.At(v.rate.Ticks(granted))
-	v.longestDelay = clock.At(v.rate.Ticks(longest))
-}
+// AllowInputDelay sets how far behind its commands the client may draw what it predicts.
+func (v *ViewCheck) AllowInputDelay(d time.Duration) { v.inputDelay = clock.At(v.rate.Ticks(d)) }
 
 // measure notes a packet whose newest command is for tick.
 func (v *ViewCheck) measure(tick, now int64) {
@@ -97,15 +92,15 @@ func (v *ViewCheck) earliest(tick int64) clock.Time {
 // Nor if the client had no newer snapshot when it made the claim.
 func (v *ViewCheck) believe(at *ViewTime, tick int64, late bool) (lie bool) {
 	claimed := *at
-	undelayed := clock.At(tick-2) - v.rate.Time(FrameAllowance)
-	at.Own = min(max(at.Own, undelayed-v.inputDelay), clock.At(tick-1)-1)
+	oldest := clock.At(tick-2) - v.rate.Time(FrameAllowance) - v.inputDelay
+	at.Own = min(max(at.Own, oldest), clock.At(tick-1)-1)
 	if !v.snapshots.Held(at.Newest) {
 		at.Newest = v.snapshots.Acknowledged()
 		at.Lacking = 0
 	}
 	at.Render = max(min(at.Render, clock.At(at.Newest)+v.extrapolation), v.earliest(tick))
 	at.Doubted = at.Doubted || *at != claimed
-	impossible := claimed.Own > at.Own || claimed.Own < undelayed-v.longestDelay || claimed.Newest > v.snapshots.Acknowledged() ||
+	impossible := claimed.Own != at.Own || claimed.Newest > v.snapshots.Acknowledged() ||
 		claimed.Render < v.floor || claimed.Render > clock.At(claimed.Newest)+v.extrapolation
 	// The render clock may keep a margin for delays that the server has not measured, or has forgotten.
 	unlikely := at.Newest != claimed.Newest || claimed.Render < at.Render-v.rate.Time(clock.MaxMargin)

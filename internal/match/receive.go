@@ -13,8 +13,6 @@ const (
 	// skipMemory left entities out.
 	skipAllowance = 100 * time.Millisecond
 	skipMemory    = 10 * time.Second
-	// lossThatDelays is the loss past which a client's settings may be far behind its commands.
-	lossThatDelays = 0.01
 )
 
 // Receive reads every player's packets, and notices the connections that have ended.
@@ -74,11 +72,7 @@ func (m *Match) read(p *Player, packet admit.Packet) {
 		slack += w.Rate.Ticks(skipAllowance)
 	}
 	p.check.Allow(slack)
-	longestDelay := p.settings.InputDelay
-	if p.Path().LossIn > lossThatDelays {
-		longestDelay = p.bounds.MaxDelay
-	}
-	p.check.AllowInputDelay(p.settings.InputDelay, longestDelay)
+	p.check.AllowInputDelay(p.settings.InputDelay)
 	first, fault := p.buffer.Add(bundle, w.Now, p.check)
 	p.fault |= fault
 	if early := m.dueAt(first).Sub(packet.At); first != 0 && (p.feedback.worst == 0 || early < p.feedback.early) {
