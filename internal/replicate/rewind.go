@@ -45,7 +45,8 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, sent 
 		// start of a replica, but not the end of one that was given away or hidden.
 		begun := r.Known(at) && own >= r.Start
 		over := r.KnownGone(at) && !r.Removed || own >= r.End && (r.KnownGone(at) || c.table.returned(r, at))
-		there = e.ExistsAt(own) && (e.SpawnPredicted() || begun) && !over
+		foreseen := e.SpawnPredicted() && r.Start <= e.Spawned // and not first hidden
+		there = e.ExistsAt(own) && (foreseen || begun) && !over
 	case f != view.AsDrawn && r.Role != view.OwnFlight && r.End == state.Never && c.slots[r.slot].phase == unsent:
 	case f == view.AsPresent:
 		pick.Source = view.FromPresent

@@ -136,8 +136,11 @@ func (t *Table) want(e *state.Entity) {
 		}
 	}
 	arrival := t.arrival(e, audience)
+	switched := false
 	if follows != 0 {
-		if before := &t.sectionOf(follows).replicas[follows.slot()]; before.Role == view.Predicted {
+		before := &t.sectionOf(follows).replicas[follows.slot()]
+		switched = before.Role != arrival.Role || t.stillShifts(before, t.now)
+		if before.Role == view.Predicted {
 			arrival.Start = before.Start // it is on screen already, and must not wait for render time
 		}
 	}
@@ -152,6 +155,7 @@ func (t *Table) want(e *state.Entity) {
 		return
 	}
 	if h := t.sectionFor(&arrival).add(e, arrival, follows, waitingSince); h != 0 {
+		t.sectionOf(h).replicas[h.slot()].switched = switched
 		t.byIndex.add(e.Index, h)
 		t.tell(h, true)
 	}

@@ -48,8 +48,12 @@ func Predicted(t *Table, e *state.Entity) bool {
 
 // shifting reports whether a screen may have shown a replica on its way from the other timeline.
 func (c *section) shifting(r *replica, at *input.ViewTime) bool {
-	longest := c.table.enc.world.Rate.Ticks(view.LongestShift + view.LongestShift/4)
-	return c.kind.Switches() && r.follows != 0 && r.Known(at) && at.Newest < r.FirstSnapshot+longest
+	return c.kind.Switches() && r.Known(at) && c.table.stillShifts(r, at.Newest)
+}
+
+// stillShifts reports whether a client with the snapshot of a tick may be easing a replica from the other timeline.
+func (t *Table) stillShifts(r *replica, tick int64) bool {
+	return r.switched && tick-t.enc.world.Rate.Ticks(view.LongestShift+view.LongestShift/4) < r.FirstSnapshot
 }
 
 // AppendRelays appends, in order, the players who own a Relayed entity that a table's client predicts. Each relay

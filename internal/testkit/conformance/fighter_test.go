@@ -204,12 +204,7 @@ func TestAShotAtATargetThatWasOnlyGuessedToAttachIsNotTakenForExact(t *testing.T
 	f.move(target, 1, 0)
 	f.Run(30 * tick)
 	f.move(target, -1, 0)
-	for range 40 {
-		f.drawn = append(f.drawn, targets(f.duel, shooter.View()))
-		f.tap(shooter)
-		f.Run(20 * ms)
-	}
-	f.Run(second)
+	f.volley(shooter, 40)
 	equal(t, "what the target is attached to", f.bodies.Parent(target.View(), f.id(target)), 0)
 	equal(t, "shots judged wrongly, and not flagged", f.wrong, 0)
 	between(t, "shots judged as drawn", f.judged, 20, 39)

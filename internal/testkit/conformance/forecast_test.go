@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"testing"
 	"time"
@@ -64,7 +65,9 @@ func newFiringLine(t *testing.T, options ...hindcast.KindOption) *firingLine {
 func (f *firingLine) shoot(link string, shooter lab.PlayerConfig, others, shots int, every time.Duration) {
 	f.startWith(lab.Config{Link: link, Seed: 1, Audit: true, Server: hindcast.ServerConfig{MaxRewind: second}})
 	recorder := must(f.Server.Record(&f.recording))
-	p := f.join(f.strafing(0, shooter))
+	config := f.strafing(0, shooter)
+	config.FrameRate = cmp.Or(shooter.FrameRate, config.FrameRate)
+	p := f.join(config)
 	for i := range others {
 		f.join(f.strafing(uint64(1+i), lab.PlayerConfig{}))
 	}
@@ -124,7 +127,7 @@ func TestShotsAtPredictedPlayersAreExactWithOtherFeatures(t *testing.T) {
 		"no smoothing":         {tuning: hindcast.Tuning{NoSmoothing: true}, least: 150},
 		"no relay":             {tuning: hindcast.Tuning{NoRelay: true}, least: 150},
 		"some input delay":     {tuning: hindcast.Tuning{InputDelay: 50 * ms}, least: 150},
-		"a following delay":    {tuning: hindcast.Tuning{MaxInputDelay: 400 * ms}, least: 145},
+		"a following delay":    {tuning: hindcast.Tuning{MaxInputDelay: 400 * ms}, least: 150},
 		"a fade":               {define: func(f *firingLine) { f.input.Fade(150 * ms) }, least: 150},
 		"shoves and knockback": {define: shove, least: 140},
 		"teleports": {define: func(f *firingLine) {
