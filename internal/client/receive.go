@@ -34,7 +34,8 @@ func (c *Client) receive(s *session, now time.Time) {
 			return
 		case result == wire.Taken:
 			all = s.received.Receipt.After(all)
-			unreconciled = !s.received.Progress.TakingTurns && (!s.cut.pending || s.received.Progress.Current == current)
+			unreconciled = !s.received.Progress.TakingTurns && (!s.cut.pending || s.received.Progress.Current == current) &&
+				!s.mayDrawTargetsBeforeNext()
 			if !unreconciled {
 				c.reconcile(s, all)
 			}
@@ -43,6 +44,15 @@ func (c *Client) receive(s *session, now time.Time) {
 	if unreconciled {
 		c.reconcile(s, all)
 	}
+}
+
+// mayDrawTargetsBeforeNext reports whether targets may be drawn at a tick between the newest snapshot and the next. The
+// server then takes them to have been predicted from this one, so it must not be passed over.
+func (s *session) mayDrawTargetsBeforeNext() bool {
+	tick := s.received.Receipt.Tick
+	next := 2*tick - s.news.previous
+	return s.sim.Sim.World.Game.Forecasts && s.received.Progress.Known == tick && tick <= s.log.Last &&
+		(s.commands.delay.to > 0 || next+1 >= s.log.Last)
 }
 
 func (c *Client) reconcile(s *session, r wire.Receipt) {

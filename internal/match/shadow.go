@@ -28,6 +28,7 @@ type shadow struct {
 	player *Player
 	seat   *state.Seat
 	basis  int64
+	heard  int64 // the snapshot whose relayed input it has
 
 	screen  view.Screen
 	picks   []view.Pick
@@ -47,7 +48,7 @@ func (s *shadow) predict(f *forecast, p *Player) {
 		s.rewinder = view.NewRewinder(w, s)
 	}
 	s.player, s.seat = p, w.Seat(p.ID)
-	s.basis = f.basis
+	s.basis, s.heard = f.basis, f.heard
 	s.sim.Restart(sim.Start{Player: p.ID, Tick: f.basis, Applied: s.seat.AppliedAt(f.basis)}, w.MapTick)
 	s.sim.UseDrawings(&p.forecasts.drawings)
 	s.install()
@@ -107,7 +108,7 @@ func (s *shadow) relay(pick *view.Pick) {
 		slices.ContainsFunc(s.relays, func(r input.Relay) bool { return r.Who == who }) {
 		return
 	}
-	if e := t.public.Find(s.basis); e != nil {
+	if e := t.public.Find(s.heard); e != nil {
 		s.relays = append(s.relays, input.Relay{Who: who, Tape: t.public, Through: e.Through})
 	}
 }

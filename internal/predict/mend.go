@@ -39,8 +39,7 @@ type gap struct {
 // open comes before a replay. One that follows closely on the last is made part of it, which bounds their number.
 func (m *mender) open(from, to int64, own clock.Time) {
 	m.expire(own, to)
-	span := m.sim.Sim.World.Rate.Time(input.MendSpan)
-	if n := len(m.mends); n == input.MaxMends || n > 0 && (own-m.mends[n-1].at < span/input.MaxMends || from == to) {
+	if n := len(m.mends); n == input.MaxMends || n > 0 && (own-m.mends[n-1].at < m.spacing() || from == to) {
 		m.mends[n-1].to = to
 		return
 	}
@@ -53,6 +52,11 @@ func (m *mender) open(from, to int64, own clock.Time) {
 			m.pose(&g.before, e, own)
 		}
 	})
+}
+
+// spacing is the least own time between two mends.
+func (m *mender) spacing() clock.Time {
+	return m.sim.Sim.World.Rate.Time(input.MendSpan) / input.MaxMends
 }
 
 func (m *mender) pose(out *[]int64, e *state.Entity, own clock.Time) {

@@ -22,12 +22,13 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 	p.smoother.decay(now, p.options.HalfLife)
 	p.undoEarlyTick()
 	p.sim.Relay(in.Relays)
-	p.Advance(r.Tick) // an input delay may hold the prediction behind the snapshot
-	p.present = max(p.present, r.Tick)
 	p.receipt = r
 	p.known = in.Progress.Known
 	p.wrong = false
 	p.tally.Delta = 0
+	p.redoGuesses(drawn)
+	p.Advance(r.Tick) // an input delay may hold the prediction behind the snapshot
+	p.present = max(p.present, r.Tick)
 
 	predicted := r.Tick <= p.world.Now
 	applied := state.Applied{Look: r.Look, Press: r.Press}
@@ -83,6 +84,32 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 	p.sim.Sim.Resources().Forget(r.Tick)
 	if p.wrong {
 		p.tally.Corrections++
+	}
+}
+
+// redoGuesses replays from the last snapshot, if the screen has yet to pass the new one and a tick between them was
+// run with the wrong input. Targets are then drawn there by the input that was really given, whenever the snapshot
+// came, and so the server can draw them too.
+func (p *Predictor) redoGuesses(drawn input.ViewTime) {
+	w := p.world
+	passed := view.OwnTick(drawn.Own-p.smoother.mender.spacing()) > p.receipt.Tick
+	if !w.Game.Forecasts || passed || p.options.NoReplay || p.receipt.MapTick > w.MapTick {
+		return
+	}
+	if wrong, _ := p.sim.Misguessed(p.confirmed, min(p.present, p.receipt.Tick)); !wrong {
+		return
+	}
+	p.disturbed = p.receipt.Tick
+	p.rememberPoses(drawn)
+	p.rollBack(p.confirmed, p.sim.Me.AppliedAt(p.confirmed))
+	p.runAgain()
+	p.smoothPoses(drawn, 0)
+}
+
+// runAgain brings a world that has been rolled back up to the present.
+func (p *Predictor) runAgain() {
+	for p.world.Now < p.present {
+		p.run(p.log.Find(p.world.Now+1), false)
 	}
 }
 
@@ -198,9 +225,7 @@ func (p *Predictor) replay(applied state.Applied, drawn input.ViewTime, predicte
 	if p.options.NoReplay && p.present > tick {
 		p.sim.SkipTo(p.present, present, p.aimedEntity())
 	}
-	for p.world.Now < p.present {
-		p.run(p.log.Find(p.world.Now+1), false)
-	}
+	p.runAgain()
 	if predicted {
 		p.smoothPoses(drawn, slack)
 	}

@@ -115,8 +115,7 @@ func (s *shots) judge(p *player, seen *hindcast.View) {
 	depth := p.link.rtt + 2*p.interval() + 2*time.Second/time.Duration(p.frameRate) + 200*ms
 	eased := slices.ContainsFunc(judged, func(t target) bool {
 		e := m.ledger.byID[t.id]
-		// Under an input delay the server cannot always repeat what was predicted of a target.
-		return m.tick <= m.easesUntil[t.id] || e != nil && (e.switchesAt > 0 || e.shared && p.everDelayed)
+		return m.tick <= m.easesUntil[t.id] || e != nil && e.switchesAt > 0
 	})
 	if p.easySince(m.tick-m.ticks(time.Second)) && depth < m.maxRewind && !eased && !m.holds(unclamped, !seen.Clamped()) {
 		m.fail(unclamped, "%s's shot was clamped at an age of %v", p.name, seen.Age())
