@@ -93,6 +93,6 @@ func (v *View) Depth() time.Duration { return v.rate.Span(v.picture.Depth) }
 
 // Clamped reports whether a rewound view may differ from what the player saw, because it was past the rewind limit,
 // the server rejected the client's claimed view time, or an entity on their screen was older than the server's
-// history or had just changed its owner or parent. Such entities are found as each kind is read, so ask after
-// reading.
+// history or was being eased after a change of owner or parent. Such entities are found as each kind is read, so ask
+// after reading.
 func (v *View) Clamped() bool { return v.source().picture.Clamped() }

@@ -13,13 +13,15 @@ const (
 	MaxMends = 8
 	// DigestBits is the width of a forecast's digest.
 	DigestBits = 24
+	// EasedDigest is that of a frame in which something was eased, in a game that has no targets.
+	EasedDigest = 2
 )
 
 // A Forecast names how a screen showed the entities of other players that it predicted. It holds no position:
 // the server runs the same predictions again, from the snapshots that it names.
 type Forecast struct {
 	// Digest is a hash of what was drawn, by which the server knows whether it has got the same. It is 0 if the
-	// screen had no forecast.
+	// screen had no forecast, unless it is EasedDigest.
 	Digest uint32
 	// The first Count of Mends were being spread, oldest first.
 	Mends [MaxMends]Mend

@@ -43,9 +43,9 @@ type shifter struct {
 	frame     int64
 	render    clock.Time
 	seat      schema.Pose
-	viewer    state.Player
-	// movedTarget says that this frame has a target elsewhere than the server can draw it.
-	movedTarget bool
+	// moved says that this frame has an entity elsewhere than the server can draw it, and movedTarget that its kind
+	// is one of targets.
+	moved, movedTarget bool
 }
 
 // A shift follows one entity. One that can be attached is followed in every frame, and any other from when
@@ -63,9 +63,10 @@ type shift struct {
 	gap         []int64
 	from, until time.Duration
 	shiftedAt   time.Duration
-	leaving     bool // row is where it would be drawn on the timeline that it has left
-	reseated    bool // a correction has changed its parent since the last frame
-	moved       bool // the last frame had a gap in it, or in what carries it
+	settledAt   time.Duration // when the smoother will be done with the corrections that were part of it
+	leaving     bool          // row is where it would be drawn on the timeline that it has left
+	reseated    bool          // a correction has changed its parent since the last frame
+	moved       bool          // the last frame had a gap in it, or in what carries it
 }
 
 func (s *shifter) follow(id state.ID, k *schema.Kind) *shift {
@@ -119,8 +120,7 @@ func (s *shifter) finish(p *view.Picture, rate clock.Rate, now time.Duration) {
 	lag := rate.Span(p.Own - p.Render)
 	s.last, s.now = s.now, now
 	s.frame++
-	s.viewer = p.Viewer
-	s.movedTarget = false
+	s.moved, s.movedTarget = false, false
 	s.longest = min(max(2*lag, usualShift), view.LongestShift)
 	p.Sort()
 	reuse.Keep(&s.handed, func(f **shift) bool { return s.easeHanded(p, *f) })
@@ -142,7 +142,7 @@ func (s *shifter) easeHanded(p *view.Picture, f *shift) bool {
 			f.addGap(f.row, s.now)
 			f.begin(t.Row(item), true, s.now, s.longest)
 		}
-		s.noteMoved(f, item, f.addGap(t.Row(item), s.now))
+		s.noteMoved(f, f.addGap(t.Row(item), s.now))
 	}
 	if s.now-f.shiftedAt > view.LongestShift && s.now >= f.until {
 		return false
@@ -158,7 +158,7 @@ func (s *shifter) Ease(k *schema.Kind, item *view.Item, row []int64, orphan bool
 	if orphan {
 		shown = !fresh && s.hold(f, row)
 		if shown {
-			s.noteMoved(f, item, true)
+			s.noteMoved(f, true)
 		}
 		return shown
 	}
@@ -172,7 +172,7 @@ func (s *shifter) Ease(k *schema.Kind, item *view.Item, row []int64, orphan bool
 	}
 	moved := f.addGap(row, s.now)
 	carrier := s.shifts[on.parent.ID()]
-	s.noteMoved(f, item, moved || carrier != nil && carrier.moved)
+	s.noteMoved(f, moved || carrier != nil && carrier.moved)
 	for i := 0; i < len(row) && !fresh && seconds > 0; i++ {
 		f.speed[i] = float64(view.WrapFine(&k.Layout.Columns[i], row[i]-f.row[i])) / seconds
 	}
@@ -200,11 +200,11 @@ func (s *shifter) open(f *shift, item *view.Item, row []int64) {
 	f.begin(row, switched, s.now, span)
 }
 
-func (s *shifter) noteMoved(f *shift, item *view.Item, moved bool) {
+func (s *shifter) noteMoved(f *shift, moved bool) {
+	moved = moved || s.now < f.settledAt
 	f.moved = moved
-	if moved && f.kind.Forecast() && item.Owner != s.viewer {
-		s.movedTarget = true
-	}
+	s.moved = s.moved || moved
+	s.movedTarget = s.movedTarget || moved && f.kind.Forecast()
 }
 
 // hold keeps an entity where it was for a while, when its parent has left the screen before it has left its parent.
@@ -282,6 +282,8 @@ func (p *Predictor) noteHandOver(r *Replica, drawn *input.ViewTime, now time.Dur
 	}
 	e := p.sim.Predicted(&r.Arrival)
 	switch {
+	case r.Kind.Forecast() && !r.Kind.Switches() && r.Owner != p.sim.Me.ID:
+		// Its viewer has stopped spectating, which is a cut. An easing would only keep their first shots from being exact.
 	case r.Role == view.Predicted && r.live() && r.Older != nil && r.Older.Kind == r.Kind && r.Older.Role != view.Predicted && e == nil:
 		if span, shown := p.mirror.spanOf(r.Older, drawn, r.Kind.Latest); shown {
 			p.mirror.interpolate(p.shifter.leave(r.ID, r.Kind, now), r.Older, span, drawn.Render)
@@ -291,6 +293,14 @@ func (p *Predictor) noteHandOver(r *Replica, drawn *input.ViewTime, now time.Dur
 		view.Own(row, e, p.sim.Me, drawn)
 		p.smoother.apply(e, row)
 		p.smoother.mender.apply(e, row, drawn.Own)
+	}
+}
+
+// NoteEasing has the view time of the frame just drawn say whether anything was eased. In a game with targets its
+// digest says so already.
+func (p *Predictor) NoteEasing(at *input.ViewTime) {
+	if p.shifter.moved && !p.world.Game.Forecasts {
+		at.Forecast.Digest = input.EasedDigest
 	}
 }
 

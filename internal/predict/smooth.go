@@ -2,6 +2,7 @@ package predict
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast/geom"
@@ -182,6 +183,9 @@ func (s *smoother) hide(e *state.Entity, before []int64, drawn *input.ViewTime, 
 	case ours.IsTarget(e): // the mender has it
 	case shifts.settling(e.ID, s.at):
 		s.add(e, before, s.after, s.at+shifts.longest)
+		if o := s.find(e.ID); o != nil && slices.ContainsFunc(o.fine, func(v float64) bool { return v != 0 }) {
+			shifts.shifts[e.ID].settledAt = o.until
+		}
 	default:
 		s.add(e, before, s.after, 0)
 	}

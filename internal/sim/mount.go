@@ -194,17 +194,30 @@ func (m *Mounts) noteShift(e *state.Entity, who state.Player) {
 
 // eased reports whether a screen may have shown one of a kind's picks on its way between two timelines.
 func (m *Mounts) eased(k *schema.Kind, screen *view.Screen, picks []view.Pick) bool {
-	w := m.sim.World
+	w, everyone := m.sim.World, !m.accountedFor(k, screen)
 	oldest := max(screen.At.Render.Tick()-w.Rate.Ticks(view.LongestShift+view.LongestShift/4), w.MapTick)
 	latest := max(view.OwnTick(screen.At.Own), screen.At.Newest) // an input delay may keep the first behind the second
 	for _, s := range slices.Backward(m.shifts) {
 		if s.tick <= oldest {
 			return false
 		}
-		if s.kind == k && s.tick <= latest && (s.who == 0 || s.who == screen.Seat.ID) &&
+		if s.kind == k && s.tick <= latest && (s.who == 0 && everyone || s.who == screen.Seat.ID) &&
 			slices.ContainsFunc(picks, func(p view.Pick) bool { return p.ID == s.id }) {
 			return true
 		}
 	}
 	return false
+}
+
+// accountedFor reports whether a screen's digest settles that no change of parent makes a kind inexact. A target's
+// would not match, and in a game with no targets there is a digest only if something was eased.
+func (m *Mounts) accountedFor(k *schema.Kind, screen *view.Screen) bool {
+	digest := screen.At.Forecast.Digest
+	switch {
+	case screen.Fidelity != view.AsDrawn:
+		return false
+	case m.sim.World.Game.Forecasts:
+		return k.Forecast() && digest != 0
+	}
+	return digest == 0
 }

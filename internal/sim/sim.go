@@ -14,7 +14,7 @@ import (
 
 // Revision counts the changes that make the same rules and input give other results: other keys, ids,
 // draws, rounding or order. A recording re-runs only on the revision that made it.
-const Revision = 3
+const Revision = 4
 
 // Rules is the typed half of a game's definition, bound to one simulation.
 type Rules interface {
