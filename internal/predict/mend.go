@@ -83,6 +83,27 @@ func (m *mender) close() {
 	}
 }
 
+// redoGuesses replays from the last snapshot, if the screen has yet to pass the new one and a tick between them was
+// run with the wrong input. Targets are then drawn there by the input that was really given, whenever the snapshot
+// came, and so the server can draw them too.
+func (m *mender) redoGuesses(p *Predictor, drawn input.ViewTime) {
+	w := p.world
+	passed := view.OwnTick(drawn.Own-m.spacing()) > p.receipt.Tick
+	if !w.Game.Forecasts || passed || p.options.NoReplay || p.receipt.MapTick > w.MapTick {
+		return
+	}
+	if wrong, _ := p.sim.Misguessed(p.confirmed, min(p.present, p.receipt.Tick)); !wrong {
+		return
+	}
+	p.disturbed = p.receipt.Tick
+	p.rememberPoses(drawn)
+	p.rollBack(p.confirmed, p.sim.Me.AppliedAt(p.confirmed))
+	for p.world.Now < p.present {
+		p.run(p.log.Find(p.world.Now+1), false)
+	}
+	p.smoothPoses(drawn, 0)
+}
+
 // expire drops the mends that are over, or that a view could not name.
 func (m *mender) expire(own clock.Time, newest int64) {
 	span := m.sim.Sim.World.Rate.Time(input.MendSpan)

@@ -26,7 +26,7 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 	p.known = in.Progress.Known
 	p.wrong = false
 	p.tally.Delta = 0
-	p.redoGuesses(drawn)
+	p.smoother.mender.redoGuesses(p, drawn)
 	p.Advance(r.Tick) // an input delay may hold the prediction behind the snapshot
 	p.present = max(p.present, r.Tick)
 
@@ -84,32 +84,6 @@ func (p *Predictor) Reconcile(r wire.Receipt, in *wire.Received, drawn input.Vie
 	p.sim.Sim.Resources().Forget(r.Tick)
 	if p.wrong {
 		p.tally.Corrections++
-	}
-}
-
-// redoGuesses replays from the last snapshot, if the screen has yet to pass the new one and a tick between them was
-// run with the wrong input. Targets are then drawn there by the input that was really given, whenever the snapshot
-// came, and so the server can draw them too.
-func (p *Predictor) redoGuesses(drawn input.ViewTime) {
-	w := p.world
-	passed := view.OwnTick(drawn.Own-p.smoother.mender.spacing()) > p.receipt.Tick
-	if !w.Game.Forecasts || passed || p.options.NoReplay || p.receipt.MapTick > w.MapTick {
-		return
-	}
-	if wrong, _ := p.sim.Misguessed(p.confirmed, min(p.present, p.receipt.Tick)); !wrong {
-		return
-	}
-	p.disturbed = p.receipt.Tick
-	p.rememberPoses(drawn)
-	p.rollBack(p.confirmed, p.sim.Me.AppliedAt(p.confirmed))
-	p.runAgain()
-	p.smoothPoses(drawn, 0)
-}
-
-// runAgain brings a world that has been rolled back up to the present.
-func (p *Predictor) runAgain() {
-	for p.world.Now < p.present {
-		p.run(p.log.Find(p.world.Now+1), false)
 	}
 }
 
@@ -180,7 +154,7 @@ func (p *Predictor) compare(predicted bool, slack int64) (differs bool) {
 	}
 	p.eachMissing(func(e *state.Entity) {
 		differs = true
-		if predicted && !p.hidden(e.ID) {
+		if predicted && !p.mirror.hidden(e.ID) {
 			p.mispredicted(e.ID, e.Kind, e.Track.Nearest(tick), nil, schema.Owner)
 		}
 	})
@@ -209,8 +183,8 @@ func (p *Predictor) eachMissing(visit func(*state.Entity)) {
 }
 
 // hidden reports whether an entity has just left the player's interest, without being removed.
-func (p *Predictor) hidden(id state.ID) bool {
-	r := p.mirror.Find(id)
+func (m *Mirror) hidden(id state.ID) bool {
+	r := m.Find(id)
 	return r != nil && !r.Removed
 }
 
@@ -225,7 +199,9 @@ func (p *Predictor) replay(applied state.Applied, drawn input.ViewTime, predicte
 	if p.options.NoReplay && p.present > tick {
 		p.sim.SkipTo(p.present, present, p.aimedEntity())
 	}
-	p.runAgain()
+	for p.world.Now < p.present {
+		p.run(p.log.Find(p.world.Now+1), false)
+	}
 	if predicted {
 		p.smoothPoses(drawn, slack)
 	}

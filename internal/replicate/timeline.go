@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
@@ -48,12 +49,12 @@ func Predicted(t *Table, e *state.Entity) bool {
 
 // shifting reports whether a screen may have shown a replica on its way from the other timeline.
 func (c *section) shifting(r *replica, at *input.ViewTime) bool {
-	return c.kind.Switches() && r.Known(at) && c.table.stillShifts(r, at.Newest)
+	return c.kind.Switches() && r.Known(at) && r.stillShifts(at.Newest, c.table.enc.world.Rate)
 }
 
 // stillShifts reports whether a client with the snapshot of a tick may be easing a replica from the other timeline.
-func (t *Table) stillShifts(r *replica, tick int64) bool {
-	return r.switched && tick-t.enc.world.Rate.Ticks(view.LongestShift+view.LongestShift/4) < r.FirstSnapshot
+func (r *replica) stillShifts(tick int64, rate clock.Rate) bool {
+	return r.switched && tick-rate.Ticks(view.LongestShift+view.LongestShift/4) < r.FirstSnapshot
 }
 
 // AppendRelays appends, in order, the players who own a Relayed entity that a table's client predicts. Each relay
