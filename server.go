@@ -83,13 +83,13 @@ func (s *Server) Run(ctx context.Context) error { return s.host.Run(ctx) }
 // Drain refuses new players with [ReasonDraining], and gives the match a limited time to end, from
 // the next Update. It is over sooner if no seat is left. Those who are left are then told
 // [ReasonShutdown], and their clients try to rejoin. With [ServerConfig.Saves] the match is saved instead of ended,
-// once its last messages have had up to 2 s to arrive. To warn the rules, use [Request.Post]. Only the
-// first call counts.
+// once its last messages have had up to 2 s to arrive; but a [Room] that is drained alone is ended. To warn the rules,
+// use [Request.Post]. Only the first call counts.
 func (s *Server) Drain(limit time.Duration) { s.host.Drain(limit) }
 
 // Close tells every client that the server has stopped, and closes the endpoints. On the server of a
-// [Room] it ends that match alone, with [ReasonMatchEnded]. It waits up to 10 s for the last save and for one more try
-// at each item in an outbox, and its error says if either is lost.
+// [Room] it ends that match alone, with [ReasonMatchEnded], and a panic in the rules is its error. It waits up to 10 s
+// for the last save and for one more try at each item in an outbox, and its error says if either is lost.
 func (s *Server) Close() error { return s.host.Close() }
 
 // Connect returns a client in the server's own process, for a test, a host who also plays or, if the

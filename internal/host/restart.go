@@ -80,7 +80,8 @@ func (s *Server) settle() (next time.Time) {
 // willBeRestored reports whether a match that stops for a reason goes on in the next process.
 func (s *Server) willBeRestored(why admit.Reason) bool {
 	w := s.match.World
-	return (why == admit.Shutdown || why == admit.Restarting) && s.books.saves() && s.endedAt.IsZero() && w.Now > w.First
+	alone := s.Place.InRoom && !s.Place.Door.gate.Draining() // the process goes on, and would not restore it
+	return (why == admit.Shutdown && !alone || why == admit.Restarting) && s.books.saves() && s.endedAt.IsZero() && w.Now > w.First
 }
 
 // suspend saves the match and disconnects its players. The rules hear nothing, as nobody has left.

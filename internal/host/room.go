@@ -147,6 +147,9 @@ func (m *room[R]) close(now time.Time, why admit.Ending) {
 				m.log.Error("room did not close cleanly", "error", err.Error())
 			}
 		})
+		if why.Reason != admit.MatchFailed {
+			why = s.Ending() // as it may have been over already
+		}
 	}
 	if m.opened {
 		logWhy(m.log, why).Info("room closed")

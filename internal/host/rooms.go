@@ -106,6 +106,7 @@ func (r *Rooms[R]) Update(now time.Time) (next time.Time) {
 	defer r.stepping.Unlock()
 	r.poll(now)
 	r.mu.Lock()
+	r.advance(now) // which adds the restored rooms
 	for _, m := range r.added {
 		heap.Push(&r.agenda, m)
 	}

@@ -222,9 +222,16 @@ func (s *Server) end(why admit.Ending) {
 // Close ends the match and completes its recordings. Outside a room it closes the door too.
 func (s *Server) Close() error {
 	if s.Place.InRoom {
-		return s.close(admit.Ending{Reason: admit.MatchEnded, Detail: "the room was closed"})
+		return s.closeRoom()
 	}
 	return s.close(admit.Ending{Reason: admit.Shutdown})
+}
+
+// closeRoom keeps a panic in the rules from the caller, in whose goroutine it would end every room.
+func (s *Server) closeRoom() (err error) {
+	err = errors.New("hindcast: the rules panicked as the room was closed; the log has the stack")
+	defer logPanic(s.Place.Log, "match panicked")
+	return s.close(admit.Ending{Reason: admit.MatchEnded, Detail: "the room was closed"})
 }
 
 func (s *Server) close(why admit.Ending) (err error) {

@@ -35,7 +35,7 @@ const (
 
 // Config configures a Gate. Only Endpoints is required. If both Password and Ticket are set, a
 // client needs both. Its functions run inside Poll, one at a time, and may call no method of the Gate or of
-// a Conn but Stats, PublicKey and Drain. The exceptions are Ticket and Admit, if there is a Start.
+// a Conn but Stats, PublicKey, Drain and Draining. The exceptions are Ticket and Admit, if there is a Start.
 type Config struct {
 	Endpoints []transport.Endpoint
 	// Key is the server's identity. If it is zero, one is made from Rand.
@@ -165,6 +165,9 @@ func (g *Gate) PublicKey() [32]byte { return g.config.Key.Public() }
 
 // Drain refuses new players from now on. Seats can still be resumed.
 func (g *Gate) Drain() { g.draining.Store(true) }
+
+// Draining reports whether Drain has been called.
+func (g *Gate) Draining() bool { return g.draining.Load() }
 
 // Poll reads the endpoints, answers handshakes and queues match packets on their connections.
 // Then, holding no lock, it calls arrive with each newly admitted client, which the caller must
