@@ -72,6 +72,8 @@ func TestEachTransitionOfASeat(t *testing.T) {
 	kick := func(s *sitting) { s.server.Kick(1, "") }
 	quit := func(s *sitting) { s.client.Close(s.now) }
 	rulesKick := func(s *sitting) { s.server.match.Authority.Kick(s.server.match.World.Seat(1), "") }
+	// The client acknowledges no tick, so the match then waits for all of maxLinger.
+	finish := func(s *sitting) { s.server.match.Authority.End("") }
 	ban := func(s *sitting) {
 		s.server.seats.taken[0].leave(&s.server.seats, admit.Ending{Reason: admit.Banned}, s.now)
 	}
@@ -100,7 +102,7 @@ func TestEachTransitionOfASeat(t *testing.T) {
 		"is expelled":              {steps: []step{end(admit.Violation), play}, heard: []string{left(admit.Violation)}},
 		"counts until the tick":    {steps: []step{kick}, count: headcount{playing: 1}},
 		"keeps the first reason":   {steps: []step{ban, kick, play}, heard: []string{left(admit.Banned)}},
-		"goes when the match ends": {steps: []step{func(s *sitting) { s.server.match.Authority.End("") }, play}, heard: []string{"left: match_ended"}},
+		"goes when the match ends": {steps: []step{finish, play, play}, heard: []string{"left: match_ended"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			wait := grace

@@ -78,5 +78,5 @@ func RestorePlayer(m *Match, seat *sim.SavedSeat, guest *record.Guest, ended *ga
 // SendOwed sends the last tick again to those who are connected and lack reliable data. It reports whether there
 // are any.
 func SendOwed(m *Match, now time.Time) (owed bool) {
-	return m.sendTo(now, func(_ *Match, p *Player) bool { return p.online() && p.started && !p.streams.Drained() })
+	return m.sendTo(now, func(_ *Match, p *Player) bool { return p.online() && !p.streams.Drained() })
 }

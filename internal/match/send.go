@@ -46,6 +46,9 @@ func (m *Match) sendTo(now time.Time, wants func(*Match, *Player) bool) (wanted 
 			continue
 		}
 		wanted = true
+		if !p.started { // they may lack their welcome
+			continue
+		}
 		p.sendWave(&m.work.batch, link.MaxParts, now) // what is left of the last snapshot
 		if p.affords(m.World.Rate, now) {
 			due = append(due, p)
@@ -100,7 +103,7 @@ func (m *Match) sendSnapshots(to []*Player, now time.Time) {
 func (m *Match) Delivered() bool { return !slices.ContainsFunc(m.players, (*Player).owed) }
 
 func (p *Player) owed() bool {
-	return p.online() && p.started && (!p.table.Delivered() || !p.streams.Drained() || !p.events.Empty())
+	return p.online() && (!p.table.Delivered() || !p.streams.Drained() || !p.events.Empty())
 }
 
 func (m *Match) snapshotDue(p *Player) bool {
