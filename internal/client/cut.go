@@ -67,7 +67,7 @@ func (c *Client) holdForCut(s *session, f *view.Frame) bool {
 		reached := delay == 0 || clock.At(s.log.Last-1)-delay >= x.floor
 		whole = len(f.Events) == 0 && reached && (arrived || c.now.Sub(x.since) >= longestCut)
 	}
-	x.pending = !whole || !s.mirror.HasSetups(c.config.Game)
+	x.pending = !whole || !s.mirror.HasSingletons(c.config.Game)
 	if !x.pending || s.lost {
 		f.Events = append(f.Events, x.early...)
 		x.early = nil

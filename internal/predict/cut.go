@@ -29,11 +29,10 @@ func (p *Predictor) changeMap(tick int64) {
 	})
 }
 
-// HasSetups reports whether the client has the setups that its entities belong to, and any other singletons
-// of a new map.
-func (m *Mirror) HasSetups(game *schema.Game) bool {
+// HasSingletons reports whether the client has the present map's singletons, setups among them.
+func (m *Mirror) HasSingletons(game *schema.Game) bool {
 	current := func(r *Replica) bool { return r.samples.NewestTick() >= m.mapTick }
 	return !slices.ContainsFunc(game.Kinds, func(k *schema.Kind) bool {
-		return (k.Setup || k.Singleton && m.mapTick > 0) && !slices.ContainsFunc(m.kinds[k.Index].all, current)
+		return k.Singleton && !slices.ContainsFunc(m.kinds[k.Index].all, current)
 	})
 }
