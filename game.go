@@ -103,7 +103,8 @@ func (g *Game) OnJoin(f func(*Tick, Join)) { add(g, &g.on.join, f) }
 // stay, with no input but that of [Input.Drive], until they resume or [ServerConfig.Grace] runs out and they leave.
 func (g *Game) OnDrop(f func(*Tick, Leave)) { add(g, &g.on.drop, f) }
 
-// OnResume adds a function that the server runs when a player comes back to their own entities.
+// OnResume adds a function that the server runs when a player comes back to their own entities. If the
+// server had yet to miss them, no [Game.OnDrop] has come before it.
 func (g *Game) OnResume(f func(*Tick, Join)) { add(g, &g.on.resume, f) }
 
 // OnLeave adds a function that the server runs once when a player is gone for good, and for
