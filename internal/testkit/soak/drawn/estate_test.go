@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
-	"runtime/debug"
 	"slices"
 	"testing"
 	"time"
@@ -62,7 +61,7 @@ type estate struct {
 	plan
 	sundries
 	keeping
-	flaw    string
+	findings
 	game    *hindcast.Game
 	input   *hindcast.Input[Input]
 	chores  *hindcast.Action[Chore]
@@ -74,22 +73,11 @@ type estate struct {
 
 	versions map[int][]Ware // a cart's version is drawn, so that no restore gives one twice
 	clicks   map[click][]map[string]string
-	rerun    bool
-	tick     int64
-	checked  map[string]int
-	failures map[string]string
 }
 
 type click struct {
 	who hindcast.PlayerID
 	at  instant
-}
-
-func (e *estate) check(name string, ok bool, detail func() string) {
-	e.checked[name]++
-	if !ok && e.failures[name] == "" && !e.rerun {
-		e.failures[name] = fmt.Sprintf("tick %d: %.600s", e.tick, detail())
-	}
 }
 
 func wares(t *hindcast.Tick, n int) (all []Ware) {
@@ -106,8 +94,8 @@ func spot(t *hindcast.Tick) geom.Vec2 {
 
 func newEstate(seed uint64, flaw string) *estate {
 	d := newDice(seed, "estate")
-	e := &estate{plan: drawPlan(d), flaw: flaw, game: hindcast.NewGame("estate"), versions: map[int][]Ware{},
-		clicks: map[click][]map[string]string{}, checked: map[string]int{}, failures: map[string]string{}, shared: d.oneIn(6)}
+	e := &estate{plan: drawPlan(d), findings: newFindings(flaw), game: hindcast.NewGame("estate"), versions: map[int][]Ware{},
+		clicks: map[click][]map[string]string{}, shared: d.oneIn(6)}
 	e.budget = max(e.budget, 16_000)
 	e.tickRate = min(e.tickRate, 60)
 	e.snapshotRate = min(e.snapshotRate, e.tickRate)
@@ -419,19 +407,16 @@ func (e *estate) lacks(v, truth *hindcast.View) string {
 	return ""
 }
 
-func playEstate(seed uint64, flaw string) (e *estate) {
-	e = newEstate(seed, flaw)
-	defer func() {
-		if r := recover(); r != nil {
-			e.failures["panic"] = fmt.Sprintf("%v\n%s", r, debug.Stack())
-		}
-	}()
+func playEstate(seed uint64, flaw string) (found *findings) {
+	e := newEstate(seed, flaw)
+	found = &e.findings
+	defer e.notePanic()
 	players := e.storm(seed)
 	if e.failures[flaw] == "" { // an estate with a flaw ends once it is noticed
 		e.settle(players)
 		e.rerunRecordings()
 	}
-	return e
+	return found
 }
 
 // storm has the players join, and brings mishaps until play stops. One seed in three is recorded: from the start or
@@ -493,19 +478,9 @@ func (e *estate) settle(players []*lab.Player) {
 	e.check("outbox", e.backend.till == till, func() string { return fmt.Sprint("the backend has ", e.backend.till, " for ", till) })
 }
 
-func TestEstates(t *testing.T) {
-	checked := map[string]int{}
-	for seed := *first; seed < *first+*seeds; seed++ {
-		e := playEstate(seed, "")
-		for name, n := range e.checked {
-			checked[name] += n
-		}
-		for name, what := range e.failures {
-			t.Errorf("seed %d: %s: %s\nreplay: go test ./internal/testkit/soak/drawn -run TestEstates -first %d -seeds 1", seed, name, what, seed)
-		}
-	}
-	t.Log(checked)
-}
+var estateChecks = []string{"whole", "cut", "rewind", "converges", "reruns", "restores", "outbox", "orders", "ranks", "lookups", "tours"}
+
+func TestEstates(t *testing.T) { trial(playEstate).playSeeds(t, estateChecks) }
 
 // In this seed a player's cart comes on a new map in one snapshot, and waits for its list in the next, which arrives with it.
 func TestARareEstate(t *testing.T) {
@@ -514,14 +489,4 @@ func TestARareEstate(t *testing.T) {
 	}
 }
 
-func TestEachCheckOfAnEstateCanFail(t *testing.T) {
-	for _, name := range []string{"whole", "cut", "rewind", "converges", "reruns", "restores", "outbox", "orders", "ranks", "lookups", "tours"} {
-		noticed := false
-		for seed := uint64(1); seed < 60 && !noticed; seed += 3 {
-			noticed = playEstate(seed, name).failures[name] != ""
-		}
-		if !noticed {
-			t.Errorf("matches that break it did not fail the check %s", name)
-		}
-	}
-}
+func TestEachCheckOfAnEstateCanFail(t *testing.T) { trial(playEstate).playFlaws(t, estateChecks) }
