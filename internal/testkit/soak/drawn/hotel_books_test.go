@@ -200,6 +200,9 @@ func (h *hotel) joined(t *hindcast.Tick, j hindcast.Join) {
 	h.check("limits", len(s.seated()) < h.config.MaxPlayers, func() string { return fmt.Sprint(st, " joins a full room") })
 	s.stays = append(s.stays, st)
 	s.used = h.now
+	if len(s.seated()) >= h.config.MaxPlayers { // if only until another leaves, in this tick
+		s.full = h.now
+	}
 	g.stay = st
 }
 

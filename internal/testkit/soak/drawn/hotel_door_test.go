@@ -173,8 +173,8 @@ func (g *guest) mayMeet(why hindcast.Disconnect) bool {
 		return inRoom(func(s *suite) bool {
 			return slices.ContainsFunc(s.stays, func(st *stay) bool { return st.kicked && g.isOneWith(st.guest) && why.Detail == st.String() })
 		})
-	case hindcast.ReasonFull:
-		return inRoom(func(s *suite) bool { return s.full.After(g.unseated) })
+	case hindcast.ReasonFull: // the rules may have failed before they heard of the last to be seated
+		return inRoom(func(s *suite) bool { return s.full.After(g.unseated) || s.failed && s.ticked.After(g.unseated) })
 	case hindcast.ReasonNoRoom:
 		return g.crowdedOut
 	case hindcast.ReasonMatchEnded, hindcast.ReasonMatchFailed: // they came as it closed

@@ -171,8 +171,9 @@ func (h *hotel) meddle(s *suite) {
 	case n < 4:
 		h.note(s, "is closed by its host")
 		s.shut = h.now
+		hadFailed := s.failed
 		err := s.server.Close()
-		h.check("closes", (err != nil) == s.failed, func() string { return fmt.Sprint(s, " is closed with the error ", err) })
+		h.check("closes", (err != nil) == (s.failed && !hadFailed), func() string { return fmt.Sprint(s, " is closed with the error ", err) })
 	case n < 5 && s.drained.IsZero():
 		h.note(s, "is drained by its host")
 		s.drained = h.now
