@@ -27,7 +27,7 @@ func TestDelayedShotsAtPredictedTargetsAreExact(t *testing.T) {
 		tuned(hindcast.Tuning{MaxInputDelay: 400 * ms}),
 		tuned(hindcast.Tuning{InputDelay: 117 * ms, SnapshotRate: 10}),
 		tuned(hindcast.Tuning{InputDelay: 150 * ms, SnapshotRate: 10}),
-		tuned(hindcast.Tuning{InputDelay: 450 * ms, SnapshotRate: 10}),
+		tuned(hindcast.Tuning{InputDelay: 450 * ms, SnapshotRate: 10, NoRelay: true}),
 		{FrameRate: 20, FramesOnly: true, Client: hindcast.ClientConfig{Tuning: hindcast.Tuning{InputDelay: 300 * ms}}},
 	} {
 		tuning := shooter.Client.Tuning
@@ -38,6 +38,18 @@ func TestDelayedShotsAtPredictedTargetsAreExact(t *testing.T) {
 			f.allExact(200)
 		})
 	}
+}
+
+// The guess that a runner lets go is always wrong, and a snapshot comes while the screen is still short of its tick.
+func TestADelayedShotAtAMisguessedTargetIsExact(t *testing.T) {
+	f := newFiringLine(t, hindcast.Relayed)
+	f.input.Fade(100 * ms)
+	f.start("rtt=100ms")
+	shooter := f.join(tuned(hindcast.Tuning{InputDelay: 150 * ms, SnapshotRate: 10}))
+	f.move(f.join(lab.PlayerConfig{}), 1, 0)
+	f.Run(2 * second)
+	f.volley(shooter, 100)
+	f.allExact(100)
 }
 
 // unforeseeable has the server nudge the bodies, and make targets of which some remove themselves and some it removes.
