@@ -113,7 +113,7 @@ func (x *Index[T, K]) Get(s Source, key K) (ID, T) {
 // All ranges over the entities that have a key, in order of ID. It reads as [Kind.AllOwnedBy] does.
 func (x *Index[T, K]) All(s Source, key K) iter.Seq2[ID, T] {
 	return func(yield func(ID, T) bool) {
-		x.kind.lookUp(s, yield, func(c cursor[T]) bool { return x.key(*c.pool.readFine(c.row(), true)) == key },
+		x.kind.lookUp(s, yield, func(c cursor[T]) bool { return x.key(*c.pool.readFine(c.table, c.item, true)) == key },
 			func(t *Tick) { t.addFound(x.live(t, key)) })
 	}
 }

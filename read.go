@@ -15,7 +15,7 @@ func (k *Kind[T]) Get(s Source, id ID) (T, bool) {
 	if src.picture != nil {
 		table := src.picture.Table(k.kind)
 		if item := table.Find(state.ID(id)); item != nil {
-			return *p.readFine(table.Row(item), src.borrowed), true
+			return *p.readFine(table, item, src.borrowed), true
 		}
 	} else if e := src.get(k.kind, id); e != nil {
 		return *p.current(src.tick, e, src.borrowed), true
@@ -150,7 +150,7 @@ func (c *cursor[T]) value() *T {
 	if c.table == nil {
 		return c.pool.current(c.tick, c.entity, c.borrowed)
 	}
-	return c.pool.readFine(c.row(), c.borrowed)
+	return c.pool.readFine(c.table, c.item, c.borrowed)
 }
 
 func (c *cursor[T]) row() []int64 {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
+	"github.com/hindcast/hindcast/internal/view"
 )
 
 // A scratch is a value whose fields are bound, through which rows become structs and back.
@@ -119,10 +120,10 @@ func (p *pool[T]) arenaFor(borrowed bool) *schema.Arena {
 	return &p.readArena
 }
 
-// readFine is read or borrow for a row of a picture.
-func (p *pool[T]) readFine(row []int64, borrowed bool) *T {
+// readFine is read or borrow for an item of a picture.
+func (p *pool[T]) readFine(table *view.Table, item *view.Item, borrowed bool) *T {
 	p.reader.binder.UseArena(p.arenaFor(borrowed))
-	p.reader.binder.StoreFine(row)
+	table.Store(p.reader.binder, item)
 	return &p.reader.value
 }
 

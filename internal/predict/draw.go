@@ -1,11 +1,11 @@
 package predict
 
 import (
+	"slices"
+
 	"github.com/hindcast/hindcast/internal/base/clock"
-	"github.com/hindcast/hindcast/internal/base/reuse"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/schema"
-	"github.com/hindcast/hindcast/internal/state/history"
 	"github.com/hindcast/hindcast/internal/view"
 )
 
@@ -35,7 +35,10 @@ func (m *Mirror) drawFrame(to *view.Picture, game *schema.Game, at *input.ViewTi
 			continue
 		}
 		r.samples.Shrink()
-		m.refine(to.Table(r.Kind).Rest(r.ID, r.Owner), r, r.samples.Newest())
+		table := to.Table(r.Kind)
+		item, out := table.Rest(r.ID, r.Owner, r.Audience)
+		m.refine(out, r)
+		table.Keep(item, out)
 		r.painted = true
 		m.moving.remove(moving, r)
 		i--
@@ -57,14 +60,20 @@ func (m *Mirror) rests(r *Replica, at *input.ViewTime) bool {
 	return held(still, at) && at.Render >= clock.At(max(still.Tick, r.Start+r.Warp))
 }
 
-func (m *Mirror) refine(out []int64, r *Replica, s history.Sample) {
-	view.Refine(out, r.Kind.Layout, m.wholeRow(r, s))
+// refine puts a replica's newest sample in a fine row of zeros.
+func (m *Mirror) refine(out []int64, r *Replica) {
+	p := r.projection
+	m.row = slices.Grow(m.row[:0], p.layout.Width())[:p.layout.Width()]
+	view.Refine(m.row, p.layout, r.samples.Newest().Row)
+	p.expand(out, m.row)
 }
 
-func (m *Mirror) drawNewest(to *view.Picture, r *Replica) []int64 {
-	out := to.Table(r.Kind).Add(r.ID, r.Owner, r.Start)
-	m.refine(out, r, r.samples.Newest())
-	return out
+func (m *Mirror) drawNewest(to *view.Picture, r *Replica) (*view.Item, []int64) {
+	table := to.Table(r.Kind)
+	item, out := table.AddSent(r.ID, r.Owner, r.Start, r.Audience)
+	m.refine(out, r)
+	table.Keep(item, out)
+	return item, out
 }
 
 // spanOf returns the samples of a replica at render time, or if latest as the view's newest snapshot had it.
@@ -82,9 +91,10 @@ func (m *Mirror) spanOf(r *Replica, at *input.ViewTime, latest bool) (span view.
 	return span, span.At.Row != nil || span.After.Row != nil // or it is a view from before the samples kept
 }
 
+// interpolate puts a replica's state at render time in a fine row of zeros.
 func (m *Mirror) interpolate(out []int64, r *Replica, span view.Span, render clock.Time) {
 	p := r.projection
-	m.row = reuse.Zeros(m.row, p.layout.Width())
+	m.row = slices.Grow(m.row[:0], p.layout.Width())[:p.layout.Width()]
 	view.Interpolate(m.row, &m.settings, p.layout, span, render)
 	p.expand(out, m.row)
 	r.FromMuzzle(out, render)
@@ -100,7 +110,10 @@ func (m *Mirror) draw(to *view.Picture, r *Replica, at *input.ViewTime, latest b
 	if r.Role == view.OwnFlight && at.Render < clock.At(r.FirstSnapshot) {
 		rank = view.RankAwaited
 	}
-	m.interpolate(to.Table(r.Kind).Add(r.ID, r.Owner, rank), r, span, at.Render)
+	table := to.Table(r.Kind)
+	item, out := table.AddSent(r.ID, r.Owner, rank, r.Audience)
+	m.interpolate(out, r, span, at.Render)
+	table.Keep(item, out)
 	return !latest && span.After.Row == nil && r.Current() && r.changed == span.At.Tick &&
 		span.Before.Row != nil && at.Render > clock.At(span.At.Tick)
 }

@@ -35,9 +35,8 @@ func sameValues(a, b []int64) bool {
 	return a[n-1] == b[n-1] && slices.Equal(a[:n-2], b[:n-2])
 }
 
-// expand fills a row of the kind's own layout.
+// expand puts a row's values in one of the kind's own layout, and leaves its other columns as they are.
 func (p *projection) expand(out, row []int64) {
-	clear(out)
 	for i, column := range p.from {
 		if column >= 0 {
 			out[column] = row[i]
@@ -54,8 +53,8 @@ type Replica struct {
 	samples    history.Track // projected
 	projection *projection
 	changed    int64 // the tick of the last sample that differed
-	// exact is its row with the twins, as of the snapshot exactAt. The samples have none.
-	exact   []int64
+	// exact has the floats with twins that it is sent, as of the snapshot exactAt. The samples have no twins.
+	exact   []twinned
 	exactAt int64
 
 	places     [lists]int32 // one more than its place in each

@@ -52,9 +52,11 @@ func (p *Predictor) drawUnpredicted(to *view.Picture, look input.Look) {
 		if p.mirror.stale(r) {
 			continue
 		}
-		last, out := r.samples.Newest(), p.mirror.drawNewest(to, r)
+		last := r.samples.Newest()
+		item, out := p.mirror.drawNewest(to, r)
 		if r.Owner == me.ID {
 			view.TurnAim(out, r.Kind.Layout, p.mirror.wholeRow(r, last), me.AppliedAt(last.Tick).Look, look)
+			to.Table(r.Kind).Keep(item, out)
 		}
 	}
 }

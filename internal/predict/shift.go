@@ -2,6 +2,7 @@ package predict
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/hindcast/hindcast/geom"
@@ -37,6 +38,9 @@ type shifter struct {
 	shifts map[state.ID]*shift
 	handed []*shift // those of kinds that cannot be attached
 	free   []*shift
+	// excerpts has, for each attachable kind, the columns that a shift remembers.
+	excerpts map[*schema.Kind]schema.Excerpt
+	whole    []int64 // scratch
 
 	now, last time.Duration // of this frame and the one before
 	longest   time.Duration
@@ -56,11 +60,13 @@ type shift struct {
 	timeline timeline
 	present  bool  // it moved with the viewer's own timeline
 	frame    int64 // the last that had it
-	// row is where it was last drawn, and speed how much that changes in a second.
-	row   []int64
-	speed []float64
+	// row is where it was last drawn: the columns of excerpt, if it can be attached. Its position starts at place.
+	row     []int64
+	excerpt schema.Excerpt
+	place   int
+	speed   [3]float64 // how much its position changes in a second
 	// gap is what was added to its row at from, and falls to nothing at until.
-	gap         []int64
+	gap         []nudge
 	from, until time.Duration
 	shiftedAt   time.Duration
 	settledAt   time.Duration // when the smoother will be done with the corrections that were part of it
@@ -69,22 +75,47 @@ type shift struct {
 	moved       bool          // the last frame had a gap in it, or in what carries it
 }
 
+// A nudge is an amount in one column.
+type nudge struct {
+	column int
+	by     int64
+}
+
+// teleported reports whether a whole row has another count of teleports, which is the last column of both.
+func (f *shift) teleported(row []int64) bool { return f.row[len(f.row)-1] != row[len(row)-1] }
+
+// lastDrawn returns the whole row of an attachable entity's shift, until the next call.
+func (s *shifter) lastDrawn(f *shift) []int64 {
+	s.whole = reuse.Zeros(s.whole, f.kind.Layout.Width())
+	f.excerpt.Scatter(s.whole, f.row)
+	return s.whole
+}
+
 func (s *shifter) follow(id state.ID, k *schema.Kind) *shift {
 	if s.shifts == nil {
 		s.shifts = map[state.ID]*shift{}
+		s.excerpts = map[*schema.Kind]schema.Excerpt{}
 	}
 	if len(s.free) == 0 {
 		s.free = append(s.free, new(shift))
 	}
 	f, width := s.free[len(s.free)-1], k.Layout.Width()
 	s.free = s.free[:len(s.free)-1]
-	*f = shift{id: id, kind: k, row: reuse.Zeros(f.row, width), speed: append(f.speed[:0], make([]float64, width)...),
-		gap: reuse.Zeros(f.gap, width), shiftedAt: -view.LongestShift}
+	*f = shift{id: id, kind: k, row: f.row, gap: f.gap[:0], shiftedAt: -view.LongestShift}
+	if l := k.Layout; l.Mount.Attachable {
+		if s.excerpts[k] == nil {
+			s.excerpts[k] = schema.ExcerptOf(l, schema.Everyone)
+		}
+		f.excerpt = s.excerpts[k]
+		f.place = slices.Index(f.excerpt, l.Position)
+		width = len(f.excerpt)
+	}
+	f.row = reuse.Zeros(f.row, width)
 	s.shifts[id] = f
 	return f
 }
 
-// leave notes that an entity has changed hands, and returns the row for where it was being drawn.
+// leave notes that an entity has changed hands, and returns a row of zeros for where it was being drawn.
 func (s *shifter) leave(id state.ID, k *schema.Kind, now time.Duration) []int64 {
 	f := s.shifts[id]
 	if f == nil || f.kind != k {
@@ -93,6 +124,7 @@ func (s *shifter) leave(id state.ID, k *schema.Kind, now time.Duration) []int64 
 	}
 	f.leaving = true
 	f.shiftedAt = now
+	clear(f.row)
 	return f.row
 }
 
@@ -137,12 +169,14 @@ func (s *shifter) finish(p *view.Picture, rate clock.Rate, now time.Duration) {
 func (s *shifter) easeHanded(p *view.Picture, f *shift) bool {
 	t := p.Table(f.kind)
 	if item := t.Find(f.id); item != nil && !item.Rests() {
+		row := t.Row(item)
 		if f.leaving {
 			f.leaving = false
 			f.addGap(f.row, s.now)
-			f.begin(t.Row(item), true, s.now, s.longest)
+			f.begin(f.row, row, true, s.now, s.longest)
 		}
-		s.noteMoved(f, f.addGap(t.Row(item), s.now))
+		s.noteMoved(f, f.addGap(row, s.now))
+		t.Keep(item, row)
 	}
 	if s.now-f.shiftedAt > view.LongestShift && s.now >= f.until {
 		return false
@@ -154,7 +188,7 @@ func (s *shifter) easeHanded(p *view.Picture, f *shift) bool {
 // Ease implements view.Easer.
 func (s *shifter) Ease(k *schema.Kind, item *view.Item, row []int64, orphan bool) (shown bool) {
 	f, on := s.shifts[item.ID], timeline{item.Predicted(), state.ParentIn(k.Layout, row)}
-	fresh := f == nil || f.kind != k || f.row[k.Layout.Teleport] != row[k.Layout.Teleport]
+	fresh := f == nil || f.kind != k || f.teleported(row)
 	if orphan {
 		shown = !fresh && s.hold(f, row)
 		if shown {
@@ -173,10 +207,10 @@ func (s *shifter) Ease(k *schema.Kind, item *view.Item, row []int64, orphan bool
 	moved := f.addGap(row, s.now)
 	carrier := s.shifts[on.parent.ID()]
 	s.noteMoved(f, moved || carrier != nil && carrier.moved)
-	for i := 0; i < len(row) && !fresh && seconds > 0; i++ {
-		f.speed[i] = float64(view.WrapFine(&k.Layout.Columns[i], row[i]-f.row[i])) / seconds
+	for i := 0; i < k.Layout.Dims && !fresh && seconds > 0; i++ {
+		f.speed[i] = float64(row[k.Layout.Position+i]-f.row[f.place+i]) / seconds
 	}
-	copy(f.row, row)
+	f.excerpt.Gather(f.row, row)
 	f.timeline = on
 	f.present = item.InPresent()
 	f.leaving = false
@@ -197,7 +231,7 @@ func (s *shifter) open(f *shift, item *view.Item, row []int64) {
 		seconds := min(max(2*f.distanceTo(row)/speed, shortestShift.Seconds()), span.Seconds())
 		span = time.Duration(seconds * float64(time.Second))
 	}
-	f.begin(row, switched, s.now, span)
+	f.begin(s.lastDrawn(f), row, switched, s.now, span)
 }
 
 func (s *shifter) noteMoved(f *shift, moved bool) {
@@ -212,15 +246,16 @@ func (s *shifter) hold(f *shift, row []int64) (shown bool) {
 	if !f.leaving {
 		f.leaving = true
 		f.shiftedAt = s.now
-		clear(f.speed)
+		clear(f.speed[:])
 	}
 	if s.now-f.shiftedAt > view.LongestShift {
 		return false
 	}
-	for i := range row {
+	was := s.lastDrawn(f)
+	for _, i := range f.excerpt {
 		if l := f.kind.Layout; l.Posed(i) {
-			row[i] = f.row[i]
-			row[max(i, l.Columns[i].Twin)] = f.row[max(i, l.Columns[i].Twin)]
+			row[i] = was[i]
+			row[max(i, l.Columns[i].Twin)] = was[max(i, l.Columns[i].Twin)]
 		}
 	}
 	f.frame = s.frame
@@ -229,9 +264,8 @@ func (s *shifter) hold(f *shift, row []int64) (shown bool) {
 
 // moveOn takes the row to where it would have been drawn next, and returns its speed in fine steps.
 func (f *shift) moveOn(seconds float64) (speed float64) {
-	l := f.kind.Layout
-	for i := l.Position; i < l.Position+l.Dims; i++ {
-		f.row[i] += int64(f.speed[i] * min(seconds, shortestShift.Seconds()))
+	for i := range f.kind.Layout.Dims {
+		f.row[f.place+i] += int64(f.speed[i] * min(seconds, shortestShift.Seconds()))
 		speed = math.Hypot(speed, f.speed[i])
 	}
 	return speed
@@ -239,39 +273,39 @@ func (f *shift) moveOn(seconds float64) (speed float64) {
 
 func (f *shift) distanceTo(row []int64) (size float64) {
 	l := f.kind.Layout
-	for i := l.Position; i < l.Position+l.Dims; i++ {
-		size = math.Hypot(size, float64(f.row[i]-row[i]))
+	for i := range l.Dims {
+		size = math.Hypot(size, float64(f.row[f.place+i]-row[l.Position+i]))
 	}
 	return size
 }
 
-// begin opens a gap between the shift's row and another: in all that blends, or only in the pose.
-func (f *shift) begin(row []int64, all bool, now, span time.Duration) {
+// begin opens a gap between the row that was drawn and another: in all that blends, or only in the pose.
+func (f *shift) begin(was, row []int64, all bool, now, span time.Duration) {
 	l := f.kind.Layout
-	clear(f.gap)
+	f.gap = f.gap[:0]
 	f.from, f.until = now, now+span
-	if f.row[l.Teleport] != row[l.Teleport] {
+	if f.teleported(row) {
 		return
 	}
-	view.AlignQuats(l, f.row, row, func(int) {})
+	view.AlignQuats(l, was, row, func(int) {})
 	for i := range l.Fields {
-		if c := &l.Columns[i]; c.Blend && (all && c.Audience == schema.Everyone || l.Posed(i)) {
-			f.gap[i] = view.WrapFine(c, f.row[i]-row[i])
+		c := &l.Columns[i]
+		if by := view.WrapFine(c, was[i]-row[i]); by != 0 && c.Blend && (all && c.Audience == schema.Everyone || l.Posed(i)) {
+			f.gap = append(f.gap, nudge{i, by})
 		}
 	}
 }
 
 // addGap adds what is left of the gap to a row, and reports whether there was any.
 func (f *shift) addGap(row []int64, now time.Duration) (moved bool) {
-	if now >= f.until || row[f.kind.Layout.Teleport] != f.row[f.kind.Layout.Teleport] {
+	if now >= f.until || f.teleported(row) {
 		return false
 	}
 	left := float64(f.until-now) / float64(f.until-f.from)
-	for i, gap := range f.gap {
-		view.Nudge(f.kind.Layout, row, i, int64(float64(gap)*left))
-		moved = moved || gap != 0
+	for _, gap := range f.gap {
+		view.Nudge(f.kind.Layout, row, gap.column, int64(float64(gap.by)*left))
 	}
-	return moved
+	return len(f.gap) > 0
 }
 
 // noteHandOver looks at a replica with news. If it has changed hands to or from this player, the shifter is

@@ -14,15 +14,25 @@ import (
 // roughSteps is how far a prediction may drift in one snapshot for want of twins alone.
 const roughSteps = 8
 
+// twinned is a float's two columns.
+type twinned struct{ steps, twin int64 }
+
 func (m *Mirror) readTwins(from *bits.Reader, r *Replica) {
 	m.fresh.add(fresh, r)
-	m.memory.values += int64(max(r.Kind.Layout.Width()-cap(r.exact), 0))
 	if len(r.exact) == 0 && r.Role != view.Predicted && r.FirstSnapshot < m.Tick {
 		m.lateTwinsAt = m.Tick
 	}
-	r.exact = append(r.exact[:0], m.wholeRow(r, r.samples.Newest())...)
+	l, had := r.Kind.Layout, cap(r.exact)
+	row := m.wholeRow(r, r.samples.Newest())
+	l.ReadTwins(from, row, r.Audience)
+	r.exact = r.exact[:0]
+	for _, i := range l.Twinned {
+		if c := &l.Columns[i]; c.Audience <= r.Audience {
+			r.exact = append(r.exact, twinned{row[i], row[c.Twin]})
+		}
+	}
 	r.exactAt = m.Tick
-	r.Kind.Layout.ReadTwins(from, r.exact, r.Audience)
+	m.memory.values += 2 * int64(cap(r.exact)-had)
 }
 
 // best returns the best that is known of a replica's newest row, until the next call, and whether any
@@ -38,17 +48,25 @@ func (m *Mirror) best(r *Replica, ours []int64) (row []int64, rough bool) {
 		ours = nil
 	}
 	m.row = append(m.row[:0], newest...)
+	rest := r.exact
 	for _, i := range l.Twinned {
-		sent := len(r.exact) > 0 && r.exact[i] == newest[i]
+		if l.Columns[i].Audience > r.Audience {
+			continue
+		}
+		var exact int64
+		sent := false
+		if len(rest) > 0 {
+			exact, sent = rest[0].twin, rest[0].steps == newest[i]
+			rest = rest[1:]
+		}
 		switch twin := l.Columns[i].Twin; {
-		case l.Columns[i].Audience > r.Audience:
 		case sent && (r.exactAt == m.Tick || m.reading.everyTwin && r.Role == view.Predicted):
-			m.row[twin] = r.exact[twin]
+			m.row[twin] = exact
 		// Twins may have come in a snapshot that a newer one overtook, and are better than none.
 		case ours != nil && ours[i] == newest[i] && (ours[twin] != 0 || !r.rough || !sent):
 			m.row[twin] = ours[twin]
 		case sent:
-			m.row[twin] = r.exact[twin]
+			m.row[twin] = exact
 			rough = true
 		default:
 			rough = true

@@ -23,6 +23,8 @@ type Binder struct {
 	slices []*slice
 	quats  []*geom.Quat
 	fault  Fault
+	// excerpts bind parts of the same struct, once they are needed.
+	excerpts [Server]*Binder
 }
 
 type field interface {
@@ -31,10 +33,16 @@ type field interface {
 }
 
 // Bind binds the struct that pointer points to.
-func (l *Layout) Bind(pointer reflect.Value) *Binder {
-	b := &Binder{layout: l, root: pointer.Elem()}
+func (l *Layout) Bind(pointer reflect.Value) *Binder { return bind(l, pointer.Elem(), Server) }
+
+// bind binds the fields of a struct that are in an audience's excerpt.
+func bind(l *Layout, root reflect.Value, a Audience) *Binder {
+	b := &Binder{layout: l, root: root}
 	for _, f := range l.leaves {
 		v, c := b.at(f.path), &l.Columns[f.column]
+		if c.Audience > a && !l.Posed(f.column) {
+			continue
+		}
 		exact := c.Exact || c.Twin > 0
 		switch {
 		case f.slice != nil:

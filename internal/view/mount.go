@@ -67,12 +67,14 @@ func (p *Picture) carry(k *schema.Kind, item *Item, easer Easer) bool {
 		return item.mounting == mounted // one that is still waiting is its own ancestor
 	}
 	item.mounting = waiting
-	row := p.tables[k.Index].Row(item)
+	t := &p.tables[k.Index]
+	row := t.Row(item)
 	shown := true
 	item.inPresent = item.Predicted()
 	if parent := state.ParentIn(k.Layout, row); parent != 0 {
 		carrier, pose := p.poseOf(parent, easer)
 		shown = carrier != nil
+		row = t.Row(item) // the parent's may have taken its place
 		if shown {
 			pose.Carry(schema.Numbers{Layout: k.Layout, Row: row, Fine: true})
 			item.inPresent = carrier.inPresent
@@ -81,6 +83,7 @@ func (p *Picture) carry(k *schema.Kind, item *Item, easer Easer) bool {
 	if easer != nil {
 		shown = easer.Ease(k, item, row, !shown)
 	}
+	t.Keep(item, row)
 	item.mounting = orphaned
 	if shown {
 		item.mounting = mounted

@@ -50,6 +50,7 @@ func (p *Picture) TurnOwnAims(from, to input.Look) {
 				angles := [2]int64{row[aim] >> schema.FineBits, row[aim+1] >> schema.FineBits}
 				input.Turn(angles[:], from, to)
 				row[aim], row[aim+1] = angles[0]<<schema.FineBits, angles[1]<<schema.FineBits
+				table.Keep(item, row)
 			}
 		}
 	}

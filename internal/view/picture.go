@@ -51,7 +51,7 @@ func (p *Picture) Reset(game *schema.Game, own, render clock.Time, viewer state.
 	}
 	*p = Picture{Own: own, Render: render, Viewer: viewer, game: game, tables: p.tables}
 	for i, k := range game.Kinds {
-		p.tables[i].reset(k.Layout.Width())
+		p.tables[i].reset(k.Layout)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 )
 
@@ -16,9 +17,10 @@ type Table struct {
 	// Woken holds the ids that have stopped resting since then.
 	Woken []state.ID
 
-	count int // one more than Len, or 0 if that must be counted again
-	rows  []int64
-	width int
+	count  int // one more than Len, or 0 if that must be counted again
+	rows   []int64
+	width  int
+	layout *schema.Layout
 	// A painter has begun on it, has finished, and what is attached has been carried.
 	painted, whole, mounted bool
 	read                    uint64 // a bit for each row that has been asked for
@@ -27,7 +29,9 @@ type Table struct {
 	sorted   int
 	awake    int // of resting, that only keep their place
 	restRows []int64
-	freeRows []int32
+
+	forms   [schema.Server]form      // by audience
+	shelves [schema.Server + 1]shelf // by form
 }
 
 // An Item is one entity in a picture.
@@ -36,6 +40,7 @@ type Item struct {
 	Owner    state.Player
 	at       int32
 	rank     int64
+	form     form
 	mounting mounting
 	// inPresent says, once it is mounted, that the end of its chain of parents is predicted.
 	inPresent bool
@@ -47,11 +52,13 @@ const (
 	rankAwake
 )
 
-func (t *Table) reset(width int) {
+func (t *Table) reset(l *schema.Layout) {
 	t.Moving = t.Moving[:0]
 	t.Woken = t.Woken[:0]
 	t.rows = t.rows[:0]
-	t.width = width
+	if t.layout != l {
+		t.chooseForms(l)
+	}
 	t.painted = false
 	t.whole = false
 	t.mounted = false
@@ -62,17 +69,23 @@ func (t *Table) reset(width int) {
 // Add returns the row of a new item, for the caller to fill. Of two items with one id, Finish
 // keeps the one of higher rank.
 func (t *Table) Add(id state.ID, owner state.Player, rank int64) []int64 {
-	at := len(t.rows)
-	t.Moving = append(t.Moving, Item{ID: id, Owner: owner, at: int32(at), rank: max(rank, RankAwaited)})
-	t.rows = slices.Grow(t.rows, t.width)[:at+t.width]
-	return t.rows[at:]
+	_, row := t.add(id, owner, rank, whole, t.width)
+	return row
 }
 
-// Amend returns the row of an item that has been added since the last sorting, or adds one of zeros.
+func (t *Table) add(id state.ID, owner state.Player, rank int64, f form, width int) (*Item, []int64) {
+	at := len(t.rows)
+	t.Moving = append(t.Moving, Item{ID: id, Owner: owner, at: int32(at), rank: max(rank, RankAwaited), form: f})
+	t.rows = slices.Grow(t.rows, width)[:at+width]
+	return &t.Moving[len(t.Moving)-1], t.rows[at:]
+}
+
+// Amend returns the row of an item that has been added since the last sorting, or adds one of zeros. It needs no Keep.
 func (t *Table) Amend(id state.ID) []int64 {
 	for i := range slices.Backward(t.Moving) {
-		if t.Moving[i].ID == id {
-			return t.Row(&t.Moving[i])
+		if item := &t.Moving[i]; item.ID == id {
+			t.widen(item)
+			return t.Row(item)
 		}
 	}
 	row := t.Add(id, 0, 0)
@@ -80,23 +93,24 @@ func (t *Table) Amend(id state.ID) []int64 {
 	return row
 }
 
-// Rest is Add for an item that stays until Wake, and that any other with its id outranks.
-func (t *Table) Rest(id state.ID, owner state.Player) []int64 {
-	item := find(t.resting[:t.sorted], id)
+// Rest is AddSent for an item that stays until Wake, and that any other with its id outranks.
+func (t *Table) Rest(id state.ID, owner state.Player, a schema.Audience) (*Item, []int64) {
+	item, f := find(t.resting[:t.sorted], id), t.forms[a]
 	if item == nil {
-		if len(t.freeRows) == 0 {
-			t.freeRows = append(t.freeRows, int32(len(t.restRows)))
-			t.restRows = append(t.restRows, make([]int64, t.width)...)
-		}
-		t.resting = append(t.resting, Item{ID: id, at: t.freeRows[len(t.freeRows)-1]})
-		t.freeRows = t.freeRows[:len(t.freeRows)-1]
+		t.resting = append(t.resting, Item{ID: id, rank: rankResting})
 		item = &t.resting[len(t.resting)-1]
-	} else if item.rank == rankAwake {
+		t.place(item, f)
+	} else if item.form != f {
+		t.free(item)
+		t.place(item, f)
+	}
+	if item.rank == rankAwake {
 		t.awake--
 	}
 	item.Owner = owner
 	item.rank = rankResting
-	return t.Row(item)
+	clear(t.from(item)[:t.widthOf(f)])
+	return item, t.row(item)
 }
 
 // Wake undoes Rest. The item keeps its place for a while, as it will probably rest again.
@@ -138,7 +152,7 @@ func (t *Table) sort() {
 	if t.awake > len(t.resting)/2 {
 		t.resting = slices.DeleteFunc(t.resting, func(item Item) bool {
 			if item.rank == rankAwake {
-				t.freeRows = append(t.freeRows, item.at)
+				t.free(&item)
 			}
 			return item.rank == rankAwake
 		})
@@ -161,19 +175,6 @@ func (t *Table) mergeResting() {
 		t.resting[i+n] = item
 		old = i
 	}
-}
-
-// Row returns an item's fine row.
-func (t *Table) Row(item *Item) []int64 {
-	t.read |= readBit(item.ID)
-	return t.row(item)
-}
-
-func (t *Table) row(item *Item) []int64 {
-	if item.rank == rankResting {
-		return t.restRows[item.at:][:t.width]
-	}
-	return t.rows[item.at:][:t.width]
 }
 
 func byID(item Item, id state.ID) int { return cmp.Compare(item.ID, id) }

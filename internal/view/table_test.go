@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/hindcast/hindcast/internal/schema"
 	"github.com/hindcast/hindcast/internal/state"
 )
 
@@ -13,9 +14,13 @@ func TestATableWithItemsAtRestAgreesWithAMap(t *testing.T) {
 	const ids = 60
 	r := rand.New(rand.NewPCG(1, 2))
 	var table Table
+	// Each audience has a form of another width.
+	layout := &schema.Layout{Aim: -1, Fields: 2 + fewestLeftOut, Columns: append([]schema.Column{{}, {Audience: schema.Group}},
+		slices.Repeat([]schema.Column{{Audience: schema.Owner}}, fewestLeftOut)...)}
+	widths := 1 + 2 + layout.Width()
 	resting := map[state.ID]int64{}
 	for frame := range 3000 {
-		table.reset(1)
+		table.reset(layout)
 		if r.IntN(200) == 0 {
 			table.WakeAll()
 			clear(resting)
@@ -32,11 +37,15 @@ func TestATableWithItemsAtRestAgreesWithAMap(t *testing.T) {
 				}
 			}
 			if r.IntN(restless) == 0 {
-				table.Rest(id, 0)[0] = value
+				item, row := table.Rest(id, 0, schema.Audience(r.IntN(3)))
+				row[0] = value
+				table.Keep(item, row)
 				resting[id] = value
 			}
 			if r.IntN(3) == 0 {
-				table.Add(id, 0, RankAwaited)[0] = -value
+				item, row := table.AddSent(id, 0, RankAwaited, schema.Audience(r.IntN(3)))
+				row[0] = -value
+				table.Keep(item, row)
 				moving[id] = -value
 			}
 		}
@@ -52,8 +61,8 @@ func TestATableWithItemsAtRestAgreesWithAMap(t *testing.T) {
 				t.Fatalf("frame %d: item %d is %+v, want %d, %t and in order", frame, id, item, value, there)
 			}
 		}
-		if item := table.Next(&cursor); item != nil || len(table.restRows) > ids {
-			t.Fatalf("frame %d: %+v comes after the last, and there are %d rows at rest", frame, item, len(table.restRows))
+		if item := table.Next(&cursor); item != nil || len(table.restRows) > ids*widths {
+			t.Fatalf("frame %d: %+v comes after the last, and there are %d values at rest", frame, item, len(table.restRows))
 		}
 	}
 }

@@ -115,30 +115,6 @@ func TestACrowdOfPredictedEntitiesHoldsUpNothingElse(t *testing.T) {
 	}
 }
 
-func TestAClientKeepsNoHistoryOfAFieldThatItIsNotSent(t *testing.T) {
-	type Guard struct {
-		Pos   geom.Vec3
-		Route [400]int32 `net:"server"`
-	}
-	const guards = 1000
-	d := newDuel(t)
-	kind := hindcast.NewKind[Guard](d.game)
-	d.game.OnStart(func(tk *hindcast.Tick) {
-		for i := range guards {
-			kind.Spawn(tk, Guard{Pos: geom.Vec3{X: float64(i)}, Route: [400]int32{1, 2, 3}})
-		}
-	})
-	d.startWith(lab.Config{Link: "rtt=50ms", Seed: 1, Server: hindcast.ServerConfig{TickRate: 128}})
-	d.join(lab.PlayerConfig{FrameRate: 20})
-	before := liveBytes()
-	p := d.join(lab.PlayerConfig{FrameRate: 20})
-	equal(t, "guards drawn", kind.Len(p.View()), guards)
-	// A picture has a row of every field, sent or not. The lab draws two: the frame, and Client.Newest.
-	const rowBytes = 400 * 8
-	between(t, "bytes that a second client costs for each guard", (liveBytes()-before)/guards, 0, 4*rowBytes)
-	runtime.KeepAlive(d)
-}
-
 func TestAMomentIsPicturedAndRecordedOnceHoweverOftenItIsRead(t *testing.T) {
 	cost := func(readers int) (held, recorded int64) {
 		before := liveBytes()

@@ -50,25 +50,25 @@ func (r *kindReader) all(x *Exchange, s *session) error {
 	at := x.putList(0, count(table), r.entity.Size)
 	var place view.Cursor
 	for item := table.Next(&place); item != nil; item = table.Next(&place) {
-		r.put(x, at, value, item, table.Row(item))
+		r.put(x, at, value, table, item)
 		at += r.entity.Size
 	}
 	return nil
 }
 
 // put writes an entity. Its head is written word by word, which in WebAssembly is much faster than a copy.
-func (r *kindReader) put(x *Exchange, at int, value *scratch, item *view.Item, row []int64) {
+func (r *kindReader) put(x *Exchange, at int, value *scratch, table *view.Table, item *view.Item) {
 	x.putWord(at, uint64(item.ID))
-	x.putWord(at+8, uint64(state.ParentIn(r.kind.Layout, row).ID()))
+	x.putWord(at+8, uint64(state.ParentIn(r.kind.Layout, table.Row(item)).ID()))
 	x.putWord(at+16, uint64(item.Owner))
-	x.put(r.value, at+r.entity.last(0).Offset, value.fromPicture(row))
+	x.put(r.value, at+r.entity.last(0).Offset, value.fromPicture(table, item))
 }
 
 // putFound writes an optional entity.
 func (r *kindReader) putFound(x *Exchange, s *session, table *view.Table, item *view.Item) {
 	if item != nil {
 		x.Result[0] = 1
-		r.put(x, r.optional.last(0).Offset, s.scratch(r.kind.Layout, r.value), item, table.Row(item))
+		r.put(x, r.optional.last(0).Offset, s.scratch(r.kind.Layout, r.value), table, item)
 	}
 }
 
@@ -122,7 +122,7 @@ func (d *describer) singletonCalls(k *schema.Kind) {
 		run: func(x *Exchange, s *session) error {
 			table, found := s.frame.Picture.Table(k), k.First.UnsafePointer()
 			if item := table.Next(&view.Cursor{}); item != nil {
-				found = s.scratch(k.Layout, value).fromPicture(table.Row(item))
+				found = s.scratch(k.Layout, value).fromPicture(table, item)
 			}
 			x.put(value, 0, found)
 			return nil

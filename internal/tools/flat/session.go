@@ -85,10 +85,10 @@ func (s *scratch) fromRow(row []int64) unsafe.Pointer {
 	return s.pointer
 }
 
-// fromPicture returns the value of an entity's row in a frame.
-func (s *scratch) fromPicture(row []int64) unsafe.Pointer {
+// fromPicture returns the value of an entity in a frame.
+func (s *scratch) fromPicture(table *view.Table, item *view.Item) unsafe.Pointer {
 	s.arena.Reset()
-	s.binder.StoreFine(row)
+	table.Store(s.binder, item)
 	return s.pointer
 }
 
