@@ -222,7 +222,7 @@ func (g *guest) hear(why hindcast.Disconnect) {
 		return
 	}
 	g.owed = hindcast.Disconnect{}
-	if s := g.stay.suite; why.Detail == s.String() && !g.troubled() && g.orphaned.IsZero() && s.shut.IsZero() && s.drained.IsZero() {
+	if s := g.stay.suite; why.Detail == s.String() && g.stay.dropped.IsZero() && !g.troubled() && g.orphaned.IsZero() && s.shut.IsZero() && s.drained.IsZero() {
 		h.check("last words", g.lastWords == s, func() string { return fmt.Sprint(g.name, " missed the last message of ", s) })
 	}
 }
