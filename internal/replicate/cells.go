@@ -115,7 +115,7 @@ func (cs *cells) put(e *state.Entity, k key, now int64) *spot {
 }
 
 // shift is put for an entity with no parent that has done no more than move within its square, as it did lately.
-// It reports whether that was so.
+// For any other it returns nil.
 func (cs *cells) shift(e *state.Entity, square key, now int64) *spot {
 	if int(e.Index) >= len(cs.places) {
 		return nil
