@@ -39,8 +39,9 @@ type Budget struct {
 	reviews       int
 	base          [2]time.Duration // the shortest round trip of this span and the one before
 	baseSince     time.Time
-	queued        time.Duration // the queue when it was last seen to move
-	queuedAt      time.Time
+	// When a queue was seen that has not moved since, or else zero, and by how much the round trip had then grown.
+	queuedAt time.Time
+	grown    time.Duration
 }
 
 // Start gives the budget its highest rate.
@@ -129,11 +130,18 @@ func (b *Budget) queue(now time.Time, p *Path) time.Duration {
 	b.base[0] = min(b.base[0], least)
 	// On a narrow link a large packet takes longer than a small one, with no queue at all.
 	crossing := min(time.Duration(p.lastBytes)*time.Second/time.Duration(b.rate), maxCrossing)
-	queue := least - min(b.base[0], b.base[1]) - explained - queueAllowed - crossing - 3*p.Jitter
-	if queue <= 0 || (queue-b.queued).Abs() > queueAllowed+p.Jitter {
-		b.queued, b.queuedAt = queue, now
-	} else if now.Sub(b.queuedAt) > stuckAfter+p.RoundTrip {
+	grown := least - min(b.base[0], b.base[1]) - explained
+	queue := grown - queueAllowed - crossing - 3*p.Jitter
+	// What is allowed changes with the rate, so only the round trip itself tells whether a queue has moved.
+	moved := b.queuedAt.IsZero() || (grown-b.grown).Abs() > queueAllowed+p.Jitter
+	switch {
+	case moved && queue > 0:
+		b.queuedAt, b.grown = now, grown
+	case moved:
+		b.queuedAt = time.Time{}
+	case now.Sub(b.queuedAt) > stuckAfter+p.RoundTrip:
 		// Sending less has not moved it, so it is no queue of ours: the route has grown longer.
+		b.queuedAt = time.Time{}
 		b.base = [2]time.Duration{least, least}
 		b.cut = time.Time{}
 		return 0

@@ -222,6 +222,20 @@ func TestTheBudgetBacksOffAndRecovers(t *testing.T) {
 	equal(t, "disconnects", d.Report().Disconnects, 0)
 }
 
+// Some of these are just enough to look like a queue, and only at times.
+func TestTheBudgetSoonReturnsOnALongerRoute(t *testing.T) {
+	for longer := 30 * ms; longer <= 70*ms; longer += 4 * ms {
+		d := newDuel(t)
+		d.start("rtt=10ms")
+		p := d.join(lab.PlayerConfig{FrameRate: 10})
+		d.Run(2 * second)
+		budget := d.Server.Stats().Players[0].Budget
+		equal(t, "the error", p.SetLink(fmt.Sprint("rtt=", 10*ms+longer)), nil)
+		d.Run(8 * second)
+		equal(t, fmt.Sprint("the budget on a route longer by ", longer), d.Server.Stats().Players[0].Budget, budget)
+	}
+}
+
 func TestAnOutageLeavesTheBudgetAsItWas(t *testing.T) {
 	for _, outage := range []time.Duration{150 * ms, 300 * ms, 800 * ms, 2 * second} {
 		d := newDuel(t)

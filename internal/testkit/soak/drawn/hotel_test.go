@@ -231,10 +231,8 @@ func (h *hotel) settle() {
 	}
 }
 
-// await waits for up to a minute. A link that has become longer looks like one that queues, and for some of that
-// time its budget may be the least there is.
 func (h *hotel) await() {
-	for range 120 {
+	for range 40 {
 		h.run(500 * ms)
 		if !slices.ContainsFunc(h.guests, func(g *guest) bool { return g.waits() || g.lacks() != "" }) {
 			break
