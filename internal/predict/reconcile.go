@@ -102,7 +102,8 @@ func (p *Predictor) copyOthers() (changed bool) {
 				p.checkChunk(e, row, r.samples.NewestTick())
 			}
 			p.sim.Mirror(&r.Arrival, row)
-		case e != nil && (e.Motion == state.Mirrored || drawn && r.Current() && e.Simulated()):
+		// A chunk that has left the player's interest goes too. What they have set since is set again, in an empty one.
+		case e != nil && (e.Motion == state.Mirrored || drawn && (r.Current() || r.Kind.IsGrid()) && e.Simulated()):
 			p.sim.Drop(e)
 		default:
 			return

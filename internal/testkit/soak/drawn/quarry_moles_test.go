@@ -105,7 +105,6 @@ func (q *quarry) switchRewind() {
 func (q *quarry) fire(p *hand, v *hindcast.View) {
 	at := instant{v.Now(), v.RenderTime()}
 	p.clicked[at] = append(p.clicked[at], q.sample(v))
-	p.doubted[at] = p.doubted[at] || p.outOfReach
 	q.input.Report(p.Client, p.Now(), func(in *Handles) { in.Fire.Tap() })
 }
 

@@ -234,4 +234,13 @@ func playQuarry(seed uint64, flaw string) (found *findings) {
 
 func TestQuarries(t *testing.T) { trial(playQuarry).playSeeds(t, quarryChecks) }
 
+// In these a player shoots while they dig in a region that has just left their interest.
+func TestARegionOutOfReachIsJudgedAsDrawn(t *testing.T) {
+	for _, seed := range []uint64{546, 561} {
+		if found := playQuarry(seed, ""); len(found.failures) > 0 {
+			t.Errorf("seed %d: %v", seed, found.failures)
+		}
+	}
+}
+
 func TestEachCheckOfAQuarryCanFail(t *testing.T) { trial(playQuarry).playFlaws(t, quarryChecks) }

@@ -49,10 +49,7 @@ type digger struct {
 	shown    map[cell]*meshed
 	received map[cell]uint64 // versions
 	dug      *Dig            // since their last frame
-	// outOfReach says that they predict a dig in a region that they are not sent. They may then draw the rest of it as they last had it.
-	outOfReach bool
-	doubted    map[instant]bool // the clicks of such frames
-	clicked    map[instant][]uint64
+	clicked  map[instant][]uint64
 }
 
 // A meshed is a region as a game would have built it, the last time that its version changed.
@@ -63,7 +60,7 @@ type meshed struct {
 }
 
 func newDigger() digger {
-	return digger{received: map[cell]uint64{}, doubted: map[instant]bool{}, clicked: map[instant][]uint64{}}
+	return digger{received: map[cell]uint64{}, clicked: map[instant][]uint64{}}
 }
 
 func (c cell) corner() cell {
@@ -246,11 +243,6 @@ func (q *quarry) watchVoxels(p *hand, v *hindcast.View) {
 		listed[r.From] = was
 	}
 	p.shown = listed
-	sent := map[cell]bool{}
-	for r := range q.rock.Regions(newest) {
-		sent[r.From] = true
-	}
-	p.outOfReach = q.radius > 0 && slices.ContainsFunc(slices.Collect(maps.Keys(listed)), func(corner cell) bool { return !sent[corner] })
 	for i := range 8 {
 		c := q.anyCell(p.dice.IntN)
 		if i == 0 && p.dug != nil {
@@ -298,7 +290,7 @@ func (q *quarry) judgeVoxels(t *hindcast.Tick, p *hand, seen *hindcast.View) {
 	if q.flaw == "rewound voxels" {
 		judged = q.sample(t.Past(0))
 	}
-	if q.rewound && !seen.Clamped() && !q.noRewind && !p.doubted[at] {
+	if q.rewound && !seen.Clamped() && !q.noRewind {
 		q.check("rewound voxels", slices.Contains(drawn, judged), func() string { return fmt.Sprint(p.who, " at ", seen.RenderTime(), ": ", judged, " for ", drawn) })
 	}
 }
