@@ -13,8 +13,8 @@ import (
 type exchange struct {
 	response []byte // the whole message, kept so that a repeated request costs no key work
 	proof    [secure.ProofSize]byte
-	// charged is set while the exchange counts as a guess that its source may yet win back.
-	charged bool
+	// charged is its source's guesses, if the exchange counts as one that may yet be won back.
+	charged *guesses
 }
 
 // passwordRequest answers the first message of an exchange, or puts it off for the client to repeat.
@@ -36,7 +36,7 @@ func (g *Gate) passwordRequest(c *Conn, message []byte) {
 // was right, and a guesser need never say another word.
 func (g *Gate) startExchange(c *Conn, request admit.PasswordRequest) {
 	age := g.clock.age()
-	guesses := g.guessesOf(c)
+	guesses := &g.limits.guesses[g.source(c.opening.from)]
 	// Whoever has had a seat has proved the password, so no neighbour's guessing keeps them out.
 	charged := !g.tokens.knows(keyOf(request.Seat))
 	spent := charged && guesses.spent(age)
@@ -59,10 +59,11 @@ func (g *Gate) startExchange(c *Conn, request admit.PasswordRequest) {
 		g.end(c, admit.Ending{Reason: admit.Internal, Detail: err.Error()})
 		return
 	}
+	c.exchange = &exchange{response: append([]byte{admit.MsgPasswordResponse}, response...), proof: proof}
 	if charged {
 		guesses.charge(age)
+		c.exchange.charged = guesses
 	}
-	c.exchange = &exchange{response: append([]byte{admit.MsgPasswordResponse}, response...), proof: proof, charged: charged}
 	g.tell(c, c.route, c.exchange.response)
 }
 
@@ -84,8 +85,8 @@ func (g *Gate) checkProof(c *Conn, proof [secure.ProofSize]byte) admit.Reason {
 
 // closeExchange decides c's guess, if it has one open.
 func (g *Gate) closeExchange(c *Conn, right bool) {
-	if c.exchange != nil && c.exchange.charged {
-		g.guessesOf(c).decide(right)
+	if c.exchange != nil && c.exchange.charged != nil {
+		c.exchange.charged.decide(right)
 	}
 	c.exchange = nil
 }
@@ -95,5 +96,3 @@ func (g *Gate) failExchange(c *Conn) {
 	g.finish(c, admit.Ending{Reason: admit.WrongPassword})
 	g.countRefusal(c)
 }
-
-func (g *Gate) guessesOf(c *Conn) *guesses { return &g.limits.guesses[g.source(c.opening.from)] }
