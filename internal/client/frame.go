@@ -54,7 +54,6 @@ func (c *Client) Draw(f *view.Frame) {
 		s.drawn = true
 	}
 	starved := s.predictor.Draw(&f.Picture, &s.onScreen, c.clock(c.now))
-	s.predictor.NoteEasing(&s.onScreen)
 	f.Picture.ViewAs(s.news.viewing.at(s.onScreen.Render))
 	rate := s.welcome.World.Rate
 	render, shown := s.onScreen.Render, s.news.horizon.Shown(s.onScreen.Render, rate)

@@ -41,6 +41,7 @@ func (p *Predictor) Draw(to *view.Picture, at *input.ViewTime, now time.Duration
 	if !p.options.NoPrediction {
 		p.smoother.mender.finish(at, p.shifter.movedTarget)
 	}
+	p.noteEasing(at)
 	p.noteSeat(to)
 	return starved
 }

@@ -330,9 +330,9 @@ func (p *Predictor) noteHandOver(r *Replica, drawn *input.ViewTime, now time.Dur
 	}
 }
 
-// NoteEasing has the view time of the frame just drawn say whether anything was eased. In a game with targets its
+// noteEasing has the view time of the frame just drawn say whether anything was eased. In a game with targets its
 // digest says so already.
-func (p *Predictor) NoteEasing(at *input.ViewTime) {
+func (p *Predictor) noteEasing(at *input.ViewTime) {
 	if p.shifter.moved && !p.world.Game.Forecasts {
 		at.Forecast.Digest = input.EasedDigest
 	}

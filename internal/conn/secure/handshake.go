@@ -14,7 +14,7 @@ import (
 )
 
 // Version is the protocol's version, which covers the match payload too.
-const Version = 4
+const Version = 5
 
 // A datagram's first byte gives its type. A match packet is any whose top bit is set.
 const (
