@@ -26,11 +26,13 @@ func (c *Client) viewTime(s *session) input.ViewTime {
 func (c *Client) Draw(f *view.Frame) {
 	f.ClearNews()
 	c.holdings.lend(&f.Picture)
-	if c.mail.bulk != nil {
-		c.mail.bulk.deliver(c.Dial.State() == dial.Closed, &f.Transfers)
-	}
 	s := c.shown
-	if s == nil || c.holdForCut(s, f) {
+	held := s == nil || c.holdForCut(s, f)
+	// A game may not read its frames until one has a picture.
+	if closed := c.Dial.State() == dial.Closed; c.mail.bulk != nil && (!held || c.Counters.Frames > 0 || closed) {
+		c.mail.bulk.deliver(closed, &f.Transfers)
+	}
+	if held {
 		if c.Counters.Frames == 0 {
 			f.Picture.Reset(c.config.Game, 0, 0, 0)
 		}

@@ -117,6 +117,15 @@ func TestAnOddViewOfAnHonestClientIsNoLie(t *testing.T) {
 	}
 }
 
+// In these a small transfer overtakes the singletons, for which the first picture waits.
+func TestNoTransferEndsBeforeTheFirstPicture(t *testing.T) {
+	for _, seed := range []uint64{85, 570} {
+		if m := soak(seed, sound); len(m.failures) > 0 {
+			t.Errorf("seed %d: %v", seed, m.failures)
+		}
+	}
+}
+
 func playRare(t *testing.T, seeds ...uint64) {
 	for _, seed := range seeds {
 		if m := play(seed, sound, extras[:1], 1); len(m.failures) > 0 {
