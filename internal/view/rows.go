@@ -39,7 +39,7 @@ func (t *Table) chooseForms(l *schema.Layout) {
 func (t *Table) shelfOf(f form) *shelf {
 	s := &t.shelves[f]
 	if s.lent == nil {
-		s.excerpt = schema.ExcerptOf(t.layout, schema.Audience(f - 1))
+		s.excerpt = schema.ExcerptOf(t.layout, schema.Audience(f-1))
 		s.lent = make([]int64, t.width)
 	}
 	return s
