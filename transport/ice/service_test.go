@@ -157,12 +157,15 @@ func TestTheRelayReachesOnlyTheOtherSideOfAPair(t *testing.T) {
 		if _, err := guest.WriteTo([]byte("x"), &net.UDPAddr{IP: outsider.Public().AsSlice(), Port: 9000}); err == nil || !strings.Contains(err.Error(), "403") {
 			t.Errorf("permission for an outsider: %v", err)
 		}
+		// A client has permission to receive only from an address that it has sent to.
+		for _, pair := range [][2]net.PacketConn{{host, guest}, {guest, host}, {otherHost, otherGuest}, {otherGuest, otherHost}} {
+			_, _ = pair[0].WriteTo(nil, pair[1].LocalAddr())
+		}
 		for _, conn := range []net.PacketConn{host, guest} {
 			for _, to := range []net.Addr{&net.UDPAddr{IP: w.machine.Public().AsSlice(), Port: 9000}, otherHost.LocalAddr(), otherGuest.LocalAddr()} {
 				_, _ = conn.WriteTo([]byte("12345678"), to)
 			}
 		}
-		_, _ = otherGuest.WriteTo(nil, otherHost.LocalAddr()) // so that it has permission to receive
 		// Each pair has the same two addresses, so one datagram each way is for the sender's own peer.
 		got := [...]int{count(host), count(guest), count(otherHost), count(otherGuest), far.Waiting(), near.Waiting()}
 		if got != [...]int{8, 8, 0, 0, 0, 0} || w.metric(`dropped_datagrams_total{reason="misaddressed"}`) < 4 {
