@@ -173,6 +173,7 @@ func (m *Match) Tick(now time.Time) {
 
 // findSeats follows a tick's joining and leaving, and forgets those who have left.
 func (m *Match) findSeats() {
+	clear(m.spectators)
 	m.spectators = m.spectators[:0]
 	for _, p := range m.players {
 		p.seat = m.World.Seat(p.ID)

@@ -57,6 +57,7 @@ func (m *Match) sendTo(now time.Time, wants func(*Match, *Player) bool) (wanted 
 	m.work.due = due
 	m.sendSnapshots(due, now)
 	m.work.batch.Flush(now)
+	clear(due) // or it would keep the tables of those who leave
 	return wanted
 }
 

@@ -117,19 +117,13 @@ func TestAHugeWorldIsJoinedAtTheBudgetAndThenCostsNothing(t *testing.T) {
 
 // BenchmarkRest gives the time of a tick and its frames, and the client's memory, for a small world at rest and a huge one.
 func BenchmarkRest(b *testing.B) {
-	live := func() float64 {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&m)
-		return float64(m.HeapAlloc) / 1e6
-	}
 	for _, n := range []int{100, 100_000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			d := newDuel(b)
 			trees := plant(d, n, hindcast.Within(5000))
 			d.start("rtt=100ms")
 			d.Run(second)
-			before := live()
+			before := liveBytes()
 			p := d.join(lab.PlayerConfig{FrameRate: 60})
 			for trees.Len(p.View()) < n {
 				d.Run(second)
@@ -142,10 +136,32 @@ func BenchmarkRest(b *testing.B) {
 			}
 			must(0, p.Client.Close()) // the server lets go of its table, and the client keeps its last frame
 			d.Run(2 * second)
-			b.ReportMetric(live()-before, "client-MB")
+			b.ReportMetric(float64(liveBytes()-before)/1e6, "client-MB")
 			equal(b, "trees in the last frame", trees.Len(p.Client.Newest()), n)
 		})
 	}
+}
+
+func TestAServerKeepsNoTableOfThoseWhoHaveLeft(t *testing.T) {
+	const trees, players = 5000, 8
+	d := newDuel(t)
+	plant(d, trees)
+	d.start("rtt=20ms")
+	visit := func(n int) int64 {
+		var all []*lab.Player
+		for range n {
+			all = append(all, must(d.Join(lab.PlayerConfig{FrameRate: 10})))
+		}
+		d.Run(2 * second)
+		for _, p := range all {
+			must(0, p.Client.Close())
+		}
+		d.Run(2 * second)
+		return liveBytes()
+	}
+	one := visit(1)
+	between(t, "the bytes that a crowd leaves behind", visit(players)-one, -1e6, 3e6)
+	runtime.KeepAlive(d)
 }
 
 func TestThousandsOfMovingEntitiesStayFreshAndRewindExactly(t *testing.T) {
