@@ -40,6 +40,9 @@ func FuzzTagsAndRows(f *testing.F) {
 			return row
 		}
 		for _, changes := range []bool{false, true} {
+			if changes && slices.ContainsFunc(l.Columns, func(c schema.Column) bool { return c.Gate.Length > 0 }) {
+				continue // only a value has its slices in its row, and none is sent as changes
+			}
 			row := read(data, changes)
 			if !l.Clamp(slices.Clone(row), schema.Server) {
 				t.Fatalf("read %v, outside %+v", row, l.Columns)
