@@ -129,9 +129,9 @@ func (h *Header) Rerunnable(g *schema.Game) error {
 
 // partsNamedAs returns the recorded parts, under the new name of each type that g has renamed in its place.
 func (h *Header) partsNamedAs(g *schema.Game) []schema.Part {
-	before := map[*schema.Layout]string{}
+	before, byName := map[*schema.Layout]string{}, pairing{grids: gridsOf(h.Game, g)}
 	rename := func(stored, current []*schema.Layout) {
-		for i, index := range new(pairing).types("", stored, current) {
+		for i, index := range byName.types("", stored, current) {
 			if index == i {
 				before[stored[i]] = stored[i].Name
 			}

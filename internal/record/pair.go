@@ -17,10 +17,24 @@ type pairing struct {
 	source string
 	// unmatched has a line for each type or field that only one of them has.
 	unmatched []string
+	// grids has the layouts of both games' grids.
+	grids []*schema.Layout
 }
 
 func newPairing(source string, stored, current *schema.Game) *pairing {
-	return &pairing{same: stored == current || sameTypes(stored, current) && stored.Version == current.Version, source: source}
+	same := stored == current || sameTypes(stored, current) && stored.Version == current.Version
+	return &pairing{same: same, source: source, grids: gridsOf(stored, current)}
+}
+
+func gridsOf(games ...*schema.Game) (grids []*schema.Layout) {
+	for _, g := range games {
+		for _, k := range g.Kinds {
+			if k.IsGrid() {
+				grids = append(grids, k.Layout)
+			}
+		}
+	}
+	return grids
 }
 
 // sameTypes reports whether two games have the same types and steps in the same order. It goes by names,
@@ -37,6 +51,8 @@ func sameTypes(a, b *schema.Game) bool {
 func (p *pairing) note(format string, args ...any) {
 	p.unmatched = append(p.unmatched, fmt.Sprintf(format, args...))
 }
+
+func (p *pairing) isGrid(l *schema.Layout) bool { return slices.Contains(p.grids, l) }
 
 // adapt returns an adapter for each stored type of one sort.
 func (p *pairing) adapt(sort string, stored, current []*schema.Layout) []adapter {
@@ -64,19 +80,31 @@ func (p *pairing) types(sort string, stored, current []*schema.Layout) (paired [
 			paired[i], found[index] = index, true
 		}
 	}
+	// A grid is stored as Grid[Tile] unless it has been named, and its game knows it as Tile either way.
+	find := func(l *schema.Layout, name string) (int, bool) {
+		i, ok := places[name]
+		if !p.isGrid(l) || ok && p.isGrid(stored[i]) {
+			return i, ok
+		}
+		other := schema.OtherGridName(name)
+		if grid, ok := places[other]; ok && p.isGrid(stored[grid]) && !slices.Contains(is, other) {
+			return grid, true
+		}
+		return i, ok
+	}
 	// A former name goes first, as a new type may have taken it since.
 	for index, l := range current {
-		if _, kept := places[is[index]]; kept {
+		if _, kept := find(l, is[index]); kept {
 			continue
 		}
 		for _, name := range l.Former.Names() {
-			if i, ok := places[withoutPackages(name)]; ok {
+			if i, ok := find(l, withoutPackages(name)); ok {
 				pair(i, index)
 			}
 		}
 	}
 	for index, name := range is {
-		if i, ok := places[name]; ok && (p.same || !strings.Contains(name, "#")) {
+		if i, ok := find(current[index], name); ok && (p.same || !strings.Contains(name, "#")) {
 			pair(i, index)
 		} else if i := onlyTwin(stored, current, index); i >= 0 {
 			pair(i, index)

@@ -171,3 +171,63 @@ func TestBadNamesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+// A game's programmer knows a grid by the name of its cell's struct, which a kind may have too.
+func TestAGridIsFoundByTheNameOfItsCells(t *testing.T) {
+	type Nested struct {
+		Seam struct {
+			Depth int `net:"was=.Worth"`
+		}
+	}
+	record := func(name string) []byte {
+		g := hindcast.NewGame("depot")
+		tiles := hindcast.NewGrid[Coin](g, 4, 4)
+		if name != "" {
+			hindcast.Named(name, tiles)
+		} else {
+			hindcast.NewKind[Coin](g)
+		}
+		g.OnStart(func(t *hindcast.Tick) { tiles.Set(t, 1, 2, Coin{9}) })
+		var file bytes.Buffer
+		m := must(lab.New(g, lab.Config{}))
+		must(m.Server.Record(&file))
+		m.Run(time.Second)
+		must(0, m.Server.Close())
+		return file.Bytes()
+	}
+	type reader func(*hindcast.View) int
+	cells := func(name string, formerly ...string) func(*hindcast.Game) reader {
+		return func(g *hindcast.Game) reader {
+			tiles := hindcast.Named(name, hindcast.NewGrid[Cell](g, 4, 4), formerly...)
+			return func(v *hindcast.View) int { return tiles.Get(v, 1, 2).Depth }
+		}
+	}
+	coins := func(g *hindcast.Game) reader {
+		tiles := hindcast.NewGrid[Coin](g, 4, 4)
+		return func(v *hindcast.View) int { return tiles.Get(v, 1, 2).Worth }
+	}
+	for name, c := range map[string]struct {
+		stored string
+		build  func(*hindcast.Game) reader
+	}{
+		"as a former name":               {"", cells("Ground", "Coin")},
+		"as its own name":                {"", cells("Coin")},
+		"as a former name that it chose": {"Floor", cells("Ground", "Floor")},
+		"once its struct has the name":   {"Coin", coins},
+		"beside a new grid that takes the name": {"", func(g *hindcast.Game) reader {
+			cells("Coin")(g)
+			return coins(g)
+		}},
+		"with a field's path from the cell": {"", func(g *hindcast.Game) reader {
+			tiles := hindcast.Named("Ground", hindcast.NewGrid[Nested](g, 4, 4), "Coin")
+			return func(v *hindcast.View) int { return tiles.Get(v, 1, 2).Seam.Depth }
+		}},
+	} {
+		g := hindcast.NewGame("depot")
+		read := c.build(g)
+		r := must(hindcast.OpenReplay(g, bytes.NewReader(record(c.stored))))
+		if got := read(must(r.View(5, 0))); got != 9 {
+			t.Errorf("%s: the cell is %d, and %q", name, got, r.Unmatched())
+		}
+	}
+}

@@ -38,6 +38,30 @@ func (f *Former) addField(path string, was []string) {
 	f.fields[WithoutIndexes(path)] = was
 }
 
+// startPathsAt moves the former paths that start from the outermost struct, for a struct that the library has wrapped.
+func (f *Former) startPathsAt(wrapped string) {
+	for _, was := range f.fields {
+		for i, path := range was {
+			if path[0] == '.' {
+				was[i] = wrapped + path
+			}
+		}
+	}
+}
+
+// OtherGridName turns "Tile" into "Grid[Tile]", as a grid of that struct is called until it is named, and back.
+// What tells namesakes apart, as in "Tile#2", stays at the end.
+func OtherGridName(name string) string {
+	end := len(name)
+	if i := strings.IndexByte(name, '#'); i >= 0 {
+		end = i
+	}
+	if cell, ok := strings.CutPrefix(name[:end], "Grid["); ok {
+		return strings.TrimSuffix(cell, "]") + name[end:]
+	}
+	return "Grid[" + name[:end] + "]" + name[end:]
+}
+
 // WithoutIndexes turns "Bags[2].Items[0]" into "Bags[].Items[]".
 func WithoutIndexes(path string) string {
 	inside := false

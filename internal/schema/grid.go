@@ -84,6 +84,7 @@ func (k *Kind) MakeChunks(name string) (cell *Layout) {
 	f, _ := k.Layout.cells()
 	k.Layout.Name = name
 	f.element.Name = name
+	k.Layout.Former.startPathsAt(".Cells[]")
 	size := k.Grid.ChunkSize()
 	for _, list := range f.lists {
 		list.Strides = []int{size[0], size[0] * size[1]}
