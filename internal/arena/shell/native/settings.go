@@ -9,23 +9,37 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
+	"github.com/hindcast/hindcast/internal/base/textfile"
 )
 
 // saveDelay keeps a dragged slider from writing the file every frame.
 const saveDelay = time.Second
 
+const maxSettingsBytes = 64 << 10
+
+// A setting is written as a string. Someone who edits the file may leave the quotes off a number, or off true.
+type setting string
+
+func (s *setting) UnmarshalJSON(data []byte) error {
+	if strings.ContainsRune(`"n[{`, rune(data[0])) {
+		return json.Unmarshal(data, (*string)(s))
+	}
+	*s = setting(data)
+	return nil
+}
+
 type settings struct {
 	path    string // empty if nothing is to be written
-	values  map[string]string
+	values  map[string]setting
 	changed time.Time // zero if all is saved
 }
 
 // loadSettings leaves a file that it cannot read as it is, and keeps this run's settings in memory.
 func loadSettings(path string) *settings {
-	s := &settings{values: map[string]string{}}
+	s := &settings{values: map[string]setting{}}
 	if path == "" {
 		dir, err := os.UserConfigDir()
 		if err != nil {
@@ -34,13 +48,10 @@ func loadSettings(path string) *settings {
 		}
 		path = filepath.Join(dir, "hindcast", "arena.json")
 	}
-	var values map[string]string
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data, err = unicode.UTF8BOM.NewDecoder().Bytes(data) // an editor may have added a mark
-	}
-	if err == nil {
-		err = json.Unmarshal(data, &values)
+	var values map[string]setting
+	text, err := textfile.ReadFile(path, maxSettingsBytes)
+	if err == nil && strings.TrimSpace(text) != "" {
+		err = json.Unmarshal([]byte(text), &values)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		slog.Warn("settings will not be kept until this file is mended or removed", "file", path, "cause", err)
@@ -53,11 +64,12 @@ func loadSettings(path string) *settings {
 	return s
 }
 
-func (s *settings) Setting(key string) string { return s.values[key] }
+func (s *settings) Setting(key string) string { return strings.TrimSpace(string(s.values[key])) }
 
 func (s *settings) SetSetting(key, value string) {
-	if s.values[key] != value {
-		s.values[key], s.changed = value, time.Now()
+	if s.Setting(key) != value {
+		s.values[key] = setting(value)
+		s.changed = time.Now()
 	}
 }
 
