@@ -15,13 +15,17 @@
 //
 // An estate has what would upset a match's timing, or needs rules that can be run again: lists, a grid, riders,
 // lookups, changes of map, Admit, an outbox, saves across kills and orderly restarts, and re-runs of recordings
-// that start in mid-match. It draws relayed input, input delay, effects, uploads and killcams among them.
+// that start in mid-match. It draws relayed input, input delay, effects, uploads and killcams among them. A later build
+// restores each save too, each recording runs beside one with a size limit, a short one goes through check mode, and one
+// estate in three ends as an offline game.
 //
 // A quarry has volumes, and the options that the others leave at their defaults: of spawns, of fields, of filters, of
 // input, of rewind and of a client's tuning. Its targets respawn and are recalled, and one in three is run again.
+// Every other one compares the traces of the two sides.
 //
 // A hotel has rooms, behind a password, tickets or an open door. Guests join, are refused, drop, leave and take over
 // their own seats. Rooms fill, empty, end, panic, and are closed or drained; so is the process, with saves or without.
+// Guests may share a few public addresses, which have their limits.
 //
 // A match has three parts. In the storm, links are bad and mishaps come. Then the links clear while the
 // load goes on. Then play stops, and everything must arrive and fall quiet.

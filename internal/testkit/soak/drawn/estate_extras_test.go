@@ -10,7 +10,6 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
-	"github.com/hindcast/hindcast/lab"
 )
 
 type (
@@ -109,10 +108,10 @@ func (e *estate) declareLookups() {
 }
 
 // ask has a player send an order, or an upload.
-func (e *estate) ask(p *lab.Player, who hindcast.PlayerID, d dice) {
+func (e *estate) ask(client *hindcast.Client, who hindcast.PlayerID, d dice) {
 	if d.oneIn(8) {
-		_, _ = e.uploads.Upload(p.Client, Label{}, []byte(text(d.Uint64(), d.IntN(maxText))))
-	} else if e.orders.Send(p.Client, Order{e.ordered[who]}) == nil {
+		_, _ = e.uploads.Upload(client, Label{}, []byte(text(d.Uint64(), d.IntN(maxText))))
+	} else if e.orders.Send(client, Order{e.ordered[who]}) == nil {
 		e.ordered[who]++
 	}
 	if e.flaw == "orders" {

@@ -1,7 +1,6 @@
 package drawn
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -24,17 +23,16 @@ type (
 
 func (t *Till) add(r Receipt) { *t = Till{t.Count + 1, mix(t.Sum, r.Draw)} }
 
-// keeping is all that outlasts an estate's server: its saves, its backend and its recordings.
+// keeping is all that outlasts an estate's server: its saves and its backend.
 type keeping struct {
 	till     *hindcast.Singleton[Till]
+	receipts *hindcast.Outbox[Receipt]
 	backend  backend
 	store    store
 	restarts string // how, or empty for a match with no saves
 	killed   bool
 	admitted uint32
-
-	recorder   *hindcast.Recorder // or nil
-	recordings []*bytes.Buffer
+	restored map[string][]byte // the saves that the last restart found
 }
 
 // A backend stores each key once. It often fails, before storing or after.
@@ -58,15 +56,19 @@ func (s *store) Store(ctx context.Context, room string, save []byte) error {
 func (e *estate) declareKeeping(d dice, config *hindcast.ServerConfig) {
 	e.till = hindcast.NewSingleton(e.game, Till{})
 	e.backend = backend{dice: newDice(d.Uint64(), "backend"), stored: map[string]Receipt{}}
-	outbox, rate := hindcast.NewOutbox[Receipt](e.game), pick(d, 0.2, 1, 4)
+	e.receipts = hindcast.NewOutbox[Receipt](e.game)
+	rate, steps := pick(d, 0.2, 1, 4), 0
 	e.game.ServerStep(func(t *hindcast.Tick) {
+		if steps++; e.flaw == "check mode" {
+			e.till.Edit(t, func(till *Till) { till.Count = steps })
+		}
 		if e.playing(t.Now()) && t.Rand().Float64() < rate*t.Dt() {
 			r := Receipt{t.Rand().Uint64()}
-			outbox.Put(t, r)
+			e.receipts.Put(t, r)
 			e.till.Edit(t, func(till *Till) { till.add(r) })
 		}
 	})
-	config.Deliveries = []hindcast.Delivery{outbox.To(e.deliver)}
+	config.Deliveries = []hindcast.Delivery{e.receipts.To(e.deliver)}
 	e.restarts = pick(d, "", "in order", "by a kill")
 	if e.restarts != "" {
 		config.Saves = &e.store
@@ -124,13 +126,15 @@ func (e *estate) restart(d dice) {
 	if e.restarts == "in order" {
 		saved = e.drain()
 		e.stopRecording()
-		must(0, e.Redeploy(e.game, away))
+		mustClose(e.Redeploy(e.game, away))
 	} else {
 		saved = e.playPastSave(d.upTo(time.Second))
 		e.stopRecording()
 		e.killed = true
-		must(0, e.Restart(away))
+		mustClose(e.Restart(away))
 	}
+	e.restored = must(e.store.Load(context.Background()))
+	e.bequeath()
 	if e.flaw == "restores" {
 		e.Run(away + time.Second)
 	}
@@ -165,38 +169,4 @@ func (e *estate) playPastSave(more time.Duration) (saved []string) {
 		saved = e.describe()
 	}
 	return saved
-}
-
-// record starts a recording, and only then stops the last, so that no tick is in neither.
-func (e *estate) record() {
-	file := new(bytes.Buffer)
-	next := must(e.Server.Record(file))
-	e.stopRecording()
-	e.recorder = next
-	e.recordings = append(e.recordings, file)
-}
-
-func (e *estate) stopRecording() {
-	if e.recorder != nil {
-		must(0, e.recorder.Stop())
-	}
-	e.recorder = nil
-}
-
-// rerunRecordings runs each again, from its start or its checkpoint.
-func (e *estate) rerunRecordings() {
-	e.stopRecording()
-	if e.flaw == "reruns" {
-		e.startTick -= e.ticks(clearFor) // play then stops earlier
-	}
-	for _, file := range e.recordings {
-		replay := must(hindcast.OpenReplay(e.game, bytes.NewReader(file.Bytes())))
-		e.rerun = true
-		result, err := replay.Verify(context.Background())
-		e.rerun = false
-		info := replay.Info()
-		e.check("reruns", err == nil && result.First == nil && result.Ticks == info.End-info.Start, func() string {
-			return fmt.Sprintf("%+v: %v, %v", info, err, result.First)
-		})
-	}
 }

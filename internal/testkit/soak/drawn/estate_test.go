@@ -61,6 +61,7 @@ type estate struct {
 	plan
 	sundries
 	keeping
+	archive
 	findings
 	game    *hindcast.Game
 	input   *hindcast.Input[Input]
@@ -70,6 +71,7 @@ type estate struct {
 	ground  *hindcast.Grid[Ground]
 	level   *hindcast.Setup[Level, int]
 	shared  bool
+	role    hindcast.Role // that the server should have
 
 	versions map[int][]Ware // a cart's version is drawn, so that no restore gives one twice
 	clicks   map[click][]map[string]string
@@ -95,7 +97,8 @@ func spot(t *hindcast.Tick) geom.Vec2 {
 func newEstate(seed uint64, flaw string) *estate {
 	d := newDice(seed, "estate")
 	e := &estate{plan: drawPlan(d), findings: newFindings(flaw), game: hindcast.NewGame("estate"), versions: map[int][]Ware{},
-		clicks: map[click][]map[string]string{}, shared: d.oneIn(6)}
+		clicks: map[click][]map[string]string{}, shared: d.oneIn(6), role: hindcast.RoleDedicated}
+	e.limits = newDice(seed, "size limits")
 	e.budget = max(e.budget, 16_000)
 	e.tickRate = min(e.tickRate, 60)
 	e.snapshotRate = min(e.snapshotRate, e.tickRate)
@@ -199,6 +202,7 @@ func (e *estate) declareCarts(count, load int, perSecond float64) {
 	})
 	e.game.ServerStep(func(t *hindcast.Tick) {
 		e.tick = t.Now()
+		e.check("offline", t.Role() == e.role, func() string { return fmt.Sprint("the server's role is ", t.Role()) })
 		for range int(perSecond*t.Dt() + t.Rand().Float64()) {
 			if e.playing(t.Now()) {
 				e.meddle(t, load, spawn, plough)
@@ -332,12 +336,12 @@ func sameWare(a, b Ware) bool {
 	return a.Sort == b.Sort && a.Weight == b.Weight && a.Price == b.Price && a.Origin == b.Origin && slices.Equal(a.Marks, b.Marks)
 }
 
-func (e *estate) frame(d dice, delayed bool) func(*lab.Player, *hindcast.View) {
+func (e *estate) frame(d dice, delayed bool) func(*hindcast.Client, time.Time, *hindcast.View) {
 	owned := map[hindcast.ID]bool{}
-	return func(p *lab.Player, v *hindcast.View) {
+	return func(client *hindcast.Client, now time.Time, v *hindcast.View) {
 		level := e.level.Built(v)
 		if e.flaw == "cut" {
-			level = e.level.Built(p.Client.Newest())
+			level = e.level.Built(client.Newest())
 		}
 		for id, c := range e.carts.All(v.Borrowed()) {
 			want, mine := e.versions[c.Version], e.carts.Owner(v, id) == v.Me() || e.flaw == "whole"
@@ -361,16 +365,16 @@ func (e *estate) frame(d dice, delayed bool) func(*lab.Player, *hindcast.View) {
 		case n < 3:
 			at := click{v.Me(), instant{v.Now(), v.RenderTime()}}
 			e.clicks[at] = append(e.clicks[at], e.sketch(v))
-			e.input.Report(p.Client, p.Now(), func(in *Input) { in.Fire.Tap() })
+			e.input.Report(client, now, func(in *Input) { in.Fire.Tap() })
 		case n < 5:
-			_ = e.chores.Do(p.Client, p.Now(), Chore{pick[uint8](d, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 2, 3), uint8(d.IntN(200))})
+			_ = e.chores.Do(client, now, Chore{pick[uint8](d, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 2, 3), uint8(d.IntN(200))})
 		case n < 7:
-			e.input.Report(p.Client, p.Now(), func(in *Input) {
+			e.input.Report(client, now, func(in *Input) {
 				in.Move = geom.Vec2{X: 2*d.Float64() - 1, Y: 2*d.Float64() - 1}
 				in.Look.Turn(10, 0)
 			})
 		case n < 8:
-			e.ask(p, v.Me(), d)
+			e.ask(client, v.Me(), d)
 		}
 	}
 }
@@ -407,14 +411,17 @@ func (e *estate) lacks(v, truth *hindcast.View) string {
 	return ""
 }
 
-func playEstate(seed uint64, flaw string) (found *findings) {
+func playEstate(t *testing.T, seed uint64, flaw string) (found *findings) {
 	e := newEstate(seed, flaw)
 	found = &e.findings
 	defer e.notePanic()
 	players := e.storm(seed)
 	if e.failures[flaw] == "" { // an estate with a flaw ends once it is noticed
 		e.settle(players)
-		e.rerunRecordings()
+		e.rerunRecordings(t)
+	}
+	if seed%3 == 2 || flaw == "offline" {
+		e.playOffline(newDice(seed, "offline"))
 	}
 	return found
 }
@@ -423,14 +430,15 @@ func playEstate(seed uint64, flaw string) (found *findings) {
 // from a mishap, and anew after others.
 func (e *estate) storm(seed uint64) (players []*lab.Player) {
 	d, more := newDice(seed, "weather"), newDice(seed, "estate's weather")
-	recorded := seed%3 == 1 && (e.flaw == "" || e.flaw == "reruns")
+	recorded := seed%3 == 1 && slices.Contains([]string{"", "reruns", "size limits", "check mode"}, e.flaw)
 	if recorded && more.oneIn(3) {
 		e.record()
 	}
 	for range e.players {
 		tuning := hindcast.Tuning{InputDelay: pick(more, 0, 0, 0, 100*ms), MaxInputDelay: pick(more, 0, 0, 0, 300*ms)}
+		frame := e.frame(newDice(seed, fmt.Sprint(len(players))), tuning != hindcast.Tuning{})
 		players = append(players, must(e.Join(lab.PlayerConfig{Link: anyLink(d).String(), FrameRate: pick(d, 15, 30, 60), FramesOnly: d.oneIn(3),
-			Frame: e.frame(newDice(seed, fmt.Sprint(len(players))), tuning != hindcast.Tuning{}), Client: hindcast.ClientConfig{Timeout: e.timeout, Tuning: tuning}})))
+			Frame: func(p *lab.Player, v *hindcast.View) { frame(p.Client, p.Now(), v) }, Client: hindcast.ClientConfig{Timeout: e.timeout, Tuning: tuning}})))
 		e.Run(d.upTo(time.Second))
 	}
 	for restarts := 0; e.playing(e.tick) && e.failures[e.flaw] == ""; {
@@ -438,7 +446,7 @@ func (e *estate) storm(seed uint64) (players []*lab.Player) {
 			e.restart(more)
 			restarts++
 		}
-		if recorded && (e.recorder == nil || more.oneIn(3)) {
+		if recorded && (e.whole == nil || more.oneIn(3)) {
 			e.record()
 		}
 		p, span := pick(d, players...), d.upTo(pick(d, 300*ms, 3*time.Second))
@@ -478,13 +486,14 @@ func (e *estate) settle(players []*lab.Player) {
 	e.check("outbox", e.backend.till == till, func() string { return fmt.Sprint("the backend has ", e.backend.till, " for ", till) })
 }
 
-var estateChecks = []string{"whole", "cut", "rewind", "converges", "reruns", "restores", "outbox", "orders", "ranks", "lookups", "tours"}
+var estateChecks = []string{"whole", "cut", "rewind", "converges", "reruns", "restores", "outbox", "orders", "ranks", "lookups", "tours",
+	"heirs", "offline", "size limits", "check mode"}
 
 func TestEstates(t *testing.T) { trial(playEstate).playSeeds(t, estateChecks) }
 
 // In this seed a player's cart comes on a new map in one snapshot, and waits for its list in the next, which arrives with it.
 func TestARareEstate(t *testing.T) {
-	if e := playEstate(1072, ""); len(e.failures) > 0 {
+	if e := playEstate(t, 1072, ""); len(e.failures) > 0 {
 		t.Error(e.failures)
 	}
 }

@@ -36,13 +36,13 @@ func (f *findings) notePanic() {
 }
 
 // A trial plays one seed.
-type trial func(seed uint64, flaw string) *findings
+type trial func(t *testing.T, seed uint64, flaw string) *findings
 
 // playSeeds plays those that the flags ask for. A long run must meet each of the checks.
 func (play trial) playSeeds(t *testing.T, checks []string) {
 	checked := map[string]int{}
 	for seed := *first; seed < *first+*seeds; seed++ {
-		found := play(seed, "")
+		found := play(t, seed, "")
 		for name, n := range found.checked {
 			checked[name] += n
 		}
@@ -62,7 +62,7 @@ func (play trial) playFlaws(t *testing.T, checks []string) {
 	for _, name := range checks {
 		noticed := false
 		for seed := uint64(1); seed < 60 && !noticed; seed += 3 {
-			noticed = play(seed, name).failures[name] != ""
+			noticed = play(t, seed, name).failures[name] != ""
 		}
 		if !noticed {
 			t.Errorf("matches that break it did not fail the check %s", name)

@@ -2,6 +2,7 @@ package drawn
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,8 @@ type suite struct {
 	server  *hindcast.Server
 	process *hindcast.Rooms
 	stays   []*stay
+	opener  int               // the street of the guest who opened it, or zero
+	sated   map[int]time.Time // when each street last had its share of the seats
 
 	open, saved, warned bool
 	restores, commands  int
@@ -53,7 +56,7 @@ func (h *hotel) startRoom(first hindcast.Applicant) (hindcast.Values, error) {
 	if first.Room == unstartable {
 		return hindcast.Values{}, errors.New("no such map")
 	}
-	h.suites = append(h.suites, &suite{number: len(h.suites) + 1, room: first.Room})
+	h.suites = append(h.suites, &suite{number: len(h.suites) + 1, room: first.Room, opener: h.guestNamed(first.Name).street, sated: map[int]time.Time{}})
 	return h.house.plate.With(Plate{len(h.suites)}), nil
 }
 
@@ -73,6 +76,7 @@ func (h *hotel) opened(room hindcast.Room) error {
 	})
 	h.check("limits", len(others) < h.maxRooms, func() string { return fmt.Sprint(s, " opens beside ", others) })
 	h.check("restores", room.Server.Restored() == s.saved, func() string { return fmt.Sprint(s, " was saved: ", s.saved) })
+	h.checkRoomShare(s)
 	s.server, s.process, s.used = room.Server, h.rooms, h.now
 	s.ticked, s.drained = time.Time{}, time.Time{}
 	s.open, s.saved, s.warned = true, false, false
@@ -99,7 +103,9 @@ func (h *hotel) closed(room hindcast.Room, why hindcast.Disconnect) {
 		}
 		st.sent[memoLane], st.sent[chimeLane], st.sent[downloadLane] = 0, 0, 0 // a save lacks what had not arrived
 		st.restored = true
+		st.street = 0 // a save holds no addresses
 	}
+	s.opener = 0
 }
 
 // mayEnd reports whether the books have a cause for a match to end so.
@@ -150,6 +156,7 @@ func (h *hotel) watch(s *suite) {
 	if len(s.seated()) >= h.config.MaxPlayers {
 		s.full = h.now
 	}
+	h.noteShares(s)
 	if !s.ended.IsZero() {
 		h.check("closes", since(s.ended) < 3*time.Second, func() string { return fmt.Sprint(s, " ended ", since(s.ended), " ago") })
 		return
@@ -167,10 +174,11 @@ func (h *hotel) watch(s *suite) {
 
 // A stay is the books of one seat.
 type stay struct {
-	hotel *hotel
-	suite *suite
-	who   hindcast.PlayerID
-	guest *guest // the latest to have it
+	hotel  *hotel
+	suite  *suite
+	who    hindcast.PlayerID
+	guest  *guest // the latest to have it
+	street int    // of the first in this process
 
 	dropped                time.Time // zero while it is connected
 	kicked, left, restored bool
@@ -191,14 +199,16 @@ func (st *stay) grace() time.Duration {
 
 func (h *hotel) joined(t *hindcast.Tick, j hindcast.Join) {
 	s, g := h.suiteOf(t), h.guestNamed(j.Name)
-	st := &stay{hotel: h, suite: s, who: j.Who, guest: g, taken: map[[2]int]int{}, bills: map[string]bool{}}
+	st := &stay{hotel: h, suite: s, who: j.Who, guest: g, street: g.street, taken: map[[2]int]int{}, bills: map[string]bool{}}
 	h.note(g.name, "joins as", st)
 	h.check("apart", g.room == s.room && s.stayOf(j.Who) == nil, func() string { return fmt.Sprint(g.name, " asked for ", g.room, " and is ", st) })
 	rank, _ := h.house.rank.Of(t, j.Who)
 	h.check("door", g.refusal == 0 && j.Identity == g.identity && rank == g.rank, func() string { return fmt.Sprint(j, rank, " should meet ", g.refusal) })
 	h.check("drains", h.stopping.IsZero() || h.now.Sub(h.stopping) <= 2*h.interval(), func() string { return g.name + " joins in a drain" })
 	h.check("limits", len(s.seated()) < h.config.MaxPlayers, func() string { return fmt.Sprint(st, " joins a full room") })
+	h.checkSeatShare(g, s)
 	s.stays = append(s.stays, st)
+	h.noteShares(s)
 	s.used = h.now
 	if len(s.seated()) >= h.config.MaxPlayers { // if only until another leaves, in this tick
 		s.full = h.now
@@ -231,6 +241,8 @@ func (st *stay) resume() {
 	st.hotel.check("seats", !st.left && (!st.dropped.IsZero() || st.mayBeLost()), func() string { return fmt.Sprint(st, " resumes, and was not lost") })
 	st.dropped = time.Time{}
 	st.restored = false
+	st.street = cmp.Or(st.street, st.hotel.lastApplicant(st.guest).street)
+	st.hotel.noteShares(st.suite)
 }
 
 func (st *stay) leave(why hindcast.Disconnect) {

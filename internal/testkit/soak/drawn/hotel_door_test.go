@@ -58,7 +58,8 @@ func (h *hotel) admit(_ context.Context, a hindcast.Applicant) (hindcast.Values,
 		return hindcast.Values{}, fmt.Errorf("%s is not welcome", a.Name)
 	}
 	h.asked[a.Room] = h.now
-	g.crowdedOut = h.roomsBeside(a.Room) >= h.maxRooms
+	g.crowdedOut = h.roomsBeside(a.Room) >= h.maxRooms || a.Room != "" && h.hasItsRooms(g.street, true)
+	g.applied = h.now
 	return hindcast.Values{}, nil
 }
 
@@ -174,11 +175,16 @@ func (g *guest) mayMeet(why hindcast.Disconnect) bool {
 			return slices.ContainsFunc(s.stays, func(st *stay) bool { return st.kicked && g.isOneWith(st.guest) && why.Detail == st.String() })
 		})
 	case hindcast.ReasonFull: // the rules may have failed before they heard of the last to be seated
-		return inRoom(func(s *suite) bool { return s.full.After(g.unseated) || s.failed && s.ticked.After(g.unseated) })
+		return inRoom(func(s *suite) bool {
+			return s.full.After(g.unseated) || s.sated[g.street].After(g.unseated) || s.failed && s.ticked.After(g.unseated)
+		})
 	case hindcast.ReasonNoRoom:
 		return g.crowdedOut
-	case hindcast.ReasonMatchEnded, hindcast.ReasonMatchFailed: // they came as it closed
-		return inRoom(func(s *suite) bool {
+	case hindcast.ReasonMatchEnded, hindcast.ReasonMatchFailed:
+		if g.hasTwin() && g.stay != nil && g.stay.left && h.mayEnd(g.stay.suite, why) { // nothing is owed to a twin
+			return true
+		}
+		return inRoom(func(s *suite) bool { // they came as it closed
 			return s.ticked.Add(4*time.Second).After(g.unseated) && (s.failed || !s.ended.IsZero() || !s.shut.IsZero() || !s.open && g.local)
 		})
 	}

@@ -18,6 +18,7 @@ type guest struct {
 	rank                 Rank
 	refusal              hindcast.Reason // that their papers earn, or zero
 	local                bool            // they are in the host's process
+	street               int             // whose address they share, or zero
 
 	client   *hindcast.Client
 	conn     *netsim.Conn
@@ -27,12 +28,13 @@ type guest struct {
 
 	stay, shown  *stay // their latest, and that of their last frame
 	left, closed bool
-	crowdedOut   bool // the hotel had its most rooms when they last applied
+	crowdedOut   bool // the hotel or their street had its most rooms when they last applied
 	lastWords    *suite
 	heard        []hindcast.Disconnect
 	owed         hindcast.Disconnect // what they have yet to be told
 
 	troubleEnds time.Time
+	applied     time.Time
 	unseated    time.Time // when they came, or were last playing
 	orphaned    time.Time // when their server last exited
 }
@@ -55,11 +57,12 @@ func (h *hotel) arrive() {
 	config := h.papers(g)
 	config.Reconnect = pick(d, 0, 0, 0, 0, -1, 2*time.Second)
 	g.conn = h.network.Dial(h.now, netsim.Link{})
+	h.town.house(g)
 	g.setLink(anyLink(d))
 	config.Endpoint = g.conn
 	game := h.spoil(g, &config)
 	h.enter(g, must(hindcast.NewClient(game, config)))
-	h.note(g.name, "of", g.identity, "comes for", g.room, "on", g.link, "reconnect", config.Reconnect, "to meet", g.refusal)
+	h.note(g.name, "of", g.identity, "in street", g.street, "comes for", g.room, "on", g.link, "reconnect", config.Reconnect, "to meet", g.refusal)
 }
 
 // connect brings a guest in the host's own process.
@@ -131,6 +134,7 @@ func (g *guest) mishap() {
 		g.trouble(span)
 	case "address":
 		g.conn.Rebind(true)
+		h.town.house(g)
 		g.trouble(0)
 	case "link":
 		g.setLink(anyLink(d))

@@ -21,6 +21,7 @@ import (
 type hotel struct {
 	findings
 	lobby
+	town    town
 	house   *house
 	dice    dice
 	network *netsim.Network
@@ -46,12 +47,12 @@ const (
 )
 
 var hotelChecks = []string{"apart", "in order", "arrives", "last words", "told", "once", "bills", "seats", "steady", "closes", "door", "limits",
-	"drains", "restores", "vitals"}
+	"drains", "restores", "vitals", "shares"}
 
 func newHotel(seed uint64, flaw string) *hotel {
 	d := newDice(seed, "hotel")
 	h := &hotel{findings: newFindings(flaw), dice: d, network: netsim.NewNetwork(seed), now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC),
-		maxRooms: pick(d, 1, 2, 3, 64, 64)}
+		maxRooms: pick(d, 1, 2, 3, 64, 64), town: newTown(newDice(seed, "town"))}
 	h.house = h.declareHouse("1")
 	h.config = hindcast.ServerConfig{TickRate: pick(d, 10, 20, 20, 50), MaxPlayers: pick(d, 1, 2, 3, 64), Timeout: hotelTimeout,
 		Grace: pick(d, -1, time.Second, 3*time.Second, time.Minute, time.Minute), StartTick: pick[int64](d, 0, 1<<16-100, 1<<32-100),
@@ -85,11 +86,15 @@ func (h *hotel) saves() bool { return h.config.Saves != nil }
 func (h *hotel) start() {
 	h.note("a process starts")
 	config := h.config
-	config.Endpoints = []transport.Endpoint{h.network.Restart()}
+	config.Endpoints = []transport.Endpoint{h.town.behindRouters(h.network.Restart())}
+	config.MaxPlayersPerAddress = h.town.mostSeats
 	config.Rand = h.entropy()
 	config.Tickets = h.newChecker()
 	if h.flaw == "limits" {
 		config.MaxPlayers++
+	}
+	if h.flaw == "shares" {
+		config.MaxPlayersPerAddress = -1
 	}
 	if h.flaw == "seats" {
 		config.Grace = 100 * ms
@@ -98,7 +103,7 @@ func (h *hotel) start() {
 		config.Saves = new(saves.Memory)
 	}
 	h.stopping = time.Time{}
-	h.rooms = must(hindcast.NewRooms(h.house.game, config, hindcast.RoomsConfig{MaxRooms: h.maxRooms,
+	h.rooms = must(hindcast.NewRooms(h.house.game, config, hindcast.RoomsConfig{MaxRooms: h.maxRooms, MaxRoomsPerAddress: h.town.mostRooms,
 		Start: h.startRoom, OnOpen: h.opened, OnDrain: h.draining, OnClose: h.closed}))
 	h.due = h.now
 	h.run(2 * h.interval())
@@ -268,7 +273,7 @@ func (h *hotel) checkVitals() {
 	})
 }
 
-func playHotel(seed uint64, flaw string) (found *findings) {
+func playHotel(_ *testing.T, seed uint64, flaw string) (found *findings) {
 	h := newHotel(seed, flaw)
 	found = &h.findings
 	defer h.notePanic()
@@ -276,6 +281,7 @@ func playHotel(seed uint64, flaw string) (found *findings) {
 		h.story = func(line string) { fmt.Print(line) }
 	}
 	h.note(h.config.TickRate, "Hz,", h.maxRooms, "rooms of", h.config.MaxPlayers, "grace", h.config.Grace, "saves", h.saves(), "tickets", h.issuer != nil)
+	h.note(h.town.streets, "streets, each with", h.town.mostSeats, "seats and", h.town.mostRooms, "rooms")
 	h.start()
 	h.storm()
 	if h.failures[flaw] == "" {

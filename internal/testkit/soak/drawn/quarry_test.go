@@ -27,6 +27,7 @@ type quarry struct {
 	miners   *hindcast.Kind[Miner]
 	settings hindcast.ServerConfig
 	crew     []*hand
+	trace    trace
 }
 
 type (
@@ -52,12 +53,13 @@ type hand struct {
 	calm   bool // their link only delays, no mishap comes to them, and their tuning is the usual
 	lost   bool // they have had to reconnect
 	silent struct{ from, to time.Time }
+	trace  trace
 	digger
 	handling
 }
 
 var quarryChecks = []string{"voxels", "regions", "versions", "reach", "digs", "rewound voxels", "lives", "depth", "blends", "filters",
-	"spawns", "darts", "others", "levers", "looks", "holds", "quarry reruns"}
+	"spawns", "darts", "others", "levers", "looks", "holds", "quarry reruns", "traces"}
 
 func newQuarry(seed uint64, flaw string) *quarry {
 	d := newDice(seed, "quarry")
@@ -73,6 +75,9 @@ func newQuarry(seed uint64, flaw string) *quarry {
 	q.settings.MaxCommandRate = pick(d, 0, 0, 10)
 	q.settings.MinRate = pick(d, 0, 5)
 	q.settings.MaxDelay = pick(d, 0, 50*ms)
+	if seed%2 == 0 {
+		q.settings.Trace = q.trace.add
+	}
 	q.input = hindcast.NewInput[Handles](q.game)
 	q.miners = hindcast.NewKind[Miner](q.game)
 	q.game.OnJoin(func(t *hindcast.Tick, j hindcast.Join) {
@@ -120,10 +125,13 @@ func (q *quarry) hire(d dice) {
 			NoRelay: d.oneIn(4), Smoothing: pick(d, 0, 300*ms), Delay: pick(d, 0, 200*ms), SnapshotRate: pick(d, 0, 5)}
 	}
 	name := string(bytes.Repeat([]byte("i"), len(q.crew)))
+	config := hindcast.ClientConfig{Name: name, Timeout: q.timeout, Tuning: p.tuning}
+	if q.settings.Trace != nil {
+		config.Trace = p.trace.add
+	}
 	q.crew = append(q.crew, p)
 	p.Player = must(q.Join(lab.PlayerConfig{Link: p.link.String(), FrameRate: pick(d, 10, 15, 30), FramesOnly: !p.calm && d.oneIn(3),
-		Frame:  func(_ *lab.Player, v *hindcast.View) { q.frame(p, v) },
-		Client: hindcast.ClientConfig{Name: name, Timeout: q.timeout, Tuning: p.tuning}}))
+		Frame: func(_ *lab.Player, v *hindcast.View) { q.frame(p, v) }, Client: config}))
 }
 
 func (q *quarry) frame(p *hand, v *hindcast.View) {
@@ -210,7 +218,7 @@ func (q *quarry) rerunRecording(file []byte) {
 	q.check("quarry reruns", err == nil && result.First == nil && result.Ticks > 0, func() string { return fmt.Sprint(err, result.First) })
 }
 
-func playQuarry(seed uint64, flaw string) (found *findings) {
+func playQuarry(_ *testing.T, seed uint64, flaw string) (found *findings) {
 	q := newQuarry(seed, flaw)
 	found = &q.findings
 	defer q.notePanic()
@@ -225,6 +233,7 @@ func playQuarry(seed uint64, flaw string) (found *findings) {
 	}
 	if q.failures[flaw] == "" {
 		q.settle()
+		q.compareTraces()
 	}
 	if recorder != nil && q.failures[flaw] == "" {
 		q.rerunRecording(file.Bytes())
@@ -237,7 +246,7 @@ func TestQuarries(t *testing.T) { trial(playQuarry).playSeeds(t, quarryChecks) }
 // In these a player shoots while they dig in a region that has just left their interest.
 func TestARegionOutOfReachIsJudgedAsDrawn(t *testing.T) {
 	for _, seed := range []uint64{546, 561} {
-		if found := playQuarry(seed, ""); len(found.failures) > 0 {
+		if found := playQuarry(t, seed, ""); len(found.failures) > 0 {
 			t.Errorf("seed %d: %v", seed, found.failures)
 		}
 	}

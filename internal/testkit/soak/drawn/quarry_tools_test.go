@@ -102,6 +102,9 @@ func (q *quarry) spawnTools(t *hindcast.Tick) {
 			q.spawned[id] = true
 		}
 	}
+	if q.flaw != "traces" || q.live(t) {
+		t.Rand().Uint64()
+	}
 	volley := map[int]hindcast.ID{}
 	for _, way := range []int{usual, noCatchUp, striking, pastImpact} {
 		volley[way] = q.darts.Spawn(t, Dart{Way: way}, spawnOptions[way]...)
