@@ -46,7 +46,7 @@ type loan[T any] struct {
 // pools holds a pool for each part of a game, made when first needed.
 type pools struct {
 	game *Game
-	list []any // each a *pool of its part's type
+	list []any // each a *pool of its part's type; an interface with methods would link them for every part
 	// lenders has, in the same places, those that have ever given a rule a pointer.
 	lenders []anyLender
 	// pages has the contents of the lists in the rows that they read.

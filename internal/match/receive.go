@@ -27,7 +27,6 @@ func (m *Match) Receive(now time.Time) {
 }
 
 func readAll(m *Match, d *desk, p *Player, _ time.Time) {
-	p.peer.Use(&d.buffers)
 	for p.online() && p.sentence.Reason == admit.None && m.World.Seat(p.ID) != nil {
 		packet, ok := p.conn.Receive()
 		if !ok {

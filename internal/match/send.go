@@ -144,7 +144,6 @@ func (p *Player) tellNews(w *state.World) {
 
 // choose decides what a player may be told. It is the only part of a snapshot that can run the game's filters.
 func choose(m *Match, d *desk, p *Player, _ time.Time) {
-	p.peer.Use(&d.buffers)
 	p.tellNews(m.World)
 	seat := p.seat
 	m.interest.Select(seat, p.table)
@@ -155,7 +154,6 @@ func choose(m *Match, d *desk, p *Player, _ time.Time) {
 
 // write makes a player's snapshot, and sends its first wave.
 func write(m *Match, d *desk, p *Player, now time.Time) {
-	p.peer.Use(&d.buffers)
 	seat, size := p.seat, &p.peer.Link.Size
 	s := &d.snapshot
 	*s = wire.Snapshot{Receipt: m.receipt(p, seat), Effects: p.pacing.effects, Relays: m.screens.tapes.relaysFor(p), Events: p.events}

@@ -77,6 +77,7 @@ func (w *work) Do(worker, job int) {
 	shift := w.players[job*shiftPlayers : min((job+1)*shiftPlayers, len(w.players))]
 	w.chore.warmUp.run(shift)
 	for _, p := range shift {
+		p.peer.Use(&d.buffers)
 		w.chore.do(w.match, d, p, w.now)
 	}
 }

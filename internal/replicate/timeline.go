@@ -54,7 +54,7 @@ func (c *section) shifting(r *replica, at *input.ViewTime) bool {
 
 // stillShifts reports whether a client with the snapshot of a tick may be easing a replica from the other timeline.
 func (r *replica) stillShifts(tick int64, rate clock.Rate) bool {
-	return r.switched && tick-rate.Ticks(view.LongestShift+view.LongestShift/4) < r.FirstSnapshot
+	return r.switched && tick-rate.Ticks(view.ShiftAllowance) < r.FirstSnapshot
 }
 
 // AppendRelays appends, in order, the players who own a Relayed entity that a table's client predicts. Each relay

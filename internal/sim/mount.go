@@ -195,7 +195,7 @@ func (m *Mounts) noteShift(e *state.Entity, who state.Player) {
 // eased reports whether a screen may have shown one of a kind's picks on its way between two timelines.
 func (m *Mounts) eased(k *schema.Kind, screen *view.Screen, picks []view.Pick) bool {
 	w, everyone := m.sim.World, !m.accountedFor(k, screen)
-	oldest := max(screen.At.Render.Tick()-w.Rate.Ticks(view.LongestShift+view.LongestShift/4), w.MapTick)
+	oldest := max(screen.At.Render.Tick()-w.Rate.Ticks(view.ShiftAllowance), w.MapTick)
 	latest := max(view.OwnTick(screen.At.Own), screen.At.Newest) // an input delay may keep the first behind the second
 	for _, s := range slices.Backward(m.shifts) {
 		if s.tick <= oldest {

@@ -14,6 +14,9 @@ import (
 // LongestShift is the most time over which a frame spreads a change of timeline.
 const LongestShift = time.Second
 
+// ShiftAllowance is how long after such a change the server supposes that a screen may still be easing it.
+const ShiftAllowance = LongestShift + LongestShift/4
+
 // An Easer hides changes of timeline in a frame.
 type Easer interface {
 	// Ease may move an attachable entity that has been carried to the world's frame, before its own children

@@ -101,12 +101,8 @@ func (t *Table) Row(item *Item) []int64 {
 // Keep makes the changes to an item's row last.
 func (t *Table) Keep(item *Item, row []int64) {
 	if item.form != whole {
-		t.gather(item, row)
+		t.shelves[item.form].excerpt.Gather(t.from(item), row)
 	}
-}
-
-func (t *Table) gather(item *Item, row []int64) {
-	t.shelves[item.form].excerpt.Gather(t.from(item), row)
 }
 
 // Store sets a bound struct from an item's row.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -469,7 +468,7 @@ func BenchmarkAListCostsWhatItHolds(b *testing.B) {
 }
 
 func benchmarkLists[T any](b *testing.B, v T, change func(*T)) {
-	before := heapBytes()
+	before := liveBytes()
 	d := newDuel(b)
 	kind := hindcast.NewKind[T](d.game)
 	d.game.OnStart(func(t *hindcast.Tick) {
@@ -487,13 +486,7 @@ func benchmarkLists[T any](b *testing.B, v T, change func(*T)) {
 	for b.Loop() {
 		d.Run(tick)
 	}
-	b.ReportMetric(float64(heapBytes()-before), "heap-B")
+	b.ReportMetric(float64(liveBytes()-before), "heap-B")
 	d.Run(tick)
 }
 
-func heapBytes() int64 {
-	var m runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&m)
-	return int64(m.HeapAlloc)
-}
