@@ -3,6 +3,7 @@
 package native
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -12,13 +13,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hindcast/hindcast/internal/base/textfile"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // saveDelay keeps a dragged slider from writing the file every frame.
 const saveDelay = time.Second
-
-const maxSettingsBytes = 64 << 10
 
 // A setting is written as a string. Someone who edits the file may leave the quotes off a number, or off true.
 type setting string
@@ -48,11 +48,7 @@ func loadSettings(path string) *settings {
 		}
 		path = filepath.Join(dir, "hindcast", "arena.json")
 	}
-	var values map[string]setting
-	text, err := textfile.ReadFile(path, maxSettingsBytes)
-	if err == nil && strings.TrimSpace(text) != "" {
-		err = json.Unmarshal([]byte(text), &values)
-	}
+	values, err := readSettings(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		slog.Warn("settings will not be kept until this file is mended or removed", "file", path, "cause", err)
 		return s
@@ -62,6 +58,19 @@ func loadSettings(path string) *settings {
 	}
 	s.path = path
 	return s
+}
+
+func readSettings(path string) (values map[string]setting, err error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || len(bytes.TrimSpace(data)) == 0 {
+		return nil, err
+	}
+	err = json.Unmarshal(data, &values)
+	return values, err
 }
 
 func (s *settings) Setting(key string) string { return strings.TrimSpace(string(s.values[key])) }
