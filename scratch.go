@@ -54,8 +54,9 @@ type pools struct {
 }
 
 // A lender is the pool of a kind. Its methods are apart from the pool's so that they are not linked for
-// every event, message and input too, which a browser would download.
-type lender[T any] struct{ *pool[T] }
+// every event, message and input too, which a browser would download. The pool is not embedded, or every package
+// that uses a kind would compile each of its methods twice more.
+type lender[T any] struct{ pool *pool[T] }
 
 type anyLender interface {
 	// recall ends the loans, and keeps what was written through them.
@@ -155,7 +156,8 @@ func (p *pool[T]) current(t *Tick, e *state.Entity, borrowed bool) *T {
 	return &p.reader.value
 }
 
-func (p lender[T]) save(t *Tick, e *state.Entity) {
+func (by lender[T]) save(t *Tick, e *state.Entity) {
+	p := by.pool
 	v := p.inHand(e)
 	if v == nil {
 		return
@@ -171,7 +173,8 @@ func (p lender[T]) save(t *Tick, e *state.Entity) {
 	}
 }
 
-func (p lender[T]) restore(e *state.Entity) {
+func (by lender[T]) restore(e *state.Entity) {
+	p := by.pool
 	if e == p.stepping {
 		p.stepper.binder.Store(e.Row)
 	} else if l := p.loan(e); l != nil {
@@ -278,7 +281,8 @@ func (p *pool[T]) keep(t *Tick, l *loan[T]) (changed bool) {
 	return changed
 }
 
-func (p lender[T]) recall(t *Tick) {
+func (by lender[T]) recall(t *Tick) {
+	p := by.pool
 	loans := p.loans[:p.lent]
 	p.lent = 0
 	for _, l := range loans {
