@@ -27,6 +27,8 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/net/dns/dnsmessage"
 	"golang.org/x/sys/unix"
+
+	"github.com/hindcast/hindcast/internal/testkit/long"
 )
 
 func value[T any](v T, err error) T {
@@ -73,6 +75,7 @@ func (d *daemon) listensAt() string {
 }
 
 func TestHostingACertificateIsReportedAndReloaded(t *testing.T) {
+	long.Only(t)
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "both.pem")
 	writeCertificate(path, "expired", time.Now().Add(-time.Hour))

@@ -20,6 +20,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	"github.com/hindcast/hindcast/internal/tools/proxy"
 	"github.com/hindcast/hindcast/lab"
 )
@@ -234,6 +235,7 @@ func spoil(r *rand.Rand, real [][]byte) []byte {
 }
 
 func TestInternetJunkDisturbsNobody(t *testing.T) {
+	long.Only(t)
 	const datagrams = 100_000
 	server := startServeDaemon(t, "127.0.0.1:0")
 	relay, heard := server.eavesdrop()
@@ -283,6 +285,7 @@ func TestInternetJunkDisturbsNobody(t *testing.T) {
 }
 
 func TestInternetBotsKeepTheirConnectionsOnNewPorts(t *testing.T) {
+	long.Only(t)
 	t.Parallel()
 	server := startServeDaemon(t, "127.0.0.1:0")
 	relay, err := proxy.Listen(proxy.Config{Listen: "127.0.0.1:0", To: server.addr})
@@ -298,6 +301,7 @@ func TestInternetBotsKeepTheirConnectionsOnNewPorts(t *testing.T) {
 }
 
 func TestInternetBotsReturnAfterTheServerIsKilled(t *testing.T) {
+	long.Only(t)
 	t.Parallel()
 	server := startServeDaemon(t, "127.0.0.1:0")
 	bots := startBotsDaemon(t, server.addr, 8)
@@ -315,6 +319,7 @@ func TestInternetBotsReturnAfterTheServerIsKilled(t *testing.T) {
 }
 
 func TestInternetBotsMeasureTheProxysRoundTrip(t *testing.T) {
+	long.Only(t)
 	server := startServeDaemon(t, "127.0.0.1:0")
 	relay := startDaemon(t, "proxy", "--listen", "127.0.0.1:0", "--to", server.addr, "--link", "rtt=120ms").word("relaying")
 	// A busy machine only ever adds delay, so the best of three runs counts.
@@ -333,6 +338,7 @@ func TestInternetBotsMeasureTheProxysRoundTrip(t *testing.T) {
 }
 
 func TestInternetSixteenBotsStayConnected(t *testing.T) {
+	long.Only(t)
 	t.Parallel()
 	server := startServeDaemon(t, "127.0.0.1:0")
 	bots := startBotsDaemon(t, server.addr, 16)

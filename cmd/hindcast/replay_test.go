@@ -288,6 +288,7 @@ func TestAnOlderRecordingIsWatchedInChromium(t *testing.T) {
 }
 
 func TestReplayOfAKilledServer(t *testing.T) {
+	long.Only(t)
 	path := filepath.Join(t.TempDir(), "killed.hcr")
 	server := startDaemon(t, "serve", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0", "--no-webtransport", "--record", path)
 	addr := strings.TrimSuffix(strings.TrimPrefix(server.word("url:"), "http://"), "/")

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/hindcast/hindcast/internal/testkit/long"
 )
 
 // logged returns what the first group of a pattern matches in a daemon's log, in order.
@@ -25,6 +27,7 @@ func (d *daemon) logged(pattern string) (found []string) {
 }
 
 func TestInternetBotsResumeTheirSeatsAfterAKillAndARestart(t *testing.T) {
+	long.Only(t)
 	t.Parallel()
 	flags := []string{"--save", filepath.Join(t.TempDir(), "world.save"), "--bots=1"}
 	server := startServeDaemon(t, "127.0.0.1:0", flags...)

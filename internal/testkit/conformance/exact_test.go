@@ -7,6 +7,7 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -20,6 +21,7 @@ func (f *firingLine) allExact(shots int) {
 
 // An input delay has a screen show ticks from before its newest snapshot, as earlier predictions left them.
 func TestDelayedShotsAtPredictedTargetsAreExact(t *testing.T) {
+	long.Only(t)
 	for _, shooter := range []lab.PlayerConfig{
 		tuned(hindcast.Tuning{InputDelay: 100 * ms}),
 		tuned(hindcast.Tuning{InputDelay: 300 * ms}),

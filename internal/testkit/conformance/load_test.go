@@ -11,6 +11,7 @@ import (
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/internal/base/private"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -77,6 +78,7 @@ func downRate(d *duel, p *lab.Player, span time.Duration) (perSecond float64) {
 }
 
 func TestAHugeWorldIsJoinedAtTheBudgetAndThenCostsNothing(t *testing.T) {
+	long.Only(t)
 	const n, budget = 100_000, 128_000
 	d := newDuel(t)
 	trees := plant(d, n, hindcast.Within(5000))

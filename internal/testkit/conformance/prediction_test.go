@@ -11,6 +11,7 @@ import (
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
 	"github.com/hindcast/hindcast/internal/base/private"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -390,6 +391,7 @@ func TestCountersWrapUnnoticed(t *testing.T) {
 }
 
 func TestClocksFollowADriftingClient(t *testing.T) {
+	long.Only(t)
 	for _, drift := range []float64{0.001, -0.001} {
 		d := newDuel(t)
 		d.start("rtt=100ms")

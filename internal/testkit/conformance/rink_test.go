@@ -6,6 +6,7 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -117,6 +118,7 @@ func newRink[T Skater | SteppedSkater](plan rinkPlan) *rink {
 }
 
 func TestAGameWithNoPrecisionTagsCostsLittleMore(t *testing.T) {
+	long.Only(t)
 	for name, plan := range map[string]rinkPlan{
 		"direct":         {link: "rtt=100ms", direct: true},
 		"steady":         {link: "rtt=100ms", direct: true, steady: true},

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hindcast/hindcast/internal/testkit/long"
 )
 
 func TestNoInternalTypeIsExported(t *testing.T) {
@@ -14,7 +16,17 @@ func TestNoInternalTypeIsExported(t *testing.T) {
 			public = append(public, line[1])
 		}
 	}
-	for _, s := range append(load(t, nil, public...), load(t, wasm, "./transport/browser")...) {
+	wantNoLeaks(t, load(t, nil, public...))
+}
+
+func TestNoInternalTypeIsExportedInABrowser(t *testing.T) {
+	long.Only(t)
+	wantNoLeaks(t, load(t, wasm, "./transport/browser"))
+}
+
+func wantNoLeaks(t *testing.T, sources []source) {
+	t.Helper()
+	for _, s := range sources {
 		for _, name := range leaks(s.Package) {
 			t.Errorf("%s exports an internal type through %s", relative(s.Path()), name)
 		}

@@ -9,16 +9,26 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hindcast/hindcast/internal/testkit/long"
 )
 
 // The core is handed the time, its packets and its seeds, and runs on its caller's goroutine. That is
 // what lets a test play it in virtual time and get the same match again. The host is the shell around it.
 func TestTheCoreHasNoClockSocketOrGoroutine(t *testing.T) {
-	for _, target := range [][]string{nil, wasm} {
-		for _, s := range load(t, target, within("base", "client")...) {
-			for _, found := range s.impurities() {
-				t.Errorf("%s/%s", relative(s.Path()), found)
-			}
+	wantAPureCore(t, nil)
+}
+
+func TestTheCoreIsAsPureInABrowser(t *testing.T) {
+	long.Only(t)
+	wantAPureCore(t, wasm)
+}
+
+func wantAPureCore(t *testing.T, target []string) {
+	t.Helper()
+	for _, s := range load(t, target, within("base", "client")...) {
+		for _, found := range s.impurities() {
+			t.Errorf("%s/%s", relative(s.Path()), found)
 		}
 	}
 }

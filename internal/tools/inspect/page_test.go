@@ -11,6 +11,7 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/testkit/browsertest"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 )
 
 func openPage(t *testing.T, in *Inspector, place string) *browsertest.Page {
@@ -38,6 +39,7 @@ func waitForText(page *browsertest.Page, id, words string) {
 }
 
 func TestThePageWorksByKeyboardAt700Pixels(t *testing.T) {
+	long.Only(t)
 	_, in := recordFight(t, hindcast.ServerConfig{})
 	page := openPage(t, in, "#tick=200")
 	waitForText(page, "fields", "Health")
@@ -86,6 +88,7 @@ func TestThePageWorksByKeyboardAt700Pixels(t *testing.T) {
 }
 
 func TestThePageWaitsForALiveMatchAndFollowsIt(t *testing.T) {
+	long.Only(t)
 	in := New(nil)
 	page := openPage(t, in, "")
 	waitForText(page, "status", "No match is running yet")

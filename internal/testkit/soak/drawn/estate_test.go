@@ -12,6 +12,7 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -498,4 +499,7 @@ func TestARareEstate(t *testing.T) {
 	}
 }
 
-func TestEachCheckOfAnEstateCanFail(t *testing.T) { trial(playEstate).playFlaws(t, estateChecks) }
+func TestEachCheckOfAnEstateCanFail(t *testing.T) {
+	long.Only(t)
+	trial(playEstate).playFlaws(t, estateChecks)
+}

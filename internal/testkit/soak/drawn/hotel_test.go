@@ -12,6 +12,7 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/internal/conn/netsim"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	"github.com/hindcast/hindcast/saves"
 	"github.com/hindcast/hindcast/transport"
 )
@@ -292,4 +293,7 @@ func playHotel(_ *testing.T, seed uint64, flaw string) (found *findings) {
 
 func TestRooms(t *testing.T) { trial(playHotel).playSeeds(t, hotelChecks) }
 
-func TestEachCheckOfRoomsCanFail(t *testing.T) { trial(playHotel).playFlaws(t, hotelChecks) }
+func TestEachCheckOfRoomsCanFail(t *testing.T) {
+	long.Only(t)
+	trial(playHotel).playFlaws(t, hotelChecks)
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hindcast/hindcast"
 	"github.com/hindcast/hindcast/geom"
+	"github.com/hindcast/hindcast/internal/testkit/long"
 	"github.com/hindcast/hindcast/lab"
 )
 
@@ -252,4 +253,7 @@ func TestARegionOutOfReachIsJudgedAsDrawn(t *testing.T) {
 	}
 }
 
-func TestEachCheckOfAQuarryCanFail(t *testing.T) { trial(playQuarry).playFlaws(t, quarryChecks) }
+func TestEachCheckOfAQuarryCanFail(t *testing.T) {
+	long.Only(t)
+	trial(playQuarry).playFlaws(t, quarryChecks)
+}

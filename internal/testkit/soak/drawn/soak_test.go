@@ -165,6 +165,7 @@ func TestSoak(t *testing.T) {
 }
 
 func TestEachCheckCanFail(t *testing.T) {
+	long.Only(t)
 	const tries = 12
 	for _, name := range allChecks() {
 		noticed := false

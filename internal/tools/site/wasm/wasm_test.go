@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/hindcast/hindcast/internal/testkit/long"
 )
 
 func write(t *testing.T, path, text string) {
@@ -18,6 +20,7 @@ func write(t *testing.T, path, text string) {
 }
 
 func TestCacheIsReusedButNeverStale(t *testing.T) {
+	long.Only(t)
 	dir, c := t.TempDir(), cache(t.TempDir())
 	write(t, dir+"/go.mod", "module m\ngo 1.26\n")
 	write(t, dir+"/main.go", `package main; import "m/a"; func main() { a.A() }`)
