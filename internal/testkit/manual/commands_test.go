@@ -12,6 +12,7 @@ var (
 	goTest    = regexp.MustCompile("go test ([^`#\n]*)")
 	selection = regexp.MustCompile(`-(run|bench|fuzz) '?([A-Z][\w|]*)`)
 	testFunc  = regexp.MustCompile(`(?m)^func (Test|Benchmark|Fuzz)\w*`)
+	longTest  = regexp.MustCompile(`(?m)^func (Test\w*).*\n(?:\t.*\n|\n)*?\tlong\.Only\(`)
 	selects   = map[string]string{"run": "Test", "bench": "Benchmark", "fuzz": "Fuzz"}
 )
 
@@ -24,6 +25,24 @@ func TestEveryTestThatACommandSelectsExists(t *testing.T) {
 				for name := range strings.SplitSeq(flag[2], "|") {
 					if !slices.ContainsFunc(tests, func(test string) bool { return strings.Contains(test, name) }) {
 						t.Errorf("%s: nothing matches %s in %s", p.path, name, command[0])
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestACommandThatSelectsALongTestAsksForIt(t *testing.T) {
+	for _, p := range manual(t) {
+		for _, command := range goTest.FindAllStringSubmatch(read(t, p.path), -1) {
+			flag := selection.FindStringSubmatch(command[1])
+			if flag == nil || flag[1] != "run" || strings.Contains(command[1], "-tags long") {
+				continue
+			}
+			for _, file := range glob(t, path.Join(folderOf(strings.Fields(command[1])), "*_test.go")) {
+				for _, test := range longTest.FindAllStringSubmatch(read(t, file), -1) {
+					if regexp.MustCompile(flag[2]).MatchString(test[1]) {
+						t.Errorf("%s: %s skips %s", p.path, command[0], test[1])
 					}
 				}
 			}
