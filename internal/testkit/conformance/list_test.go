@@ -489,4 +489,3 @@ func benchmarkLists[T any](b *testing.B, v T, change func(*T)) {
 	b.ReportMetric(float64(liveBytes()-before), "heap-B")
 	d.Run(tick)
 }
-
