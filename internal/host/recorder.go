@@ -175,7 +175,10 @@ func (s *sink) Put(b record.Block) (spare []byte) {
 func (s *sink) drain(w io.Writer) error {
 	var out bytes.Buffer
 	var packer record.Packer
-	var written int64
+	size, err := packer.EndBytes() // of the file, if it were completed now
+	if err != nil {
+		return err
+	}
 	for !s.Stopped() {
 		var b record.Block
 		select {
@@ -191,8 +194,8 @@ func (s *sink) drain(w io.Writer) error {
 		case s.spare <- b.Data[:0]:
 		default:
 		}
-		written += int64(out.Len())
-		if s.maxBytes > 0 && written+record.EndBytes > s.maxBytes && !b.Last() {
+		size += int64(out.Len())
+		if s.maxBytes > 0 && size > s.maxBytes && !b.Last() {
 			return s.endInstead(w, &packer, b)
 		}
 		if err := s.write(w, &out); err != nil || b.Last() {

@@ -70,9 +70,6 @@ type Block struct {
 // Last reports whether the block completes the recording.
 func (b *Block) Last() bool { return b.typ == endBlock }
 
-// EndBytes is room for the block that completes a recording.
-const EndBytes = 64
-
 // Ending returns the block that completes the recording in this one's place, and whether one can: a recording
 // must have its first frame.
 func (b *Block) Ending(first int64) (Block, bool) {
@@ -83,6 +80,13 @@ func (b *Block) Ending(first int64) (Block, bool) {
 type Packer struct {
 	deflater *flate.Writer
 	quick    bool // it runs in the tick
+}
+
+// EndBytes returns the size of the block that completes a recording, which is the same at any tick.
+func (p *Packer) EndBytes() (int64, error) {
+	var out bytes.Buffer
+	err := p.Pack(&out, Block{head: head{typ: endBlock}})
+	return int64(out.Len()), err
 }
 
 // Pack appends a block to out, after the file's prefix if it is the first.

@@ -103,6 +103,26 @@ func TestASizeLimitCompletesTheRecording(t *testing.T) {
 	}
 }
 
+func TestASizeLimitCutsOnlyARecordingThatWouldExceedIt(t *testing.T) {
+	play := func(limit int) (size int, full bool) {
+		g := newGame()
+		var file bytes.Buffer
+		m := must(lab.New(g.Game, lab.Config{}))
+		recorder := must(m.Server.Record(&file, hindcast.SizeLimit(int64(limit))))
+		g.join(m, "red", nil)
+		m.Run(10 * time.Second)
+		must(0, recorder.Stop())
+		return file.Len(), recorder.Full()
+	}
+	whole, _ := play(0)
+	if size, full := play(whole); size != whole || full {
+		t.Errorf("with room for all %d bytes it has %d, and full is %t", whole, size, full)
+	}
+	if size, full := play(whole - 1); size >= whole || !full {
+		t.Errorf("with a byte too few for %d it has %d, and full is %t", whole, size, full)
+	}
+}
+
 // newDepot returns a match with so many vans at rest, and a hundred that move.
 func newDepot(resting int) (*lab.Match, *hindcast.Game, *hindcast.Kind[Van]) {
 	g := hindcast.NewGame("depot")
