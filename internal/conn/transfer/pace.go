@@ -12,6 +12,9 @@ const (
 	reviewEvery = 100 * time.Millisecond
 	// baseSpan is how long the shortest round trip stands for the path with no queue.
 	baseSpan = time.Minute
+	// stuckAfter is how long a queue must stay as it is while the rate falls, beside a round trip, to be taken for the
+	// path's own length.
+	stuckAfter = time.Second
 	// A pace starts at firstRate, in bytes a second, and never falls below one part in leastShare of the budget.
 	firstRate  = 64_000
 	leastShare = 16
@@ -41,6 +44,14 @@ type pace struct {
 	base      [2]time.Duration // the least of those, in this span and the one before
 	baseSince time.Time
 	jitter    time.Duration // the path's, without what the transfer adds to it
+	stuck     standstill
+}
+
+// A standstill is a time in which the rate has only fallen, and the round trip has not.
+type standstill struct {
+	since     time.Time
+	roundTrip time.Duration // at its start, as is the rate
+	rate      float64
 }
 
 // fill adds the tokens that are due.
@@ -48,16 +59,17 @@ func (p *pace) fill(now time.Time, path *link.Path, budget int) {
 	if path != p.path { // a new connection
 		*p = pace{path: path, rate: firstRate, filled: now, reviewed: now}
 	}
+	least := float64(budget / leastShare)
 	if now.Sub(p.reviewed) >= reviewEvery && path.Timing.Samples > p.samples {
-		p.review(now)
+		p.review(now, p.rate <= least)
 	}
-	p.rate = min(max(p.rate, float64(budget/leastShare)), float64(budget))
+	p.rate = min(max(p.rate, least), float64(budget))
 	due := float64(p.rate * min(now.Sub(p.filled), reviewEvery).Seconds())
 	p.tokens = min(p.tokens, leastPieceBytes) + due
 	p.filled = now
 }
 
-func (p *pace) review(now time.Time) {
+func (p *pace) review(now time.Time, slowest bool) {
 	last := p.roundTrip
 	p.roundTrip = (p.path.Timing.Total - p.total) / time.Duration(p.path.Timing.Samples-p.samples)
 	p.total = p.path.Timing.Total
@@ -88,4 +100,15 @@ func (p *pace) review(now time.Time) {
 	// The same window over a longer round trip is a lower rate. That is what damps the swings.
 	stretch := float64(last+reviewEvery) / loop
 	p.rate *= stretch * (1 + max(growth, -0.5))
+	p.doubtQueue(now, queue > target, slowest)
+}
+
+// doubtQueue takes the round trip for the path's own once sending a quarter less, or the least, has not shortened it.
+func (p *pace) doubtQueue(now time.Time, queued, slowest bool) {
+	switch {
+	case !queued || (p.roundTrip-p.stuck.roundTrip).Abs() > targetQueue+2*p.jitter:
+		p.stuck = standstill{now, p.roundTrip, p.rate}
+	case now.Sub(p.stuck.since) > stuckAfter+p.roundTrip && (slowest || p.rate < p.stuck.rate*3/4):
+		p.base = [2]time.Duration{p.roundTrip, p.roundTrip}
+	}
 }

@@ -2,6 +2,7 @@ package drawn
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -61,6 +62,7 @@ func (k *killcams) direct(t *hindcast.Tick) {
 	f := film{death: Death{k.sent}, end: t.Now()}
 	// It has every tick, where snapshots may have only some.
 	f.bytes = m.ledger.bytesInSight(p) + m.bytes(k.length.Seconds()*float64(m.tickRate)/float64(m.snapshotRate))
+	f.bytes += k.thrownBytes(t.Now() - m.ticks(k.length))
 	var ids []hindcast.ID
 	for range d.IntN(4) {
 		if e := pick(d, m.ledger.entries...); e.removed == 0 {
@@ -77,6 +79,16 @@ func (k *killcams) direct(t *hindcast.Tick) {
 	must(k.killcam.Send(t, hindcast.Only(p.who), f.death, ids...))
 	k.waiting[p.index] = append(k.waiting[p.index], f)
 	p.bulk += f.bytes
+}
+
+// thrownBytes is what the changes to thrown entities have taken since a tick. They are no part of the planned load.
+func (k *killcams) thrownBytes(since int64) (bytes float64) {
+	for _, e := range k.match.ledger.byID {
+		if first, _ := slices.BinarySearch(e.changes, since); e.serial&thrown != 0 {
+			bytes += math.Ceil(e.bytes) * float64(len(e.changes)-first) // whole, so that the order of the sum is of no account
+		}
+	}
+	return bytes
 }
 
 func (k *killcams) frame(p *player, v *hindcast.View) {

@@ -53,7 +53,6 @@ type player struct {
 
 	interrupted time.Duration // in all
 	harsh       bool          // a link of theirs could fall silent by itself
-	rerouted    bool          // their round trip has grown, so a transfer may keep to a sixteenth of the budget
 	drops       int
 	troubleEnds time.Time
 	congested   time.Time // when their link last was
@@ -190,7 +189,6 @@ func (p *player) setLink(l link) {
 	p.harsh = p.harsh || p.link.loss > 5 || l.burst > 0 || l.kbit > 0
 	if l.rtt > p.link.rtt { // a longer route looks like a queue
 		p.congested = p.match.Now().Add(time.Second + l.rtt)
-		p.rerouted = true
 	}
 	p.link = l
 	must(0, p.SetLink(l.String()))
@@ -270,9 +268,6 @@ func (p *player) allow(turn time.Duration) time.Duration {
 // timeToCatchUp is the time that all which is owed to the player, and from them, can take.
 func (p *player) timeToCatchUp() time.Duration {
 	bytes := p.reliable + p.bulk + p.match.ledger.bytesInSight(p)
-	if p.rerouted {
-		bytes += 2 * p.bulk
-	}
 	wait := max(0, p.troubleEnds.Sub(p.match.Now()), p.congested.Add(regrowth).Sub(p.match.Now()))
 	return wait + seconds(6*bytes/float64(p.match.budget)+float64(p.requests)/10)
 }
