@@ -36,7 +36,8 @@ type ViewCheck struct {
 	loopSince int64
 	// acked is the client's newest snapshot as of its last packet. The last time that it leapt, it was from and to these.
 	acked, leaptFrom, leaptTo int64
-	// heard is the newest command that any packet has had. Those up to unmeasured came in a heap, after a gap.
+	// heard is the newest command that any packet has had. Those up to unmeasured came in a heap, after a gap, or may
+	// have been waiting behind it.
 	heard, unmeasured int64
 	floor             clock.Time // no later view time may be before it
 	age               clock.Time // of the screen, when the newest command closed
@@ -61,12 +62,16 @@ func (v *ViewCheck) measure(tick, now int64) {
 	}
 	acked := v.snapshots.Acknowledged()
 	v.loop[0] = max(v.loop[0], tick-acked)
-	if v.acked > 0 && acked-v.acked > v.rate.Ticks(FrameAllowance) {
+	leapt := v.acked > 0 && acked-v.acked > v.rate.Ticks(FrameAllowance)
+	if leapt {
 		v.leaptFrom, v.leaptTo = v.acked, acked
 	}
 	v.acked = acked
 	if v.heard > 0 && tick-v.heard > v.rate.Ticks(FrameAllowance) {
-		v.unmeasured = tick
+		v.unmeasured = max(v.unmeasured, tick)
+		if !leapt { // acknowledgements got through where commands did not, so more of those may be waiting
+			v.unmeasured = max(tick, acked+v.rate.Ticks(MaxAhead))
+		}
 	}
 	v.heard = max(v.heard, tick)
 }

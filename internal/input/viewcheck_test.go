@@ -53,12 +53,12 @@ func TestAnOldViewIsNoLieUntilANewerSnapshotCanHaveBeenDrawn(t *testing.T) {
 }
 
 // On a choked uplink commands wait in the client, while its acknowledgements go on.
-func TestAnOldViewIsNoLieInCommandsThatCameInAHeap(t *testing.T) {
+func TestAnOldViewIsNoLieInCommandsThatMayHaveWaitedInAHeap(t *testing.T) {
 	check := NewViewCheck(rate, clock.One, evenSnapshots(100))
 	check.measure(100, 100)
 	check.measure(112, 107)
 	check.measure(113, 108)
-	for tick, wantLie := range map[int64]bool{111: false, 112: false, 113: true} {
+	for tick, wantLie := range map[int64]bool{111: false, 113: false, 130: false, 131: true} {
 		at := ViewTime{Own: clock.At(tick-1) - 1, Render: clock.At(80), Newest: 90}
 		if lie := check.believe(&at, tick, false); lie != wantLie || !at.Doubted {
 			t.Errorf("command %d: lie %t and doubted %t, want %t and true", tick, lie, at.Doubted, wantLie)

@@ -108,9 +108,9 @@ func TestAStandInsEventIsNotShownTwice(t *testing.T) {
 }
 
 // In the first two a client's commands show a longer input delay before its asking for one has arrived. In the third
-// they have fallen behind its screen.
+// they have fallen behind its screen. In the rest they have waited behind a heap, on a choked uplink.
 func TestAnOddViewOfAnHonestClientIsNoLie(t *testing.T) {
-	for _, seed := range []uint64{2020, 2102, 2337} {
+	for _, seed := range []uint64{2020, 2102, 2337, 7037, 8640} {
 		if m := soak(seed, sound); len(m.failures) > 0 {
 			t.Errorf("seed %d: %v", seed, m.failures)
 		}
