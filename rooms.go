@@ -147,8 +147,8 @@ func (r *Rooms) PublicKey() PublicKey { return PublicKey(admit.FormatKey(r.door.
 // All returns the rooms that are open.
 func (r *Rooms) All() []Room { return r.host.All() }
 
-// Drain drains every room, as [Server.Drain] does. Once the last has closed, Run returns and Update returns the
-// zero time.
+// Drain drains every room, as [Server.Drain] does, and shortens the drain of one that was given longer.
+// Once the last has closed, Run returns and Update returns the zero time.
 func (r *Rooms) Drain(limit time.Duration) { r.host.Drain(limit) }
 
 // Update reads the endpoints and runs every room that is due, one after another. It returns when it

@@ -11,6 +11,17 @@ var drained = admit.Ending{Reason: admit.Shutdown, Detail: "it was drained"}
 // Drain refuses new players, and gives the match a limited time to end. Only the first call counts.
 func (s *Server) Drain(limit time.Duration) { s.locked(func() { s.beginDrain(limit) }) }
 
+// drainWithin is Drain for a room whose process is to stop, which also shortens a drain that has begun.
+func (s *Server) drainWithin(limit time.Duration) {
+	s.locked(func() {
+		s.beginDrain(limit)
+		s.drain.limit = min(s.drain.limit, limit)
+		if by := s.now.Add(limit); s.drain.deadline.After(by) {
+			s.drain.deadline = by
+		}
+	})
+}
+
 func (s *Server) beginDrain(limit time.Duration) {
 	if s.drain.begun {
 		return

@@ -60,20 +60,20 @@ func (m *room[R]) play(now time.Time) admit.Ending {
 	arrivals, drain := m.arrivals, r.drain
 	m.arrivals = nil
 	r.mu.Unlock()
-	next, heads, why := m.step(now, arrivals)
+	next, vacant, why := m.step(now, arrivals)
 	if why.Reason != admit.None {
 		return why
 	}
 	if drain.begun && !m.warned {
 		m.warned = true
-		m.server.Drain(drain.limit)
+		m.server.drainWithin(drain.limit)
 		r.config.OnDrain(m.handle, drain.limit)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	m.due = next
 	lasting := m.name == "" && r.door.keeper.saves() // or a world would be thrown away with its last player
-	if heads == (headcount{}) && len(m.arrivals) == 0 && !lasting {
+	if vacant && len(m.arrivals) == 0 && !lasting {
 		m.unlist()
 		return roomEmpty
 	}
@@ -110,7 +110,7 @@ func (m *room[R]) start() admit.Ending {
 	return admit.Ending{}
 }
 
-func (m *room[R]) step(now time.Time, arrivals []*gate.Conn) (next time.Time, heads headcount, why admit.Ending) {
+func (m *room[R]) step(now time.Time, arrivals []*gate.Conn) (next time.Time, vacant bool, why admit.Ending) {
 	s := m.server
 	s.locked(func() {
 		s.advance(now)
@@ -118,10 +118,10 @@ func (m *room[R]) step(now time.Time, arrivals []*gate.Conn) (next time.Time, he
 			s.admit(c)
 		}
 		next = s.step()
-		heads = s.seats.count()
+		vacant = s.seats.count() == headcount{} && s.endedAt.IsZero() // a match that has ended is sending its last tick
 		why = s.ending
 	})
-	return next, heads, why
+	return next, vacant, why
 }
 
 // unlist frees the room's name. It needs the lock of rooms.

@@ -39,6 +39,53 @@ func TestARoomThatIsDrainedAloneIsEndedAndNotSaved(t *testing.T) {
 	equal(t, "saves", len(must(store.Load(t.Context()))), 0)
 }
 
+func TestTheDrainOfTheProcessShortensARoomsOwn(t *testing.T) {
+	for _, between := range []time.Duration{0, 100 * ms} {
+		h := newHotel(t).open(hindcast.ServerConfig{}, hindcast.RoomsConfig{})
+		slow := h.enter("a")
+		h.enter("b")
+		h.rooms.All()[0].Server.Drain(time.Minute)
+		h.rooms.All()[1].Server.Drain(300 * ms)
+		h.pass(between)
+		h.rooms.Drain(time.Second)
+		h.pass(500 * ms)
+		h.playing(slow)
+		equal(t, "players who had left by the shorter limit", len(h.left), 1)
+		h.pass(600 * ms)
+		h.told(slow, hindcast.ReasonShutdown)
+	}
+}
+
+// The host's own player keeps no room open, but is owed the last tick like any other.
+func TestARoomThatEndsAsItEmptiesDeliversItsLastTick(t *testing.T) {
+	const farewells = 2000 // more than one snapshot holds
+	h := newHotel(t)
+	farewell := hindcast.NewMessage[hotelOrder](h.game)
+	h.game.OnLeave(func(t *hindcast.Tick, l hindcast.Leave) {
+		if l.Why.Reason == hindcast.ReasonLeft {
+			for range farewells {
+				must(0, farewell.Send(t, hindcast.Everyone, hotelOrder{"goodbye"}))
+			}
+			t.End("game over")
+		}
+	})
+	h.open(hindcast.ServerConfig{}, hindcast.RoomsConfig{})
+	guest := h.enter("a")
+	host := must(h.rooms.All()[0].Server.Connect(hindcast.ClientConfig{}))
+	heard := 0
+	for step := range 200 {
+		if step == 50 {
+			must(0, guest.Close())
+		}
+		h.pass(10 * ms)
+		for range farewell.All(host.Frame(h.now)) {
+			heard++
+		}
+	}
+	h.told(host, hindcast.ReasonMatchEnded)
+	equal(t, "farewells heard", heard, farewells)
+}
+
 func TestOnCloseIsToldWhatThePlayersWere(t *testing.T) {
 	var closed hindcast.Reason
 	h := newHotel(t).open(saving(new(saves.Memory)), hindcast.RoomsConfig{OnClose: func(_ hindcast.Room, why hindcast.Disconnect) { closed = why.Reason }})

@@ -110,11 +110,12 @@ func (h *hotel) hasItsRooms(street int, coming bool) bool {
 	return street != 0 && len(opened) >= h.share(h.town.mostRooms, h.maxRooms, 1)
 }
 
-// lastApplicant returns whichever client of a guest's identity applied last.
+// lastApplicant returns whichever open client of a guest's identity applied last. One that resumes a seat which it
+// took over applies under the name of the seat's first client.
 func (h *hotel) lastApplicant(g *guest) *guest {
 	last := g
 	for _, other := range h.guests {
-		if g.isOneWith(other) && other.applied.After(last.applied) {
+		if g.isOneWith(other) && !other.closed && (last.closed || other.applied.After(last.applied)) {
 			last = other
 		}
 	}

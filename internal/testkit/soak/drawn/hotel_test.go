@@ -126,9 +126,6 @@ func (h *hotel) stop() {
 	if h.saves() {
 		h.stopBy = h.stopBy.Add(2 * time.Second)
 	}
-	if slices.ContainsFunc(h.openSuites(), func(s *suite) bool { return !s.drained.IsZero() }) {
-		h.stopBy = h.stopBy.Add(roomDrain) // as a room keeps to the first limit that it is given
-	}
 	if h.flaw == "drains" {
 		limit += 3 * time.Second
 	}
