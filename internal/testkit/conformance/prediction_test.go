@@ -316,6 +316,19 @@ func TestEachClientHasItsOwnRates(t *testing.T) {
 	}
 }
 
+// On a short link a tick's snapshot can come while its command still waits for a packet.
+func TestNoCommandIsLateOnAShortLinkAtALowCommandRate(t *testing.T) {
+	for _, rates := range [][2]int{{20, 10}, {60, 10}, {60, 20}, {128, 15}, {128, 30}} {
+		for _, link := range []string{"rtt=0ms", "rtt=3ms", "rtt=10ms"} {
+			d := newDuel(t)
+			d.startWith(lab.Config{Link: link, Server: hindcast.ServerConfig{TickRate: rates[0], MaxCommandRate: rates[1]}})
+			d.join(lab.PlayerConfig{FrameRate: 30})
+			d.Run(3 * second)
+			equal(t, fmt.Sprint("the share of late commands at ", rates, " on ", link), d.Report().LateCommandsPct, 0)
+		}
+	}
+}
+
 func TestSwitchingPredictionOffDelaysMovementByARoundTrip(t *testing.T) {
 	for tuning, want := range map[hindcast.Tuning][2]time.Duration{{}: {0, 25 * ms}, {NoPrediction: true}: {200 * ms, 235 * ms}} {
 		d := newDuel(t)
