@@ -48,9 +48,14 @@ func (c *Client) holdForCut(s *session, f *view.Frame) bool {
 	if !x.pending {
 		return false
 	}
-	whole := true
+	whole, reached := true, true
 	if x.resumed && !s.lost {
 		whole = s.received.Progress.Current >= max(x.tick, s.news.first) || c.now.Sub(x.since) >= longestCut
+	}
+	if x.tick > s.news.first && !s.lost {
+		// An input delay may keep what is predicted on the last map for longer.
+		delay := max(s.commands.delay.from, s.commands.delay.to)
+		reached = delay == 0 || clock.At(s.log.Last-1)-delay >= x.floor
 	}
 	if x.tick != 0 && s.drawn && !s.lost {
 		c.mail.ledger.Deliver(clock.At(x.ended-1), x.ended-1, &f.Events)
@@ -62,12 +67,9 @@ func (c *Client) holdForCut(s *session, f *view.Frame) bool {
 			return d.Tick < x.ended
 		})
 		arrived := s.received.Progress.Current >= x.tick && c.mail.streams[wire.Events].In.Delivered() >= x.eventsEnd
-		// An input delay may keep what is predicted on the last map for longer.
-		delay := max(s.commands.delay.from, s.commands.delay.to)
-		reached := delay == 0 || clock.At(s.log.Last-1)-delay >= x.floor
-		whole = len(f.Events) == 0 && reached && (arrived || c.now.Sub(x.since) >= longestCut)
+		whole = len(f.Events) == 0 && (arrived || c.now.Sub(x.since) >= longestCut)
 	}
-	x.pending = !whole || !s.mirror.HasSingletons(c.config.Game)
+	x.pending = !whole || !reached || !s.mirror.HasSingletons(c.config.Game)
 	if !x.pending || s.lost {
 		f.Events = append(f.Events, x.early...)
 		x.early = nil
