@@ -73,7 +73,8 @@ func (p *Predictor) handOver(render clock.Time) {
 	}
 }
 
-// endFlights erases the flights that are no longer drawn, and those that the server does not have.
+// endFlights erases the flights that are no longer drawn, and those that the server does not have, or has as something
+// that they could not be handed over to.
 func (p *Predictor) endFlights(render clock.Time, known int64) {
 	r := &p.receipt
 	p.sim.EndFlights(func(f *sim.Flight) bool {
@@ -85,7 +86,7 @@ func (p *Predictor) endFlights(render clock.Time, known int64) {
 			return false
 		case e.Died <= r.Tick:
 			return render.Tick() >= e.Died
-		case e.Private() || e.Born > r.Tick || known < r.Tick && !p.overdue(f, known):
+		case e.Private() || e.Born > r.Tick || known < r.Tick && !p.overdue(f, known) && p.mirror.Find(e.ID) == nil:
 			return e.Born < p.world.MapTick
 		}
 		p.mispredicted(e.ID, e.Kind, e.Row, nil, schema.Owner)

@@ -137,9 +137,7 @@ func (b *bodies) record(t *hindcast.Tick, v *Body) {
 	p := m.player(t.Who())
 	book := &b.of[p.index]
 	in := b.input.Of(t)
-	if p.everDelayed {
-		book.ran[t.Now()] = commandOf(in)
-	}
+	book.ran[t.Now()] = commandOf(in)
 	predicted := book.predicted[t.Now()]
 	awaited := !predicted.ran && p.everDelayed && p.steadyFrom() < t.Now()
 	if !awaited && predicted != commandOf(in) {

@@ -347,10 +347,10 @@ func (l *ledger) lingers(p *player, e *entry, verb string, extra time.Duration) 
 func (e *entry) waitingSince(p *player) (tick int64, waiting bool) {
 	s := &e.sights[p.index]
 	if s.heldAt != p.audits {
-		if p.link.clean() {
-			return s.owedAt, true
+		if p.link.clean() { // the end of one stay and the start of the next may come in two waves
+			return max(s.owedAt, min(s.heldTick, p.regrouped)), true
 		}
-		return max(s.owedAt, s.heldTick), true // loss may part the end of one stay from the start of the next
+		return max(s.owedAt, s.heldTick), true // and loss may part them for longer
 	}
 	if s.version+1 < len(e.changes) {
 		return max(s.owedAt, e.changes[s.version+1]), true

@@ -117,6 +117,8 @@ func (s *shots) judge(p *player, seen *hindcast.View) {
 		e := m.ledger.byID[t.id]
 		return m.tick <= m.easesUntil[t.id] || e != nil && e.switchesAt > 0
 	})
+	// One that has just switched timelines has the view Clamped even if it turns out not to be in it.
+	eased = eased || slices.ContainsFunc(m.ledger.entries, func(e *entry) bool { return e.sights[p.index].resentBy > m.tick })
 	if p.easySince(m.tick-m.ticks(time.Second)) && depth < m.maxRewind && !eased && !m.holds(unclamped, !seen.Clamped()) {
 		m.fail(unclamped, "%s's shot was clamped at an age of %v", p.name, seen.Age())
 	}

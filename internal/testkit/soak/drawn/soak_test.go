@@ -126,6 +126,18 @@ func TestNoTransferEndsBeforeTheFirstPicture(t *testing.T) {
 	}
 }
 
+// In the first a client is behind the server. In the second a shot is near a target that has just switched timelines. In the
+// third one does so in a snapshot of two waves. In the last a player's projectile comes back as a predicted entity, in an
+// overload that never lets a snapshot be whole.
+func TestRareCasesOfPrediction(t *testing.T) {
+	long.Only(t)
+	for _, seed := range []uint64{5299, 7658, 6781, 8909} {
+		if m := soak(seed, sound); len(m.failures) > 0 {
+			t.Errorf("seed %d: %v", seed, m.failures)
+		}
+	}
+}
+
 func playRare(t *testing.T, seeds ...uint64) {
 	for _, seed := range seeds {
 		if m := play(seed, sound, extras[:1], 1); len(m.failures) > 0 {
