@@ -234,7 +234,9 @@ func (p *player) closeTick() {
 	if !p.gone() && !m.holds(connected, state != hindcast.StateClosed && (state != hindcast.StateReconnecting || p.mayTimeOut())) {
 		m.fail(connected, "%s is %v: %v", p.name, state, p.Client.Err())
 	}
-	if p.link.congests() {
+	// A budget that has been cut cannot grow while nothing is acknowledged.
+	stillCut := m.Now().Before(p.troubleEnds) && m.Now().After(p.congested) && p.budget() < float64(m.budget)
+	if p.link.congests() || stillCut {
 		p.congested = m.Now()
 	}
 	spare := p.budget()/2 - float64(datagramBytes*p.snapshotRate)
