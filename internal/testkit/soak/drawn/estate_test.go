@@ -495,11 +495,7 @@ func TestEstates(t *testing.T) { trial(playEstate).playSeeds(t, estateChecks) }
 // In the first a player's cart comes on a new map in one snapshot, and waits for its list in the next, which arrives with it.
 // In the second the map changes between the first snapshot and the first frame of a player with an input delay.
 func TestRareEstates(t *testing.T) {
-	for _, seed := range []uint64{1072, 5696} {
-		if e := playEstate(t, seed, ""); len(e.failures) > 0 {
-			t.Errorf("seed %d: %v", seed, e.failures)
-		}
-	}
+	trial(playEstate).playEach(t, 1072, 5696)
 }
 
 func TestEachCheckOfAnEstateCanFail(t *testing.T) {

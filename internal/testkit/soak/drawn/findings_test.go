@@ -58,6 +58,16 @@ func (play trial) playSeeds(t *testing.T, checks []string) {
 	}
 }
 
+// playEach plays seeds that are known to meet a rare case.
+func (play trial) playEach(t *testing.T, seeds ...uint64) {
+	t.Helper()
+	for _, seed := range seeds {
+		if found := play(t, seed, ""); len(found.failures) > 0 {
+			t.Errorf("seed %d: %v", seed, found.failures)
+		}
+	}
+}
+
 func (play trial) playFlaws(t *testing.T, checks []string) {
 	for _, name := range checks {
 		noticed := false

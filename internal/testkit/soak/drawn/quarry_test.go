@@ -246,11 +246,7 @@ func TestQuarries(t *testing.T) { trial(playQuarry).playSeeds(t, quarryChecks) }
 
 // In these a player shoots while they dig in a region that has just left their interest.
 func TestARegionOutOfReachIsJudgedAsDrawn(t *testing.T) {
-	for _, seed := range []uint64{546, 561} {
-		if found := playQuarry(t, seed, ""); len(found.failures) > 0 {
-			t.Errorf("seed %d: %v", seed, found.failures)
-		}
-	}
+	trial(playQuarry).playEach(t, 546, 561)
 }
 
 func TestEachCheckOfAQuarryCanFail(t *testing.T) {

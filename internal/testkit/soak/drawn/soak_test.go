@@ -93,37 +93,23 @@ func TestRareCasesOfLargeMatches(t *testing.T) {
 
 // In these a view needs samples that history, or the log of snapshots, no longer has.
 func TestAViewWithoutItsSamplesShowsNothingHidden(t *testing.T) {
-	for _, seed := range []uint64{1413, 1504} {
-		if m := soak(seed, sound); len(m.failures) > 0 {
-			t.Errorf("seed %d: %v", seed, m.failures)
-		}
-	}
+	soakEach(t, 1413, 1504)
 }
 
 // A client predicts a reliable event after its connection is lost, and a bot then stands in for its player.
 func TestAStandInsEventIsNotShownTwice(t *testing.T) {
-	if m := soak(1585, sound); len(m.failures) > 0 {
-		t.Error(m.failures)
-	}
+	soakEach(t, 1585)
 }
 
 // In the first two a client's commands show a longer input delay before its asking for one has arrived. In the third
 // they have fallen behind its screen. In the rest they have waited behind a heap, on a choked uplink.
 func TestAnOddViewOfAnHonestClientIsNoLie(t *testing.T) {
-	for _, seed := range []uint64{2020, 2102, 2337, 7037, 8640} {
-		if m := soak(seed, sound); len(m.failures) > 0 {
-			t.Errorf("seed %d: %v", seed, m.failures)
-		}
-	}
+	soakEach(t, 2020, 2102, 2337, 7037, 8640)
 }
 
 // In these a small transfer overtakes the singletons, for which the first picture waits.
 func TestNoTransferEndsBeforeTheFirstPicture(t *testing.T) {
-	for _, seed := range []uint64{85, 570} {
-		if m := soak(seed, sound); len(m.failures) > 0 {
-			t.Errorf("seed %d: %v", seed, m.failures)
-		}
-	}
+	soakEach(t, 85, 570)
 }
 
 // In the first a client is behind the server. In the second a shot is near a target that has just switched timelines. In the
@@ -131,7 +117,12 @@ func TestNoTransferEndsBeforeTheFirstPicture(t *testing.T) {
 // overload that never lets a snapshot be whole.
 func TestRareCasesOfPrediction(t *testing.T) {
 	long.Only(t)
-	for _, seed := range []uint64{5299, 7658, 6781, 8909} {
+	soakEach(t, 5299, 7658, 6781, 8909)
+}
+
+func soakEach(t *testing.T, seeds ...uint64) {
+	t.Helper()
+	for _, seed := range seeds {
 		if m := soak(seed, sound); len(m.failures) > 0 {
 			t.Errorf("seed %d: %v", seed, m.failures)
 		}
