@@ -93,8 +93,7 @@ type Occurrence[T any] struct {
 
 // An EventKey tells one event from all others on a client, and pairs it with its verdict. For an event
 // that the client predicted it is what Emit returned, unless an event that was shown earlier has that
-// key. An event that a press caused has the same key on the server, if the press emitted the same events there. A
-// key can repeat after a server's crash that undoes more than 3 s.
+// key. An event that a press caused has the same key on the server, if the press emitted the same events there.
 type EventKey uint64
 
 // Status is what is known of an event.

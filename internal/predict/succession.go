@@ -7,10 +7,6 @@ import (
 	"github.com/hindcast/hindcast/internal/view"
 )
 
-// spent holds the keys of an earlier server's last events, since after a crash the last ticks and presses are run
-// again with the keys that they had. It has no type and is never settled, so it pairs with nothing and hides nothing.
-var spent = &entry{Delivery: view.Delivery{Type: -1, Status: view.StatusPredicted}}
-
 // Successor closes the ledger, and returns the one for another server's match, which may have been restored from a
 // save. That server will never judge what was predicted for the last, so all such events are retracted.
 func (l *Ledger) Successor(rate clock.Rate) *Ledger {
@@ -19,12 +15,6 @@ func (l *Ledger) Successor(rate clock.Rate) *Ledger {
 		next.news.addOverdue(&d, d.Verdict || l.game.Events[d.Type].Reliable)
 	}
 	next.spare = l.spare
-	crowded := len(l.pairing.byName) > maxEntries // spent keys would gather over many restarts
-	for key, e := range l.pairing.byName {
-		if e != spent || !crowded {
-			next.pairing.byName[key] = spent
-		}
-	}
 	return next
 }
 

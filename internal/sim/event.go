@@ -84,7 +84,7 @@ func (o *Output) Emit(eventType int, to state.Audience, row []int64) (key uint64
 		o.sim.Mistake(errTooManyEvents)
 		return 0
 	}
-	e.Key = o.sim.Scope.key(useEvent + uint64(eventType))
+	e.Key = o.sim.Scope.eventKey(eventType)
 	if o.sim.World.Game.Events[eventType].Reliable && !o.reserve(e, input.EventQueue, 8*len(row)) {
 		o.Events = o.Events[:len(o.Events)-1]
 		o.sim.Mistake(errEventsWaiting)

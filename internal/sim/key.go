@@ -45,6 +45,11 @@ func (s *Scope) next(use uint64) uint64 {
 
 func (s *Scope) key(use uint64) uint64 { return s.next(use) >> (64 - state.KeyBits) }
 
+// eventKey has the match's seed in it, as a client outlasts a server, and the next runs the same ticks and presses.
+func (s *Scope) eventKey(eventType int) uint64 {
+	return mix(s.sim.World.Seed, s.next(useEvent+uint64(eventType))) >> (64 - state.KeyBits)
+}
+
 // Random draws from the current cause's stream. Where no client runs the code, none can foresee it.
 func (s *Scope) Random() (v uint64) {
 	if s.cause.server {

@@ -1,7 +1,9 @@
 package conformance
 
 import (
+	"errors"
 	"fmt"
+	"log/slog"
 	"testing"
 
 	"github.com/hindcast/hindcast"
@@ -15,12 +17,17 @@ import (
 func TestARestartOwesNoVerdictAndRepeatsNoKey(t *testing.T) {
 	type Step struct{ N int }
 	type Bell struct{}
-	for name, restart := range map[string]func(*duel) error{
-		"a crash":    func(d *duel) error { return d.Restart(second) },
-		"a redeploy": func(d *duel) error { return d.Redeploy(d.game, second) },
+	for name, restart := range map[string]func(*duel, *disk) error{
+		"a crash":    func(d *duel, _ *disk) error { return d.Restart(second) },
+		"a redeploy": func(d *duel, _ *disk) error { return d.Redeploy(d.game, second) },
+		"a crash that undoes ten seconds": func(d *duel, store *disk) error {
+			store.full = errors.New("no space left")
+			d.Run(10 * second)
+			return d.Restart(second)
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDuel(t)
+			d, store := newDuel(t), new(disk)
 			steps, bells := hindcast.NewEvent[Step](d.game), hindcast.NewEvent[Bell](d.game)
 			walking := true
 			d.bodies.Step(func(t *hindcast.Tick, b *Body) {
@@ -30,7 +37,7 @@ func TestARestartOwesNoVerdictAndRepeatsNoKey(t *testing.T) {
 				}
 			})
 			d.game.ServerStep(func(t *hindcast.Tick) { bells.Emit(t, Bell{}) })
-			d.startWith(lab.Config{Link: "rtt=100ms", Server: hindcast.ServerConfig{Saves: new(disk), Key: hindcast.ServerKeyFrom([32]byte{1})}})
+			d.startWith(lab.Config{Link: "rtt=100ms", Server: hindcast.ServerConfig{Saves: store, Logger: slog.New(slog.DiscardHandler)}})
 			shown, awaited := map[hindcast.EventKey]int{}, map[hindcast.EventKey]bool{}
 			events := 0
 			p := d.join(lab.PlayerConfig{FrameRate: 60, Frame: func(_ *lab.Player, v *hindcast.View) {
@@ -51,7 +58,7 @@ func TestARestartOwesNoVerdictAndRepeatsNoKey(t *testing.T) {
 				}
 			}})
 			d.Run(second)
-			must(0, restart(d))
+			must(0, restart(d, store))
 			d.RunUntil(20*second, func() bool { return p.Client.Stats().Resumes == 1 })
 			d.Run(second)
 			walking = false
