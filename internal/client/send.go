@@ -48,8 +48,6 @@ func (c *Client) send(s *session, wireBytes int) {
 	if s.peer.Link.Path.Clean() { // the margin is then small, and a repeat that is older than it would come too late
 		oldest = max(oldest, sent-max(r.Newest-r.Tick, 0))
 	}
-	// Each goes once even if it is late, or on a short link the server would never say so, and the clock would stay behind.
-	oldest = min(oldest, sent+1)
 	repeatBytes := max(wireBytes-link.OverheadBytes, leastRepeatBytes)
 	if s.peer.Link.Crowded() {
 		wireBytes = 0

@@ -48,7 +48,6 @@ func writeBundle(w *bits.Writer, game *schema.Game, in *Input, presses []input.P
 	}
 	w.Uint(uint64(min(max(newest.Tick-floor.Tick(), 0), maxViewAge)), 3)
 
-	oldest := max(in.Oldest, newest.Tick-maxBundle+1)
 	var later *input.Command
 	var turn turnCoder
 	for c, lastStart := newest, inputEnd-labelBits-layout.MaxBits(); ; {
@@ -67,12 +66,17 @@ func writeBundle(w *bits.Writer, game *schema.Game, in *Input, presses []input.P
 		commands++
 		later = c
 		c = log.Find(c.Tick - 1)
-		wanted := c != nil && c.Tick >= oldest && (c.Tick > in.Sent || w.Len() < 8*in.RepeatBytes)
-		if !w.Bool(wanted && w.Len() < lastStart) {
+		if !w.Bool(c != nil && in.wants(c.Tick, w.Len()) && commands < maxBundle && w.Len() < lastStart) {
 			sent.keep(seq, newest, from)
 			return fitted, commands
 		}
 	}
+}
+
+// wants reports whether a command belongs in a packet that has so many bits. Each goes once even if it is late, or on
+// a short link the server would never say so, and the client's clock would stay behind.
+func (in *Input) wants(tick int64, used int) bool {
+	return tick > in.Sent || tick >= in.Oldest && used < 8*in.RepeatBytes
 }
 
 func writeChangedRow(w *bits.Writer, layout *schema.Layout, row, old []int64) {

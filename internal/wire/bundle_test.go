@@ -27,7 +27,7 @@ func TestTheLargestBundleCanBeSent(t *testing.T) {
 		log.Close(0, seen)
 	}
 	var w bits.Writer
-	writeBundle(&w, game, &Input{Log: log, Oldest: log.Last}, log.ClosedPresses(), new(anchors), 1)
+	writeBundle(&w, game, &Input{Log: log, Sent: log.Last - 1}, log.ClosedPresses(), new(anchors), 1)
 	if w.Len() < MaxActionBits || w.Len() > pressesBits || headEnd/2+w.Len()+MaxInputBits > inputEnd {
 		t.Errorf("the bundle takes %d bytes", w.Len()/8)
 	}
