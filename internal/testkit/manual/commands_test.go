@@ -3,7 +3,6 @@ package manual
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -11,38 +10,22 @@ import (
 var (
 	goTest    = regexp.MustCompile("go test ([^`#\n]*)")
 	selection = regexp.MustCompile(`-(run|bench|fuzz) '?([A-Z][\w|]*)`)
-	testFunc  = regexp.MustCompile(`(?m)^func (Test|Benchmark|Fuzz)\w*`)
-	longTest  = regexp.MustCompile(`(?m)^func (Test\w*).*\n(?:\t.*\n|\n)*?\tlong\.Only\(`)
+	testFunc  = regexp.MustCompile(`(?m)^func ((?:Test|Benchmark|Fuzz)\w*).*\n(?:\t.*\n|\n)*`)
 	selects   = map[string]string{"run": "Test", "bench": "Benchmark", "fuzz": "Fuzz"}
 )
 
-// A command that selects no test still passes, so a figure's method could go stale unseen.
-func TestEveryTestThatACommandSelectsExists(t *testing.T) {
+// A command that selects no test, or skips it, still passes. So a figure's method could go stale unseen.
+func TestEveryCommandRunsTheTestsThatItSelects(t *testing.T) {
 	for _, p := range manual(t) {
 		for _, command := range goTest.FindAllStringSubmatch(read(t, p.path), -1) {
 			for _, flag := range selection.FindAllStringSubmatch(command[1], -1) {
-				tests := testsIn(t, folderOf(strings.Fields(command[1])), selects[flag[1]])
 				for name := range strings.SplitSeq(flag[2], "|") {
-					if !slices.ContainsFunc(tests, func(test string) bool { return strings.Contains(test, name) }) {
+					found, long := findTests(t, folderOf(strings.Fields(command[1])), selects[flag[1]], name)
+					if !found {
 						t.Errorf("%s: nothing matches %s in %s", p.path, name, command[0])
 					}
-				}
-			}
-		}
-	}
-}
-
-func TestACommandThatSelectsALongTestAsksForIt(t *testing.T) {
-	for _, p := range manual(t) {
-		for _, command := range goTest.FindAllStringSubmatch(read(t, p.path), -1) {
-			flag := selection.FindStringSubmatch(command[1])
-			if flag == nil || flag[1] != "run" || strings.Contains(command[1], "-tags long") {
-				continue
-			}
-			for _, file := range glob(t, path.Join(folderOf(strings.Fields(command[1])), "*_test.go")) {
-				for _, test := range longTest.FindAllStringSubmatch(read(t, file), -1) {
-					if regexp.MustCompile(flag[2]).MatchString(test[1]) {
-						t.Errorf("%s: %s skips %s", p.path, command[0], test[1])
+					if long && !strings.Contains(command[1], "-tags long") {
+						t.Errorf("%s: %s skips %s", p.path, command[0], name)
 					}
 				}
 			}
@@ -60,13 +43,15 @@ func folderOf(args []string) (folder string) {
 	return folder
 }
 
-func testsIn(t *testing.T, folder, prefix string) (declarations []string) {
+// findTests reports whether a folder has a test whose name has a prefix and a part, and whether one of them is long.
+func findTests(t *testing.T, folder, prefix, part string) (found, long bool) {
 	for _, file := range glob(t, path.Join(folder, "*_test.go")) {
-		for _, match := range testFunc.FindAllStringSubmatch(read(t, file), -1) {
-			if match[1] == prefix {
-				declarations = append(declarations, match[0])
+		for _, test := range testFunc.FindAllStringSubmatch(read(t, file), -1) {
+			if strings.HasPrefix(test[1], prefix) && strings.Contains(test[1], part) {
+				found = true
+				long = long || strings.Contains(test[0], "\n\tlong.Only(")
 			}
 		}
 	}
-	return declarations
+	return found, long
 }
