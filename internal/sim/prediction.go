@@ -197,10 +197,11 @@ func (p *Prediction) drawPredicted(to *view.Picture, k *schema.Kind, at *input.V
 			if noTargets && p.IsTarget(e) {
 				continue
 			}
-			if e.Kind == k && e.Simulated() && (e.ExistsAt(tick) || ahead && e.Born > tick && e.Press != 0) && e.Track.Len() > 0 && (e.Alive() || !acted) {
+			snaps := acted && !p.IsTarget(e) // the server would not know to
+			if e.Kind == k && e.Simulated() && (e.ExistsAt(tick) || ahead && e.Born > tick && e.Press != 0) && e.Track.Len() > 0 && (e.Alive() || !snaps) {
 				out := to.Table(k).Add(e.ID, e.Owner, state.Never)
 				view.Own(out, e, p.Me, at)
-				if acted && !p.IsTarget(e) { // the server would not know to
+				if snaps {
 					SnapToPresent(out, e)
 				}
 				adjust(e, out)

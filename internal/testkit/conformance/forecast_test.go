@@ -165,6 +165,41 @@ func TestShotsAtPredictedPlayersAreExactWithOtherFeatures(t *testing.T) {
 	}
 }
 
+// An action's tick is run early, and shown. The server draws targets at the own time, so the client must too.
+func TestAnActionLeavesTargetsAsTheServerDrawsThem(t *testing.T) {
+	type Bubble struct{ Age int }
+	o := newOffice(t)
+	bubbles := hindcast.NewKind[Bubble](o.game, hindcast.Shared, hindcast.Rewound)
+	bubbles.Step(func(t *hindcast.Tick, b *Bubble) {
+		if b.Age++; b.Age > 30 {
+			t.Remove(t.Self())
+		}
+	})
+	o.game.ServerStep(func(t *hindcast.Tick) { bubbles.Spawn(t, Bubble{}) })
+	var drawn, judged []int
+	clamped := 0
+	o.onFire(func(t *hindcast.Tick, _ *Body, click hindcast.Moment) {
+		if seen := t.Seen(click); onServer(t) {
+			judged = append(judged, bubbles.Len(seen))
+			if seen.Clamped() {
+				clamped++
+			}
+		}
+	})
+	o.start("rtt=100ms")
+	p := o.join(lab.PlayerConfig{FrameRate: 240})
+	for i := range 50 {
+		o.place(p, Order{Serial: i})
+		o.nextFrame(p)
+		drawn = append(drawn, bubbles.Len(p.View()))
+		o.tap(p)
+		o.Run(43 * ms)
+	}
+	o.Run(second)
+	equal(t, "bubbles in each shot", fmt.Sprint(judged), fmt.Sprint(drawn))
+	equal(t, "shots flagged", clamped, 0)
+}
+
 func TestAPlayerCanCauseOnlySoMuchPredictionOnTheServer(t *testing.T) {
 	f := newFiringLine(t, hindcast.Shared)
 	f.shoot("rtt=700ms", lab.PlayerConfig{}, 1, 50, 100*ms)
