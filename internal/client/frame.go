@@ -28,9 +28,8 @@ func (c *Client) Draw(f *view.Frame) {
 	c.holdings.lend(&f.Picture)
 	s := c.shown
 	held := s == nil || c.holdForCut(s, f)
-	// A game may not read its frames until one has a picture.
-	if closed := c.Dial.State() == dial.Closed; c.mail.bulk != nil && (!held || c.Counters.Frames > 0 || closed) {
-		c.mail.bulk.deliver(closed, &f.Transfers)
+	if c.mail.bulk != nil && (!held || c.mayTellWhileHeld()) {
+		c.mail.bulk.deliver(c.Dial.State() == dial.Closed, &f.Transfers)
 	}
 	if held {
 		if c.Counters.Frames == 0 {

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/hindcast/hindcast"
@@ -104,4 +105,48 @@ func TestAResumeWaitsHalfASecondForItsWorld(t *testing.T) {
 	equal(t, "the aim in the picture that is kept", w.drawn(w.player).Aim.Yaw, 90)
 	w.nextFrame(w.player)
 	between(t, "the wait for a new picture", w.Now().Sub(resumed), 500*ms-tick, 500*ms+2*tick)
+}
+
+// A game may pass over frames with no picture. Here three packets are lost, the next arrives with news, and the
+// connection fails. If those were the first snapshots, they had every copy of the singleton that a picture needs.
+func TestNothingIsToldBeforeTheFirstPicture(t *testing.T) {
+	type Weather struct{ Rain int }
+	lostUnseen := 0
+	for lost := 1; lost < 10; lost++ {
+		d := newDuel(t)
+		hindcast.NewSingleton(d.game, Weather{1})
+		notes, bangs := hindcast.NewMessage[Mark](d.game), hindcast.NewEvent[Bang](d.game, hindcast.Reliable)
+		d.startWith(lab.Config{Link: "rtt=100ms", Server: hindcast.ServerConfig{Timeout: second}})
+		packets, told := 0, 0
+		p := d.arrive(lab.PlayerConfig{Client: hindcast.ClientConfig{Timeout: second}, Frame: func(_ *lab.Player, v *hindcast.View) {
+			if v.Me() != 0 {
+				told += len(slices.Collect(notes.All(v))) + len(slices.Collect(bangs.All(v)))
+			}
+		}})
+		p.Intercept(func(up bool) (copies int) {
+			if !up {
+				packets++
+			}
+			if !up && packets >= lost && packets != lost+3 {
+				return 0
+			}
+			return 1
+		})
+		d.RunUntil(second, func() bool { return packets >= lost+2 })
+		d.order(func(t *hindcast.Tick) {
+			must(0, notes.Send(t, hindcast.Everyone, Mark{}))
+			bangs.EmitTo(t, hindcast.Everyone, Bang{})
+		})
+		d.Run(1500 * ms)
+		if p.Client.Stats().Snapshots == 0 {
+			continue
+		}
+		if p.View().Me() == 0 {
+			lostUnseen++
+		}
+		p.Intercept(nil)
+		d.Run(5 * second)
+		equal(t, "messages and events in frames with a picture", told, 2)
+	}
+	between(t, "connections lost with a snapshot and no picture", lostUnseen, 1, 8)
 }
