@@ -43,6 +43,7 @@ type ticketState struct {
 	wanted bool
 	since  time.Time
 	token  string // kept until a server welcomes or refuses it
+	tried  bool   // an attempt with it has failed, and may have spent it
 }
 
 // advance takes the joining client's next step, and returns when the one after is due.
@@ -242,9 +243,10 @@ func (c *Client) fail(now time.Time, e admit.Ending) {
 			c.backOff(now)
 		}
 	case c.state == Reconnecting && c.mayPass(e.Reason):
-		if e.Reason != admit.NoAnswer {
+		if spentByUs := e.Reason == admit.UsedTicket && c.ticket.tried; e.Reason != admit.NoAnswer && !spentByUs {
 			c.ending = e
 		}
+		c.ticket.tried = true
 		wait := c.join.wait
 		if aboutTicket(e.Reason) {
 			if !c.ticket.wanted && c.ticket.token == "" { // the server is back, and has refused no ticket

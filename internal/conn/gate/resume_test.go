@@ -167,3 +167,28 @@ func TestFrozenClient(t *testing.T) {
 		}
 	}
 }
+
+func TestATicketSpentOnARefusedAttemptIsNotGivenAsTheReason(t *testing.T) {
+	var answer admit.Ending
+	w := newWorld(t, 1, gate.Config{Ticket: tickets{}.check, Admit: func(context.Context, gate.Applicant) (string, admit.Ending) { return "", answer }})
+	asked := 0
+	p := w.join(dial.Config{Pin: w.pin(), Reconnect: time.Minute, Ticket: func() (string, error) { asked++; return fmt.Sprint(asked), nil }})
+	w.cutOff(p)
+	w.conns[0].Release()
+	answer.Reason = admit.Unavailable
+	w.until(5*time.Second, "refused", func() bool { return p.Ending().Reason == admit.Unavailable })
+	w.until(20*time.Second, "asked again", func() bool {
+		equal(t, "the reason", p.Ending().Reason, admit.Unavailable)
+		return asked == 5
+	})
+	answer = admit.Ending{}
+	w.await(p, dial.Connected, 5*time.Second)
+}
+
+func TestATicketThatComesSpentIsGivenAsTheReason(t *testing.T) {
+	w := newWorld(t, 1, gate.Config{Ticket: tickets{}.check})
+	p := w.join(dial.Config{Pin: w.pin(), Reconnect: 20 * time.Second, Ticket: fixed("a")})
+	w.cutOff(p)
+	w.conns[0].Release()
+	w.refused(p, admit.UsedTicket)
+}

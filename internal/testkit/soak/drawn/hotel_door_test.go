@@ -166,8 +166,6 @@ func (g *guest) mayMeet(why hindcast.Disconnect) bool {
 		return stopped || drained && why.Reason != hindcast.ReasonRestarting
 	case hindcast.ReasonBadTicket, hindcast.ReasonNeedTicket: // it is for the last process, or for a seat that is forgotten
 		return h.issuer != nil && (stopped || drained || g.stay != nil && g.stay.left)
-	case hindcast.ReasonUsedTicket: // on an attempt that was then refused, so the client asks for another
-		return g.client.State() != hindcast.StateClosed && (stopped || drained || g.troubled())
 	case hindcast.ReasonReplaced:
 		return g.hasTwin()
 	case hindcast.ReasonKicked: // which they may hear before OnLeave has run

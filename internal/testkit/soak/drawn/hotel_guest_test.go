@@ -109,6 +109,9 @@ func (g *guest) setLink(l link) {
 // trouble allows for a mishap of some length, and for the timeouts and attempts that follow it.
 func (g *guest) trouble(span time.Duration) {
 	g.troubleEnds = latest(g.troubleEnds, g.hotel.now.Add(span+2*hotelTimeout))
+	if g.hotel.now.Sub(g.orphaned) <= g.link.slowest() { // the last words of their server are on their way
+		g.owed = hindcast.Disconnect{}
+	}
 }
 
 func (g *guest) troubled() bool { return g.link.congests() || g.hotel.now.Before(g.troubleEnds) }

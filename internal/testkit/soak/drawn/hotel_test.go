@@ -290,6 +290,10 @@ func playHotel(_ *testing.T, seed uint64, flaw string) (found *findings) {
 
 func TestRooms(t *testing.T) { trial(playHotel).playSeeds(t, hotelChecks) }
 
+// In the first a guest's ticket is spent on a room that drains. In the second a guest is lost before their first picture.
+// In the third one changes address while the last words of their server are on the way.
+func TestRareCasesOfRooms(t *testing.T) { trial(playHotel).playEach(t, 10235, 13285, 14181) }
+
 func TestEachCheckOfRoomsCanFail(t *testing.T) {
 	long.Only(t)
 	trial(playHotel).playFlaws(t, hotelChecks)
