@@ -7,7 +7,6 @@ import (
 
 	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/base/reuse"
-	"github.com/hindcast/hindcast/internal/conn/dial"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/view"
 	"github.com/hindcast/hindcast/internal/wire"
@@ -43,8 +42,8 @@ func (s *session) beginCut(tick int64, now time.Time) {
 }
 
 // holdForCut reports whether a frame must keep the picture that it has. It then gets only what is left of
-// that map's events.
-func (c *Client) holdForCut(s *session, f *view.Frame) bool {
+// that map's events, and only if the frame is heeded.
+func (c *Client) holdForCut(s *session, f *view.Frame, heeded bool) bool {
 	x := &s.cut
 	if !x.pending {
 		return false
@@ -75,18 +74,12 @@ func (c *Client) holdForCut(s *session, f *view.Frame) bool {
 		f.Events = append(f.Events, x.early...)
 		x.early = nil
 	}
-	if x.pending && s.lost && c.mayTellWhileHeld() { // the map will not come, and nothing waits for it
+	if x.pending && s.lost && heeded { // the map will not come, and nothing waits for it
 		c.mail.ledger.Deliver(math.MaxInt64, math.MaxInt64, &f.Events)
 		s.dropLastMap(f)
 		c.mail.deliver(math.MaxInt64, &f.Messages)
 	}
 	return x.pending
-}
-
-// mayTellWhileHeld reports whether a frame with no new picture may have news. A game may pass over its frames until one
-// has a picture, so the news waits for the first, unless none will come.
-func (c *Client) mayTellWhileHeld() bool {
-	return c.Counters.Frames > 0 || c.Dial.State() == dial.Closed
 }
 
 // turnHeld lets the player look around in a picture that is being kept. The rules are not there to limit

@@ -26,10 +26,12 @@ func (c *Client) viewTime(s *session) input.ViewTime {
 func (c *Client) Draw(f *view.Frame) {
 	f.ClearNews()
 	c.holdings.lend(&f.Picture)
-	s := c.shown
-	held := s == nil || c.holdForCut(s, f)
-	if c.mail.bulk != nil && (!held || c.mayTellWhileHeld()) {
-		c.mail.bulk.deliver(c.Dial.State() == dial.Closed, &f.Transfers)
+	s, closed := c.shown, c.Dial.State() == dial.Closed
+	// A game may pass over its frames until one has a picture. So news waits for the first, unless none will come.
+	heeded := c.Counters.Frames > 0 || closed
+	held := s == nil || c.holdForCut(s, f, heeded)
+	if c.mail.bulk != nil && (!held || heeded) {
+		c.mail.bulk.deliver(closed, &f.Transfers)
 	}
 	if held {
 		if c.Counters.Frames == 0 {
