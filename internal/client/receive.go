@@ -19,11 +19,16 @@ const (
 
 // receive reads the snapshots that have come, and reconciles once, with the newest. If predicted entities
 // are taking turns it reconciles with each, as each has others. So it does with one that may end a cut, as
-// the frame must then have what it brought, though the next has only begun to arrive.
+// the frame must then have what it brought, though the next has only begun to arrive. It never reconciles between
+// parts that have come together.
 func (c *Client) receive(s *session, now time.Time) {
 	var all wire.Receipt // the newest, with the news of those before it
-	unreconciled := false
+	unreconciled, needed := false, false
 	for packet, ok := c.Dial.Receive(now); ok; packet, ok = c.Dial.Receive(now) {
+		if needed && s.peer.Link.BeginsBurst(packet.Data, packet.Seq) {
+			c.reconcile(s, all)
+			unreconciled, needed = false, false
+		}
 		current := s.received.Progress.Current
 		switch result := c.read(s, packet); {
 		case result == wire.Malformed && s.mirror.Full():
@@ -34,11 +39,9 @@ func (c *Client) receive(s *session, now time.Time) {
 			return
 		case result == wire.Taken:
 			all = s.received.Receipt.After(all)
-			unreconciled = !s.received.Progress.TakingTurns && (!s.cut.pending || s.received.Progress.Current == current) &&
-				!s.mayDrawTargetsBeforeNext()
-			if !unreconciled {
-				c.reconcile(s, all)
-			}
+			mayEndCut := s.cut.pending && s.received.Progress.Current != current
+			unreconciled = true
+			needed = needed || s.received.Progress.TakingTurns || mayEndCut || s.mayDrawTargetsBeforeNext()
 		}
 	}
 	if unreconciled {

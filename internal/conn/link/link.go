@@ -156,6 +156,13 @@ func (l *Link) ReadHeader(r *bits.Reader, seq int64, at time.Time, s Sender) (pa
 	return part, !r.Failed()
 }
 
+// BeginsBurst reports whether a packet that has yet to be read is the first to come of a later burst.
+func (l *Link) BeginsBurst(packet []byte, seq int64) bool {
+	var r bits.Reader
+	r.Reset(packet)
+	return seq-int64(r.Count(0, MaxParts-1)) > l.burst
+}
+
 // finalize moves newest over the open parts: all of them, or those with none missing before them.
 func (l *Link) finalize(all bool) {
 	for ; l.open != 0; l.open &= l.open - 1 {

@@ -200,6 +200,26 @@ func TestAnActionLeavesTargetsAsTheServerDrawsThem(t *testing.T) {
 	equal(t, "shots flagged", clamped, 0)
 }
 
+// The server repeats one correction for each snapshot, so a client must not make one for each part.
+func TestASnapshotInPartsCorrectsTargetsOnce(t *testing.T) {
+	d := newDuel(t)
+	d.quiet = true
+	marks := hindcast.NewKind[Mark](d.game, hindcast.Shared, hindcast.Rewound)
+	d.game.OnStart(func(t *hindcast.Tick) {
+		for range 150 {
+			marks.Spawn(t, Mark{})
+		}
+	})
+	marks.ServerStep(func(t *hindcast.Tick, m *Mark) { m.Label = fmt.Sprint(t.Rand().Uint64()) })
+	d.start("rtt=100ms")
+	p := d.join(tuned(hindcast.Tuning{SnapshotRate: 20, InputDelay: 50 * ms}))
+	d.Run(second)
+	before := p.Client.Stats()
+	d.Run(2 * second)
+	after := p.Client.Stats()
+	equal(t, "corrections", after.Corrections-before.Corrections, after.Snapshots-before.Snapshots)
+}
+
 func TestAPlayerCanCauseOnlySoMuchPredictionOnTheServer(t *testing.T) {
 	f := newFiringLine(t, hindcast.Shared)
 	f.shoot("rtt=700ms", lab.PlayerConfig{}, 1, 50, 100*ms)

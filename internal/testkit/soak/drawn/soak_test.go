@@ -120,6 +120,11 @@ func TestRareCasesOfPrediction(t *testing.T) {
 	soakEach(t, 5299, 7658, 6781, 8909)
 }
 
+// In the first a snapshot's later part corrects a target. In the second one goes in a tick that an action has run early.
+func TestRareShotsAtTargets(t *testing.T) {
+	soakEach(t, 10219, 12623)
+}
+
 func soakEach(t *testing.T, seeds ...uint64) {
 	t.Helper()
 	for _, seed := range seeds {
