@@ -174,12 +174,15 @@ func (g *guest) mayMeet(why hindcast.Disconnect) bool {
 		})
 	case hindcast.ReasonFull: // the rules may have failed before they heard of the last to be seated
 		return inRoom(func(s *suite) bool {
-			return s.full.After(g.unseated) || s.sated[g.street].After(g.unseated) || s.failed && s.ticked.After(g.unseated)
+			// A twin who comes before the first client is seated shares the answer to that one.
+			sated := slices.ContainsFunc(h.guests, func(first *guest) bool { return g.isOneWith(first) && s.sated[first.street].After(g.unseated) })
+			return s.full.After(g.unseated) || sated || s.failed && s.ticked.After(g.unseated)
 		})
 	case hindcast.ReasonNoRoom:
 		return g.crowdedOut
 	case hindcast.ReasonMatchEnded, hindcast.ReasonMatchFailed:
-		if g.hasTwin() && g.stay != nil && g.stay.left && h.mayEnd(g.stay.suite, why) { // nothing is owed to a twin
+		// Nothing is owed to a twin, or by a process that has exited.
+		if (g.hasTwin() || stopped) && g.stay != nil && g.stay.left && h.mayEnd(g.stay.suite, why) {
 			return true
 		}
 		return inRoom(func(s *suite) bool { // they came as it closed

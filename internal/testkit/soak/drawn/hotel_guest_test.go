@@ -109,7 +109,7 @@ func (g *guest) setLink(l link) {
 // trouble allows for a mishap of some length, and for the timeouts and attempts that follow it.
 func (g *guest) trouble(span time.Duration) {
 	g.troubleEnds = latest(g.troubleEnds, g.hotel.now.Add(span+2*hotelTimeout))
-	if g.hotel.now.Sub(g.orphaned) <= g.link.slowest() { // the last words of their server are on their way
+	if g.hotel.rooms == nil { // the last words of their server may be on their way, and will not be repeated
 		g.owed = hindcast.Disconnect{}
 	}
 }
@@ -209,7 +209,8 @@ func (g *guest) update() {
 		g.act()
 	case hindcast.StateClosed:
 		g.closed = true
-		gaveUp := []hindcast.Reason{hindcast.ReasonLeft, hindcast.ReasonTimeout, hindcast.ReasonNoAnswer, hindcast.ReasonRestarting}
+		gaveUp := []hindcast.Reason{hindcast.ReasonLeft, hindcast.ReasonTimeout, hindcast.ReasonNoAnswer, hindcast.ReasonRestarting,
+			hindcast.ReasonDraining}
 		if slices.Contains(gaveUp, why.Reason) {
 			g.owed = hindcast.Disconnect{}
 		}
