@@ -11,22 +11,32 @@ const (
 	MendSpan = 125 * time.Millisecond
 	// MaxMends is how many such corrections are spread at once.
 	MaxMends = 8
-	// DigestBits is the width of a forecast's digest.
-	DigestBits = 24
-	// EasedDigest is that of a frame in which something was eased, in a game that has no targets.
-	EasedDigest = 2
+	// HashBits is the width of a hash of targets. A digest has one more bit, above those.
+	HashBits   = 23
+	DigestBits = HashBits + 1
+	easedBit   = 1 << HashBits
 )
 
 // A Forecast names how a screen showed the entities of other players that it predicted. It holds no position:
 // the server runs the same predictions again, from the snapshots that it names.
 type Forecast struct {
-	// Digest is a hash of what was drawn, by which the server knows whether it has got the same. It is 0 if the
-	// screen had no forecast, unless it is EasedDigest.
+	// Digest holds Hash and Eased.
 	Digest uint32
 	// The first Count of Mends were being spread, oldest first.
 	Mends [MaxMends]Mend
 	Count uint8
 }
+
+// Hash is that of the targets as they were drawn, by which the server knows whether it has got the same. It is 0 if the
+// screen had no forecast.
+func (f *Forecast) Hash() uint32 { return f.Digest &^ easedBit }
+
+// Eased reports whether the screen had something that can be attached elsewhere than the server would draw it. Only the
+// client knows: it eases a rider when the change of parent reaches it, or when a parent does that it lacked.
+func (f *Forecast) Eased() bool { return f.Digest&easedBit != 0 }
+
+// NoteEased makes Eased true.
+func (f *Forecast) NoteEased() { f.Digest |= easedBit }
 
 // A Mend is a correction, counted back from a view time.
 type Mend struct {
@@ -46,5 +56,5 @@ func (f *Forecast) Plausible(rate clock.Rate) bool {
 		}
 		last = m
 	}
-	return f.Digest != 0
+	return f.Hash() != 0
 }

@@ -81,8 +81,8 @@ type forecaster struct {
 // amend puts a kind's targets as they were drawn in place of the picks for them, and reports whether it is sure.
 func (x *forecaster) amend(picks []view.Pick, p *Player, k *schema.Kind, at *input.ViewTime) (all []view.Pick, exact bool) {
 	target := func(pick view.Pick) bool { return pick.Source == view.FromOwn && pick.Owner != p.ID }
-	// The picks lack a target that the server has removed and the client still predicted, so the digest decides too.
-	if !slices.ContainsFunc(picks, target) && at.Forecast.Digest <= view.NoTargets {
+	// The picks lack a target that the server has removed and the client still predicted, so the hash decides too.
+	if !slices.ContainsFunc(picks, target) && at.Forecast.Hash() <= view.NoTargets {
 		return picks, true
 	}
 	d := p.forecasts.drawings.Find(at)
@@ -132,7 +132,7 @@ func (x *forecaster) draw(p *Player, at *input.ViewTime) *view.Drawing {
 			}
 		}
 	}
-	d.Name(at, d.Digest() == at.Forecast.Digest)
+	d.Name(at, d.Hash() == at.Forecast.Hash())
 	return d
 }
 

@@ -135,16 +135,18 @@ func (m *mender) draw(e *state.Entity, row []int64, own clock.Time) {
 	}
 }
 
-// finish names the frame's targets in its view time. If one has been eased since, the digest is made wrong, so that
+// finish names the frame's targets in its view time. If one has been eased since, the hash is made wrong, so that
 // the server does not take the view for exact. It cannot know of an easing over a change of parent that was only guessed.
 func (m *mender) finish(at *input.ViewTime, eased bool) {
 	if m.drawing == nil {
 		return
 	}
-	at.Forecast = input.Forecast{Digest: m.drawing.Digest(), Count: uint8(len(m.mends))}
+	hash := m.drawing.Hash()
 	if eased {
-		at.Forecast.Digest = at.Forecast.Digest%(1<<input.DigestBits-1) + 1 // never 0, which is no forecast
+		hash = hash%(1<<input.HashBits-1) + 1 // never 0, which is no forecast
 	}
+	at.Forecast.Digest |= hash
+	at.Forecast.Count = uint8(len(m.mends))
 	for i, mend := range m.mends {
 		at.Forecast.Mends[i] = input.Mend{Ago: uint16(at.Own - mend.at), From: uint8(at.Newest - mend.from), To: uint8(at.Newest - mend.to)}
 	}

@@ -38,10 +38,13 @@ func (p *Predictor) Draw(to *view.Picture, at *input.ViewTime, now time.Duration
 		}
 	}
 	p.shifter.finish(to, p.world.Rate, now)
+	at.Forecast = input.Forecast{} // a lost connection's last view time is drawn again
+	if p.shifter.movedRider {
+		at.Forecast.NoteEased()
+	}
 	if !p.options.NoPrediction {
 		p.smoother.mender.finish(at, p.shifter.movedTarget)
 	}
-	p.noteEasing(at)
 	p.noteSeat(to)
 	return starved
 }

@@ -16,16 +16,16 @@ type Mounts struct {
 	sim      *Sim
 	children []*Index[state.ID] // by parent, for each kind that is attachable
 	carried  []*state.Entity
-	// shifts are the server's late changes of timeline, oldest first.
+	// shifts are the server's late changes of owner, oldest first.
 	shifts []shift
 }
 
-// A shift is a change of owner or of parent, which a screen takes some time to ease over.
+// A shift is a change of owner, which a screen takes some time to ease over.
 type shift struct {
 	tick int64
 	id   state.ID
 	kind *schema.Kind
-	who  state.Player // whose screen, or 0 for every one
+	who  state.Player // whose screen
 }
 
 func newMounts(s *Sim) Mounts {
@@ -141,9 +141,6 @@ func (m *Mounts) reparent(child *state.Entity, to state.Parent) {
 	outer := s.Scope.EnterEdit(child)
 	s.Edited(child)
 	s.Scope.Leave(outer)
-	if child.Born < s.World.Now {
-		m.noteShift(child, 0)
-	}
 }
 
 func (m *Mounts) appendChildren(list []*state.Entity, parent state.ID) []*state.Entity {
@@ -183,9 +180,6 @@ func (m *Mounts) follow() {
 
 func (m *Mounts) noteShift(e *state.Entity, who state.Player) {
 	w := m.sim.World
-	if m.sim.authority == nil {
-		return
-	}
 	if oldest := w.Now - w.MaxRewind - 2*w.Rate.Ticks(view.LongestShift); len(m.shifts) > 0 && m.shifts[len(m.shifts)/2].tick < oldest {
 		m.shifts = slices.DeleteFunc(m.shifts, func(s shift) bool { return s.tick < oldest })
 	}
@@ -194,30 +188,21 @@ func (m *Mounts) noteShift(e *state.Entity, who state.Player) {
 
 // eased reports whether a screen may have shown one of a kind's picks on its way between two timelines.
 func (m *Mounts) eased(k *schema.Kind, screen *view.Screen, picks []view.Pick) bool {
-	w, everyone := m.sim.World, !m.accountedFor(k, screen)
+	w, forecast := m.sim.World, &screen.At.Forecast
+	hashed := k.Forecast() && forecast.Hash() != 0 // which then settles it
+	if k.Layout.Mount.Attachable && forecast.Eased() && !hashed {
+		return true
+	}
 	oldest := max(screen.At.Render.Tick()-w.Rate.Ticks(view.ShiftAllowance), w.MapTick)
 	latest := max(view.OwnTick(screen.At.Own), screen.At.Newest) // an input delay may keep the first behind the second
 	for _, s := range slices.Backward(m.shifts) {
 		if s.tick <= oldest {
 			return false
 		}
-		if s.kind == k && s.tick <= latest && (s.who == 0 && everyone || s.who == screen.Seat.ID) &&
+		if s.kind == k && s.tick <= latest && s.who == screen.Seat.ID &&
 			slices.ContainsFunc(picks, func(p view.Pick) bool { return p.ID == s.id }) {
 			return true
 		}
 	}
 	return false
-}
-
-// accountedFor reports whether a screen's digest settles that no change of parent makes a kind inexact. A target's
-// would not match, and in a game with no targets there is a digest only if something was eased.
-func (m *Mounts) accountedFor(k *schema.Kind, screen *view.Screen) bool {
-	digest := screen.At.Forecast.Digest
-	switch {
-	case screen.Fidelity != view.AsDrawn:
-		return false
-	case m.sim.World.Game.Forecasts:
-		return k.Forecast() && digest != 0
-	}
-	return digest == 0
 }

@@ -107,7 +107,7 @@ func PaintTarget(out, row []int64, e *state.Entity, own clock.Time) {
 // A Drawing is the targets of one frame.
 type Drawing struct {
 	Targets []Target
-	// Exact says, on the server, that the client's digest is theirs.
+	// Exact says, on the server, that the client's hash is theirs.
 	Exact bool
 
 	own      clock.Time
@@ -126,11 +126,11 @@ func (d *Drawing) Add(t Target) {
 	}
 }
 
-// NoTargets is the digest of a frame that had none.
+// NoTargets is the hash of a frame that had none.
 const NoTargets = 1
 
-// Digest hashes the targets, in whatever order they were added. It is never 0.
-func (d *Drawing) Digest() uint32 {
+// Hash hashes the targets, in whatever order they were added. It is never 0.
+func (d *Drawing) Hash() uint32 {
 	const odd = 0x9e3779b97f4a7c15
 	var sum uint64
 	for i := range d.Targets {
@@ -141,7 +141,7 @@ func (d *Drawing) Digest() uint32 {
 		}
 		sum += hash * odd
 	}
-	return max(uint32(sum>>(64-input.DigestBits)), NoTargets)
+	return max(uint32(sum>>(64-input.HashBits)), NoTargets)
 }
 
 // Name has the drawing found by a view time.
@@ -169,7 +169,7 @@ func (all *Drawings) Begin() *Drawing {
 
 // Find returns the drawing of a view time, or nil.
 func (all *Drawings) Find(at *input.ViewTime) *Drawing {
-	for i := len(all.list) - 1; i >= 0 && at.Forecast.Digest != 0; i-- {
+	for i := len(all.list) - 1; i >= 0 && at.Forecast.Hash() != 0; i-- {
 		if d := &all.list[i]; d.own == at.Own && d.newest == at.Newest && d.forecast == at.Forecast {
 			return d
 		}

@@ -318,3 +318,46 @@ func TestABotThatRidesFacesADirectionOfTheWorld(t *testing.T) {
 		between(t, "the bot's yaw", first(c.bodies.Get(v, body)).Aim.Yaw, 44.99, 45.01)
 	})
 }
+
+// A screen holds a rider whose vehicle it lacks, and eases it from there once the vehicle has come. Here a crowd is
+// ahead of the vehicle, so the easing outlasts any that began with the change of parent.
+func TestAShotAtARiderWhoseVehicleComesLateIsExactOrFlagged(t *testing.T) {
+	for _, options := range [][]hindcast.KindOption{nil, {hindcast.Shared, hindcast.Rewound}} {
+		c := newConvoy(t)
+		c.quiet = true
+		hindcast.NewKind[Bang](c.game, options...)
+		var rider hindcast.ID
+		var drawn []geom.Vec3
+		shots, exact, wrong := 0, 0, 0
+		c.onFire(func(t *hindcast.Tick, _ *Body, click hindcast.Moment) {
+			t.Server(func() {
+				seen := t.Seen(click)
+				switch judged := first(c.bodies.Get(seen, rider)).Pos; {
+				case seen.Clamped():
+				case judged == drawn[shots]:
+					exact++
+				default:
+					wrong++
+				}
+				shots++
+			})
+		})
+		c.startWith(lab.Config{Link: "rtt=400ms", Seed: 1, Server: hindcast.ServerConfig{MaxBytesPerSecond: 8000, MaxRewind: second}})
+		shooter := c.join(lab.PlayerConfig{})
+		rider = c.id(c.join(lab.PlayerConfig{}))
+		c.order(func(t *hindcast.Tick) {
+			for range 1000 {
+				c.jeep = c.jeeps.Spawn(t, Jeep{Pos: geom.Vec3{X: 100 * t.Rand().Float64()}})
+			}
+			t.Attach(rider, c.jeep)
+		})
+		for range 200 {
+			drawn = append(drawn, first(c.bodies.Get(shooter.View(), rider)).Pos)
+			c.tap(shooter)
+			c.Run(20 * ms)
+		}
+		c.Run(second)
+		equal(t, "shots judged wrongly, and not flagged", wrong, 0)
+		between(t, "shots judged as drawn", exact, 50, 150)
+	}
+}

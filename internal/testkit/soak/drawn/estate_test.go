@@ -494,8 +494,9 @@ func TestEstates(t *testing.T) { trial(playEstate).playSeeds(t, estateChecks) }
 
 // In the first a player's cart comes on a new map in one snapshot, and waits for its list in the next, which arrives with it.
 // In the second the map changes between the first snapshot and the first frame of a player with an input delay.
+// In the third a rider is eased late, as its cart comes late.
 func TestRareEstates(t *testing.T) {
-	trial(playEstate).playEach(t, 1072, 5696)
+	trial(playEstate).playEach(t, 1072, 5696, 13425)
 }
 
 func TestEachCheckOfAnEstateCanFail(t *testing.T) {
