@@ -70,7 +70,7 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, sent 
 	}
 	if there {
 		picks = append(picks, pick)
-		*exact = *exact && !c.shifting(r, at)
+		*exact = *exact && !r.eased(at)
 	}
 	return picks
 }

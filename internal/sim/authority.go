@@ -189,7 +189,7 @@ func (side serverSide) Seen(p *view.Picture, k *schema.Kind, s *view.Screen) boo
 	if k.IsGrid() {
 		side.a.Sim.Grids.patch(p, k, s, side.a.rewinder.Picks())
 	}
-	return exact && !side.a.Sim.Mounts.eased(k, s, side.a.rewinder.Picks())
+	return exact && !side.a.Sim.Mounts.changedHands(k, s, side.a.rewinder.Picks())
 }
 
 func (side serverSide) Everything(p *view.Picture, k *schema.Kind) { side.a.rewinder.Everything(p, k) }

@@ -186,13 +186,10 @@ func (m *Mounts) noteShift(e *state.Entity, who state.Player) {
 	m.shifts = append(m.shifts, shift{w.Now, e.ID, e.Kind, who})
 }
 
-// eased reports whether a screen may have shown one of a kind's picks on its way between two timelines.
-func (m *Mounts) eased(k *schema.Kind, screen *view.Screen, picks []view.Pick) bool {
-	w, forecast := m.sim.World, &screen.At.Forecast
-	hashed := k.Forecast() && forecast.Hash() != 0 // which then settles it
-	if k.Layout.Mount.Attachable && forecast.Eased() && !hashed {
-		return true
-	}
+// changedHands reports whether one of a kind's picks was lately given to or by a screen's player, who may then have had
+// it on either timeline.
+func (m *Mounts) changedHands(k *schema.Kind, screen *view.Screen, picks []view.Pick) bool {
+	w := m.sim.World
 	oldest := max(screen.At.Render.Tick()-w.Rate.Ticks(view.ShiftAllowance), w.MapTick)
 	latest := max(view.OwnTick(screen.At.Own), screen.At.Newest) // an input delay may keep the first behind the second
 	for _, s := range slices.Backward(m.shifts) {

@@ -125,6 +125,11 @@ func TestRareShotsAtTargets(t *testing.T) {
 	soakEach(t, 10219, 12623)
 }
 
+// In these an entity that was given away comes late, in an overload, and is eased from then.
+func TestALateEasingIsFlagged(t *testing.T) {
+	soakEach(t, 16010, 17159, 17580)
+}
+
 func soakEach(t *testing.T, seeds ...uint64) {
 	t.Helper()
 	for _, seed := range seeds {
