@@ -348,7 +348,7 @@ func (e *entry) waitingSince(p *player) (tick int64, waiting bool) {
 	s := &e.sights[p.index]
 	if s.heldAt != p.audits {
 		if p.link.clean() { // the end of one stay and the start of the next may come in two waves
-			return max(s.owedAt, min(s.heldTick, p.regrouped)), true
+			return max(s.owedAt, min(s.heldTick, max(p.regrouped, e.given))), true
 		}
 		return max(s.owedAt, s.heldTick), true // and loss may part them for longer
 	}

@@ -119,6 +119,8 @@ func (s *shots) judge(p *player, seen *hindcast.View) {
 	})
 	// One that has just switched timelines has the view Clamped even if it turns out not to be in it.
 	eased = eased || slices.ContainsFunc(m.ledger.entries, func(e *entry) bool { return e.sights[p.index].resentBy > m.tick })
+	// The server repeats a prediction with the groups that the player has now.
+	eased = eased || p.regrouped >= m.tick-m.ticks(depth)
 	if p.easySince(m.tick-m.ticks(time.Second)) && depth < m.maxRewind && !eased && !m.holds(unclamped, !seen.Clamped()) {
 		m.fail(unclamped, "%s's shot was clamped at an age of %v", p.name, seen.Age())
 	}

@@ -14,6 +14,8 @@ const (
 	floorBytes = 50
 	// restingRelayBytes is what it takes besides to say that one player's relayed input is as it was.
 	restingRelayBytes = 6
+	// Where snapshots are many ticks apart it takes more: a head, and so many bits for each tick.
+	relayHeadBytes, restingRelayBits = 3, 3
 )
 
 // storm has the players join, on any links, and brings mishaps.
@@ -127,7 +129,8 @@ func (m *match) rest() {
 	floor := 0.0
 	for _, p := range m.players {
 		if !p.gone() {
-			floor += float64((floorBytes + restingRelayBytes*m.relayedOwners()) * p.snapshotRate)
+			relayBytes := max(restingRelayBytes, relayHeadBytes+restingRelayBits*m.tickRate/p.snapshotRate/8)
+			floor += float64((floorBytes + relayBytes*m.relayedOwners()) * p.snapshotRate)
 		}
 	}
 	m.run(3*time.Second, func() bool {
