@@ -373,7 +373,9 @@ func (l *ledger) audit(p *player) {
 	now := rivalry{tick: m.tick, capacity: p.capacity()}
 	for _, e := range l.entries {
 		s := &e.sights[p.index]
-		if _, waiting := e.waitingSince(p); (waiting || s.resentBy > m.tick) && s.access != 0 {
+		// A spectator predicts no Shared kind, so those are all sent anew when they begin or cease to be one.
+		resent := s.resentBy > m.tick || e.shared && p.eyeSince+m.ticks(recovery) > m.tick
+		if _, waiting := e.waitingSince(p); (waiting || resent) && s.access != 0 {
 			now.weight += e.bytes * e.priority
 			if e.arrives(p) {
 				now.arrivals += e.bytes
