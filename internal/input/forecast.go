@@ -31,8 +31,8 @@ type Forecast struct {
 // screen had no forecast.
 func (f *Forecast) Hash() uint32 { return f.Digest &^ easedBit }
 
-// Eased reports whether the screen was easing something from another timeline or parent. Only the client knows, as an
-// easing begins when the change reaches it, or when a parent does that it lacked.
+// Eased reports whether the screen had something that can be attached elsewhere than the server would draw it. Only the
+// client knows: it eases a rider when the change of parent reaches it, or when a parent does that it lacked.
 func (f *Forecast) Eased() bool { return f.Digest&easedBit != 0 }
 
 // NoteEased makes Eased true.

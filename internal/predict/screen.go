@@ -39,7 +39,7 @@ func (p *Predictor) Draw(to *view.Picture, at *input.ViewTime, now time.Duration
 	}
 	p.shifter.finish(to, p.world.Rate, now)
 	at.Forecast = input.Forecast{} // a lost connection's last view time is drawn again
-	if p.shifter.moved {
+	if p.shifter.movedRider {
 		at.Forecast.NoteEased()
 	}
 	if !p.options.NoPrediction {

@@ -47,9 +47,8 @@ type shifter struct {
 	frame     int64
 	render    clock.Time
 	seat      schema.Pose
-	// moved says that this frame has an entity elsewhere than the server can draw it, and movedTarget that its kind
-	// is one of targets.
-	moved, movedTarget bool
+	// These say that this frame has an attachable entity, and one of a kind of targets, elsewhere than the server can draw it.
+	movedRider, movedTarget bool
 }
 
 // A shift follows one entity. One that can be attached is followed in every frame, and any other from when
@@ -152,7 +151,7 @@ func (s *shifter) finish(p *view.Picture, rate clock.Rate, now time.Duration) {
 	lag := rate.Span(p.Own - p.Render)
 	s.last, s.now = s.now, now
 	s.frame++
-	s.moved, s.movedTarget = false, false
+	s.movedRider, s.movedTarget = false, false
 	s.longest = min(max(2*lag, usualShift), view.LongestShift)
 	p.Sort()
 	reuse.Keep(&s.handed, func(f **shift) bool { return s.easeHanded(p, *f) })
@@ -237,7 +236,7 @@ func (s *shifter) open(f *shift, item *view.Item, row []int64) {
 func (s *shifter) noteMoved(f *shift, moved bool) {
 	moved = moved || s.now < f.settledAt
 	f.moved = moved
-	s.moved = s.moved || moved
+	s.movedRider = s.movedRider || moved && f.kind.Layout.Mount.Attachable
 	s.movedTarget = s.movedTarget || moved && f.kind.Forecast()
 }
 

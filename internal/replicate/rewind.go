@@ -70,7 +70,7 @@ func (c *section) pick(picks []view.Pick, r *replica, screen *view.Screen, sent 
 	}
 	if there {
 		picks = append(picks, pick)
-		*exact = *exact && !r.eased(at)
+		*exact = *exact && !c.shifting(r, at)
 	}
 	return picks
 }

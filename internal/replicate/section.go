@@ -17,7 +17,7 @@ type replica struct {
 	// entity may have been reused since the replica ended: it is this one's only if its ID matches.
 	entity   *state.Entity
 	slot     int32
-	switched bool   // its entity has changed timelines on this screen
+	switched bool   // its entity had lately changed timelines when it began
 	added    int64  // the snapshot that gave it its slot
 	follows  handle // the replica that a change of owner or audience ended
 	// rested holds a sample from each of its last two rests, newest first, and woke the end of the last.

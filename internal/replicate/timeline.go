@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hindcast/hindcast/internal/base/clock"
 	"github.com/hindcast/hindcast/internal/input"
 	"github.com/hindcast/hindcast/internal/state"
 	"github.com/hindcast/hindcast/internal/view"
@@ -46,11 +47,19 @@ func Predicted(t *Table, e *state.Entity) bool {
 	return t.sends(e) && t.sectionOf(h).replicas[h.slot()].Role == view.Predicted
 }
 
-// eased reports whether a screen may have shown a replica on its way from another timeline or parent. For a kind of
-// targets the hash of the screen settles that, if it has one.
-func (r *replica) eased(at *input.ViewTime) bool {
-	hashed := r.Kind.Forecast() && at.Forecast.Hash() != 0
-	return at.Forecast.Eased() && !hashed && (r.switched || r.Kind.Layout.Mount.Attachable)
+// shifting reports whether a screen may have shown a replica on its way from the other timeline, or from another parent.
+func (c *section) shifting(r *replica, at *input.ViewTime) bool {
+	hashed := c.kind.Forecast() && at.Forecast.Hash() != 0 // which then settles it
+	if c.kind.Layout.Mount.Attachable && at.Forecast.Eased() && !hashed {
+		return true
+	}
+	eases := c.kind.Switches() || !c.kind.Shared // by PredictWithin, or by Give
+	return eases && r.Known(at) && r.stillShifts(at.Newest, c.table.enc.world.Rate)
+}
+
+// stillShifts reports whether a client with the snapshot of a tick may be easing a replica from the other timeline.
+func (r *replica) stillShifts(tick int64, rate clock.Rate) bool {
+	return r.switched && tick-rate.Ticks(view.ShiftAllowance) < r.FirstSnapshot
 }
 
 // AppendRelays appends, in order, the players who own a Relayed entity that a table's client predicts. Each relay

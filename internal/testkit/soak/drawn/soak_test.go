@@ -125,9 +125,10 @@ func TestRareShotsAtTargets(t *testing.T) {
 	soakEach(t, 10219, 12623)
 }
 
-// In these an entity that was given away comes late, in an overload, and is eased from then.
+// In three an entity that was given away comes late, in an overload, and is eased from then. In the last another
+// kind is eased, which must not flag a view of one that was given long ago.
 func TestALateEasingIsFlagged(t *testing.T) {
-	soakEach(t, 16010, 17159, 17580)
+	soakEach(t, 16010, 17159, 17580, 2802)
 }
 
 func soakEach(t *testing.T, seeds ...uint64) {
