@@ -11,6 +11,7 @@ var (
 	goTest    = regexp.MustCompile("go test ([^`#\n]*)")
 	selection = regexp.MustCompile(`-(run|bench|fuzz) '?([A-Z][\w|]*)`)
 	testFunc  = regexp.MustCompile(`(?m)^func ((?:Test|Benchmark|Fuzz)\w*).*\n(?:\t.*\n|\n)*`)
+	longCall  = regexp.MustCompile(`\n\tlong\.Only\(`)
 	selects   = map[string]string{"run": "Test", "bench": "Benchmark", "fuzz": "Fuzz"}
 )
 
@@ -49,7 +50,7 @@ func findTests(t *testing.T, folder, prefix, part string) (found, long bool) {
 		for _, test := range testFunc.FindAllStringSubmatch(read(t, file), -1) {
 			if strings.HasPrefix(test[1], prefix) && strings.Contains(test[1], part) {
 				found = true
-				long = long || strings.Contains(test[0], "\n\tlong.Only(")
+				long = long || longCall.MatchString(test[0])
 			}
 		}
 	}
