@@ -139,7 +139,7 @@ func (t *Table) want(e *state.Entity) {
 	switched := false
 	if follows != 0 {
 		before := &t.sectionOf(follows).replicas[follows.slot()]
-		switched = before.Role != arrival.Role || before.stillShifts(t.now, t.enc.world.Rate)
+		switched = (before.Role == view.Predicted) != (arrival.Role == view.Predicted) || before.stillShifts(t.now, t.enc.world.Rate)
 		if before.Role == view.Predicted {
 			arrival.Start = before.Start // it is on screen already, and must not wait for render time
 		}

@@ -125,10 +125,10 @@ func TestRareShotsAtTargets(t *testing.T) {
 	soakEach(t, 10219, 12623)
 }
 
-// In three an entity that was given away comes late, in an overload, and is eased from then. In the last another
-// kind is eased, which must not flag a view of one that was given long ago.
+// In three an entity that was given away comes late, in an overload, and is eased from then. In the rest nothing in the
+// view is eased, and so it is not flagged: it has an entity that was given long ago, or a projectile that was sent anew.
 func TestALateEasingIsFlagged(t *testing.T) {
-	soakEach(t, 16010, 17159, 17580, 2802)
+	soakEach(t, 16010, 17159, 17580, 2802, 1325)
 }
 
 func soakEach(t *testing.T, seeds ...uint64) {
