@@ -11,8 +11,9 @@ const (
 	MendSpan = 125 * time.Millisecond
 	// MaxMends is how many such corrections are spread at once.
 	MaxMends = 8
-	// HashBits is the width of a hash of targets. A digest has one more bit, above those.
-	HashBits   = 23
+	// HashBits is the width of a hash of targets.
+	HashBits = 23
+	// DigestBits is the width of a digest, which has one more bit above the hash.
 	DigestBits = HashBits + 1
 	easedBit   = 1 << HashBits
 )
